@@ -1,0 +1,74 @@
+// The tables that pencil writes into an executable for the runtime.
+//
+// Frames are chained through rbp, in the runtime too. A function with handlers saves every callee-saved register
+// itself and expects nothing in a register at a handler, so unwinding restores no register but rbp.
+#pragma once
+
+#include "abi/type.h"
+
+typedef enum HandlerKind {
+    HANDLER_CATCH,   // Takes exceptions of a class and its subclasses.
+    HANDLER_FILTER,  // Takes those for which `int32_t filter(void *exception, void *shared)` is not zero.
+    HANDLER_CLEANUP, // A finally or fault. It ends with pencil_resume(exception, token).
+} HandlerKind;
+
+// A handler is entered with its function's rbp, the exception in rax and an opaque token in rdx. It sets rsp itself.
+typedef struct HandlerEntry {
+    uint32_t kind;
+    uint32_t entry_offset; // From the start of the function.
+    Relative test;         // The TypeDescriptor of a catch, or the code of a filter.
+    int32_t shared_offset; // A filter's `shared` is rbp plus this.
+    Relative outer;        // The HandlerEntry to try next.
+} HandlerEntry;
+
+// What holds for the code from `start_offset` up to the next site. Look up a return address less one.
+typedef struct CodeSite {
+    uint32_t start_offset;
+    Relative handler; // The innermost HandlerEntry.
+    Relative inlined; // The innermost InlinedFrame.
+} CodeSite;
+
+// A stack trace shows `type`, a dot, then `method`. Both are UTF-8 and end with a NUL.
+typedef struct MethodName {
+    Relative type; // Null for a method that stack traces hide.
+    Relative method;
+} MethodName;
+
+typedef struct InlinedFrame {
+    MethodName name;
+    Relative caller; // InlinedFrame. Null where the caller is the function itself.
+} InlinedFrame;
+
+typedef struct CodeSites {
+    // Such a function pushes nothing, so at a fault its return address is at rsp. It has no handlers, and before it
+    // calls something that throws, it makes an rbp frame.
+    uint32_t is_frameless : 1;
+    uint32_t count : 31;
+    CodeSite sites[]; // By rising offset. Code before the first has no handler.
+} CodeSites;
+
+typedef struct FunctionEntry {
+    Relative code;
+    MethodName name;
+    Relative sites; // CodeSites. Null for a function with a frame and nothing more to say.
+} FunctionEntry;
+
+typedef enum CpuLevel { CPU_BASELINE, CPU_X86_64_V3 } CpuLevel;
+
+typedef struct Image {
+    Relative functions; // FunctionEntry[function_count], by rising address.
+    uint32_t function_count;
+    Relative code_end; // The end of the last of them.
+    Relative roots;    // Statics and image objects that can hold references, to scan conservatively.
+    uint32_t roots_size;
+    uint32_t thread_statics_size;
+    Relative array_types; // Relative[array_type_count]: every array's TypeDescriptor.
+    uint32_t array_type_count;
+    Relative array_class;      // System.Array's TypeDescriptor, the pattern for array types made at run time.
+    uint32_t array_slot_count; // The length of its `methods`.
+    uint32_t type_count;       // Type numbers are below this.
+    uint32_t cpu_level;
+    Relative relocations; // See runtime/relocate.c.
+} Image;
+
+extern const Image pencil_image __attribute__((visibility("hidden")));

@@ -1,0 +1,20 @@
+// Turns a closed program into an executable.
+#pragma once
+
+#include "ir/function.h"
+
+typedef struct BackendOptions {
+    uint32_t thread_count;
+    bool strip;
+    bool prefers_size;
+} BackendOptions;
+
+// The embedded runtime, parsed. It lives in the given arena.
+typedef struct Runtime Runtime;
+Runtime *runtime_load(Arena *arena);
+bool runtime_defines(const Runtime *runtime, const char *symbol);
+
+// Appends an ELF file to `output`, with only what the runtime's entry point can reach.
+// Each body is in SSA, has no unreachable blocks and no critical edges, and has its blocks in layout order.
+// Returns null, or a message in the program's arena.
+const char *write_executable(Program *program, const Runtime *runtime, const BackendOptions *options, Buffer *output);

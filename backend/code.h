@@ -1,0 +1,58 @@
+// Machine code for one function, before it has an address. Functions compile in parallel.
+#pragma once
+
+#include "abi/helpers.h"
+#include "backend/backend.h"
+
+typedef enum FixupKind {
+    FIXUP_METHOD, // Its code, or its native symbol.
+    FIXUP_HELPER,
+    FIXUP_TYPE,
+    FIXUP_DATA,
+    FIXUP_CONSTANT, // 16 read-only bytes, aligned to 16, which functions share.
+} FixupKind;
+
+// The int32 at `offset` becomes: the target's address + addend - the address of that int32.
+typedef struct Fixup {
+    FixupKind kind;
+    uint32_t offset;
+    int32_t addend;
+    union {
+        Method *method;
+        Helper helper;
+        Type *type;
+        Data *data;
+        uint64_t constant[2];
+    };
+} Fixup;
+
+enum { NO_HANDLER = -1 };
+
+// As HandlerEntry in abi/image.h.
+typedef struct CodeHandler {
+    const Handler *handler;
+    uint32_t entry_offset;
+    int32_t shared_offset;
+    int32_t outer; // An index in code->handlers, or NO_HANDLER.
+} CodeHandler;
+
+// As CodeSite in abi/image.h. It need be right only for calls and for instructions that can fault.
+typedef struct CodeRange {
+    uint32_t start_offset;
+    int32_t handler;
+    const InlineSite *site;
+} CodeRange;
+
+typedef struct Code {
+    Buffer bytes;
+    uint32_t alignment;
+    bool is_frameless;
+    VECTOR(Fixup) fixups;
+    VECTOR(CodeHandler) handlers;
+    VECTOR(CodeRange) ranges;
+} Code;
+
+// Needs the numbers of the types that the function tests for, and the slots of its selectors.
+// The result lives in the function's arena. Its fixups name only helpers, what the IR mentions, and the `initializer`
+// of a type in a check_init.
+Code *generate_code(Function *function, const BackendOptions *options, Arena *scratch);

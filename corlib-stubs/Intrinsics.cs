@@ -1,0 +1,73 @@
+using System;
+
+namespace Pencil;
+
+/// <summary>
+/// What the compiler expands in place. An argument called constant must be a <c>typeof</c> or fold from one:
+/// on such a type the importer folds <c>==</c>, <c>IsValueType</c>, <c>IsEnum</c>, <c>IsPrimitive</c>,
+/// <c>IsAssignableFrom</c>, <c>GetEnumUnderlyingType</c> and <c>Nullable.GetUnderlyingType</c>, and it never reads
+/// the branches that this makes dead. It also folds a call of a static method without parameters that returns a constant.
+/// </summary>
+static unsafe class Intrinsics
+{
+    /// <summary>Runs the module initialisers, then Main. Gives what Main returns, or <paramref name="exitCode"/> as it is afterwards.</summary>
+    public static extern int RunMain(string[] arguments, ref int exitCode);
+
+    /// <summary>The input's file name without its folder.</summary>
+    public static extern string InputName();
+
+    /// <summary>The ThreadState of abi/thread.h.</summary>
+    public static extern byte* ThreadState();
+
+    /// <summary>A zeroed string.</summary>
+    public static extern string NewString(nint length);
+
+    /// <summary>Makes a constant generic definition with one constant argument, by its constructor without parameters.</summary>
+    public static extern object New(Type definition, Type argument);
+
+    /// <summary><c>new T()</c>. It throws MissingMethodException for a class without such a public constructor.</summary>
+    public static extern T New<T>();
+
+    /// <summary>Whether T has no references, floats, padding or fields that override Equals.</summary>
+    public static extern bool CanCompareBits<T>();
+
+    /// <summary>Whether <c>ValueTypes.FieldEquals&lt;F&gt;(ref F, ref F)</c> holds of each field in turn.</summary>
+    public static extern bool FieldsEqual<T>(ref T a, ref T b);
+
+    /// <summary>Folds <c>hash = ValueTypes.FieldHash&lt;F&gt;(hash, ref F)</c> over the fields.</summary>
+    public static extern int HashFields<T>(int hash, ref T value);
+
+    /// <summary>Whether T, or a base of it below <paramref name="declaring"/>, overrides a method of this constant name.</summary>
+    public static extern bool Overrides<T>(Type declaring, string method);
+
+    /// <summary>
+    /// Code with the signature of delegate type T that invokes <c>Delegates.InvocationAt(target, i)</c> for each i from
+    /// zero until that is null. A delegate runs as <c>_methodPtr(_target, arguments)</c>; a static one has no target.
+    /// </summary>
+    public static extern nint MulticastThunk<T>();
+
+    /// <summary>Declares that the caller may box any enum that the program names in a <c>typeof</c> or holds in an array.</summary>
+    public static extern void MayBoxEnums();
+
+    /// <summary>Declares that the caller may box the element of any array.</summary>
+    public static extern void MayBoxElements();
+
+    /// <summary>Declares that the caller may make an array of any type that the user's code names in a <c>typeof</c>.</summary>
+    public static extern void MayMakeArrays();
+
+    /// <summary>Declares that the caller may make an object of any type that the user's code names in a <c>typeof</c>.</summary>
+    public static extern void MayMakeObjects();
+
+    /// <summary>Runs the static constructor of a type that the user's code names in a <c>typeof</c>, if it has one.</summary>
+    public static extern void RunStaticConstructor(Type type);
+
+    /// <summary>Warns at compile time with this constant message, and throws at run time.</summary>
+    [System.Diagnostics.CodeAnalysis.DoesNotReturn]
+    public static extern void Unsupported(string message);
+
+    /// <summary>The processor's conversions, which give the least value for NaN and out of range.</summary>
+    public static extern int TruncateToInt32(double value);
+
+    /// <inheritdoc cref="TruncateToInt32"/>
+    public static extern long TruncateToInt64(double value);
+}

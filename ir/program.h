@@ -1,0 +1,67 @@
+// The whole program: its types, methods and data. It owns them all, in one arena.
+// Only one thread may add to it. After reachability it is closed, and passes change nothing but function bodies.
+#pragma once
+
+#include "abi/image.h"
+#include "base/map.h"
+#include "ir/type.h"
+
+// An address inside a Data. Exactly one of `data`, `type` and `method` is set.
+typedef struct DataPointer {
+    uint32_t offset;
+    int32_t addend;
+    Data *data;
+    Type *type; // Its descriptor.
+    Method *method;
+} DataPointer;
+
+// Bytes in the executable: a static field, a string literal, an array initialiser, an object made at build time.
+struct Data {
+    uint32_t id;      // Its index in program->data.
+    const char *name; // Null for a string literal.
+    uint32_t size, alignment;
+    uint8_t *bytes; // Null means zeros. Zero under each pointer.
+    VECTOR(DataPointer) pointers;
+    Type *type;       // Set if it is an object. Its header is then the first of the pointers.
+    Field *field;     // Set if it is the storage of a static field.
+    bool is_constant; // It never changes at run time, so loads from it fold.
+    bool is_root;     // The program may store references in it.
+    bool is_reached;
+};
+
+// How the IR asks for what has not been read yet. All null for a program that is complete, as one parsed from text is.
+typedef struct Loader {
+    void *context;
+    void (*load_hierarchy)(void *context, Type *type);
+    void (*lay_out)(void *context, Type *type);
+    // Gives the method a body that has been through the early passes, without reaching it. Null if it is native.
+    Function *(*load_body)(void *context, Method *method);
+    // The target of a virtual call on an object of exactly this type, or null.
+    Method *(*resolve_virtual)(void *context, Type *type, Method *method);
+} Loader;
+
+struct Program {
+    Arena arena;
+    Loader loader;
+    CpuLevel cpu_level;
+    TypeList types;
+    MethodList methods;
+    VECTOR(Data *) data;
+    BytesMap strings;
+    Type *object_type, *string_type, *array_class, *runtime_type;
+
+    // Filled by reachability, in the order in which it found them.
+    bool is_closed;     // The lists below and the selectors' targets are complete.
+    MethodList reached; // Each has a body or a native symbol.
+    MethodList exports; // The roots: methods with an export symbol.
+    TypeList constructed;
+    VECTOR(Selector *) selectors;
+    uint32_t thread_statics_size;
+};
+
+void program_free(Program *program);
+Type *program_add_type(Program *program, TypeKind kind, Storage storage);
+Method *program_add_method(Program *program, Type *owner, const char *name);
+Data *program_add_data(Program *program, const char *name, uint32_t size, uint32_t alignment);
+// The one string object with this text, which is `length` UTF-16 units at any alignment.
+Data *program_string(Program *program, const void *utf16, uint32_t length);
