@@ -11,3 +11,7 @@ bool evaluate(Opcode op, Storage to, Storage from, const int64_t *sources, int64
 bool evaluate_condition(Condition condition, Storage storage, int64_t a, int64_t b);
 // The value that a load gives after `value` is stored with this storage.
 int64_t evaluate_stored(Storage storage, int64_t value);
+
+// Between a number and the bits of an R4 or R8. A change of width makes a signalling NaN quiet.
+double float_from_bits(Storage storage, int64_t bits);
+int64_t float_to_bits(Storage storage, double value);

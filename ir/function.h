@@ -39,7 +39,8 @@ struct Instruction {
     Location *destination;    // Null if there is no result.
     Location **extra_results; // The locals that take the further results of a call or a catch.
     Location **sources;
-    Block **incoming; // Of a phi: the predecessor that each source comes from. Each is named once.
+    Block **incoming;         // Of a phi: the predecessor that each source comes from. Each is named once.
+    Location **grown_sources; // phi_add_source's own: while this is `sources`, it has room up to a power of two.
     Type *type;
     Method *method;
     const InlineSite *site;
@@ -90,20 +91,23 @@ Location *function_add_parameter(Function *function, Storage storage, Type *type
 Block *function_add_block(Function *function, Handler *handler);
 
 // Makes an instruction that is in no block. It copies the `sources` array; if that is null the caller fills them in.
+// A phi gets an `incoming` array of the same length, to fill in.
 Instruction *instruction_new(Function *function, Opcode op, Location *destination, uint32_t source_count,
                              Location *const *sources);
 void block_append(Block *block, Instruction *instruction);
 // These two also give the instruction the CIL offset and inline site of `position`.
 void instruction_insert_before(Instruction *position, Instruction *instruction);
 void instruction_insert_after(Instruction *position, Instruction *instruction);
+// Leaves its `block` null.
 void instruction_unlink(Instruction *instruction);
 // The opcode's effects with those of its operands and callee: loads read (except lengths and constant data) and are
 // guarded, stores write, volatile accesses do both and are pinned, and a call of a pure method has none.
+// An allocation is pinned if it has a finalizer or a length that may be bad.
 uint32_t instruction_effects(const Instruction *instruction);
 
 // Appends a jump and its edge.
 void block_jump(Function *function, Block *from, Block *to);
-// The phi's source for this predecessor.
+// The phi's source for this predecessor, or null.
 Location **phi_source(Instruction *phi, const Block *predecessor);
 void phi_add_source(Function *function, Instruction *phi, Block *predecessor, Location *value);
 // These two change the phis of `block`, not the edges.

@@ -12,7 +12,7 @@ typedef struct Loop {
 } Loop;
 
 typedef struct Node {
-    bool is_reachable;
+    bool is_reachable, is_handler_entry;
     uint32_t order;         // Its index in graph->order.
     BlockList predecessors; // Reachable ones, each once. Those of a handler's entry are the blocks that it guards.
     // Filled by graph_find_dominators.
@@ -38,7 +38,8 @@ void graph_find_dominators(Graph *graph);
 // Also true if they are the same block.
 bool block_dominates(const Graph *graph, const Block *a, const Block *b);
 
-// Finds natural loops; it needs the dominators. A cycle with two entries is not one.
+// Finds natural loops; it needs the dominators. A cycle with two entries is not one, nor is one that leaves
+// its header for a handler: a loop's header dominates all of its blocks.
 void graph_find_loops(Graph *graph);
 bool loop_contains(const Graph *graph, const Loop *loop, const Block *block);
 
