@@ -1,14 +1,89 @@
 CFLAGS ?= -O2 -g
+LANGUAGE := -std=c17 -D_GNU_SOURCE -I.
 WARNINGS := -Wall -Wextra -Werror
-COMPILE = $(CC) -std=c17 -D_GNU_SOURCE -I. $(WARNINGS) $(CFLAGS) -MMD -MP
+LIBRARIES := -lm -pthread
+
+# tools/setup puts the SDK here when the machine has none.
+export PATH := $(CURDIR)/.dotnet/lib/dotnet:$(PATH)
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(if $(wildcard driver/main.c),build/pencil,build/libpencil.a)
+
+clean:
+	rm -rf build
+
+# The compiler. All but main goes in a library, which the unit tests link too.
 
 SOURCES := $(wildcard $(addsuffix /*.c,base ir frontend opt backend driver))
-OBJECTS := $(SOURCES:%.c=build/%.o)
+OBJECTS := $(filter-out build/driver/main.o,$(SOURCES:%.c=build/%.o))
+EMBEDDED := build/embedded/runtime.o build/embedded/imports.o build/embedded/stubs.o
 
-all: $(OBJECTS)
+build/pencil: build/driver/main.o build/libpencil.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+build/libpencil.a: $(OBJECTS) $(EMBEDDED)
+	@rm -f $@
+	@$(AR) qcs $@ $^
 
 build/%.o: %.c
 	@mkdir -p $(@D)
-	$(COMPILE) -c $< -o $@
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
--include $(OBJECTS:.o=.d)
+build/embedded/runtime.o: build/runtime.o
+build/embedded/imports.o: build/runtime-imports.txt
+build/embedded/stubs.o: build/pencil-stubs.dll
+$(EMBEDDED): build/embedded/%.o: tools/embed.S
+	@mkdir -p $(@D)
+	$(CC) -DNAME=embedded_$* -DFILE='"$(filter build/%,$^)"' -c tools/embed.S -o $@
+
+# The runtime, which pencil links into each program. It follows abi/thread.h, not CFLAGS, and has a section for each
+# function and variable so that pencil can leave out those that a program does not reach.
+
+RUNTIME_FLAGS := -O2 -march=x86-64 -fPIE -fvisibility=hidden -ffixed-r15 -fno-omit-frame-pointer -mno-red-zone \
+    -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables -fno-stack-protector -fcf-protection=none \
+    -fno-plt -fno-strict-aliasing -U_FORTIFY_SOURCE
+RUNTIME_SOURCES := $(wildcard runtime/*.c runtime/*.S runtime/linux/*.c runtime/linux/*.S)
+RUNTIME_OBJECTS := $(RUNTIME_SOURCES:%=build/%.o)
+
+build/runtime.o: $(or $(RUNTIME_OBJECTS),build/empty.o)
+	$(LD) -r --unique $^ -o $@
+
+build/empty.o:
+	@mkdir -p $(@D)
+	$(CC) -x c -c /dev/null -o $@
+
+$(RUNTIME_OBJECTS): build/%.o: %
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
+
+build/runtime-imports.txt: build/runtime.o tools/list-imports
+	tools/list-imports $< $$($(CC) -print-file-name=libm.so.6) $$($(CC) -print-file-name=libc.so.6) > $@
+
+# The stubs. An alias declares members that only the real type implements (CS0626, CS0824), assigns (CS0649) or
+# uses (CS0169).
+
+STUB_SOURCES := $(sort $(shell find corlib-stubs -name '*.cs'))
+
+build/pencil-stubs.dll: $(STUB_SOURCES) tools/csc
+	@mkdir -p $(@D)
+	@echo tools/csc -out:$@ corlib-stubs/...
+	@tools/csc -target:library -nullable:enable -warnaserror -nowarn:CS0169,CS0626,CS0649,CS0824 -out:$@ $(STUB_SOURCES)
+
+# The tests.
+
+TEST_SOURCES := $(wildcard tests/*/*.c)
+UNIT_TESTS := $(patsubst %.c,build/%,$(filter %-test.c,$(TEST_SOURCES)))
+TEST_SUPPORT := $(patsubst %.c,build/%.o,$(filter-out %-test.c,$(TEST_SOURCES)))
+
+build/tests/libsupport.a: $(TEST_SUPPORT)
+	@mkdir -p $(@D)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(UNIT_TESTS): %: %.o build/tests/libsupport.a build/libpencil.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(TEST_LIBRARIES) $(LIBRARIES) -o $@
+
+-include $(SOURCES:%.c=build/%.d) $(TEST_SOURCES:%.c=build/%.d) $(RUNTIME_OBJECTS:.o=.d)
