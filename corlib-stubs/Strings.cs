@@ -1,0 +1,34 @@
+using System;
+using System.Collections.Generic;
+using System.Runtime.CompilerServices;
+
+namespace Pencil;
+
+[Alias("System.String")]
+static class StringAlias
+{
+    [Replace, MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static string FastAllocateString(nint length) => Intrinsics.NewString(length);
+
+    [Replace]
+    public static string Intern(string str) => InternPool.Find(str, adds: true)!;
+
+    [Replace]
+    public static string? IsInterned(string str) => InternPool.Find(str, adds: false);
+}
+
+static class InternPool
+{
+    static readonly HashSet<string> pool = [];
+
+    public static string? Find(string str, bool adds)
+    {
+        ArgumentNullException.ThrowIfNull(str);
+        lock (pool)
+        {
+            if (pool.TryGetValue(str, out string? known))
+                return known;
+            return adds && pool.Add(str) ? str : null;
+        }
+    }
+}

@@ -1,0 +1,82 @@
+// Features that are fixed when the program is compiled. The importer folds each getter, and never reads what it guards.
+using System;
+using System.IO;
+
+namespace Pencil;
+
+[Alias("System.Globalization.GlobalizationMode")]
+static class GlobalizationMode
+{
+    public static bool Invariant { [Replace] get => true; }
+    public static bool InvariantNoLoad { [Replace] get => true; }
+    public static bool PredefinedCulturesOnly { [Replace] get => true; }
+}
+
+[Alias("System.Runtime.CompilerServices.RuntimeFeature")]
+static class RuntimeFeatureAlias
+{
+    public static bool IsDynamicCodeSupported { [Replace] get => false; }
+    public static bool IsDynamicCodeCompiled { [Replace] get => false; }
+}
+
+[Alias("System.LocalAppContextSwitches")]
+static class LocalAppContextSwitches
+{
+    public static bool EnableUnsafeUTF7Encoding { [Replace] get => false; }
+}
+
+[Alias("System.StartupHookProvider")]
+static class StartupHookProvider
+{
+    public static bool IsSupported { [Replace] get => false; }
+}
+
+[Alias("System.Reflection.Metadata.MetadataUpdater")]
+static class MetadataUpdaterAlias
+{
+    public static bool IsSupported { [Replace] get => false; }
+}
+
+[Alias("System.Linq.Enumerable", "System.Linq")]
+static class EnumerableAlias
+{
+    public static bool IsSizeOptimized { [Replace] get => false; }
+}
+
+// The guard is against BinaryFormatter, which .NET no longer has.
+[Alias("System.Runtime.Serialization.SerializationInfo")]
+static class SerializationGuard
+{
+    [Replace]
+    public static void ThrowIfDeserializationInProgress(string switchSuffix, ref int cachedValue) { }
+}
+
+[Alias("System.Diagnostics.Debugger")]
+static class DebuggerAlias
+{
+    public static bool IsSupported { [Replace] get => false; }
+    public static bool IsAttached { [Replace] get => false; }
+
+    [Replace]
+    public static void Break() { }
+
+    [Replace]
+    public static bool Launch() => false;
+
+    [Replace]
+    public static bool IsLogging() => false;
+
+    [Replace]
+    public static void Log(int level, string? category, string? message) { }
+}
+
+[Alias("System.AppContext")]
+static class AppContextAlias
+{
+    [Replace]
+    public static string GetBaseDirectoryCore()
+    {
+        string folder = Path.GetDirectoryName(Environment.ProcessPath) ?? "";
+        return folder.Length == 0 || Path.EndsInDirectorySeparator(folder) ? folder : folder + "/";
+    }
+}

@@ -1,0 +1,37 @@
+using System.Runtime.CompilerServices;
+
+namespace Pencil;
+
+/// <summary>
+/// An object for each type, since descriptors are read-only. It takes no lock: a race loses an entry, which is made again.
+/// </summary>
+unsafe struct TypeCache
+{
+    // A struct, so that storing one needs no covariance check.
+    struct Entry
+    {
+        public object? Value;
+    }
+
+    Entry[]? entries;
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public readonly object? Find(TypeDescriptor* type)
+    {
+        Entry[]? known = entries;
+        return known is not null && type->Number < (uint)known.Length ? known[type->Number].Value : null;
+    }
+
+    public void Add(TypeDescriptor* type, object value)
+    {
+        Entry[]? known = entries;
+        if (known is null || type->Number >= (uint)known.Length)
+        {
+            var grown = new Entry[type->Number + type->Number / 2 + 1];
+            for (int i = 0; i < known?.Length; i++)
+                grown[i] = known[i];
+            entries = known = grown;
+        }
+        known[type->Number].Value = value;
+    }
+}
