@@ -1,0 +1,35 @@
+// Reads an assembly and what it references, and fills a Program with all that its entry point can reach.
+// Faults in the input go to the Diagnostics. All memory but function bodies is in the program's arena.
+#pragma once
+
+#include "base/diagnostics.h"
+#include "ir/function.h"
+
+typedef struct Frontend Frontend;
+
+typedef struct FrontendOptions {
+    const char *input;
+    StringList references; // Files, and folders to search.
+    const char *framework; // The folder of System.Private.CoreLib.dll, or null to look for it.
+    bool is_strict;        // A reached member that pencil cannot support is an error, not a warning.
+    void *context;
+    bool (*runtime_defines)(void *context, const char *symbol);
+    // Gets each function as it is imported. It folds branches, so that reachability follows only live calls.
+    void (*simplify)(void *context, Function *function, Arena *scratch);
+    // If set, it may run a static constructor at build time, and returns whether it did.
+    bool (*preinitialize)(void *context, Type *type);
+} FrontendOptions;
+
+// `program` starts zeroed but for its cpu_level. Returns null after an error.
+Frontend *frontend_open(Program *program, const FrontendOptions *options, Diagnostics *diagnostics);
+// Imports all that can run, and closes the program. Returns false after an error.
+bool frontend_reach(Frontend *frontend);
+// Unmaps the files. Names of types and methods point into them, so this comes after the program's last use.
+void frontend_close(Frontend *frontend);
+
+// The method before this one on a shortest chain of calls from a root. Null for a root.
+Method *method_reached_from(const Method *method);
+// The first method that makes an object of this type, or null.
+Method *type_constructed_by(const Type *type);
+// The paths of the assemblies that have been read.
+StringList frontend_files(const Frontend *frontend);
