@@ -5,6 +5,10 @@
 
 typedef enum OptimizationLevel { OPTIMIZE_NONE, OPTIMIZE_SPEED, OPTIMIZE_SIZE } OptimizationLevel;
 
+typedef struct PassStatistics {
+    _Atomic uint64_t run_count, change_count, nanoseconds;
+} PassStatistics;
+
 typedef struct PipelineOptions {
     OptimizationLevel level;
     uint32_t thread_count;
@@ -13,6 +17,7 @@ typedef struct PipelineOptions {
     // If set, it is called after each run of each pass. Calls for different functions may come at the same time.
     void (*observe)(void *context, const Function *function, const char *pass);
     void *observer_context;
+    PassStatistics *statistics; // If set, one for each pipeline_pass, which its runs add to.
 } PipelineOptions;
 
 typedef struct PassInfo {
@@ -23,6 +28,10 @@ typedef struct PassInfo {
 
 // Each pass once, in the order of its first run. Returns null past the last.
 const PassInfo *pipeline_pass(uint32_t index);
+
+// Runs one pass by name, whatever the level, after `ssa` if it needs that form and the function is not in it.
+// `inline` takes any callee that has a body. Returns false if there is no such pass.
+bool pipeline_run_pass(const PipelineOptions *options, const char *name, Function *function, Arena *scratch);
 
 // Takes a freshly imported function to SSA and folds its branches, so that reachability follows only live calls.
 // It runs at every level, on one thread, while the program is still open.
