@@ -68,7 +68,7 @@ typedef struct Image {
     uint32_t array_slot_count; // The length of its `methods`.
     uint32_t type_count;       // Type numbers are below this.
     uint32_t cpu_level;
-    Relative relocations; // See runtime/relocate.c.
+    Relative relocations; // The first ChainedPointer: see abi/pointer-chain.h.
 } Image;
 
 extern const Image pencil_image __attribute__((visibility("hidden")));
