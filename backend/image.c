@@ -1,0 +1,112 @@
+// The program is shaken twice. shake_program reads the IR, and settles which virtual methods are needed. The layout
+// then follows the references of the finished code, and so drops helpers that nothing calls and the descriptors of
+// types that code knows only by number.
+#include "backend/image.h"
+
+#include "backend/descriptors.h"
+#include "backend/selector-slots.h"
+#include "backend/trace-tables.h"
+#include "base/parallel.h"
+
+typedef struct Generation {
+    CodeGenerator *generate;
+    const BackendOptions *options;
+    const MethodList *methods;
+    Code **codes;
+} Generation;
+
+static void generate_one(void *context, uint32_t index, Arena *scratch) {
+    Generation *generation = context;
+    generation->codes[index] =
+        generation->generate(generation->methods->items[index]->body, generation->options, scratch);
+}
+
+static void link_methods(Linker *linker, const BackendOptions *options, CodeGenerator *generate) {
+    const MethodList *methods = &linker->kept->methods;
+    Generation generation = {generate, options, methods, NEW_ARRAY(linker->arena, Code *, methods->count)};
+    parallel_for(options->thread_count, methods->count, generate_one, &generation);
+    FOR_EACH (method, methods) {
+        link_code(linker, method, generation.codes[method_index]);
+        link_sites(linker, method, generation.codes[method_index]);
+    }
+}
+
+static void reach_roots(const Linker *linker, Layout *layout) {
+    layout->entry = place_of_symbol(linker, ENTRY_SYMBOL);
+    layout_reach(layout, layout->entry.piece);
+    layout_reach(layout, piece_of_type(linker, linker->program->array_class));
+    FOR_EACH (type, &linker->kept->types)
+        if (type->is_kept) layout_reach(layout, piece_of_type(linker, type));
+    layout_reach(layout, linker->image);
+}
+
+static Piece *array_table(const Linker *linker, const TypeList *arrays) {
+    Piece *table = piece_new(linker->arena, REGION_CONSTANTS, NULL, 0, sizeof(Relative));
+    FOR_EACH (type, arrays) {
+        Piece *descriptor = piece_of_type(linker, type);
+        if (!descriptor->is_reached) continue;
+        piece_set_relative(linker->arena, table, table->size, descriptor);
+        table->size += sizeof(Relative);
+    }
+    return table;
+}
+
+static void set_image_field(const Linker *linker, size_t offset, Place target) {
+    piece_refer(linker->arena, linker->image, REFERENCE_RELATIVE, offset, target);
+}
+
+static void describe_roots(const Linker *linker, const Layout *layout, Image *image) {
+    const PieceList *stored = &layout->regions[REGION_ROOTS];
+    const PieceList *zeroed = &layout->regions[REGION_ZEROED_ROOTS];
+    if (!stored->count && !zeroed->count) return;
+    Piece *first = stored->count ? stored->items[0] : zeroed->items[0];
+    const Piece *last = zeroed->count ? LAST(zeroed) : LAST(stored);
+    set_image_field(linker, offsetof(Image, roots), (Place){first, 0});
+    image->roots_size = (uint32_t)align_up(last->offset + last->size - first->offset, sizeof(uint64_t));
+}
+
+static void describe_image(const Linker *linker, const Layout *layout, Piece *functions, Piece *arrays) {
+    const Program *program = linker->program;
+    const PieceList *methods = &layout->regions[REGION_METHODS];
+    Image *image = NEW(linker->arena, Image);
+    linker->image->bytes = (const uint8_t *)image;
+    *image = (Image){
+        .function_count = methods->count,
+        .thread_statics_size = program->thread_statics_size,
+        .array_type_count = arrays->size / sizeof(Relative),
+        .array_slot_count = program->array_class ? linker->method_tables[program->array_class->number].count : 0,
+        .type_count = linker->kept->types.count,
+        .cpu_level = program->cpu_level,
+    };
+    set_image_field(linker, offsetof(Image, functions), (Place){functions, 0});
+    if (methods->count)
+        set_image_field(linker, offsetof(Image, code_end), (Place){LAST(methods), (int32_t)LAST(methods)->size});
+    set_image_field(linker, offsetof(Image, array_types), (Place){arrays, 0});
+    set_image_field(linker, offsetof(Image, array_class), (Place){piece_of_type(linker, program->array_class), 0});
+    if (layout->pointers.count) set_image_field(linker, offsetof(Image, relocations), layout->pointers.items[0].place);
+    describe_roots(linker, layout, image);
+}
+
+const char *build_image(Layout *layout, Program *program, const Runtime *runtime, const BackendOptions *options,
+                        CodeGenerator *generate) {
+    Arena *arena = layout->arena;
+    Kept kept = shake_program(arena, program, runtime);
+    Numbering numbering = number_types(arena, &kept.types);
+    Linker linker = linker_new(arena, program, runtime, &kept);
+    linker.method_tables = assign_selector_slots(arena, &kept.dispatches, kept.types.count);
+    link_methods(&linker, options, generate);
+    link_runtime(&linker);
+    link_data(&linker);
+    link_descriptors(&linker, &numbering);
+    reach_roots(&linker, layout);
+
+    // These list what has been reached, and add only names to it.
+    Piece *functions = function_table(&linker, &layout->regions[REGION_METHODS]);
+    Piece *arrays = array_table(&linker, &numbering.arrays);
+    layout_reach(layout, functions);
+    layout_reach(layout, arrays);
+
+    const char *error = layout_arrange(layout);
+    if (!error) describe_image(&linker, layout, functions, arrays);
+    return error;
+}
