@@ -1,0 +1,88 @@
+using System;
+using System.Collections;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace Pencil;
+
+/// <summary>As in .NET, a program's changes are its own: the C library keeps the environment that the process began with.</summary>
+static unsafe class EnvironmentVariables
+{
+    sealed class Change(string name, Change? next)
+    {
+        public readonly string Name = name;
+        public readonly Change? Next = next;
+        public string? Value;
+    }
+
+    static Change? changes;
+
+    public static string? Get(string name)
+    {
+        name = BeforeNul(name);
+        if (FindChange(name) is { } change)
+            return change.Value;
+        if (name.Contains('='))
+            return null;
+        fixed (byte* text = Encoding.UTF8.GetBytes(name + "\0"))
+            return Marshal.PtrToStringUTF8(Inherited(text));
+    }
+
+    public static void Set(string name, string? value)
+    {
+        name = BeforeNul(name);
+        Change change = FindChange(name) ?? (changes = new Change(name, changes));
+        change.Value = value is null ? null : BeforeNul(value);
+    }
+
+    public static Hashtable GetAll()
+    {
+        var all = new Hashtable();
+        for (int i = 0; Marshal.PtrToStringUTF8(InheritedEntry(i)) is { } entry; i++)
+        {
+            int equals = entry.IndexOf('=');
+            if (equals > 0)
+                all[entry[..equals]] ??= entry[(equals + 1)..];
+        }
+        for (Change? change = changes; change is not null; change = change.Next)
+        {
+            if (change.Value is null)
+                all.Remove(change.Name);
+            else
+                all[change.Name] = change.Value;
+        }
+        return all;
+    }
+
+    static Change? FindChange(string name)
+    {
+        Change? change = changes;
+        while (change is not null && change.Name != name)
+            change = change.Next;
+        return change;
+    }
+
+    static string BeforeNul(string text) => text.IndexOf('\0') is >= 0 and int end ? text[..end] : text;
+
+    [Import("pencil_environment_variable")]
+    static extern nint Inherited(byte* name);
+
+    [Import("pencil_environment_entry")]
+    static extern nint InheritedEntry(int index);
+}
+
+[Alias("System.Environment")]
+static class EnvironmentVariablesAlias
+{
+    [Replace]
+    public static string? GetEnvironmentVariableCore(string name) => EnvironmentVariables.Get(name);
+
+    [Replace]
+    public static string? GetEnvironmentVariableCore_NoArrayPool(string name) => EnvironmentVariables.Get(name);
+
+    [Replace]
+    public static void SetEnvironmentVariableCore(string name, string? value) => EnvironmentVariables.Set(name, value);
+
+    [Replace]
+    public static IDictionary GetEnvironmentVariables() => EnvironmentVariables.GetAll();
+}
