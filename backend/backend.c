@@ -6,7 +6,7 @@
 const char *write_executable(Program *program, const Runtime *runtime, const BackendOptions *options, Buffer *output) {
     Arena arena = {0};
     Layout layout = {.arena = &arena};
-    const char *error = build_image(&layout, program, runtime, options, generate_code);
+    const char *error = build_image(&layout, program, runtime, options);
     if (error)
         error = arena_format(&program->arena, "%s", error);
     else

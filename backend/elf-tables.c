@@ -123,6 +123,10 @@ static void start_symbol(SymbolTable *table, bool is_function, uint16_t section,
 
 static void add_symbols(SymbolTable *table, const Layout *layout, Piece *piece, uint16_t section) {
     uint64_t address = layout_address(layout, (Place){piece, 0});
+    if (piece->symbol) {
+        start_symbol(table, false, section, address, piece->size);
+        elf_add_string(&table->strings, piece->symbol);
+    }
     if (piece->method) {
         start_symbol(table, true, section, address, piece->size);
         method_print_name(&table->strings, piece->method);

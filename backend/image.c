@@ -9,7 +9,6 @@
 #include "base/parallel.h"
 
 typedef struct Generation {
-    CodeGenerator *generate;
     const BackendOptions *options;
     const MethodList *methods;
     Code **codes;
@@ -17,13 +16,12 @@ typedef struct Generation {
 
 static void generate_one(void *context, uint32_t index, Arena *scratch) {
     Generation *generation = context;
-    generation->codes[index] =
-        generation->generate(generation->methods->items[index]->body, generation->options, scratch);
+    generation->codes[index] = generate_code(generation->methods->items[index]->body, generation->options, scratch);
 }
 
-static void link_methods(Linker *linker, const BackendOptions *options, CodeGenerator *generate) {
+static void link_methods(Linker *linker, const BackendOptions *options) {
     const MethodList *methods = &linker->kept->methods;
-    Generation generation = {generate, options, methods, NEW_ARRAY(linker->arena, Code *, methods->count)};
+    Generation generation = {options, methods, NEW_ARRAY(linker->arena, Code *, methods->count)};
     parallel_for(options->thread_count, methods->count, generate_one, &generation);
     FOR_EACH (method, methods) {
         link_code(linker, method, generation.codes[method_index]);
@@ -87,14 +85,13 @@ static void describe_image(const Linker *linker, const Layout *layout, Piece *fu
     describe_roots(linker, layout, image);
 }
 
-const char *build_image(Layout *layout, Program *program, const Runtime *runtime, const BackendOptions *options,
-                        CodeGenerator *generate) {
+const char *build_image(Layout *layout, Program *program, const Runtime *runtime, const BackendOptions *options) {
     Arena *arena = layout->arena;
     Kept kept = shake_program(arena, program, runtime);
     Numbering numbering = number_types(arena, &kept.types);
     Linker linker = linker_new(arena, program, runtime, &kept);
     linker.method_tables = assign_selector_slots(arena, &kept.dispatches, kept.types.count);
-    link_methods(&linker, options, generate);
+    link_methods(&linker, options);
     link_runtime(&linker);
     link_data(&linker);
     link_descriptors(&linker, &numbering);

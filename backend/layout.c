@@ -24,17 +24,22 @@ SegmentKind segment_of(const Piece *piece) {
 
 static bool is_code(Region region) { return segment_of_region(region) == SEGMENT_CODE; }
 
+static bool is_hot_code(const Piece *piece) { return is_code(piece->region) && !piece->is_cold; }
+
 static void reach_depth_first(Layout *layout, PieceList *stack, PieceList *postponed) {
     while (stack->count) {
         Piece *piece = POP(stack);
         if (piece->is_reached) continue;
         piece->is_reached = true;
         PUSH(layout->arena, &layout->regions[piece->region], piece);
+        FOR_EACH (reference, &piece->references) {
+            Piece *target = reference.target.piece;
+            if (!target->is_reached && !is_hot_code(target)) PUSH(layout->arena, postponed, target);
+        }
+        // Backwards, so that the stack gives back the first callee first.
         for (uint32_t i = piece->references.count; i-- > 0;) {
             Piece *target = piece->references.items[i].target.piece;
-            if (target->is_reached) continue;
-            PieceList *list = is_code(target->region) && !target->is_cold ? stack : postponed;
-            PUSH(layout->arena, list, target);
+            if (!target->is_reached && is_hot_code(target)) PUSH(layout->arena, stack, target);
         }
     }
 }

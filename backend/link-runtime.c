@@ -86,6 +86,7 @@ static Place relative_target_of(RuntimeLinker *state, const RuntimeRelocation *r
     const RuntimeSymbol *symbol = relocation->symbol;
     Place target = place_of(state, symbol);
     switch (relocation->type) {
+    // For a library's variable this asks for a copy relocation. The attribute nodirect_extern_access avoids it.
     case R_X86_64_PC32: return symbol->import ? (Place){0} : target;
     case R_X86_64_PLT32: return symbol->import ? (Place){jump_to(state, symbol), 0} : target;
     case R_X86_64_GOTPCRELX:

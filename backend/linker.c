@@ -44,6 +44,7 @@ Linker linker_new(Arena *arena, const Program *program, const Runtime *runtime, 
         .image = piece_new(arena, REGION_CONSTANTS, NULL, sizeof(Image), _Alignof(Image)),
         .sites = NEW_ARRAY(arena, Piece *, program->methods.count),
     };
+    linker.image->symbol = IMAGE_SYMBOL;
     FOR_EACH (method, &kept->methods) linker.methods[method->id] = piece_new(arena, REGION_METHODS, NULL, 0, 1);
     FOR_EACH (type, &kept->types)
         linker.types[type->id] = piece_new(arena, REGION_DATA, NULL, 0, _Alignof(TypeDescriptor));

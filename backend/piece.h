@@ -45,6 +45,7 @@ struct Piece {
     bool is_reached, is_cold;
     const uint8_t *bytes; // Null means zeros.
     VECTOR(Reference) references;
+    const char *symbol;            // What a symbol table should call it, or null.
     const Method *method;          // Whose code it is, or null.
     const RuntimeSection *section; // What it was made from, or null.
     union {
