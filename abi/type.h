@@ -9,7 +9,9 @@
 typedef int32_t Relative;
 
 static inline const void *relative_target(const Relative *field) {
-    return *field ? (const char *)field + *field : NULL;
+    const char *origin = (const char *)field;
+    __asm__("" : "+r"(origin)); // Or the C compiler takes the target to lie in the same object as the field.
+    return *field ? origin + *field : NULL;
 }
 
 // An object starts with the address of its descriptor and has no other header. Objects never move.
