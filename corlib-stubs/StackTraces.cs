@@ -1,0 +1,81 @@
+using System;
+using System.Diagnostics;
+using System.Runtime.CompilerServices;
+
+namespace Pencil;
+
+/// <summary>
+/// A trace is an array of return addresses, after a first element that counts them. A zero address parts the frames of
+/// an earlier throw from those of a later one.
+/// </summary>
+[StackTraceHidden]
+static unsafe class StackTraces
+{
+    const int LeastCapacity = 8;
+
+    /// <summary>It never throws. Without memory, the trace stays as it is.</summary>
+    public static nint[]? Append(nint[]? trace, nint* addresses, int count)
+    {
+        int used = trace is null ? 0 : (int)trace[0];
+        if (trace is null || used + count >= trace.Length)
+        {
+            nint[]? larger = TryNew(TypeDescriptor.Of(typeof(nint[])), Math.Max(LeastCapacity, used * 2 + count + 1));
+            if (larger is null)
+                return trace;
+            for (int i = 1; i <= used; i++)
+                larger[i] = trace![i];
+            trace = larger;
+        }
+        for (int i = 0; i < count; i++)
+            trace[++used] = addresses[i];
+        trace[0] = used;
+        return trace;
+    }
+
+    public static nint[]? Copy(nint[]? trace) => trace is null ? null : Unsafe.As<nint[]>(Objects.Clone(trace));
+
+    /// <summary>Lines of method names, with no newline after the last.</summary>
+    public static string Text(nint[] trace)
+    {
+        fixed (nint* first = trace)
+        {
+            var text = new byte[Format(first + 1, trace[0], null)];
+            if (text.Length == 0)
+                return "";
+            fixed (byte* bytes = text)
+            {
+                Format(first + 1, trace[0], bytes);
+                text[^1] = 0;
+                return TypeNames.Decode(bytes);
+            }
+        }
+    }
+
+    public static string OfCaller()
+    {
+        nint count = Capture(null, 0);
+        var trace = new nint[count + 1];
+        fixed (nint* first = trace)
+            Capture(first + 1, trace[0] = count);
+        return Text(trace);
+    }
+
+    [Import("pencil_try_new_array")]
+    static extern nint[]? TryNew(TypeDescriptor* type, long length);
+
+    [Import("pencil_format_trace")]
+    static extern nint Format(nint* addresses, nint count, byte* output);
+
+    [Import("pencil_capture_trace")]
+    static extern nint Capture(nint* addresses, nint capacity);
+
+    [Import("pencil_has_sufficient_stack")]
+    public static extern int HasSufficientStack();
+}
+
+[Alias("System.Runtime.CompilerServices.RuntimeHelpers")]
+static class StackHelpers
+{
+    [Replace]
+    public static bool TryEnsureSufficientExecutionStack() => StackTraces.HasSufficientStack() != 0;
+}

@@ -1,0 +1,195 @@
+using System;
+using System.Diagnostics;
+
+namespace Pencil;
+
+/// <summary>How a program begins and ends.</summary>
+[StackTraceHidden]
+static unsafe class Startup
+{
+    public static int ExitCode;
+    static bool isExiting;
+
+    [Export("pencil_main")]
+    static int Run(int argumentCount, byte** argumentTexts)
+    {
+        Failures.Initialize();
+        var commandLine = new string[Math.Max(argumentCount, 1)];
+        var arguments = new string[commandLine.Length - 1];
+        commandLine[0] = argumentCount == 0 ? "" : DecodeArgument(argumentTexts[0]);
+        for (int i = 0; i < arguments.Length; i++)
+            commandLine[i + 1] = arguments[i] = DecodeArgument(argumentTexts[i + 1]);
+        ProcessEnvironment.s_commandLineArgs = commandLine;
+
+        ExitCode = Intrinsics.RunMain(arguments, ref ExitCode);
+        AnnounceExit();
+        return ExitCode;
+    }
+
+    /// <summary>The handlers may change the exit code.</summary>
+    public static void AnnounceExit()
+    {
+        if (isExiting)
+            return;
+        isExiting = true;
+        ProcessDomain.OnProcessExit();
+    }
+
+    /// <summary>Any bytes may come in an argument. Each broken sequence becomes U+FFFD.</summary>
+    static string DecodeArgument(byte* text)
+    {
+        string result = Intrinsics.NewString(DecodeArgument(text, null));
+        fixed (char* characters = result)
+            DecodeArgument(text, characters);
+        return result;
+    }
+
+    /// <summary>Gives the length. It only measures if <paramref name="output"/> is null.</summary>
+    static int DecodeArgument(byte* text, char* output)
+    {
+        int length = 0;
+        while (*text != 0)
+        {
+            int scalar = NextScalar(ref text);
+            if (output != null && scalar > char.MaxValue)
+            {
+                output[length] = (char)(0xD7C0 + (scalar >> 10));
+                output[length + 1] = (char)(0xDC00 + (scalar & 0x3FF));
+            }
+            else if (output != null)
+                output[length] = (char)scalar;
+            length += scalar > char.MaxValue ? 2 : 1;
+        }
+        return length;
+    }
+
+    // The Unicode Standard, table 3-7.
+    static int NextScalar(ref byte* text)
+    {
+        int first = *text++;
+        if (first < 0x80)
+            return first;
+        if (first is < 0xC2 or > 0xF4)
+            return 0xFFFD;
+        int following = first >= 0xF0 ? 3 : first >= 0xE0 ? 2 : 1;
+        int least = first == 0xE0 ? 0xA0 : first == 0xF0 ? 0x90 : 0x80;
+        int most = first == 0xED ? 0x9F : first == 0xF4 ? 0x8F : 0xBF;
+        int scalar = first & 0x3F >> following;
+        for (; following > 0; following--, least = 0x80, most = 0xBF)
+        {
+            if (*text < least || *text > most)
+                return 0xFFFD;
+            scalar = scalar << 6 | *text++ & 0x3F;
+        }
+        return scalar;
+    }
+
+    [Export("pencil_report_unhandled")]
+    public static void ReportUnhandled(Exception exception)
+    {
+        try
+        {
+            if (ProcessContext.UnhandledException is { } handlers)
+                handlers(null!, new UnhandledExceptionEventArgs(exception, isTerminating: true));
+        }
+        catch (Exception)
+        {
+            // The program is ending for the first exception, which is the one to show.
+        }
+        WriteError("Unhandled exception. ");
+        WriteException(exception);
+    }
+
+    public static void WriteException(Exception exception)
+    {
+        try
+        {
+            WriteError(exception.ToString());
+        }
+        catch (Exception)
+        {
+            WriteError(exception is OutOfMemoryException ? "Out of memory." : "Cannot print exception string because Exception.ToString() failed.");
+        }
+        WriteError("\n");
+    }
+
+    /// <summary>A failure to write is ignored, since there is nowhere left to report it.</summary>
+    public static void WriteError(string? text)
+    {
+        fixed (char* characters = text)
+            Print(StandardFile.Error, characters, text?.Length ?? 0, null, 0);
+    }
+
+    [Import("pencil_console_print")]
+    static extern int Print(StandardFile file, char* text, int length, char* end, int endLength);
+
+    [Import("pencil_exit")]
+    public static extern void Exit(int status);
+
+    [Import("pencil_abort")]
+    public static extern void Abort();
+}
+
+[Alias("System.Environment")]
+static class ProcessEnvironment
+{
+    public static string[]? s_commandLineArgs;
+
+    public static int ExitCode
+    {
+        [Replace]
+        get => Startup.ExitCode;
+        [Replace]
+        set => Startup.ExitCode = value;
+    }
+
+    public static string StackTrace
+    {
+        [Replace]
+        get => StackTraces.OfCaller();
+    }
+
+    [Replace]
+    public static string[] GetCommandLineArgs() => (string[])Objects.Clone(s_commandLineArgs!);
+
+    [Replace]
+    public static void Exit(int exitCode)
+    {
+        Startup.ExitCode = exitCode;
+        Startup.AnnounceExit();
+        Startup.Exit(Startup.ExitCode);
+    }
+
+    [Replace]
+    public static void FailFast(string? message) => FailFast(message, null, null);
+
+    [Replace]
+    public static void FailFast(string? message, Exception? exception) => FailFast(message, exception, null);
+
+    [Replace]
+    public static void FailFast(string? message, Exception? exception, string? errorSource)
+    {
+        Startup.WriteError("Process terminated.\n");
+        Startup.WriteError(errorSource);
+        Startup.WriteError(message);
+        Startup.WriteError("\n");
+        Startup.WriteError(StackTraces.OfCaller());
+        Startup.WriteError("\n");
+        if (exception is not null)
+            Startup.WriteException(exception);
+        Startup.Abort();
+    }
+}
+
+[Alias("System.AppDomain")]
+static class ProcessDomain
+{
+    public static extern void OnProcessExit();
+}
+
+[Alias("System.AppContext")]
+static class ProcessContext
+{
+    public static UnhandledExceptionEventHandler? UnhandledException;
+    public static EventHandler<System.Runtime.ExceptionServices.FirstChanceExceptionEventArgs>? FirstChanceException;
+}

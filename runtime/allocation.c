@@ -1,0 +1,176 @@
+#include "runtime/allocation.h"
+
+#include "runtime/collector.h"
+#include "runtime/exceptions.h"
+#include "runtime/finalizers.h"
+#include "runtime/heap.h"
+
+#include <string.h>
+
+enum { LONGEST_ARRAY = 0x7fffffc7, LONGEST_STRING = 0x3fffffdf };
+
+static void count_bytes(Thread *thread, size_t size) {
+    thread->allocated_bytes += size;
+    collector.young_bytes += size;
+}
+
+static void add_young_block(Block *block) {
+    block->next = heap.young_blocks;
+    heap.young_blocks = block;
+}
+
+// The offset of the block's first old object after `offset`, or the end of its cells.
+static uint32_t next_old_cell(const Block *block, const uint64_t *marks, uint32_t offset) {
+    uint64_t bits = marks[offset / CARD_SIZE] >> (offset / 8 % 64);
+    if (bits) return offset + (uint32_t)__builtin_ctzll(bits) * 8;
+    for (uint32_t i = offset / CARD_SIZE + 1; block->old_bytes && i < CARDS_PER_BLOCK; i++)
+        if (marks[i]) return i * CARD_SIZE + (uint32_t)__builtin_ctzll(marks[i]) * 8;
+    return block->cells_end;
+}
+
+// Makes the block's next free cells the run of their class, less the first, which it returns. Null if there are none.
+static inline uint8_t *sweep(Thread *thread, Block *block) {
+    size_t first_offset = block_offset(block);
+    const uint64_t *marks = heap.marks + first_offset / CARD_SIZE;
+    uint32_t size = block->cell_size, start = block->swept;
+    while (start < block->cells_end && bitmap_has(marks, start)) start += size;
+    if (start == block->cells_end) return NULL;
+
+    // With runs of one cell, every allocation comes here to be counted.
+    uint32_t end = collector.stress_interval ? start + size : next_old_cell(block, marks, start);
+    block->swept = (uint16_t)end;
+    count_bytes(thread, end - start);
+    uint8_t *cell = heap.base + first_offset + start;
+    thread_runs(thread)[block->size_class] = (AllocationRun){cell + size, cell + (end - start)};
+    return block->is_dirty ? memset(cell, 0, end - start) : cell;
+}
+
+static Block *take_cells(uint32_t size_class) {
+    Block *block = heap.sparse_blocks[size_class];
+    if (block) {
+        heap.sparse_blocks[size_class] = block->next;
+        return block;
+    }
+    block = heap_take_blocks(1);
+    if (!block) return NULL;
+    uint32_t size = size_of_class(size_class);
+    block->kind = BLOCK_CELLS;
+    block->size_class = (uint8_t)size_class;
+    block->cell_size = (uint16_t)size;
+    block->cells_end = (uint16_t)(BLOCK_SIZE - BLOCK_SIZE % size);
+    return block;
+}
+
+static __attribute__((noinline)) uint8_t *allocate_in_next_block(Thread *thread, uint32_t size_class) {
+    if (collector.young_bytes >= collector.young_budget) collect(thread, false);
+    Block *block = take_cells(size_class);
+    if (!block) {
+        collect(thread, true);
+        block = take_cells(size_class);
+        if (!block) return NULL;
+    }
+    add_young_block(block);
+    thread->blocks[size_class] = block;
+    return sweep(thread, block);
+}
+
+static __attribute__((noinline)) uint8_t *allocate_in_next_run(Thread *thread, uint32_t size_class) {
+    if (collector.stress_interval) collector_count_stress(thread);
+    Block *block = thread->blocks[size_class];
+    uint8_t *cell = block ? sweep(thread, block) : NULL;
+    return cell ? cell : allocate_in_next_block(thread, size_class);
+}
+
+static inline uint8_t *allocate_cell(uint32_t size_class) {
+    Thread *thread = current_thread();
+    AllocationRun *run = &thread_runs(thread)[size_class];
+    uint8_t *cell = run->cursor;
+    if (cell == run->limit) return allocate_in_next_run(thread, size_class);
+    run->cursor += size_class < INLINE_CLASS_COUNT ? size_of_class(size_class) : thread->blocks[size_class]->cell_size;
+    return cell;
+}
+
+// Leaves alone the blocks that the platform has zeroed, which need no memory until they are used.
+static void zero_large(Block *first, size_t size) {
+    uint8_t *start = heap.base + block_offset(first);
+    for (size_t from = 0; from < size; from += BLOCK_SIZE) {
+        size_t to = from;
+        while (to < size && first[to / BLOCK_SIZE].is_dirty) to += BLOCK_SIZE;
+        memset(start + from, 0, (to < size ? to : size) - from);
+        from = to;
+    }
+}
+
+static __attribute__((noinline)) uint8_t *allocate_large(size_t size) {
+    Thread *thread = current_thread();
+    size_t count = (size + BLOCK_SIZE - 1) / BLOCK_SIZE;
+    if (collector.stress_interval) collector_count_stress(thread);
+    if (collector.young_bytes + size / 2 >= collector.young_budget) collect(thread, false);
+    Block *first = heap_take_blocks(count);
+    if (!first) {
+        collect(thread, true);
+        first = heap_take_blocks(count);
+        if (!first) return NULL;
+    }
+    zero_large(first, size);
+    for (uint32_t i = 1; i < count; i++) first[i] = (Block){.kind = BLOCK_LARGE_TAIL, .span = i};
+    *first = (Block){.kind = BLOCK_LARGE, .span = (uint32_t)count};
+    add_young_block(first);
+    count_bytes(thread, size);
+    return heap.base + block_offset(first);
+}
+
+static inline Object *allocate(size_t size) {
+    return (Object *)(size <= LARGEST_CELL ? allocate_cell(class_of_size((uint32_t)size)) : allocate_large(size));
+}
+
+static __attribute__((noinline)) Object *new_finalizable(const TypeDescriptor *type) {
+    uint32_t size = type->base_size;
+    Object *object =
+        size < LARGEST_CELL ? (Object *)allocate_cell(class_of_finalizable_size(size)) : (Object *)allocate_large(size);
+    if (!object) throw_failure(FAILURE_OUT_OF_MEMORY);
+    object->type = type;
+    pencil_register_finalizer(object);
+    return object;
+}
+
+Object *pencil_new_object(const TypeDescriptor *type) {
+    if (type->flags & TYPE_HAS_FINALIZER) return new_finalizable(type);
+    Object *object = allocate(type->base_size);
+    if (!object) throw_failure(FAILURE_OUT_OF_MEMORY);
+    object->type = type;
+    return object;
+}
+
+static inline Object *try_new_array(const TypeDescriptor *type, int64_t length) {
+    Object *array = allocate((type->base_size + (size_t)length * type->element_size + 7) & ~(size_t)7);
+    if (array) {
+        array->type = type;
+        array->length = (uint32_t)length;
+    }
+    return array;
+}
+
+Object *pencil_try_new_array(const TypeDescriptor *type, int64_t length) { return try_new_array(type, length); }
+
+Object *pencil_new_array(const TypeDescriptor *type, int64_t length) {
+    Object *array = try_new_array(type, length);
+    if (!array) throw_failure(FAILURE_OUT_OF_MEMORY);
+    return array;
+}
+
+Object *pencil_new_vector(const TypeDescriptor *type, int64_t length) {
+    if ((uint64_t)length > LONGEST_STRING) {
+        if (!is_array_type(type)) throw_failure(FAILURE_OUT_OF_MEMORY);
+        if (length < 0 || length > INT32_MAX) throw_failure(FAILURE_OVERFLOW);
+        if (length > LONGEST_ARRAY) throw_failure(FAILURE_ARRAY_TOO_LONG);
+    }
+    return pencil_new_array(type, length);
+}
+
+// The copy is young, so it needs no cards marked.
+Object *pencil_clone(const Object *original) {
+    const TypeDescriptor *type = original->type;
+    Object *copy = has_length(type) ? pencil_new_array(type, original->length) : pencil_new_object(type);
+    return memcpy(copy, original, object_size(original));
+}

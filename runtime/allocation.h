@@ -1,0 +1,12 @@
+// Makes zeroed objects. Any of these may collect, and all but the last throw when memory is exhausted.
+#pragma once
+
+#include "runtime/object.h"
+
+Object *pencil_new_object(const TypeDescriptor *type);
+Object *pencil_new_vector(const TypeDescriptor *type, int64_t length);
+// An array of any rank. The caller has checked the total length, and sets the bounds.
+Object *pencil_new_array(const TypeDescriptor *type, int64_t length);
+Object *pencil_clone(const Object *original);
+// As pencil_new_array, or null.
+Object *pencil_try_new_array(const TypeDescriptor *type, int64_t length);

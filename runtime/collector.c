@@ -1,0 +1,200 @@
+#include "runtime/collector.h"
+
+#include "abi/image.h"
+#include "runtime/finalizers.h"
+#include "runtime/handles.h"
+#include "runtime/heap.h"
+#include "runtime/marking.h"
+#include "runtime/platform.h"
+
+#include <string.h>
+
+enum {
+    // Young objects that fit the second-level cache are the cheapest to make. More room lets more of them die.
+    LEAST_YOUNG_BUDGET = 512 << 10,
+    MOST_YOUNG_BUDGET = 32 << 20,
+    // The budget grows while it allows fewer bytes than this for each unit of marking work.
+    BYTES_PER_WORK = 64,
+    LEAST_OLD_GROWTH = 24 << 20,
+    STRESS_COLLECTIONS_PER_FULL = 8,
+};
+
+Collector collector;
+
+bool collector_initialize(void) {
+    collector.young_budget = LEAST_YOUNG_BUDGET;
+    collector.old_budget = LEAST_OLD_GROWTH;
+    for (const char *digit = platform_setting("PENCIL_GC_STRESS"); digit && *digit >= '0' && *digit <= '9'; digit++)
+        collector.stress_interval = collector.stress_interval * 10 + (uint64_t)(*digit - '0');
+    return heap_initialize();
+}
+
+void collector_add_thread(Thread *thread) {
+    thread->state.cards = heap.cards;
+    thread->next = heap.threads;
+    heap.threads = thread;
+}
+
+static size_t bytes_left_in_runs(Thread *thread) {
+    size_t size = 0;
+    const AllocationRun *runs = thread_runs(thread);
+    for (int i = 0; i < CLASS_COUNT; i++) size += (size_t)(runs[i].limit - runs[i].cursor);
+    return size;
+}
+
+static void abandon_runs(Thread *thread) {
+    thread->allocated_bytes -= bytes_left_in_runs(thread);
+    memset(thread_runs(thread), 0, CLASS_COUNT * sizeof(AllocationRun));
+    memset(thread->blocks, 0, sizeof thread->blocks);
+}
+
+static void mark_roots(const Thread *running, const void *stack_top) {
+    mark_conservatively(stack_top, (const void *)running->stack_base);
+    for (const Thread *thread = heap.threads; thread; thread = thread->next) {
+        const uint8_t *statics = (const uint8_t *)thread + THREAD_STATICS_OFFSET;
+        mark_conservatively(statics, statics + pencil_image.thread_statics_size);
+    }
+    const uint8_t *roots = relative_target(&pencil_image.roots);
+    if (roots) mark_conservatively(roots, roots + pencil_image.roots_size);
+    handles_mark_strong();
+    finalizers_mark_queued();
+}
+
+static void mark_with_dependents(void) {
+    do mark_reachable();
+    while (handles_mark_dependents());
+}
+
+// The baseline processor has no instruction for it.
+static uint32_t count_bits(uint64_t word) {
+    word -= word >> 1 & 0x5555555555555555;
+    word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
+    return (uint32_t)(((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+}
+
+static uint32_t count_marks(const Block *block) {
+    const uint64_t *marks = heap.marks + block_offset(block) / CARD_SIZE;
+    uint64_t any = 0;
+    for (int i = 0; i < CARDS_PER_BLOCK; i++) any |= marks[i];
+    uint32_t count = 0;
+    for (int i = 0; any && i < CARDS_PER_BLOCK; i++) count += count_bits(marks[i]);
+    return count;
+}
+
+// Frees an empty block, and offers a sparse one to the allocator, which finds and zeroes the free cells.
+static void sort_block(Block *block, bool is_full) {
+    if (block->kind == BLOCK_LARGE) {
+        block->old_bytes = bitmap_has(heap.marks, block_offset(block));
+        if (block->old_bytes)
+            collector.old_bytes += object_size((const Object *)(heap.base + block_offset(block)));
+        else
+            heap_free_blocks(block, block->span);
+        return;
+    }
+    uint32_t old_bytes = count_marks(block) * block->cell_size;
+    collector.old_bytes += old_bytes - (is_full ? 0 : block->old_bytes);
+    block->old_bytes = (uint16_t)old_bytes;
+    block->swept = 0;
+    block->is_dirty = true;
+    // Short runs are slow to allocate from, so only a full collection thinks them worth it.
+    uint32_t least_room = is_full ? BLOCK_SIZE / 4 : BLOCK_SIZE / 2;
+    if (!old_bytes) {
+        heap_free_blocks(block, 1);
+    } else if (block->cells_end - old_bytes >= least_room) {
+        block->next = heap.sparse_blocks[block->size_class];
+        heap.sparse_blocks[block->size_class] = block;
+    }
+}
+
+static void sort_blocks(bool is_full) {
+    if (is_full) {
+        collector.old_bytes = 0;
+        memset(heap.sparse_blocks, 0, sizeof heap.sparse_blocks);
+        for (Block *block = heap_blocks_end(); block-- > heap.blocks;)
+            if (block->kind == BLOCK_CELLS || block->kind == BLOCK_LARGE) sort_block(block, true);
+    } else {
+        for (Block *block = heap.young_blocks, *next; block; block = next) {
+            next = block->next;
+            sort_block(block, false);
+        }
+    }
+    heap.young_blocks = NULL;
+}
+
+static void set_budgets(bool is_full, size_t work) {
+    size_t budget = collector.young_budget;
+    if (is_full) {
+        size_t growth = collector.old_bytes > LEAST_OLD_GROWTH ? collector.old_bytes : LEAST_OLD_GROWTH;
+        collector.old_budget = collector.old_bytes + growth;
+    } else if (work * BYTES_PER_WORK > budget) {
+        budget *= 2;
+    } else if (work * BYTES_PER_WORK < budget / 4) {
+        budget -= budget / 8;
+    }
+    if (budget < LEAST_YOUNG_BUDGET) budget = LEAST_YOUNG_BUDGET;
+    collector.young_budget = budget < MOST_YOUNG_BUDGET ? budget : MOST_YOUNG_BUDGET;
+    collector.young_bytes = 0;
+}
+
+// Keeps what will be wanted again before the next full collection.
+static void give_memory_back(void) {
+    size_t old_room = collector.old_budget > collector.old_bytes ? collector.old_budget - collector.old_bytes : 0;
+    size_t wanted = MOST_YOUNG_BUDGET + old_room;
+    if (heap.dirty_free_count * BLOCK_SIZE > wanted + wanted / 2) heap_trim(wanted);
+}
+
+static __attribute__((noinline)) void collect_below_registers(const Thread *running, bool is_full) {
+    uint64_t start_time = platform_nanoseconds();
+    for (Thread *thread = heap.threads; thread; thread = thread->next) abandon_runs(thread);
+
+    marking_begin(is_full);
+    mark_roots(running, __builtin_frame_address(0));
+    mark_with_dependents();
+    handles_clear_weak();
+    if (finalizers_queue_unmarked(is_full)) mark_with_dependents();
+    size_t handle_count = handles_clear_tracking();
+
+    sort_blocks(is_full);
+    set_budgets(is_full, marking_work() + handle_count * 4);
+    give_memory_back();
+
+    CollectorStatistics *statistics = &collector.statistics;
+    statistics->collection_count++;
+    statistics->full_collection_count += is_full;
+    statistics->was_last_full = is_full;
+    statistics->pause_nanoseconds += platform_nanoseconds() - start_time;
+}
+
+__attribute__((noinline)) void collect(Thread *thread, bool is_full) {
+    __builtin_unwind_init(); // Puts the callers' registers in this frame.
+    collect_below_registers(thread, is_full || collector.old_bytes > collector.old_budget);
+    __asm__ volatile("" ::: "memory"); // A tail call would take them out again.
+}
+
+void collector_count_stress(Thread *thread) {
+    if (++collector.stress_count % collector.stress_interval) return;
+    collect(thread, collector.stress_count / collector.stress_interval % STRESS_COLLECTIONS_PER_FULL == 0);
+}
+
+void pencil_collect(int32_t is_full, int32_t gives_all_back) {
+    collect(current_thread(), is_full);
+    if (gives_all_back) heap_trim(0);
+}
+
+void pencil_collector_statistics(CollectorStatistics *statistics) {
+    *statistics = collector.statistics;
+    statistics->old_bytes = collector.old_bytes;
+    statistics->young_bytes = collector.young_bytes;
+    for (Thread *thread = heap.threads; thread; thread = thread->next)
+        statistics->young_bytes -= bytes_left_in_runs(thread);
+    statistics->committed_bytes = (heap.taken_count + heap.dirty_free_count) * BLOCK_SIZE;
+}
+
+uint64_t pencil_allocated_bytes(void) {
+    Thread *thread = current_thread();
+    return thread->allocated_bytes - bytes_left_in_runs(thread);
+}
+
+uint64_t pencil_heap_limit(void) { return heap_limit(); }
+
+int32_t pencil_is_old(const void *object) { return is_marked(object); }

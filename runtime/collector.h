@@ -1,0 +1,43 @@
+// Runs collections, and decides when they are due.
+#pragma once
+
+#include "runtime/thread.h"
+
+#include <stdbool.h>
+
+// corlib-stubs/Collector.cs mirrors this.
+typedef struct CollectorStatistics {
+    uint64_t collection_count;
+    uint64_t full_collection_count;
+    uint64_t pause_nanoseconds;
+    uint64_t old_bytes;
+    uint64_t young_bytes; // Allocated since the last collection.
+    uint64_t committed_bytes;
+    uint64_t was_last_full;
+} CollectorStatistics;
+
+typedef struct Collector {
+    size_t young_bytes; // Handed to allocators since the last collection.
+    size_t young_budget;
+    size_t old_bytes;
+    size_t old_budget;
+    uint64_t stress_interval; // Collect at every so many allocations. Zero for never.
+    uint64_t stress_count;
+    CollectorStatistics statistics;
+} Collector;
+
+extern Collector collector __attribute__((visibility("hidden")));
+
+bool collector_initialize(void);
+// The thread is zeroed but for its stack base, and has its statics after it.
+void collector_add_thread(Thread *thread);
+// A collection is full if asked, or if the old objects have outgrown their budget.
+void collect(Thread *thread, bool is_full);
+// In a stress run, counts an allocation and collects if that is due.
+void collector_count_stress(Thread *thread);
+
+void pencil_collect(int32_t is_full, int32_t gives_all_back);
+void pencil_collector_statistics(CollectorStatistics *statistics);
+uint64_t pencil_allocated_bytes(void);
+uint64_t pencil_heap_limit(void);
+int32_t pencil_is_old(const void *object);

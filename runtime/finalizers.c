@@ -1,0 +1,94 @@
+#include "runtime/finalizers.h"
+
+#include "runtime/heap.h"
+#include "runtime/managed.h"
+#include "runtime/marking.h"
+
+#include <stdlib.h>
+
+typedef struct Queue {
+    Object **objects;
+    size_t first, end, capacity;
+} Queue;
+
+// Critical finalizers have the second, which waits until the first is empty.
+static Queue queues[2];
+static bool is_running;
+
+static bool has_finalizer(const Object *object) {
+    return object->type->flags & TYPE_HAS_FINALIZER && heap_contains(object);
+}
+
+void pencil_register_finalizer(Object *object) {
+    if (!has_finalizer(object)) return;
+    size_t offset = heap_offset(object);
+    heap.finalizable[offset / CARD_SIZE] |= bitmap_bit(offset);
+    block_at(offset)->has_finalizable = true;
+}
+
+void pencil_suppress_finalizer(Object *object) {
+    if (has_finalizer(object)) heap.finalizable[heap_offset(object) / CARD_SIZE] &= ~bitmap_bit(heap_offset(object));
+}
+
+void finalizers_mark_queued(void) {
+    for (Queue *queue = queues; queue < queues + 2; queue++)
+        for (size_t i = queue->first; i < queue->end; i++) mark_object(queue->objects[i]);
+}
+
+// Without memory for the queue, the object stays finalizable and a later full collection finds it again.
+static void enqueue(Object *object) {
+    Queue *queue = &queues[(object->type->flags & TYPE_HAS_CRITICAL_FINALIZER) != 0];
+    if (queue->end == queue->capacity) {
+        size_t capacity = queue->capacity * 2 + 256;
+        Object **objects = realloc(queue->objects, capacity * sizeof(Object *));
+        if (!objects) return;
+        queue->objects = objects;
+        queue->capacity = capacity;
+    }
+    queue->objects[queue->end++] = object;
+}
+
+static bool queue_unmarked_in(const Block *block) {
+    if (!block->has_finalizable) return false;
+    bool found = false;
+    size_t first = block_offset(block) / CARD_SIZE;
+    for (size_t i = first; i < first + CARDS_PER_BLOCK; i++) {
+        for (uint64_t bits = heap.finalizable[i] & ~heap.marks[i]; bits; bits &= bits - 1) {
+            Object *object = bitmap_first_object(i, bits);
+            enqueue(object);
+            mark_object(object);
+            found = true;
+        }
+    }
+    return found;
+}
+
+bool finalizers_queue_unmarked(bool is_full) {
+    bool found = false;
+    if (is_full)
+        for (const Block *block = heap.blocks; block < heap_blocks_end(); block++) found |= queue_unmarked_in(block);
+    else
+        for (const Block *block = heap.young_blocks; block; block = block->next) found |= queue_unmarked_in(block);
+    return found;
+}
+
+static Object *dequeue(void) {
+    for (Queue *queue = queues; queue < queues + 2; queue++) {
+        if (queue->first < queue->end) return queue->objects[queue->first++];
+        queue->first = queue->end = 0;
+    }
+    return NULL;
+}
+
+void pencil_run_finalizers(void) {
+    if (is_running) return;
+    is_running = true;
+    // Only as many as are due now, since finalizers can make more for ever.
+    size_t count = queues[0].end - queues[0].first + queues[1].end - queues[1].first;
+    for (Object *object; (object = count ? dequeue() : NULL); count--) {
+        if (!bitmap_has(heap.finalizable, heap_offset(object))) continue;
+        pencil_suppress_finalizer(object);
+        pencil_finalize(object);
+    }
+    is_running = false;
+}

@@ -1,0 +1,76 @@
+#include "runtime/handles.h"
+
+#include "runtime/exceptions.h"
+#include "runtime/heap.h"
+#include "runtime/marking.h"
+
+#include <stdlib.h>
+
+enum { HANDLES_PER_CHUNK = 128 };
+
+typedef struct Chunk {
+    struct Chunk *next;
+    Handle handles[HANDLES_PER_CHUNK];
+} Chunk;
+
+#define FOR_EACH_HANDLE(handle)                             \
+    for (Chunk *chunk = chunks; chunk; chunk = chunk->next) \
+        for (Handle *handle = chunk->handles; handle < chunk->handles + HANDLES_PER_CHUNK; handle++)
+
+static Chunk *chunks;
+static Handle *free_handles;
+
+void pencil_free_handle(Handle *handle) {
+    *handle = (Handle){.kind = HANDLE_FREE, .next_free = free_handles};
+    free_handles = handle;
+}
+
+Handle *pencil_new_handle(int32_t kind, Object *target, Object *other) {
+    if (!free_handles) {
+        Chunk *chunk = calloc(1, sizeof(Chunk));
+        if (!chunk) throw_failure(FAILURE_OUT_OF_MEMORY);
+        for (int i = HANDLES_PER_CHUNK; i-- > 0;) pencil_free_handle(&chunk->handles[i]);
+        chunk->next = chunks;
+        chunks = chunk;
+    }
+    Handle *handle = free_handles;
+    free_handles = handle->next_free;
+    *handle = (Handle){.target = target, .other = other, .kind = (HandleKind)kind};
+    return handle;
+}
+
+void handles_mark_strong(void) {
+    FOR_EACH_HANDLE(handle)
+    if (handle->kind == HANDLE_STRONG || handle->kind == HANDLE_PINNED) mark_object(handle->target);
+}
+
+bool handles_mark_dependents(void) {
+    bool has_marked = false;
+    FOR_EACH_HANDLE(handle) {
+        if (handle->kind != HANDLE_DEPENDENT || !handle->target) continue;
+        if (!is_marked(handle->target) || is_marked(handle->other)) continue;
+        mark_object(handle->other);
+        has_marked = true;
+    }
+    return has_marked;
+}
+
+void handles_clear_weak(void) {
+    FOR_EACH_HANDLE(handle)
+    if (handle->kind == HANDLE_WEAK && !is_marked(handle->target)) handle->target = NULL;
+}
+
+size_t handles_clear_tracking(void) {
+    size_t count = 0;
+    FOR_EACH_HANDLE(handle) {
+        count++;
+        if (handle->kind == HANDLE_FREE) continue;
+        if (!is_marked(handle->target)) handle->target = NULL;
+        if (handle->kind == HANDLE_DEPENDENT) {
+            if (!handle->target) handle->other = NULL;
+        } else if (!is_marked(handle->other)) {
+            pencil_free_handle(handle);
+        }
+    }
+    return count;
+}

@@ -1,0 +1,92 @@
+// The process on Linux: its start and end, its signals and its stack.
+#include "runtime/faults.h"
+#include "runtime/heap.h"
+#include "runtime/platform.h"
+#include "runtime/start.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { SIGNAL_STACK_SIZE = 64 << 10, ABORT_STATUS = 128 + SIGABRT, USUAL_STACK_SIZE = 8 << 20 };
+
+__attribute__((visibility("hidden"))) void pencil_relocate(void);
+int linux_main(int argument_count, char **arguments);
+
+typedef struct Fault {
+    FaultRegisters registers;
+    uintptr_t address;
+} Fault;
+
+static _Alignas(16) char signal_stack[SIGNAL_STACK_SIZE];
+
+static void handle_in_thread(void *context) {
+    Fault *fault = context;
+    handle_fault(&fault->registers, fault->address);
+}
+
+static void on_fault(int number, siginfo_t *details, void *context) {
+    (void)number;
+    greg_t *saved = ((ucontext_t *)context)->uc_mcontext.gregs;
+    // The kernel reports zero for an address that is not canonical.
+    Fault fault = {{(uintptr_t)saved[REG_RIP], (uintptr_t)saved[REG_RSP], (uintptr_t)saved[REG_RBP]},
+                   details->si_code == SI_KERNEL || details->si_code <= 0 ? UINTPTR_MAX / 2
+                                                                          : (uintptr_t)details->si_addr};
+    if (!heap.threads) platform_abort();
+    // Native code may have taken r15 for something else.
+    thread_enter(heap.threads, handle_in_thread, &fault);
+    saved[REG_RIP] = (greg_t)fault.registers.rip;
+    saved[REG_RSP] = (greg_t)fault.registers.rsp;
+    saved[REG_RBP] = (greg_t)fault.registers.rbp;
+}
+
+// Managed code runs on the process's own stack, as on dotnet, so `ulimit -s` sets its size.
+int linux_main(int argument_count, char **arguments) {
+    pencil_relocate();
+    sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK}, NULL);
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    runtime_run(argument_count, arguments);
+}
+
+uintptr_t platform_stack_limit(void) {
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        void *lowest;
+        size_t size;
+        pthread_attr_getstack(&attributes, &lowest, &size);
+        pthread_attr_destroy(&attributes);
+        return (uintptr_t)lowest;
+    }
+    // Without /proc. The arguments and the environment take at most a quarter of the stack.
+    struct rlimit limit;
+    size_t size =
+        getrlimit(RLIMIT_STACK, &limit) || limit.rlim_cur == RLIM_INFINITY ? USUAL_STACK_SIZE : limit.rlim_cur;
+    return current_thread()->stack_base - size / 4 * 3;
+}
+
+const char *platform_setting(const char *name) { return getenv(name); }
+
+uint64_t platform_nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+void platform_write_error(const char *text, size_t size) {
+    while (size) {
+        ssize_t written = write(STDERR_FILENO, text, size);
+        if (written < 0 && errno == EINTR) continue;
+        if (written <= 0) return;
+        text += written;
+        size -= (size_t)written;
+    }
+}
+
+void platform_exit(int status) { exit(status); }
+
+void platform_abort(void) { _exit(ABORT_STATUS); }

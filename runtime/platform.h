@@ -1,0 +1,32 @@
+// What the runtime asks of the machine under it. Each platform also has the entry point, which calls runtime_run,
+// and supplies memcpy, memmove, memset, strlen, calloc and realloc.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Address space that is not yet usable. Null if there is none.
+void *platform_reserve(size_t size);
+// The most address space that the heap should ask for.
+size_t platform_address_space(void);
+// Makes reserved pages usable. They start zeroed. Pages that are usable already keep their contents.
+bool platform_commit(void *start, size_t size);
+// Gives the memory of usable pages back. They stay usable, and read as zero.
+void platform_discard(void *start, size_t size);
+// A hint that the range will be used densely.
+void platform_prefer_large_pages(void *start, size_t size);
+// How many bytes the heap may occupy. This may be slow.
+size_t platform_memory_limit(void);
+
+// The lowest address that the current thread's stack may reach. This may be slow.
+uintptr_t platform_stack_limit(void);
+
+// The value of an environment variable, or null.
+const char *platform_setting(const char *name);
+uint64_t platform_nanoseconds(void);
+// Safe in a fault handler.
+void platform_write_error(const char *text, size_t size);
+_Noreturn void platform_exit(int status);
+// Ends the program at once with status 134.
+_Noreturn void platform_abort(void);
