@@ -60,7 +60,8 @@ typedef struct Handler {
 } Handler;
 
 struct Block {
-    uint32_t id; // Below function->block_id_limit.
+    uint32_t id;      // Below function->block_id_limit.
+    const char *name; // Its label in IR text that was parsed, in the program's arena. Otherwise null.
     bool is_cold;
     Instruction *first, *last; // The last, and no other, ends the block.
     BlockList successors;      // Ordinary ones. They may repeat.
