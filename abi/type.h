@@ -52,6 +52,9 @@ typedef enum TypeFlag {
     TYPE_IS_MADE_AT_RUN_TIME = 1 << 12,    // An array type. It has System.Array's number and virtual methods.
     TYPE_IS_CONSTRUCTED = 1 << 13,         // The program can have an object of exactly this type.
     TYPE_HAS_CRITICAL_FINALIZER = 1 << 14, // Derives from CriticalFinalizerObject, so it is finalized last.
+    // A struct that C would lay out alike: its layout is not automatic, and each field is a number, an enum, a pointer
+    // or such a struct. bool and char are not numbers. It comes with the layout.
+    TYPE_IS_BLITTABLE = 1 << 15,
 } TypeFlag;
 
 // A descriptor is itself the System.RuntimeType object of its type: `typeof` is its address and `GetType` is one load.

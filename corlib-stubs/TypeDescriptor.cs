@@ -37,6 +37,7 @@ enum TypeFlags : uint
     IsMadeAtRunTime = 1 << 12,
     IsConstructed = 1 << 13,
     HasCriticalFinalizer = 1 << 14,
+    IsBlittable = 1 << 15,
 }
 
 /// <summary>ECMA-335 II.23.1.16.</summary>
