@@ -13,3 +13,6 @@ void print_function_in_module(Buffer *text, const Function *function, Labels *la
 // Names a block, and an instruction unless that is null, as print_function shows them: b3, `t5 = add t1, 1`.
 const char *describe_place(const Function *function, const Block *block, const Instruction *instruction,
                            Arena *scratch);
+
+// The whole program, such that parse_module gives it back.
+void print_module(Buffer *text, const Program *program, Arena *scratch);

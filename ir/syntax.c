@@ -38,7 +38,7 @@ static size_t array_brackets_length(const char *text) {
     return text[inside + 1] == ']' ? inside + 2 : 0;
 }
 
-static size_t scan_label(const char *text, bool is_qualified) {
+static size_t measure_label(const char *text, bool is_qualified) {
     if (!word_length(text) && *text != '<') return 0;
     for (size_t length = 0;;) {
         const char *next = text + length;
@@ -49,8 +49,8 @@ static size_t scan_label(const char *text, bool is_qualified) {
     }
 }
 
-size_t field_label_length(const char *text) { return scan_label(text, false); }
-size_t label_length(const char *text) { return scan_label(text, true); }
+size_t field_label_length(const char *text) { return measure_label(text, false); }
+size_t label_length(const char *text) { return measure_label(text, true); }
 
 Opcode opcode_named(const char *text) {
     Opcode op = 0;
