@@ -24,7 +24,9 @@ static void *take(size_t size) {
     return pool + pool_used - size;
 }
 
-static void point(Relative *field, const void *target) { *field = (Relative)((uintptr_t)target - (uintptr_t)field); }
+static void point(Relative *field, const void *target) {
+    memcpy(field, &(Relative){(Relative)((uintptr_t)target - (uintptr_t)field)}, sizeof *field);
+}
 
 // The map of a value type counts from the header of its box, and that of an array from an element.
 static void describe_values(TypeDescriptor *type, const TypeDescriptor *element) {

@@ -1,0 +1,111 @@
+// The runtime is built for a machine whose r15 it owns, so this compiles its sources again with a variable instead.
+#define pencil_image (*hosted_image)
+#define current_thread thread_in_r15
+#include "runtime/thread.h"
+#undef current_thread
+
+static Thread *only_thread;
+static Thread *current_thread(void) { return only_thread; }
+
+#include "tests/runtime/hosted.h"
+
+// NOLINTBEGIN(bugprone-suspicious-include)
+#include "runtime/allocation.c"
+#include "runtime/array-types.c"
+#include "runtime/bytes.c"
+#include "runtime/casts.c"
+#include "runtime/collector.c"
+#include "runtime/finalizers.c"
+#include "runtime/handles.c"
+#include "runtime/heap.c"
+#include "runtime/marking.c"
+// NOLINTEND(bugprone-suspicious-include)
+
+#include <sys/mman.h>
+
+Hosted hosted;
+const Image *hosted_image = &hosted.image;
+
+static void *reservation;
+static size_t reservation_size, limit_on_memory;
+static const char *stress_setting;
+
+void *platform_reserve(size_t size) {
+    reservation_size = size;
+    reservation = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return reservation == MAP_FAILED ? NULL : reservation;
+}
+
+size_t platform_address_space(void) { return (size_t)16 << 30; }
+
+bool platform_commit(void *start, size_t size) {
+    return size <= hosted.most_committed_bytes && mprotect(start, size, PROT_READ | PROT_WRITE) == 0;
+}
+
+void platform_discard(void *start, size_t size) {
+    hosted.discarded_bytes += size;
+    madvise(start, size, MADV_DONTNEED);
+}
+
+void platform_prefer_large_pages(void *start, size_t size) { (void)start, (void)size; }
+size_t platform_memory_limit(void) { return limit_on_memory; }
+const char *platform_setting(const char *name) { return strcmp(name, "PENCIL_GC_STRESS") ? NULL : stress_setting; }
+uint64_t platform_nanoseconds(void) { return 0; }
+
+void throw_failure(Failure failure) {
+    hosted.failure = (int)failure;
+    longjmp(hosted.catcher, 1);
+}
+
+void throw_invalid_cast(const TypeDescriptor *actual, const TypeDescriptor *wanted) {
+    (void)actual, (void)wanted;
+    throw_failure(FAILURE_INVALID_CAST);
+}
+
+void pencil_throw_null_reference(void) { throw_failure(FAILURE_NULL_REFERENCE); }
+
+void pencil_finalize(Object *object) { hosted.finalized[hosted.finalized_count++ % HOSTED_MOST_FINALIZED] = object; }
+
+static void forget_everything(void) {
+    if (reservation) munmap(reservation, reservation_size);
+    free(only_thread);
+    for (Chunk *next; chunks; chunks = next) {
+        next = chunks->next;
+        free(chunks);
+    }
+    free_handles = NULL;
+    free(queues[0].objects);
+    free(queues[1].objects);
+    memset(queues, 0, sizeof queues);
+    heap = (Heap){0};
+    collector = (Collector){0};
+}
+
+void hosted_start(size_t memory_limit, const char *stress) {
+    forget_everything();
+    limit_on_memory = memory_limit;
+    stress_setting = stress;
+    hosted = (Hosted){.image.roots_size = sizeof hosted.roots, .most_committed_bytes = SIZE_MAX};
+    hosted_point(&hosted.image.roots, hosted.roots);
+    only_thread = calloc(1, THREAD_STATICS_OFFSET);
+    if (!only_thread || !collector_initialize()) abort();
+    collector_add_thread(only_thread);
+}
+
+void hosted_store(Object *object, size_t offset, Object *value) {
+    Object **field = (Object **)((uint8_t *)object + offset);
+    *field = value;
+    only_thread->state.cards[(uint32_t)(uintptr_t)field >> CARD_SHIFT] = 1;
+}
+
+Object *hosted_new(const TypeDescriptor *type) {
+    if (type->base_size > LARGEST_INLINE_ALLOCATION) return pencil_new_object(type);
+    AllocationRun *run = &only_thread->state.runs[type->base_size / 8 - 2];
+    if ((uintptr_t)run->cursor + type->base_size > (uintptr_t)run->limit) return pencil_new_object(type);
+    Object *object = (Object *)run->cursor;
+    run->cursor += type->base_size;
+    object->type = type;
+    return object;
+}
+
+void hosted_point(Relative *field, const void *target) { point(field, target); }
