@@ -52,7 +52,7 @@ static class Program
         Show(() => (int?)Opaque<object>(1L));
         Show(() => Opaque<object[]>(new string[1])[0] = 1);
         Show(() => Opaque<string>(null).Length);
-        Show(() => new int[1][Opaque(1)]);
+        Show(() => Opaque(new int[1])[1]);
         Show(() => 1 / Opaque(0));
         Show(() => new long[Opaque(-1)]);
         Show(() => new long[Opaque(int.MaxValue)]);
