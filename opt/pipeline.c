@@ -1,0 +1,224 @@
+// The table of passes, the stages that run them in order, and the loop that verifies, observes and times each run.
+#include "opt/pipeline.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/parallel.h"
+#include "ir/print.h"
+#include "ir/verify.h"
+#include "opt/passes.h"
+#include "opt/world.h"
+
+typedef enum PassFlag {
+    REQUIRED = 0,
+    OPTIONAL = 1 << 0,  // It does not run at -O0, and can be disabled.
+    NEEDS_SSA = 1 << 1, // `ssa` runs first if the function is not in that form.
+    NEEDS_WORLD = 1 << 2,
+    OPENS_UP = 1 << 3, // If it changes something, another round of its stage may find more.
+} PassFlag;
+
+// Columns: identifier, name, function, flags, summary. In the order of their first runs.
+#define PASSES(X)                                                                                                      \
+    X(DEAD_BLOCKS, "dead-blocks", remove_dead_blocks, REQUIRED, "removes blocks that the entry cannot reach")          \
+    X(FORWARD, "forward", forward_early, OPTIONAL, "replaces temporaries that are used once by their sources")         \
+    X(SSA, "ssa", build_ssa, REQUIRED, "assigns each local once, and places phis")                                     \
+    X(FOLD, "fold", fold, NEEDS_SSA,                                                                                   \
+      "propagates constants and copies, and simplifies arithmetic, addresses and branches")                            \
+    X(SIMPLIFY_PHIS, "simplify-phis", simplify_phis, OPTIONAL | NEEDS_SSA,                                             \
+      "removes phis that merge one value or are dead")                                                                 \
+    X(DEAD_CODE, "dead-code", remove_dead_code, NEEDS_SSA,                                                             \
+      "removes unused results, and objects and slots that are only written")                                           \
+    X(MERGE_BLOCKS, "merge-blocks", merge_blocks, OPTIONAL | NEEDS_SSA,                                                \
+      "joins straight-line blocks, and drops empty blocks and idle handlers")                                          \
+    X(DEVIRTUALISE, "devirtualise", devirtualise, OPTIONAL | NEEDS_SSA | NEEDS_WORLD,                                  \
+      "makes virtual and delegate calls direct")                                                                       \
+    X(INLINE, "inline", inline_calls, OPTIONAL | NEEDS_SSA | NEEDS_WORLD | OPENS_UP,                                   \
+      "replaces calls by the bodies of their callees")                                                                 \
+    X(SCALAR_REPLACE, "scalar-replace", replace_scalars, OPTIONAL | OPENS_UP,                                          \
+      "turns structs and other slots into variables")                                                                  \
+    X(GVN, "gvn", number_values, OPTIONAL | NEEDS_SSA, "removes repeated expressions, loads, checks and tests")        \
+    X(THREAD_JUMPS, "thread-jumps", thread_jumps, OPTIONAL | NEEDS_SSA | OPENS_UP,                                     \
+      "leads an edge past a branch whose outcome it decides")                                                          \
+    X(DEAD_STORES, "dead-stores", remove_dead_stores, OPTIONAL | NEEDS_SSA,                                            \
+      "removes stores that are overwritten before anything sees them")                                                 \
+    X(DIVIDE, "divide", divide_by_constants, OPTIONAL | NEEDS_SSA, "turns division by a constant into multiplication") \
+    X(SKIP_BARRIERS, "skip-barriers", skip_barriers, OPTIONAL | NEEDS_SSA,                                             \
+      "marks the stores that need no write barrier")                                                                   \
+    X(FORWARD_LATE, "forward-late", forward_late, OPTIONAL | NEEDS_SSA,                                                \
+      "makes loads and stores into operands of x86 instructions")                                                      \
+    X(SPLIT_EDGES, "split-edges", split_edges, NEEDS_SSA, "gives each critical edge a block")                          \
+    X(ORDER, "order", order_blocks, REQUIRED, "lays out blocks, with loops in one piece and cold blocks last")
+
+#define AS_PASS_ID(id, name, function, flags, summary) PASS_##id,
+typedef enum PassId { PASSES(AS_PASS_ID) PASS_COUNT } PassId;
+
+typedef struct Pass {
+    PassInfo info;
+    PassFunction *run;
+    uint32_t flags;
+} Pass;
+
+#define AS_PASS(id, name, function, flags, summary) {{name, summary, ((flags)&OPTIONAL) != 0}, function, flags},
+static const Pass passes[PASS_COUNT] = {PASSES(AS_PASS)};
+
+// A stage skips a pass if nothing has changed since that pass last ran, so a clean-up costs nothing where it is idle.
+typedef struct Stage {
+    const PassId *passes;
+    uint32_t count, most_rounds;
+} Stage;
+
+#define STAGE(most_rounds, ...) \
+    { (const PassId[]){__VA_ARGS__}, COUNT_OF(((const PassId[]){__VA_ARGS__})), most_rounds }
+
+// On each method as it is imported.
+static const Stage early_stage = STAGE(1, PASS_DEAD_BLOCKS, PASS_FORWARD, PASS_SSA, PASS_FOLD, PASS_SIMPLIFY_PHIS,
+                                       PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
+
+// Callees first. What these two leave is what callers inline.
+static const Stage main_stage =
+    STAGE(4, PASS_DEVIRTUALISE, PASS_INLINE, PASS_FOLD, PASS_DEAD_CODE, PASS_MERGE_BLOCKS, PASS_SCALAR_REPLACE,
+          PASS_FOLD, PASS_SIMPLIFY_PHIS, PASS_GVN, PASS_FOLD, PASS_DEAD_CODE, PASS_MERGE_BLOCKS, PASS_THREAD_JUMPS);
+static const Stage closing_stage = STAGE(1, PASS_FOLD, PASS_DEAD_STORES, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
+
+// Once nothing more will be inlined.
+static const Stage lowering_stage = STAGE(1, PASS_DIVIDE, PASS_GVN, PASS_FOLD, PASS_DEAD_CODE, PASS_SKIP_BARRIERS,
+                                          PASS_FORWARD_LATE, PASS_DEAD_CODE, PASS_SPLIT_EDGES, PASS_ORDER);
+static const Stage unoptimised_stage = STAGE(1, PASS_SPLIT_EDGES, PASS_ORDER);
+
+// One function's way through some stages.
+typedef struct Run {
+    const PipelineOptions *options;
+    Function *function;
+    World *world;
+    Arena *scratch;
+    bool resets_scratch; // After each pass.
+    uint32_t version;    // Counts changes, from 1.
+    uint32_t seen_versions[PASS_COUNT];
+} Run;
+
+const PassInfo *pipeline_pass(uint32_t index) { return index < PASS_COUNT ? &passes[index].info : NULL; }
+
+static bool is_enabled(const PipelineOptions *options, const Pass *pass) {
+    if (!pass->info.is_optional) return true;
+    FOR_EACH (name, &options->disabled)
+        if (strcmp(name, pass->info.name) == 0) return false;
+    return options->level != OPTIMIZE_NONE;
+}
+
+static uint64_t now_in_nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static void verify_or_abort(const Run *run, const char *when, const Pass *pass) {
+    const char *fault = verify_function(run->function, run->scratch);
+    if (!fault) return;
+    Buffer text = {.arena = run->scratch};
+    print_function(&text, run->function, run->scratch);
+    fprintf(stderr, "%spencil: internal error: %s, %s %s: %s\n", buffer_text(&text),
+            method_name(run->scratch, run->function->method), when, pass->info.name, fault);
+    abort();
+}
+
+static bool run_pass(Run *run, PassId id) {
+    const PipelineOptions *options = run->options;
+    const Pass *pass = &passes[id];
+    PassContext context = {run->scratch, options->level, run->world};
+    uint64_t start = options->statistics ? now_in_nanoseconds() : 0;
+    bool has_changed = pass->run(run->function, &context);
+    if (options->statistics) {
+        options->statistics[id].run_count++;
+        options->statistics[id].change_count += has_changed;
+        options->statistics[id].nanoseconds += now_in_nanoseconds() - start;
+    }
+    if (options->verify) verify_or_abort(run, "after", pass);
+    if (options->observe) options->observe(options->observer_context, run->function, pass->info.name);
+    if (run->resets_scratch) arena_reset(run->scratch);
+    // A pass that opens things up may find more in its own output.
+    run->seen_versions[id] = run->version + (has_changed && !(pass->flags & OPENS_UP));
+    run->version += has_changed;
+    return has_changed;
+}
+
+static bool prepare_and_run_pass(Run *run, PassId id) {
+    if ((passes[id].flags & NEEDS_SSA) && !run->function->is_ssa) run_pass(run, PASS_SSA);
+    return run_pass(run, id);
+}
+
+static void run_stage(Run *run, const Stage *stage) {
+    bool may_find_more = true;
+    for (uint32_t round = 0; round < stage->most_rounds && may_find_more; round++) {
+        may_find_more = false;
+        for (uint32_t i = 0; i < stage->count; i++) {
+            PassId id = stage->passes[i];
+            if (run->seen_versions[id] == run->version || !is_enabled(run->options, &passes[id])) continue;
+            may_find_more |= prepare_and_run_pass(run, id) && (passes[id].flags & OPENS_UP);
+        }
+    }
+}
+
+bool pipeline_run_pass(const PipelineOptions *options, const char *name, Function *function, Arena *scratch) {
+    PassId id = 0;
+    while (id < PASS_COUNT && strcmp(passes[id].info.name, name) != 0) id++;
+    if (id == PASS_COUNT) return false;
+    Run run = {.options = options, .function = function, .scratch = scratch, .version = 1};
+    if (id != PASS_DEAD_BLOCKS) remove_dead_blocks(function, &(PassContext){.scratch = scratch});
+    if (passes[id].flags & NEEDS_WORLD) run.world = world_new_unranked(function->program);
+    prepare_and_run_pass(&run, id);
+    if (run.world) world_free(run.world);
+    return true;
+}
+
+void optimize_early(const PipelineOptions *options, Function *function, Arena *scratch) {
+    Run run = {.options = options, .function = function, .scratch = scratch, .version = 1};
+    if (options->verify) verify_or_abort(&run, "before", &passes[early_stage.passes[0]]);
+    run_stage(&run, &early_stage);
+}
+
+typedef struct Job {
+    const PipelineOptions *options;
+    Program *program;
+    World *world;
+} Job;
+
+static Run start_run(const Job *job, Function *function, Arena *scratch) {
+    return (Run){job->options, function, job->world, scratch, .resets_scratch = true, .version = 1};
+}
+
+static void optimize_method(void *context, uint32_t rank, Arena *scratch) {
+    const Job *job = context;
+    Run run = start_run(job, function_clone(world_methods(job->world)->items[rank]->body), scratch);
+    run_stage(&run, &main_stage);
+    run_stage(&run, &closing_stage);
+    world_finish(job->world, run.function, scratch);
+}
+
+static void lower_method(void *context, uint32_t index, Arena *scratch) {
+    const Job *job = context;
+    Method *method = job->program->reached.items[index];
+    if (!method->body) return;
+    Run run = start_run(job, method->body, scratch);
+    // The stages before left nothing for these.
+    run.seen_versions[PASS_GVN] = run.seen_versions[PASS_FOLD] = run.seen_versions[PASS_DEAD_CODE] = run.version;
+    run_stage(&run, job->options->level == OPTIMIZE_NONE ? &unoptimised_stage : &lowering_stage);
+}
+
+void optimize_program(const PipelineOptions *options, Program *program) {
+    Job job = {options, program, NULL};
+    if (options->level != OPTIMIZE_NONE) {
+        job.world = world_new(program, options->thread_count);
+        const MethodList *methods = world_methods(job.world);
+        parallel_for(options->thread_count, methods->count, optimize_method, &job);
+        FOR_EACH (method, methods) {
+            function_free(method->body);
+            method->body = world_optimised_body(job.world, method);
+        }
+        world_free(job.world);
+        job.world = NULL;
+    }
+    parallel_for(options->thread_count, program->reached.count, lower_method, &job);
+}
