@@ -10,7 +10,7 @@ export PATH := $(CURDIR)/.dotnet/lib/dotnet:$(PATH)
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(if $(wildcard driver/main.c),build/pencil,build/libpencil.a)
+all: build/pencil
 
 clean:
 	rm -rf build
@@ -20,6 +20,11 @@ clean:
 SOURCES := $(wildcard $(addsuffix /*.c,base ir frontend opt backend driver))
 OBJECTS := $(filter-out build/driver/main.o,$(SOURCES:%.c=build/%.o))
 EMBEDDED := build/embedded/runtime.o build/embedded/imports.o build/embedded/stubs.o
+
+# While a layer is missing, the commands that do not need it still link.
+ifneq ($(shell cat $(SOURCES) | grep -cE '^(bool frontend_reach|void optimize_program|Code .generate_code)\b'),3)
+LDFLAGS += -no-pie -Wl,--unresolved-symbols=ignore-in-object-files
+endif
 
 build/pencil: build/driver/main.o build/libpencil.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
@@ -83,6 +88,7 @@ build/tests/libsupport.a: $(TEST_SUPPORT)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
+build/tests/backend/%: TEST_LIBRARIES := -lZydis
 $(UNIT_TESTS): %: %.o build/tests/libsupport.a build/libpencil.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(TEST_LIBRARIES) $(LIBRARIES) -o $@
 

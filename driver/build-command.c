@@ -1,0 +1,62 @@
+// pencil build
+#include <string.h>
+
+#include "driver/commands.h"
+#include "driver/compilation.h"
+#include "driver/files.h"
+
+static void refuse_to_overwrite(const char *output, const StringList *inputs, Diagnostics *diagnostics) {
+    FOR_EACH (input, inputs)
+        if (output && is_same_file(output, input, diagnostics->arena))
+            report_error(diagnostics, "%s: it is one of the inputs, so pencil will not write over it", output);
+}
+
+static void check_outputs(const Options *options, const StringList *files_read, Diagnostics *diagnostics) {
+    const char *const outputs[] = {options->output, options->depfile};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        refuse_to_overwrite(outputs[i], files_read, diagnostics);
+        refuse_to_overwrite(outputs[i], &options->references, diagnostics);
+    }
+    if (options->depfile && is_same_file(options->depfile, options->output, diagnostics->arena))
+        report_error(diagnostics, "%s: the executable and the depfile need different names", options->depfile);
+}
+
+static void print_make_path(Buffer *rule, const char *path) {
+    for (; *path; path++) {
+        if (strchr(" \t#:", *path)) buffer_print(rule, "\\");
+        if (*path == '$') buffer_print(rule, "$");
+        buffer_append(rule, path, 1);
+    }
+}
+
+static Buffer make_rule(Arena *arena, const char *output, const StringList *inputs) {
+    Buffer rule = {.arena = arena};
+    print_make_path(&rule, output);
+    buffer_print(&rule, ":");
+    FOR_EACH (input, inputs) {
+        buffer_print(&rule, " \\\n  ");
+        print_make_path(&rule, input);
+    }
+    buffer_print(&rule, "\n");
+    return rule;
+}
+
+static void write_outputs(Compilation *compilation) {
+    const Options *options = compilation->options;
+    Diagnostics *diagnostics = compilation->diagnostics;
+    StringList files_read = frontend_files(compilation->frontend);
+    check_outputs(options, &files_read, diagnostics);
+    StagedFile executable = stage_file(options->output, &compilation->executable, 0777, diagnostics);
+    if (options->depfile) {
+        Buffer rule = make_rule(&compilation->arena, options->output, &files_read);
+        StagedFile depfile = stage_file(options->depfile, &rule, 0666, diagnostics);
+        commit_file(&depfile, diagnostics);
+    }
+    commit_file(&executable, diagnostics);
+}
+
+void run_build_command(const Options *options, Diagnostics *diagnostics) {
+    Compilation compilation = {.options = options, .diagnostics = diagnostics};
+    if (compile_through(&compilation, PHASE_GENERATE)) write_outputs(&compilation);
+    compilation_finish(&compilation);
+}

@@ -1,0 +1,87 @@
+#include "driver/compilation.h"
+
+#include <time.h>
+
+#include "driver/statistics.h"
+
+static bool is_in_runtime(void *context, const char *symbol) {
+    const Compilation *compilation = context;
+    return runtime_defines(compilation->runtime, symbol);
+}
+
+static void simplify_imported(void *context, Function *function, Arena *scratch) {
+    const PipelineOptions *pipeline = &((Compilation *)context)->pipeline;
+    if (pipeline->observe) pipeline->observe(pipeline->observer_context, function, AFTER_IMPORT);
+    optimize_early(pipeline, function, scratch);
+}
+
+static void set_up_pipeline(Compilation *compilation) {
+    const Options *options = compilation->options;
+    PipelineOptions *pipeline = &compilation->pipeline;
+    pipeline->level = options->level;
+    pipeline->thread_count = options->thread_count;
+    pipeline->verify = options->verify;
+    pipeline->disabled = options->disabled;
+    if (!options->shows_statistics) return;
+    uint32_t pass_count = 0;
+    while (pipeline_pass(pass_count)) pass_count++;
+    pipeline->statistics = NEW_ARRAY(&compilation->arena, PassStatistics, pass_count);
+}
+
+static void open_input(Compilation *compilation) {
+    const Options *options = compilation->options;
+    set_up_pipeline(compilation);
+    compilation->runtime = runtime_load(&compilation->arena);
+    compilation->program.cpu_level = options->cpu_level;
+    FrontendOptions *frontend_options = NEW(&compilation->arena, FrontendOptions);
+    *frontend_options = (FrontendOptions){
+        .input = options->input,
+        .references = options->references,
+        .framework = options->framework,
+        .is_strict = options->is_strict,
+        .context = compilation,
+        .runtime_defines = is_in_runtime,
+        .simplify = simplify_imported,
+    };
+    compilation->frontend = frontend_open(&compilation->program, frontend_options, compilation->diagnostics);
+}
+
+static void reach(Compilation *compilation) { frontend_reach(compilation->frontend); }
+
+static void optimize(Compilation *compilation) { optimize_program(&compilation->pipeline, &compilation->program); }
+
+static void generate(Compilation *compilation) {
+    const Options *options = compilation->options;
+    BackendOptions backend_options = {
+        .thread_count = options->thread_count,
+        .strip = options->strip,
+        .prefers_size = options->level == OPTIMIZE_SIZE,
+    };
+    compilation->executable.arena = &compilation->arena;
+    const char *failure =
+        write_executable(&compilation->program, compilation->runtime, &backend_options, &compilation->executable);
+    if (failure) report_error(compilation->diagnostics, "%s: %s", options->input, failure);
+}
+
+static double now_in_seconds(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+bool compile_through(Compilation *compilation, Phase last) {
+    static void (*const phases[PHASE_COUNT])(Compilation *) = {open_input, reach, optimize, generate};
+    for (; compilation->next_phase <= last && !compilation->diagnostics->error; compilation->next_phase++) {
+        double start = now_in_seconds();
+        phases[compilation->next_phase](compilation);
+        compilation->seconds[compilation->next_phase] = now_in_seconds() - start;
+    }
+    return !compilation->diagnostics->error;
+}
+
+void compilation_finish(Compilation *compilation) {
+    if (compilation->options->shows_statistics && !compilation->diagnostics->error) print_statistics(compilation);
+    if (compilation->frontend) frontend_close(compilation->frontend);
+    program_free(&compilation->program);
+    arena_free(&compilation->arena);
+}

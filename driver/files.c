@@ -1,0 +1,79 @@
+#include "driver/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool read_whole_file(const char *path, Buffer *contents, Diagnostics *diagnostics) {
+    FILE *file = fopen(path, "rb");
+    char chunk[BUFSIZ];
+    while (file && !feof(file) && !ferror(file)) buffer_append(contents, chunk, fread(chunk, 1, sizeof chunk, file));
+    bool succeeded = file && !ferror(file);
+    if (!succeeded) report_error(diagnostics, "%s: cannot read it: %s", path, strerror(errno));
+    if (file) fclose(file);
+    return succeeded;
+}
+
+// With its final slash, or "./".
+static const char *folder_of(Arena *arena, const char *path) {
+    int length = (int)(basename(path) - path);
+    return length ? arena_format(arena, "%.*s", length, path) : "./";
+}
+
+static bool is_same_existing_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+bool is_same_file(const char *a, const char *b, Arena *scratch) {
+    if (is_same_existing_file(a, b)) return true;
+    return strcmp(basename(a), basename(b)) == 0 && is_same_existing_file(folder_of(scratch, a), folder_of(scratch, b));
+}
+
+static void report_write_error(Diagnostics *diagnostics, const char *path) {
+    report_error(diagnostics, "%s: cannot write it: %s", path, strerror(errno));
+}
+
+static bool write_and_close(FILE *file, const Buffer *contents) {
+    if (!file) return false;
+    bool is_written = fwrite(contents->bytes, 1, contents->size, file) == contents->size;
+    return fclose(file) == 0 && is_written;
+}
+
+static mode_t current_umask(void) {
+    mode_t mask = umask(0);
+    umask(mask);
+    return mask;
+}
+
+StagedFile stage_file(const char *path, const Buffer *contents, mode_t mode, Diagnostics *diagnostics) {
+    StagedFile file = {.path = path};
+    if (diagnostics->error) return file;
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        if (!write_and_close(fopen(path, "wb"), contents)) report_write_error(diagnostics, path);
+        return file;
+    }
+    char resolved[PATH_MAX];
+    file.target = arena_format(diagnostics->arena, "%s", realpath(path, resolved) ? resolved : path);
+    char *temporary = arena_format(diagnostics->arena, "%s.pencil-XXXXXX", folder_of(diagnostics->arena, file.target));
+    int descriptor = mkostemp(temporary, O_CLOEXEC);
+    if (descriptor >= 0) file.temporary = temporary;
+    if (descriptor < 0 || !write_and_close(fdopen(descriptor, "wb"), contents) ||
+        chmod(temporary, mode & ~current_umask()) != 0)
+        report_write_error(diagnostics, path);
+    return file;
+}
+
+void commit_file(const StagedFile *file, Diagnostics *diagnostics) {
+    if (!file->temporary) return;
+    if (!diagnostics->error && rename(file->temporary, file->target) != 0) report_write_error(diagnostics, file->path);
+    if (diagnostics->error) unlink(file->temporary);
+}

@@ -1,0 +1,23 @@
+// Whole files. A failure is reported as "PATH: cause".
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/buffer.h"
+#include "base/diagnostics.h"
+
+bool read_whole_file(const char *path, Buffer *contents, Diagnostics *diagnostics);
+
+// Whether both paths lead to one file, or would once it is written.
+bool is_same_file(const char *a, const char *b, Arena *scratch);
+
+// A file that has been written beside its place, so that nobody sees a part of it.
+typedef struct StagedFile {
+    const char *path, *target;
+    char *temporary; // Null if there is nothing to put in place.
+} StagedFile;
+
+// `mode` is reduced by the umask. A device or a pipe cannot be replaced, so it is written at once.
+StagedFile stage_file(const char *path, const Buffer *contents, mode_t mode, Diagnostics *diagnostics);
+// Puts the file in place, or removes it if there has been any error.
+void commit_file(const StagedFile *file, Diagnostics *diagnostics);

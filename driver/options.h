@@ -1,0 +1,29 @@
+// The command line.
+#pragma once
+
+#include "backend/backend.h"
+#include "frontend/frontend.h"
+#include "opt/pipeline.h"
+
+typedef enum Command { COMMAND_BUILD, COMMAND_IR, COMMAND_WHY, COMMAND_OPT, COMMAND_PASSES, COMMAND_HELP } Command;
+
+// What `--after` takes besides the name of a pass.
+#define AFTER_IMPORT "import"
+#define AFTER_ALL "all"
+
+typedef struct Options {
+    Command command;
+    const char *input;
+    const char *output, *depfile; // The second may be null.
+    const char *framework;        // Or null.
+    const char *pattern, *after;  // Either may be null.
+    StringList references, disabled, passes;
+    OptimizationLevel level;
+    CpuLevel cpu_level;
+    uint32_t thread_count;
+    bool strip, is_strict, verify, shows_statistics;
+} Options;
+
+// Returns false after a usage error. The options point into the arguments and the diagnostics' arena.
+bool parse_options(int count, char **arguments, Options *options, Diagnostics *diagnostics);
+const char *help_text(void);

@@ -1,0 +1,27 @@
+"""Tests of the command line: each `test_` function of tests/driver/NAME.py, which gets an empty folder."""
+
+import runpy
+import tempfile
+import traceback
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from .common import TESTS, Failure, Test, name_of
+
+
+def check(function: Callable[[Path], None]) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            function(Path(folder))
+        except Exception as error:
+            raise Failure("".join(traceback.format_exception(error)[2:])) from None
+
+
+def find() -> list[Test]:
+    return [
+        Test(f"{name_of(path)}:{name.removeprefix('test_')}", partial(check, function))
+        for path in sorted(TESTS.glob("driver/*.py"))
+        for name, function in runpy.run_path(str(path)).items()
+        if name.startswith("test_")
+    ]
