@@ -20,7 +20,7 @@ static bool storages_match(Storage a, Storage b) { return a == b || (storage_is_
 
 bool call_fits_body(const Instruction *call, uint32_t argument_count, const Function *body) {
     uint32_t result_count = instruction_result_count(call);
-    if (argument_count != body->parameters.count || result_count != body->result_count) return false;
+    if (argument_count != body->parameters.count || result_count > body->result_count) return false;
     FOR_EACH (parameter, &body->parameters)
         if (!storages_match(parameter->storage, call->sources[parameter_index]->storage)) return false;
     for (uint32_t i = 0; i < result_count; i++)
