@@ -17,6 +17,9 @@ static class Threads
 
     public static int NewId() => ++lastId;
 
+    /// <summary>Stands in for the start of the main thread, which is already running.</summary>
+    public static void DoNothing() { }
+
     public static void Sleep(int milliseconds)
     {
         ThrowIfInterrupted();
@@ -88,7 +91,7 @@ sealed class ThreadAlias
     [Replace]
     public static Thread InitializeCurrentThread()
     {
-        var thread = new Thread(static () => { });
+        var thread = new Thread(Threads.DoNothing);
         var fields = Unsafe.As<ThreadAlias>(thread);
         fields._startHelper = null;
         fields._managedThreadId = Threads.MainId;
