@@ -1,0 +1,88 @@
+// Rare calls of helpers, out of line. Each saves and restores the live registers itself, so to the allocator it is no
+// call, and a function that makes no other needs no frame.
+#include "backend/emitter.h"
+
+enum { XMM_SIZE = 16 };
+
+SlowPath *add_slow_path(Emitter *emitter, const MachineInstruction *instruction, Helper helper, Operand a, Operand b) {
+    SlowPath path = {.helper = helper,
+                     .arguments = {a, b},
+                     .live = instruction->live & CALLER_SAVED,
+                     .result = instruction->operands[0].base,
+                     .handler = emitter->block->handler,
+                     .site = instruction->site};
+    path.entry = new_label(&emitter->assembler);
+    path.resume = new_label(&emitter->assembler);
+    PUSH(emitter->machine->arena, &emitter->slow_paths, path);
+    return &LAST(&emitter->slow_paths);
+}
+
+Label find_thrower(Emitter *emitter, Helper helper, const InlineSite *site) {
+    Arena *arena = emitter->machine->arena;
+    uintptr_t key[] = {helper, (uintptr_t)emitter->block->handler, (uintptr_t)site};
+    const Label *known = bytes_map_get(&emitter->throwers, key, sizeof key);
+    if (known) return *known;
+    SlowPath *path = add_slow_path(emitter, &(MachineInstruction){.site = site}, helper, NO_OPERAND, NO_OPERAND);
+    path->never_returns = true;
+    bytes_map_put(arena, &emitter->throwers, key, sizeof key, arena_copy(arena, &path->entry, sizeof(Label)));
+    return path->entry;
+}
+
+static void emit_helper_call(Emitter *emitter, const SlowPath *path) {
+    Operand first = path->arguments[0];
+    Operand second = path->arguments[1];
+    if (is_register(first, RSI) && is_register(second, RDI)) {
+        emit2(emitter, X86_XCHG, 8, first, second);
+    } else {
+        if (is_register(second, RDI)) emit_move(emitter, 8, in_register(RSI), second);
+        if (first.kind) emit_move(emitter, 8, in_register(RDI), first);
+        if (second.kind && !is_register(second, RDI)) emit_move(emitter, 8, in_register(RSI), second);
+    }
+    Operand helper = symbol_memory(emitter->machine, (Fixup){.kind = FIXUP_HELPER, .helper = path->helper}, 0);
+    assemble_transfer(&emitter->assembler, X86_CALL, helper.symbol);
+}
+
+static void move_floats(Emitter *emitter, RegisterSet floats, bool is_saving) {
+    for (int32_t offset = 0; floats; offset += XMM_SIZE) {
+        Operand reg = in_register(take_register(&floats));
+        Operand place = memory_at(RSP, offset);
+        emit_move(emitter, XMM_SIZE, is_saving ? place : reg, is_saving ? reg : place);
+    }
+}
+
+static void emit_returning_path(Emitter *emitter, const SlowPath *path) {
+    RegisterSet integers = path->live & INTEGER_REGISTERS;
+    RegisterSet floats = path->live & FLOAT_REGISTERS;
+    for (RegisterSet set = integers; set;) emit1(emitter, X86_PUSH, 4, in_register(take_register(&set)));
+    int32_t room = (int32_t)(XMM_SIZE * register_count(floats) + register_count(integers) % 2 * 8);
+    if (room == 8)
+        emit1(emitter, X86_PUSH, 4, in_register(RBP));
+    else if (room)
+        emit2(emitter, X86_SUB, 8, in_register(RSP), immediate(room));
+    move_floats(emitter, floats, true);
+    emit_helper_call(emitter, path);
+    if (path->result) emit_move(emitter, 8, in_register(path->result), in_register(RAX));
+    if (path->sets_carry) emit1(emitter, X86_NEG, 4, in_register(RAX));
+    move_floats(emitter, floats, false);
+    if (room == 8)
+        emit1(emitter, X86_POP, 4, in_register(RBP));
+    else if (room)
+        emit2(emitter, X86_LEA, 8, in_register(RSP), memory_at(RSP, room));
+    for (Register reg = R11; reg >= RAX; reg--)
+        if (integers & ONLY(reg)) emit1(emitter, X86_POP, 4, in_register(reg));
+    if (emitter->machine->frame.is_absent) emit1(emitter, X86_POP, 4, in_register(RBP));
+    emit_jump(emitter, ALWAYS, path->resume);
+}
+
+void emit_slow_paths(Emitter *emitter) {
+    emitter->are_flags_live = false;
+    FOR_EACH (path, &emitter->slow_paths) {
+        place_label(&emitter->assembler, path.entry);
+        begin_code_range(emitter, path.handler, path.site);
+        if (emitter->machine->frame.is_absent) emit_frame_link(emitter);
+        if (path.never_returns)
+            emit_helper_call(emitter, &path);
+        else
+            emit_returning_path(emitter, &path);
+    }
+}

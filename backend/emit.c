@@ -1,0 +1,326 @@
+// Turns allocated machine instructions into Code: the blocks in layout order, then slow paths, then jump tables.
+#include "backend/emitter.h"
+
+#include <assert.h>
+
+void emit3(Emitter *emitter, Mnemonic mnemonic, uint32_t size, Operand a, Operand b, Operand c) {
+    const Machine *machine = emitter->machine;
+    X86Instruction instruction = {
+        mnemonic, size, ALWAYS, {resolve_anchor(machine, a), resolve_anchor(machine, b), resolve_anchor(machine, c)}};
+    assemble(&emitter->assembler, &instruction);
+}
+
+static void emit_zero(Emitter *emitter, Operand reg) {
+    if (reg.base >= XMM0)
+        emit3(emitter, X86_XORPS, 4, reg, reg, reg);
+    else
+        emit2(emitter, X86_XOR, 4, reg, reg);
+}
+
+void emit_move(Emitter *emitter, uint32_t size, Operand to, Operand from) {
+    if (to.kind == OPERAND_REGISTER && is_register(from, to.base)) return;
+    bool is_float = (to.kind == OPERAND_REGISTER ? to.base : from.base) >= XMM0;
+    if (from.kind == OPERAND_ADDRESS)
+        emit2(emitter, X86_LEA, 8, to, from);
+    else if (from.kind == OPERAND_IMMEDIATE && !from.immediate && (is_float || !emitter->are_flags_live))
+        emit_zero(emitter, to);
+    else
+        emit2(emitter, is_float ? X86_FLOAT_MOVE : X86_MOV, size, to, from);
+}
+
+void begin_code_range(Emitter *emitter, const Handler *handler, const InlineSite *site) {
+    PendingRange last = emitter->ranges.count ? LAST(&emitter->ranges) : (PendingRange){0};
+    if (last.handler == handler && last.site == site) return;
+    PendingRange range = {label_here(&emitter->assembler), handler, site};
+    PUSH(emitter->machine->arena, &emitter->ranges, range);
+}
+
+static void emit_conditional(Emitter *emitter, X86Instruction instruction) {
+    instruction.operands[1] = resolve_anchor(emitter->machine, instruction.operands[1]);
+    assemble(&emitter->assembler, &instruction);
+}
+
+static void emit_plain(Emitter *emitter, const MachineInstruction *instruction) {
+    X86Instruction plain = {.mnemonic = instruction->mnemonic, .size = instruction->size, .test = instruction->test};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < MOST_OPERANDS; i++)
+        if (instruction->operands[i].kind)
+            plain.operands[count++] = resolve_anchor(emitter->machine, instruction->operands[i]);
+    assemble(&emitter->assembler, &plain);
+}
+
+// An addition to another register needs no copy. Returns whether it was one.
+static bool emit_as_lea(Emitter *emitter, const MachineInstruction *instruction) {
+    const Operand *operands = instruction->operands;
+    if (instruction->keeps_flags || operands[1].kind != OPERAND_REGISTER || operands[0].base == operands[1].base)
+        return false;
+    Operand sum = memory_indexed(operands[1].base, operands[2].base, 1, 0);
+    bool is_immediate = operands[2].kind == OPERAND_IMMEDIATE;
+    if (instruction->mnemonic == X86_ADD && operands[2].kind != OPERAND_MEMORY) {
+        if (is_immediate) sum.offset = (int32_t)operands[2].immediate;
+    } else if (instruction->mnemonic == X86_SHL && is_immediate && operands[2].immediate == 1) {
+        sum.index = sum.base;
+    } else {
+        return false;
+    }
+    emit2(emitter, X86_LEA, instruction->size, operands[0], sum);
+    return true;
+}
+
+static void emit_tied(Emitter *emitter, const MachineInstruction *instruction) {
+    const Operand *operands = instruction->operands;
+    if (emit_as_lea(emitter, instruction)) return;
+    emit_move(emitter, instruction->size < 4 ? 4 : instruction->size, operands[0], operands[1]);
+    Form form = mnemonic_form(instruction->mnemonic);
+    if (instruction->mnemonic == X86_CMOV)
+        emit_conditional(emitter,
+                         (X86Instruction){X86_CMOV, instruction->size, instruction->test, {operands[0], operands[2]}});
+    else if (form == FORM_STORE)
+        emit2(emitter, instruction->mnemonic, instruction->size, operands[2], operands[0]);
+    else if (form == FORM_FUSED)
+        emit3(emitter, instruction->mnemonic, instruction->size, operands[0], operands[2], operands[3]);
+    else if (form >= FORM_SCALAR)
+        emit3(emitter, instruction->mnemonic, instruction->size, operands[0], operands[0], operands[2]);
+    else
+        emit2(emitter, instruction->mnemonic, instruction->size, operands[0], operands[2]);
+}
+
+static void emit_merging(Emitter *emitter, const MachineInstruction *instruction) {
+    Operand to = instruction->operands[0];
+    Operand from = instruction->operands[1];
+    bool is_float = to.base >= XMM0;
+    Operand merged = to;
+    if (is_float && from.base >= XMM0) {
+        if (emitter->machine->has_v3)
+            merged = from;
+        else
+            emit_move(emitter, 16, to, from);
+    } else if (from.base != to.base && from.index != to.base) {
+        emit_zero(emitter, to);
+    }
+    if (is_float)
+        emit3(emitter, instruction->mnemonic, instruction->size, to, merged, from);
+    else
+        emit2(emitter, instruction->mnemonic, instruction->size, to, from);
+}
+
+static void emit_select(Emitter *emitter, const MachineInstruction *instruction) {
+    Label done = new_label(&emitter->assembler);
+    emit_move(emitter, instruction->size, instruction->operands[0], instruction->operands[1]);
+    emit_jump(emitter, flag_test_negated(instruction->test), done);
+    emit_move(emitter, instruction->size, instruction->operands[0], instruction->operands[2]);
+    place_label(&emitter->assembler, done);
+}
+
+static void emit_divide(Emitter *emitter, const MachineInstruction *instruction) {
+    if (instruction->mnemonic == X86_IDIV)
+        emit1(emitter, X86_CDQ, instruction->size, NO_OPERAND);
+    else
+        emit_zero(emitter, in_register(RDX));
+    emit1(emitter, instruction->mnemonic, instruction->size, instruction->operands[1]);
+}
+
+static void emit_call(Emitter *emitter, const MachineInstruction *instruction) {
+    Operand target = instruction->operands[1];
+    bool is_tail_call = instruction->op == MACHINE_TAIL_CALL;
+    begin_code_range(emitter, emitter->block->handler, instruction->site);
+    if (target.kind == OPERAND_MEMORY) emit2(emitter, X86_MOV, 8, in_register(RAX), memory_at(RDI, 0));
+    if (is_tail_call)
+        emit_epilogue(emitter);
+    else if (emitter->machine->frame.is_absent)
+        emit_frame_link(emitter);
+    if (target.kind == OPERAND_ADDRESS)
+        assemble_transfer(&emitter->assembler, is_tail_call ? X86_JMP : X86_CALL, target.symbol);
+    else
+        emit1(emitter, is_tail_call ? X86_JMP : X86_CALL, 8, target);
+}
+
+static const MachineBlock *successor_target(const Emitter *emitter, const MachineBlock *block, uint32_t index) {
+    return emitter->targets[block->successors.items[index]->id];
+}
+
+static void jump_to_block(Emitter *emitter, const MachineBlock *target) {
+    if (target != emitter->next_block) emit_jump(emitter, ALWAYS, target->id);
+}
+
+static void emit_branch(Emitter *emitter, FlagTest test) {
+    const MachineBlock *taken = successor_target(emitter, emitter->block, 0);
+    const MachineBlock *other = successor_target(emitter, emitter->block, 1);
+    // The conditional jump goes to the likelier block, unless that comes next.
+    bool is_inverted =
+        taken == emitter->next_block || (other != emitter->next_block && other->frequency > taken->frequency);
+    emit_jump(emitter, is_inverted ? flag_test_negated(test) : test, is_inverted ? other->id : taken->id);
+    jump_to_block(emitter, is_inverted ? taken : other);
+}
+
+static void emit_switch(Emitter *emitter, const MachineInstruction *instruction) {
+    const MachineBlock *block = emitter->block;
+    Operand value = instruction->operands[1];
+    const MachineBlock *otherwise = successor_target(emitter, block, 0);
+    if (!instruction->temporary_count) {
+        for (uint32_t i = 1; i < block->successors.count; i++) {
+            if (successor_target(emitter, block, i) == otherwise) continue;
+            emit2(emitter, X86_CMP, 4, value, immediate(i - 1));
+            emit_jump(emitter, IF_EQUAL, successor_target(emitter, block, i)->id);
+        }
+        jump_to_block(emitter, otherwise);
+        return;
+    }
+    JumpTable table = {new_label(&emitter->assembler), block};
+    PUSH(emitter->machine->arena, &emitter->tables, table);
+    Operand start = in_register(instruction->temporaries[0]);
+    Operand target = in_register(instruction->temporaries[1]);
+    emit2(emitter, X86_CMP, 4, value, immediate(block->successors.count - 1));
+    emit_jump(emitter, IF_ABOVE_OR_EQUAL, otherwise->id);
+    emit2(emitter, X86_LEA, 8, start, (Operand){.kind = OPERAND_ADDRESS, .anchor = ANCHOR_LABEL, .label = table.label});
+    emit2(emitter, X86_MOVSXD, 8, target, memory_indexed(start.base, value.base, 4, 0));
+    emit2(emitter, X86_ADD, 8, target, start);
+    emit1(emitter, X86_JMP, 8, target);
+}
+
+static void emit_instruction(Emitter *emitter, const MachineInstruction *instruction) {
+    if (instruction->checks_null) begin_code_range(emitter, emitter->block->handler, instruction->site);
+    switch (instruction->op) {
+    case MACHINE_MOVE:
+        emit_move(emitter, instruction->size, instruction->operands[0], instruction->operands[1]);
+        return;
+    case MACHINE_PLAIN: emit_plain(emitter, instruction); break;
+    case MACHINE_TIED: emit_tied(emitter, instruction); break;
+    case MACHINE_MERGING: emit_merging(emitter, instruction); break;
+    case MACHINE_SELECT: emit_select(emitter, instruction); break;
+    case MACHINE_DIVIDE: emit_divide(emitter, instruction); break;
+    case MACHINE_ENTRY: emit_prologue(emitter); break;
+    case MACHINE_CATCH: emit_handler_entry(emitter); break;
+    case MACHINE_KEEP_ALIVE: break;
+    case MACHINE_STACK_ALLOCATE: emit_stack_allocate(emitter, instruction); break;
+    case MACHINE_THROW_IF:
+        emit_jump(emitter, instruction->test, find_thrower(emitter, instruction->helper, instruction->site));
+        break;
+    case MACHINE_CALL:
+    case MACHINE_FINAL_CALL:
+    case MACHINE_TAIL_CALL: emit_call(emitter, instruction); break;
+    case MACHINE_RETURN:
+        emit_epilogue(emitter);
+        emit1(emitter, X86_RET, 4, NO_OPERAND);
+        break;
+    case MACHINE_JUMP: jump_to_block(emitter, successor_target(emitter, emitter->block, 0)); break;
+    case MACHINE_BRANCH: emit_branch(emitter, instruction->test); break;
+    case MACHINE_SWITCH: emit_switch(emitter, instruction); break;
+    case MACHINE_TRAP: emit1(emitter, X86_UD2, 4, NO_OPERAND); break;
+    default:
+        assert(instruction->op >= MACHINE_NEW);
+        emit_object_instruction(emitter, instruction);
+        break;
+    }
+    emitter->are_flags_live = instruction->keeps_flags;
+}
+
+static bool only_jumps(const MachineBlock *block) {
+    const MachineInstruction *instruction = block->first;
+    while (instruction->op == MACHINE_MOVE && instruction->operands[0].kind == OPERAND_REGISTER &&
+           is_register(instruction->operands[1], instruction->operands[0].base))
+        instruction = instruction->next;
+    return instruction->op == MACHINE_JUMP;
+}
+
+// Returns the blocks that remain once jumps skip those that only jump on.
+static MachineBlockList thread_jumps(Emitter *emitter) {
+    Machine *machine = emitter->machine;
+    const MachineBlock **targets = NEW_ARRAY(machine->arena, const MachineBlock *, machine->layout.count);
+    MachineBlockList chain = {0};
+    MachineBlockList kept = {0};
+    FOR_EACH (block, &machine->layout) {
+        MachineBlock *end = block;
+        while (!targets[end->id]) {
+            targets[end->id] = end; // So one block of an empty loop stays.
+            if (!only_jumps(end)) break;
+            PUSH(machine->arena, &chain, end);
+            end = end->successors.items[0];
+        }
+        while (chain.count) targets[POP(&chain)->id] = targets[end->id];
+        if (targets[block->id] == block) PUSH(machine->arena, &kept, block);
+    }
+    emitter->targets = targets;
+    return kept;
+}
+
+// The end of the run of blocks from `start`, if they are all of an innermost loop without calls. Else `start`.
+static uint32_t find_tight_loop(const Machine *machine, const MachineBlockList *blocks, uint32_t start) {
+    const MachineLoop *loop = blocks->items[start]->loop;
+    if (!loop || loop->has_inner_loop || machine->prefers_size || blocks->items[start - 1]->loop == loop ||
+        machine->calls_before[loop->to / 2] > machine->calls_before[loop->from / 2])
+        return start;
+    uint32_t end = start;
+    while (end < blocks->count && blocks->items[end]->loop == loop && !blocks->items[end]->is_cold) end++;
+    return end;
+}
+
+static void emit_blocks(Emitter *emitter) {
+    MachineBlockList blocks = thread_jumps(emitter);
+    for (uint32_t i = 0; i < emitter->machine->layout.count; i++) new_label(&emitter->assembler);
+    uint32_t loop_end = 0;
+    Label loop_end_label = 0;
+    FOR_EACH (block, &blocks) {
+        if (block_index >= loop_end &&
+            (loop_end = find_tight_loop(emitter->machine, &blocks, block_index)) > block_index) {
+            loop_end_label = new_label(&emitter->assembler);
+            align_loop(&emitter->assembler, loop_end_label);
+        }
+        place_label(&emitter->assembler, block->id);
+        emitter->block = block;
+        emitter->next_block = block_index + 1 < blocks.count ? blocks.items[block_index + 1] : NULL;
+        for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next)
+            emit_instruction(emitter, instruction);
+        if (block_index + 1 == loop_end) place_label(&emitter->assembler, loop_end_label);
+    }
+}
+
+static void emit_jump_tables(Emitter *emitter) {
+    FOR_EACH (table, &emitter->tables) {
+        place_label(&emitter->assembler, table.label);
+        for (uint32_t i = 1; i < table.block->successors.count; i++)
+            assemble_table_entry(&emitter->assembler, table.label, successor_target(emitter, table.block, i)->id);
+    }
+}
+
+// `indexes` maps a Handler to its int32 index.
+static int32_t handler_index(const Emitter *emitter, Code *code, Map *indexes, const Handler *handler) {
+    Machine *machine = emitter->machine;
+    if (!handler) return NO_HANDLER;
+    const int32_t *known = map_get(indexes, (uintptr_t)handler);
+    if (known) return *known;
+    int32_t index = (int32_t)code->handlers.count;
+    map_put(machine->arena, indexes, (uintptr_t)handler, arena_copy(machine->arena, &index, sizeof index));
+    CodeHandler entry = {.handler = handler,
+                         .entry_offset = label_offset(&emitter->assembler, machine_block(machine, handler->entry)->id),
+                         .shared_offset = handler->shared ? machine->frame.slot_offsets[handler->shared->id] : 0};
+    PUSH(&machine->function->arena, &code->handlers, entry);
+    return index;
+}
+
+static void describe_ranges(const Emitter *emitter, Code *code) {
+    Map indexes = {0};
+    FOR_EACH (pending, &emitter->ranges) {
+        CodeRange range = {label_offset(&emitter->assembler, pending.start),
+                           handler_index(emitter, code, &indexes, pending.handler), pending.site};
+        if (code->ranges.count && LAST(&code->ranges).start_offset == range.start_offset) code->ranges.count--;
+        PUSH(&emitter->machine->function->arena, &code->ranges, range);
+    }
+    FOR_EACH (entry, &code->handlers) {
+        int32_t outer = handler_index(emitter, code, &indexes, entry.handler->outer);
+        code->handlers.items[entry_index].outer = outer;
+    }
+}
+
+Code *emit_code(Machine *machine) {
+    Emitter emitter = {.machine = machine, .assembler = {.arena = machine->arena, .has_vex = machine->has_v3}};
+    emit_blocks(&emitter);
+    emit_slow_paths(&emitter);
+    emit_jump_tables(&emitter);
+    Code *code = NEW(&machine->function->arena, Code);
+    code->alignment = machine->prefers_size || (machine->function->method->flags & METHOD_NEVER_RETURNS) ? 1 : 16;
+    code->is_frameless = machine->frame.is_absent;
+    assembler_finish(&emitter.assembler, code, &machine->function->arena);
+    describe_ranges(&emitter, code);
+    return code;
+}
