@@ -6,8 +6,9 @@
 //     yes:   return b
 //
 // It sweeps in reverse postorder and enters only blocks that a taken edge leads to, so a phi ignores dead sources at
-// once. Another sweep follows if that left a loop dead or a loop's phi with one value.
+// once. Another sweep follows if that left a loop's phi with one value, or if constants.h shows that one has.
 #include "ir/graph.h"
+#include "opt/constants.h"
 #include "opt/passes.h"
 #include "opt/simplify.h"
 
@@ -108,6 +109,30 @@ static bool has_needless_phi(const Folder *folder) {
     return false;
 }
 
+// A counter is not worth the search, but a flag that a loop only passes round may be.
+static bool may_stay_constant(const Folder *folder, const Instruction *phi) {
+    const Location *constant = NULL;
+    bool goes_round = false;
+    for (uint32_t i = 0; i < phi->source_count; i++) {
+        const Location *source = phi->sources[i];
+        if (source->kind == LOCATION_INTEGER && (!constant || same_value(constant, source))) {
+            constant = source;
+        } else if (value_defined_by(&folder->values, source, OP_PHI)) {
+            goes_round |= !comes_before(folder, phi->incoming[i], phi->block);
+        } else {
+            return false;
+        }
+    }
+    return constant && goes_round;
+}
+
+static bool has_flag_in_loop(const Folder *folder) {
+    FOR_EACH (block, &folder->values.function->blocks)
+        for (const Instruction *phi = block->first; phi->op == OP_PHI; phi = phi->next)
+            if (may_stay_constant(folder, phi)) return true;
+    return false;
+}
+
 // Returns whether another sweep would find more.
 static bool sweep(Folder *folder) {
     Function *function = folder->values.function;
@@ -126,7 +151,11 @@ static bool sweep(Folder *folder) {
 bool fold(Function *function, const PassContext *context) {
     enum { MOST_SWEEPS = 16 };
     Folder folder = {.values = values_new(function, context->scratch)};
-    int count = 1;
-    while (sweep(&folder) && count < MOST_SWEEPS) count++;
+    for (int count = 1; count < MOST_SWEEPS; count++) {
+        if (sweep(&folder)) continue;
+        if (!has_flag_in_loop(&folder) || !replace_constant_phis(&folder.values)) return folder.has_changed;
+        folder.has_changed = true;
+    }
+    sweep(&folder);
     return folder.has_changed;
 }
