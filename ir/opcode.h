@@ -120,12 +120,11 @@ typedef enum Opcode { OPCODES(AS_OPCODE) OPCODE_COUNT } Opcode;
 #undef AS_OPCODE
 
 // Those with a U compare integers as unsigned, and hold of floats if either is NaN. So does NE; the others do not.
-#define CONDITIONS(X)                                                                         \
-    X(EQ, "eq")                                                                               \
-    X(NE, "ne")                                                                               \
-    X(LT, "lt")                                                                               \
-    X(LE, "le") X(GT, "gt") X(GE, "ge") X(ULT, "ult") X(ULE, "ule") X(UGT, "ugt") X(UGE, "ug" \
-                                                                                         "e")
+// clang-format off
+#define CONDITIONS(X) \
+    X(EQ, "eq") X(NE, "ne") X(LT, "lt") X(LE, "le") X(GT, "gt") X(GE, "ge") \
+    X(ULT, "ult") X(ULE, "ule") X(UGT, "ugt") X(UGE, "uge")
+// clang-format on
 
 #define AS_CONDITION(name, text) CONDITION_##name,
 typedef enum Condition { CONDITIONS(AS_CONDITION) CONDITION_COUNT } Condition;

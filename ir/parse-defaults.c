@@ -191,8 +191,9 @@ static void lay_out_fields(Parser *parser, Type *type, uint32_t depth) {
 }
 
 static void complete_type(Parser *parser, Type *type, uint32_t depth) {
+    if (type->has_layout && type->has_hierarchy) return;
     if (depth > DEEPEST_TYPE) entity_error(parser, type, "the type contains or implements itself");
-    if ((type->has_layout && type->has_hierarchy) || scanner_failed(&parser->scanner)) return;
+    if (scanner_failed(&parser->scanner)) return;
     if (type->arguments.count) // Its printed name gets them back.
         type->name = arena_format(&parser->program->arena, "%.*s", (int)strcspn(type->name, "<"), type->name);
     complete_kind(type);

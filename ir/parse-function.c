@@ -61,19 +61,19 @@ static void parse_slot(FunctionParser *parser) {
     Scanner *scanner = parser->scanner;
     scan_symbol(scanner, "$");
     Slot *slot = scan_definition(parser, NAME_SLOT);
-    do {
+    for (bool is_first = true; is_first || accept_comma(scanner); is_first = false) {
         if (isdigit((unsigned char)scanner_peek(scanner))) {
             slot->size = (uint32_t)scan_integer_within(scanner, 0, LARGEST_SIZE);
             slot->alignment =
                 accept_word(scanner, "align") ? (uint32_t)scan_integer_within(scanner, 0, LARGEST_SIZE) : 8;
-        } else if ((slot->type || slot->size) && accept_word(scanner, "exposed")) {
+        } else if (!is_first && accept_word(scanner, "exposed")) {
             slot->is_exposed = true;
         } else {
             slot->type = scan_entity(parser->module, LABEL_TYPE);
             slot->size = slot->type->size;
             slot->alignment = slot->type->alignment;
         }
-    } while (accept_comma(scanner));
+    }
 }
 
 static void parse_handler(FunctionParser *parser) {
@@ -250,7 +250,8 @@ static bool is_block_label(Scanner ahead) {
     size_t name_length = local_name_length(ahead.next);
     ahead.next += name_length;
     if (!name_length || !accept_symbol(&ahead, ":")) return false;
-    return ahead.next[strcspn(ahead.next, "=;\n")] != '=';
+    accept_word(&ahead, "cold");
+    return scanner_peek(&ahead) == '\n' || (accept_word(&ahead, "try") && scanner_peek(&ahead) != '=');
 }
 
 static void parse_statement(FunctionParser *parser) {

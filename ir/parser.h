@@ -48,4 +48,4 @@ bool accept_attribute(Parser *parser, const Attribute *table, void *entity);
 // parse-function.c
 
 // Reads from the parameters up to the line `end_line`, and sets method->body.
-void parse_function(Parser *parser, Method *method, uint32_t end_line);
+void parse_function(Parser *module, Method *method, uint32_t end_line);
