@@ -6,11 +6,21 @@ LIBRARIES := -lnettle -lm -pthread
 # tools/setup puts the SDK here when the machine has none.
 export PATH := $(CURDIR)/.dotnet/lib/dotnet:$(PATH)
 
-.PHONY: all clean
+.PHONY: all demo test lint lint-format lint-scripts format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
 all: build/pencil
+
+# A second Make builds, because nothing may start before setup has finished.
+demo:
+	@tools/setup build
+	@$(MAKE) --no-print-directory -j$$(nproc) build/examples/primes
+	build/examples/primes
+
+test:
+	@tools/setup test
+	@tests/run
 
 clean:
 	rm -rf build
@@ -77,6 +87,15 @@ build/pencil-stubs.dll: $(STUB_SOURCES) tools/csc
 	@echo tools/csc -out:$@ corlib-stubs/...
 	@tools/csc -target:library -nullable:enable -warnaserror -nowarn:CS0169,CS0626,CS0649,CS0824 -out:$@ $(STUB_SOURCES)
 
+# The examples.
+
+build/examples/%.dll: examples/%.cs tools/csc
+	@mkdir -p $(@D)
+	tools/csc -nullable:enable -warnaserror -out:$@ $<
+
+$(patsubst %.cs,build/%,$(wildcard examples/*.cs)): %: %.dll build/pencil
+	build/pencil build $< -o $@
+
 # The tests.
 
 TEST_SOURCES := $(wildcard tests/*/*.c)
@@ -91,5 +110,26 @@ build/tests/libsupport.a: $(TEST_SUPPORT)
 build/tests/backend/%: TEST_LIBRARIES := -lZydis
 $(UNIT_TESTS): %: %.o build/tests/libsupport.a build/libpencil.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(TEST_LIBRARIES) $(LIBRARIES) -o $@
+
+# Lint. clang-tidy looks at a file again only if that or a header has changed.
+
+C_FILES := $(shell find abi base ir frontend opt backend driver runtime tests -name '*.[ch]')
+
+lint: lint-format lint-scripts $(patsubst %.c,build/lint/%.tidy,$(filter %.c,$(C_FILES)))
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+format:
+	@clang-format -i $(C_FILES)
+
+lint-scripts:
+	@shellcheck .ci/run tools/csc tools/list-imports tools/setup
+	@MYPYPATH=tests mypy --strict --no-error-summary --cache-dir build/lint/mypy --scripts-are-modules tests/run $(wildcard tests/driver/*.py)
+
+build/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(LANGUAGE) -Wall -Wextra -fno-caret-diagnostics
+	@touch $@
 
 -include $(SOURCES:%.c=build/%.d) $(TEST_SOURCES:%.c=build/%.d) $(RUNTIME_OBJECTS:.o=.d)
