@@ -114,18 +114,21 @@ $(UNIT_TESTS): %: %.o build/tests/libsupport.a build/libpencil.a
 # Lint. clang-tidy looks at a file again only if that or a header has changed.
 
 C_FILES := $(shell find abi base ir frontend opt backend driver runtime tests -name '*.[ch]')
+PYTHON_FILES := tests/run $(wildcard tests/harness/*.py tests/driver/*.py)
 
 lint: lint-format lint-scripts $(patsubst %.c,build/lint/%.tidy,$(filter %.c,$(C_FILES)))
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
+	@black --quiet --line-length 120 --check --diff $(PYTHON_FILES)
 
 format:
 	@clang-format -i $(C_FILES)
+	@black --quiet --line-length 120 $(PYTHON_FILES)
 
 lint-scripts:
 	@shellcheck .ci/run tools/csc tools/list-imports tools/setup
-	@MYPYPATH=tests mypy --strict --no-error-summary --cache-dir build/lint/mypy --scripts-are-modules tests/run $(wildcard tests/driver/*.py)
+	@MYPYPATH=tests mypy --strict --no-error-summary --cache-dir build/lint/mypy --scripts-are-modules $(PYTHON_FILES)
 
 build/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)

@@ -8,7 +8,7 @@ from harness.assemblies import assemble
 from harness.commands import HELLO, output_of, pencil, place, place_hello, refused
 from harness.common import PENCIL, run
 
-LIBRARY = "public static class Greeter { public static string Greeting() => \"hello\"; }"
+LIBRARY = 'public static class Greeter { public static string Greeting() => "hello"; }'
 
 
 def test_missing_file(folder: Path) -> None:
@@ -80,7 +80,9 @@ def test_missing_reference(folder: Path) -> None:
 
 def test_missing_framework(folder: Path) -> None:
     (folder / "nothing-here").mkdir()
-    refused(folder, ["build", place_hello(folder), "--framework", "nothing-here"], "nothing-here", "System.Private.CoreLib")
+    refused(
+        folder, ["build", place_hello(folder), "--framework", "nothing-here"], "nothing-here", "System.Private.CoreLib"
+    )
 
 
 def test_unsupported_member_warns_or_with_strict_fails(folder: Path) -> None:
@@ -95,5 +97,7 @@ def test_unsupported_member_warns_or_with_strict_fails(folder: Path) -> None:
     place(folder, "app.cs", text)
     refused(folder, ["build", "app.dll", "--strict"], "Program.Magic")
     warning = pencil(folder, "build", "app.dll").stderr
-    assert all(phrase in warning for phrase in ("pencil: warning: ", "Program.Main", "Program.Attempt", "Program.Magic")), warning
+    assert all(
+        phrase in warning for phrase in ("pencil: warning: ", "Program.Main", "Program.Attempt", "Program.Magic")
+    ), warning
     assert output_of(folder / "app") == "threw\n"

@@ -74,7 +74,9 @@ def test_strip_drops_the_symbols(folder: Path) -> None:
 
 
 def test_each_optional_pass_can_be_disabled(folder: Path) -> None:
-    optional = [line.split()[0] for line in pencil(folder, "passes").stdout.splitlines() if line.split()[1] == "optional"]
+    optional = [
+        line.split()[0] for line in pencil(folder, "passes").stdout.splitlines() if line.split()[1] == "optional"
+    ]
     assert optional
     for name in optional:
         pencil(folder, "build", place_hello(folder), "--verify", "--disable", name)

@@ -14,7 +14,9 @@ def test_help_names_every_command(folder: Path) -> None:
 
 def test_the_manual_has_every_flag_of_the_help(folder: Path) -> None:
     manual = (ROOT / "docs/command-line.md").read_text()
-    flags = [line.split()[0].rstrip(",") for line in pencil(folder, "--help").stdout.splitlines() if line.startswith("  -")]
+    flags = [
+        line.split()[0].rstrip(",") for line in pencil(folder, "--help").stdout.splitlines() if line.startswith("  -")
+    ]
     assert flags and [flag for flag in flags if f"`{flag}" not in manual] == []
 
 

@@ -66,7 +66,9 @@ def must(command: Command, cwd: Path = ROOT, stdin: bytes = b"") -> Outcome:
     """Runs a command that has to succeed."""
     outcome = run(command, cwd, stdin)
     if outcome.code != 0:
-        raise Failure(f"{Path(command[0]).name} exited with {outcome.code}\n{shortened(outcome.stderr or outcome.stdout)}")
+        raise Failure(
+            f"{Path(command[0]).name} exited with {outcome.code}\n{shortened(outcome.stderr or outcome.stdout)}"
+        )
     return outcome
 
 

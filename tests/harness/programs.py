@@ -38,11 +38,17 @@ def check_run(source: Path, command: Command, env: Mapping[str, str] | None) -> 
     if not printed.exists():
         raise Failure(f"there is no {printed.name}")
     with tempfile.TemporaryDirectory() as empty:
-        outcome = run([*command, *words(source, "args")], Path(empty), typed.read_bytes() if typed.exists() else b"", env)
+        outcome = run(
+            [*command, *words(source, "args")], Path(empty), typed.read_bytes() if typed.exists() else b"", env
+        )
     expected = decode(printed.read_bytes())
     code = int(next(iter(headers(source, "exit")), "0"))
     if outcome.stdout != expected or outcome.code != code:
-        parts = [f"exited with {outcome.code}, expected {code}", difference(expected, outcome.stdout), shortened(outcome.stderr)]
+        parts = [
+            f"exited with {outcome.code}, expected {code}",
+            difference(expected, outcome.stdout),
+            shortened(outcome.stderr),
+        ]
         raise Failure("\n".join(filter(None, parts)))
     return outcome.stderr
 
