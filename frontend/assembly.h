@@ -1,0 +1,15 @@
+// Opens assemblies, and finds them by name.
+#pragma once
+
+#include "frontend/loader.h"
+
+// Both return null after an error. The bytes must outlive the program.
+Assembly *assembly_open(Frontend *frontend, const char *path, bool is_library);
+Assembly *assembly_from_bytes(Frontend *frontend, const char *path, Cursor bytes, bool is_library);
+void assembly_close(Assembly *assembly);
+
+// Looks among those that are open, then in the framework, the folders given, and beside the input. Null if missing.
+Assembly *assembly_find(Frontend *frontend, const char *name);
+
+// The TypeDef or ExportedType with this name, or zero. `enclosing` is a TypeDef or zero.
+Token assembly_type_token(Assembly *assembly, Token enclosing, const char *name_space, const char *name);

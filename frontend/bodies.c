@@ -1,0 +1,113 @@
+#include "frontend/bodies.h"
+
+#include "frontend/cil.h"
+#include "frontend/delegates.h"
+#include "frontend/import.h"
+#include "frontend/intrinsics.h"
+#include "frontend/methods.h"
+#include "frontend/thunks.h"
+
+enum { DEEPEST_IMPORT = 8 };
+
+static const Problem *why_no_code(Builder *builder, const MethodDefinition *definition) {
+    Frontend *frontend = builder->frontend;
+    const char *name = method_name(builder->scratch, builder->method);
+    if (definition->owner->denies_methods) return new_problem(frontend, false, "%s needs reflection", name);
+    if (!(definition->flags & METHOD_PINVOKE)) {
+        const char *reason =
+            definition->flags & METHOD_ABSTRACT ? "is abstract" : "is part of the .NET virtual machine";
+        return new_problem(frontend, false, "%s %s", name, reason);
+    }
+    const char *library = NULL;
+    const char *symbol = imported_symbol(definition, &library);
+    return new_problem(frontend, false, "%s calls %s in the native library %s", name, symbol, library);
+}
+
+static void build_defined(Builder *builder) {
+    const MethodSource *source = method_source(builder->method);
+    const MethodDefinition *definition = source->definition;
+    const MethodDefinition *code = definition->replacement ? definition->replacement : definition;
+    bool is_whole = source->kind == METHOD_DEFINED;
+    bool is_denied = definition->owner->denies_methods && !definition->replacement && !definition->is_allowed;
+    bool may_expand = is_delegate_invoke(builder->method) || has_intrinsic(builder->frontend, builder->method);
+    if (is_whole && may_expand && build_expansion(builder)) return;
+    if (marker_of(builder->frontend, builder->method))
+        build_initializer_switch(builder, &(TypeList){0});
+    else if (is_denied || !has_cil(code))
+        build_unsupported(builder, why_no_code(builder, definition));
+    else if (is_whole && (code->impl_flags & IMPL_SYNCHRONIZED))
+        build_synchronized(builder);
+    else
+        import_cil(builder, code);
+}
+
+static void build(Builder *builder) {
+    const MethodSource *source = method_source(builder->method);
+    if (source->problem)
+        build_unsupported(builder, source->problem);
+    else if (source->kind == METHOD_OF_ARRAY)
+        build_expansion(builder);
+    else if (source->kind == METHOD_DEFINED || source->kind == METHOD_FILTER || source->kind == METHOD_LOCKED_BODY)
+        build_defined(builder);
+    else
+        build_thunk(builder);
+}
+
+static Builder start_body(Frontend *frontend, Method *method) {
+    if (frontend->import_depth == frontend->scratch_arenas.count)
+        PUSH(frontend->arena, &frontend->scratch_arenas, NEW(frontend->arena, Arena));
+    method_source(method)->is_importing = true;
+    return (Builder){.frontend = frontend,
+                     .scratch = frontend->scratch_arenas.items[frontend->import_depth++],
+                     .method = method,
+                     .is_library = method->flags & METHOD_IS_LIBRARY};
+}
+
+static Function *finish_body(Builder *builder) {
+    Frontend *frontend = builder->frontend;
+    Method *method = builder->method;
+    arena_reset(builder->scratch);
+    if (has_failed(frontend)) {
+        function_free(builder->function);
+    } else {
+        frontend->options.simplify(frontend->options.context, builder->function, builder->scratch);
+        function_free(method->body);
+        // The copy drops what importing and folding left behind, which is most of the memory.
+        method->body = function_clone(builder->function);
+        function_free(builder->function);
+    }
+    arena_reset(builder->scratch);
+    frontend->import_depth--;
+    method_source(method)->is_importing = false;
+    return method->body;
+}
+
+Function *load_body(void *context, Method *method) {
+    if (method->body || method->native_symbol || method_source(method)->is_importing) return method->body;
+    Builder builder = start_body(context, method);
+    build(&builder);
+    return finish_body(&builder);
+}
+
+void load_initializer_switch(Frontend *frontend, Method *method, const TypeList *types) {
+    Builder builder = start_body(frontend, method);
+    build_initializer_switch(&builder, types);
+    finish_body(&builder);
+}
+
+const Location *constant_result(Frontend *frontend, Method *method) {
+    uint32_t flags = method->flags & (METHOD_IS_LIBRARY | METHOD_NO_INLINING);
+    Storage storage = method->result->storage;
+    if (flags != METHOD_IS_LIBRARY || method->parameters.count || storage == STORAGE_VOID || storage == STORAGE_STRUCT)
+        return NULL;
+    const Function *body = frontend->import_depth < DEEPEST_IMPORT ? load_body(frontend, method) : method->body;
+    if (!body) return NULL;
+    const Instruction *instruction = body->blocks.items[0]->first;
+    for (uint32_t jumps = 0; jumps < body->blocks.count && (instruction->op == OP_NOP || instruction->op == OP_JUMP);) {
+        jumps += instruction->op == OP_JUMP;
+        instruction = instruction->next ? instruction->next : instruction->block->successors.items[0]->first;
+    }
+    if (instruction->op != OP_RETURN) return NULL;
+    const Location *result = instruction->sources[0];
+    return location_is_constant(result) && result->kind != LOCATION_SLOT_ADDRESS ? result : NULL;
+}

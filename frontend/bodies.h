@@ -1,0 +1,12 @@
+// Gives methods their bodies, from CIL, from a stub or from the compiler itself.
+#pragma once
+
+#include "frontend/loader.h"
+
+// As Loader.load_body. Null for a native method, and after an error.
+Function *load_body(void *context, Method *method);
+// Replaces the body of Intrinsics.RunStaticConstructor with one that knows these types.
+void load_initializer_switch(Frontend *frontend, Method *method, const TypeList *types);
+// What a static method of the library without parameters returns, if that is always one constant. Otherwise null.
+// Feature switches, hardware tests and messages fold this way.
+const Location *constant_result(Frontend *frontend, Method *method);

@@ -1,0 +1,314 @@
+#include "frontend/calls.h"
+
+#include "frontend/arrays.h"
+#include "frontend/bodies.h"
+#include "frontend/definitions.h"
+#include "frontend/delegates.h"
+#include "frontend/dispatch.h"
+#include "frontend/intrinsics.h"
+#include "frontend/methods.h"
+#include "frontend/objects.h"
+
+// The library calls the methods of SZArrayHelper on arrays.
+static Type *known_class(Type *type) {
+    return type->storage == STORAGE_REF && !type_is_known(type, "System", "SZArrayHelper") ? type : NULL;
+}
+
+Value *begin_function(Builder *builder) {
+    Method *method = builder->method;
+    Function *function = builder->function = function_new(builder->frontend->program, method);
+    start_block(builder, function_add_block(function, NULL));
+    Value *arguments = NEW_ARRAY(builder->scratch, Value, method->parameters.count);
+    FOR_EACH (type, &method->parameters) {
+        Value *value = &arguments[type_index];
+        *value = empty_value(type);
+        if (!is_spread(type)) {
+            value->memory =
+                new_indirect(function, function_add_parameter(function, STORAGE_BYREF, NULL), 0, STORAGE_STRUCT, type);
+            continue;
+        }
+        for (uint32_t i = 0; i < part_count(type); i++) {
+            Part part = part_of(type, i);
+            value->parts[i] = function_add_parameter(function, storage_widened(part.storage), known_class(part.type));
+        }
+        if (type->storage == STORAGE_REF) value->type = known_class(type);
+    }
+    if (!method_is_static(method) && method->parameters.count && function->parameters.count) {
+        function->parameters.items[0]->name = "this";
+        if (builder->is_library) builder->this_object = function->parameters.items[0];
+    }
+    if (!is_spread(method->result))
+        builder->result_address = function_add_parameter(function, STORAGE_BYREF, NULL);
+    else
+        function->result_count = part_count(method->result);
+    for (uint32_t i = 0; i < function->result_count; i++)
+        function->results[i] = storage_widened(part_of(method->result, i).storage);
+    return arguments;
+}
+
+void import_return(Builder *builder) {
+    Type *type = builder->method->result;
+    Value value = type->storage == STORAGE_VOID ? (Value){0} : pop_as(builder, type);
+    builder->stack.count = 0;
+    if (builder->result_address)
+        store(builder, (Location){.kind = LOCATION_INDIRECT, .base = builder->result_address}, type, value);
+    emit(builder, OP_RETURN, NULL, builder->function->result_count, value.parts);
+}
+
+typedef struct Call {
+    Opcode op;
+    Method *method;
+    Location *code;
+    const TypeList *parameters;
+    Type *result;
+    uint32_t flags;
+    bool checks_receiver, is_native;
+} Call;
+
+// Returns whether an argument lies in this frame.
+static bool pop_arguments(Builder *builder, const TypeList *parameters, LocationList *sources) {
+    if (!parameters->count) return false;
+    peek(builder, parameters->count - 1);
+    // They come off first, so that copying one does not copy those that are borrowed twice.
+    builder->stack.count -= parameters->count;
+    const Value *values = &builder->stack.items[builder->stack.count];
+    bool uses_frame = false;
+    FOR_EACH (type, parameters) {
+        Value value = coerce(builder, values[type_index], type);
+        if (!is_spread(type)) {
+            PUSH(builder->scratch, sources, address_of_copy(builder, value, type));
+            uses_frame = true;
+        }
+        for (uint32_t i = 0; is_spread(type) && i < part_count(type); i++)
+            PUSH(builder->scratch, sources, value.parts[i]);
+    }
+    return uses_frame;
+}
+
+// C leaves the upper bits of a narrow result undefined.
+static Value extend_native_result(Builder *builder, Value result, Type *type) {
+    if (!result.narrow) return result;
+    bool was_library = builder->is_library;
+    builder->is_library = false;
+    result.narrow = STORAGE_VOID;
+    result = coerce(builder, result, type);
+    builder->is_library = was_library;
+    return result;
+}
+
+static void emit_call(Builder *builder, Call call) {
+    Function *function = builder->function;
+    LocationList sources = {0};
+    bool uses_frame = pop_arguments(builder, call.parameters, &sources);
+    if (call.checks_receiver && sources.count) emit_null_check(builder, sources.items[0]);
+    Type *own_result = builder->method->result;
+    bool has_same_result =
+        call.result == own_result || (call.result->storage == STORAGE_REF && own_result->storage == STORAGE_REF);
+    bool is_tail = (call.flags & CALL_TAIL) && has_same_result && !uses_frame && !call.is_native &&
+                   !builder->has_ended && !builder->block->handler;
+    bool returns_in_memory = !is_spread(call.result);
+    Value result = is_tail && returns_in_memory ? (Value){0} : new_holder(builder, call.result);
+    if (returns_in_memory)
+        PUSH(builder->scratch, &sources, is_tail ? builder->result_address : address_of(builder, *result.memory));
+    if (call.code) PUSH(builder->scratch, &sources, call.code);
+    uint32_t result_count = returns_in_memory ? 0 : part_count(call.result);
+    Instruction *instruction = emit(builder, call.op, result.parts[0], sources.count, sources.items);
+    instruction->method = call.method;
+    instruction->is_tail_call = is_tail;
+    if (result_count > 1) {
+        instruction->extra_result_count = result_count - 1;
+        instruction->extra_results =
+            arena_copy(&function->arena, result.parts + 1, (result_count - 1) * sizeof(Location *));
+    }
+    if (is_tail)
+        emit(builder, OP_RETURN, NULL, result_count, result.parts);
+    else
+        push(builder, call.is_native ? extend_native_result(builder, result, call.result) : result);
+}
+
+void call_address(Builder *builder, Location *code, const TypeList *parameters, Type *result, uint32_t flags) {
+    emit_call(builder,
+              (Call){.op = OP_CALL_INDIRECT, .code = code, .parameters = parameters, .result = result, .flags = flags});
+}
+
+void import_indirect_call(Builder *builder, const Signature *signature, uint32_t flags) {
+    Location *code = pop_scalar(builder, STORAGE_I8);
+    TypeList parameters = {0};
+    if ((signature->flags & (SIGNATURE_HAS_THIS | SIGNATURE_EXPLICIT_THIS)) == SIGNATURE_HAS_THIS)
+        PUSH(builder->scratch, &parameters, builder->frontend->program->object_type);
+    FOR_EACH (parameter, &signature->parameters) PUSH(builder->scratch, &parameters, parameter);
+    if (!builder->is_library) emit_null_check(builder, code);
+    emit_call(builder, (Call){.op = OP_CALL_INDIRECT,
+                              .code = code,
+                              .parameters = &parameters,
+                              .result = signature->result,
+                              .flags = flags,
+                              .is_native = (signature->flags & CONVENTION_MASK) != 0});
+}
+
+bool expand_call(Builder *builder, Method *method, uint32_t flags) {
+    if (method_source(method)->kind == METHOD_OF_ARRAY) {
+        import_array_method(builder, method);
+        return true;
+    }
+    if (method_source(method)->kind != METHOD_DEFINED) return false;
+    if (is_delegate_invoke(method)) {
+        import_invoke(builder, method, flags);
+        return true;
+    }
+    return expand_intrinsic(builder, method);
+}
+
+static bool push_constant_result(Builder *builder, Method *method) {
+    const Location *constant = constant_result(builder->frontend, method);
+    if (!constant) return false;
+    Value value = empty_value(method->result);
+    value.parts[0] = new_location(builder->function, *constant);
+    push(builder, value);
+    return true;
+}
+
+// The method that a virtual call must run, if the receiver on the stack decides that.
+static Method *devirtualize(Builder *builder, Method *method) {
+    Value *receiver = peek(builder, method->parameters.count - 1);
+    Type *type = receiver->boxed;
+    if (!type && receiver->storage == STORAGE_REF && receiver->type && type_is_exact(receiver->type))
+        type = receiver->type;
+    Method *target = type ? find_implementation(builder->frontend, type, method) : NULL;
+    if (!target || target->owner != receiver->boxed || method_is_static(target))
+        return target ? boxed_entry(builder->frontend, target) : NULL;
+    // Nothing else has seen the box, so a copy in the frame will do.
+    Value contents = *receiver;
+    *receiver = scalar_value(integer(builder, STORAGE_I8, 0));
+    *receiver = scalar_value(address_of_copy(builder, contents, contents.boxed));
+    return target;
+}
+
+void import_call(Builder *builder, Method *method, uint32_t flags) {
+    if (!is_usable(builder, method_source(method)->problem)) return;
+    if (expand_call(builder, method, flags) || push_constant_result(builder, method)) return;
+    Call call = {
+        .op = OP_CALL, .method = method, .parameters = &method->parameters, .result = method->result, .flags = flags};
+    if ((flags & CALL_VIRTUAL) && method_is_static(method)) {
+        reject(builder, "callvirt names a static method");
+        return;
+    }
+    call.checks_receiver = (flags & CALL_VIRTUAL) && method->owner->kind != TYPE_VALUE;
+    if (method_is_per_type_call(method) || ((flags & CALL_VIRTUAL) && method_is_overridable(method))) {
+        Method *target = devirtualize(builder, method);
+        if (target)
+            call.method = target;
+        else
+            call.op = OP_CALL_VIRTUAL;
+    }
+    if (!is_usable(builder, method_source(call.method)->problem)) return;
+    call.is_native = call.method->native_symbol != NULL;
+    emit_call(builder, call);
+}
+
+void call_known(Builder *builder, const char *type, const char *name, uint32_t parameter_count, Type *argument) {
+    import_call(builder, known_method(builder->frontend, type, name, parameter_count, argument), CALL_PLAIN);
+}
+
+static Method *static_implementation(Builder *builder, Type *type, Method *method) {
+    if (method_source(method)->problem) return method;
+    Method *target = find_implementation(builder->frontend, type, method);
+    return target ? target : derived_method(builder->frontend, method, METHOD_NO_TARGET, 0, NULL);
+}
+
+void import_constrained_call(Builder *builder, Type *type, Method *method, uint32_t flags) {
+    if (!is_usable(builder, method_source(method)->problem)) return;
+    if (method_is_static(method)) {
+        import_call(builder, static_implementation(builder, type, method), flags & ~CALL_VIRTUAL);
+        return;
+    }
+    uint32_t depth = method->parameters.count - 1;
+    if (type->kind == TYPE_VALUE) {
+        // An enum hashes as the integer that it is.
+        bool hashes_enum = (type->flags & TYPE_IS_ENUM) && !depth && !strcmp(method->name, "GetHashCode");
+        Method *target = find_implementation(builder->frontend, hashes_enum ? type->element : type, method);
+        if (target && target->owner->kind == TYPE_VALUE && !method_is_static(target)) {
+            import_call(builder, target, flags & ~CALL_VIRTUAL);
+            return;
+        }
+    }
+    Location *address = coerce_scalar(builder, *peek(builder, depth), STORAGE_BYREF);
+    push(builder, load(builder, place_at(builder, address), type));
+    import_box(builder, type);
+    Value receiver = pop_lazily(builder);
+    *peek(builder, depth) = receiver;
+    import_call(builder, method, flags);
+}
+
+static void insert_receiver(Builder *builder, Location *receiver, uint32_t argument_count) {
+    push_scalar(builder, receiver);
+    Value *first = peek(builder, argument_count);
+    memmove(first + 1, first, argument_count * sizeof *first);
+    *first = scalar_value(receiver);
+}
+
+// The constructors of String stand for static methods called Ctor.
+static void new_string(Builder *builder, const Method *constructor) {
+    Signature signature = open_signature(method_definition(constructor));
+    signature.flags = 0;
+    signature.result = constructor->owner;
+    MethodDefinition *maker = find_method(type_definition(constructor->owner), (Scope){0}, "Ctor", &signature);
+    if (maker)
+        import_call(builder, instantiate_method(builder->frontend, maker, constructor->owner, NULL), CALL_PLAIN);
+    else
+        abandon(builder,
+                new_problem(builder->frontend, false, "%s has no code", method_name(builder->scratch, constructor)));
+}
+
+void import_new_object(Builder *builder, Method *constructor) {
+    Type *type = constructor->owner;
+    if (!is_usable(builder, method_source(constructor)->problem)) return;
+    type_lay_out(type);
+    if (!is_usable(builder, type_source(type)->problem)) return;
+    if (method_is_static(constructor) || constructor->result->storage != STORAGE_VOID ||
+        type->storage == STORAGE_VOID || (type->flags & TYPE_IS_ABSTRACT) || type->kind == TYPE_INTERFACE) {
+        reject(builder, "newobj names no constructor of a type that can have objects");
+    } else if (type_is_array(type)) {
+        import_array_constructor(builder, constructor);
+    } else if (type == builder->frontend->program->string_type) {
+        new_string(builder, constructor);
+    } else if (type->flags & TYPE_IS_DELEGATE) {
+        import_new_delegate(builder, type);
+    } else if (type->kind == TYPE_VALUE) {
+        Slot *slot = new_slot_for(builder, type);
+        clear(builder, slot_place(slot), type);
+        insert_receiver(builder, new_slot_address(builder->function, slot, 0), constructor->parameters.count - 1);
+        import_call(builder, constructor, CALL_PLAIN);
+        Value value = load(builder, slot_place(slot), type);
+        value.is_borrowed = false;
+        push(builder, value);
+    } else {
+        Location *object = temporary(builder, STORAGE_REF, type);
+        emit(builder, OP_NEW, object, 0, NULL)->type = type;
+        insert_receiver(builder, object, constructor->parameters.count - 1);
+        if (type == builder->frontend->program->object_type)
+            pop(builder);
+        else
+            import_call(builder, constructor, CALL_PLAIN);
+        push_scalar(builder, object);
+    }
+}
+
+void import_function(Builder *builder, Type *constraint, Method *method) {
+    if (constraint) method = static_implementation(builder, constraint, method);
+    if (is_usable(builder, method_source(method)->problem))
+        push_scalar(builder, new_function_address(builder->function, method));
+}
+
+void import_virtual_function(Builder *builder, Method *method) {
+    if (!is_usable(builder, method_source(method)->problem)) return;
+    Location *object = pop_scalar(builder, STORAGE_REF);
+    emit_null_check(builder, object);
+    if (!method_is_overridable(method) || method_is_static(method)) {
+        push_scalar(builder, new_function_address(builder->function, boxed_entry(builder->frontend, method)));
+        return;
+    }
+    Instruction *lookup = EMIT(builder, OP_VIRTUAL_FUNCTION, temporary(builder, STORAGE_I8, NULL), object);
+    lookup->method = method;
+    push_scalar(builder, lookup->destination);
+}

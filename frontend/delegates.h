@@ -1,0 +1,11 @@
+// Makes and calls delegates. One runs as `_methodPtr(_target, arguments)`.
+#pragma once
+
+#include "frontend/builder.h"
+
+bool is_delegate_invoke(const Method *method);
+// Null if the type has none.
+Method *delegate_invoke(Frontend *frontend, Type *type);
+void import_new_delegate(Builder *builder, Type *type);
+// `flags` are CallFlags.
+void import_invoke(Builder *builder, Method *invoke, uint32_t flags);

@@ -1,0 +1,99 @@
+#include "frontend/intrinsics.h"
+
+#include "frontend/definitions.h"
+#include "frontend/methods.h"
+#include "frontend/resources.h"
+
+bool fold_call(Builder *builder, Method *method, int result) {
+    for (uint32_t i = 0; i < method->parameters.count; i++) pop_lazily(builder);
+    if (method->result->storage != STORAGE_VOID) push_boolean(builder, integer(builder, STORAGE_I4, result));
+    return true;
+}
+
+static bool hardware_instruction(Builder *builder, Method *method, int detail) {
+    (void)detail;
+    abandon(builder,
+            new_problem(builder->frontend, false, "%s is a hardware intrinsic", method_name(builder->scratch, method)));
+    return true;
+}
+
+static bool message(Builder *builder, Method *method, int detail) {
+    (void)detail;
+    const Value *key = peek(builder, method->parameters.count - 1);
+    if (key->boxed || key->storage != STORAGE_REF || key->parts[0]->kind != LOCATION_DATA) return false;
+    Data *text = assembly_message(method_definition(method)->owner->assembly, key->parts[0]->data);
+    if (!text) text = key->parts[0]->data;
+    builder->stack.count -= method->parameters.count;
+    push_scalar(builder, new_data_address(builder->function, text, 0));
+    return true;
+}
+
+// Each assembly of the framework has its own System.SR.
+static const Intrinsic message_intrinsics[] = {
+    {"System.SR", "GetResourceString", ANY_COUNT, message, 0},
+    {"System.SR", "UsingResourceKeys", 0, fold_call, false},
+    {0},
+};
+static const Intrinsic no_hardware = {.expand = fold_call, .detail = false};
+static const Intrinsic hardware = {.expand = hardware_instruction};
+
+static void index_intrinsics(Frontend *frontend) {
+    const Intrinsic *tables[] = {memory_intrinsics, number_intrinsics, type_intrinsics, compiler_intrinsics,
+                                 message_intrinsics};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        for (const Intrinsic *row = tables[i]; row->name; row++) {
+            const char *key = arena_format(frontend->arena, "%s.%s/%d", row->type, row->name, row->parameter_count);
+            string_map_put(frontend->arena, &frontend->intrinsics, key, (void *)row);
+            string_map_put(frontend->arena, &frontend->intrinsics, row->name, (void *)row);
+        }
+    }
+}
+
+static bool is_instruction_set(const Type *type) {
+    while (type->enclosing) type = type->enclosing;
+    static const char prefix[] = "System.Runtime.Intrinsics.";
+    return type->name_space && !strncmp(type->name_space, prefix, strlen(prefix));
+}
+
+static const Intrinsic *find_intrinsic(Frontend *frontend, const MethodDefinition *method) {
+    const Assembly *assembly = method->owner->assembly;
+    const Type *type = method->owner->type;
+    if (!assembly->is_library) return NULL;
+    if (assembly != frontend->core && assembly != frontend->stubs && strcmp(type->name, "SR") != 0) return NULL;
+    if (is_instruction_set(type)) return strcmp(method->name, "get_IsSupported") ? &hardware : &no_hardware;
+    if (!frontend->intrinsics.count) index_intrinsics(frontend);
+    if (!type->name_space || !string_map_get(&frontend->intrinsics, method->name)) return NULL;
+    const int counts[] = {(int)parameter_count_of(method), ANY_COUNT};
+    const Intrinsic *row = NULL;
+    for (size_t i = 0; !row && i < COUNT_OF(counts); i++) {
+        const char *key =
+            arena_format(frontend->arena, "%s.%s.%s/%d", type->name_space, type->name, method->name, counts[i]);
+        row = string_map_get(&frontend->intrinsics, key);
+    }
+    return row;
+}
+
+bool has_intrinsic(Frontend *frontend, const Method *method) {
+    MethodDefinition *definition = method_definition(method);
+    if (!definition->has_sought_intrinsic) definition->intrinsic = find_intrinsic(frontend, definition);
+    definition->has_sought_intrinsic = true;
+    return definition->intrinsic != NULL;
+}
+
+bool expand_intrinsic(Builder *builder, Method *method) {
+    if (!has_intrinsic(builder->frontend, method)) return false;
+    const Intrinsic *intrinsic = method_definition(method)->intrinsic;
+    return intrinsic->expand(builder, method, intrinsic->detail);
+}
+
+Marker marker_of(Frontend *frontend, const Method *method) {
+    static const char *const names[MARKER_COUNT] = {[MAY_BOX_ENUMS] = "MayBoxEnums",
+                                                    [MAY_BOX_ELEMENTS] = "MayBoxElements",
+                                                    [MAY_MAKE_ARRAYS] = "MayMakeArrays",
+                                                    [MAY_MAKE_OBJECTS] = "MayMakeObjects",
+                                                    [RUNS_STATIC_CONSTRUCTORS] = "RunStaticConstructor"};
+    if (method->owner != known_type(frontend, "Pencil.Intrinsics")) return NO_MARKER;
+    for (Marker marker = NO_MARKER + 1; marker < MARKER_COUNT; marker++)
+        if (!strcmp(method->name, names[marker])) return marker;
+    return NO_MARKER;
+}

@@ -1,0 +1,7 @@
+// Places the fields of a type where CoreCLR does, since programs can see sizes and offsets.
+#pragma once
+
+#include "frontend/loader.h"
+
+// As Loader.lay_out. A type that holds a value with a problem, or is too large, takes on a problem.
+void lay_out(void *context, Type *type);

@@ -1,0 +1,193 @@
+// What the parts of the front end share: the metadata behind the IR's types and members, and the state of a run.
+#pragma once
+
+#include "abi/element-code.h"
+#include "frontend/frontend.h"
+#include "frontend/metadata.h"
+#include "frontend/pe.h"
+
+typedef struct Assembly Assembly;
+typedef struct Definition Definition;
+typedef struct MethodDefinition MethodDefinition;
+typedef struct Intrinsic Intrinsic;
+
+// Why a type or a member cannot be used. It matters only if code that can run uses it.
+typedef struct Problem {
+    const char *message;
+    bool is_fatal; // The user must mend it, as with a missing dependency. Otherwise it is a warning and a throw.
+} Problem;
+
+// ECMA-335 II.23.1
+enum {
+    TYPE_ATTRIBUTE_SEQUENTIAL = 0x8,
+    TYPE_ATTRIBUTE_EXPLICIT = 0x10,
+    TYPE_ATTRIBUTE_INTERFACE = 0x20,
+    TYPE_ATTRIBUTE_ABSTRACT = 0x80,
+    TYPE_ATTRIBUTE_SEALED = 0x100,
+    TYPE_ATTRIBUTE_BEFORE_FIELD_INIT = 0x100000,
+    MEMBER_ACCESS_MASK = 0x7,
+    MEMBER_PUBLIC = 0x6,
+    MEMBER_STATIC = 0x10,
+    FIELD_INIT_ONLY = 0x20,
+    FIELD_LITERAL = 0x40,
+    FIELD_HAS_RVA = 0x100,
+    METHOD_FINAL = 0x20,
+    METHOD_VIRTUAL = 0x40,
+    METHOD_NEW_SLOT = 0x100,
+    METHOD_ABSTRACT = 0x400,
+    METHOD_PINVOKE = 0x2000,
+    IMPL_CODE_TYPE_MASK = 0x3,
+    IMPL_RUNTIME = 0x3,
+    IMPL_NO_INLINING = 0x8,
+    IMPL_SYNCHRONIZED = 0x20,
+    IMPL_NO_OPTIMIZATION = 0x40,
+    IMPL_AGGRESSIVE_INLINING = 0x100,
+};
+
+struct Assembly {
+    Frontend *frontend;
+    const char *path, *name, *display_name;
+    PeFile pe;
+    Metadata metadata;
+    bool is_library;       // Part of the framework, or the stubs.
+    bool wraps_exceptions; // Its handlers see a thrown object that is no Exception as a RuntimeWrappedException.
+    BytesMap type_tokens;  // The TypeDefs and ExportedTypes, by name.
+    BytesMap messages;     // Its string resources, by UTF-16 key.
+    // By row, filled on demand.
+    Definition **definitions, **referenced_types;
+    MethodDefinition **methods, **referenced_methods;
+};
+
+// A TypeDef, or a type that was not found.
+struct Definition {
+    Assembly *assembly;
+    Token token;
+    Type *type; // If it is generic, the open definition.
+    Type *open_instance;
+    const char *trace_name;
+    TokenRange fields, methods, overrides;
+    Definition *real; // What an alias in the stubs stands for.
+    VECTOR(Definition *) aliases;
+    BytesMap method_names; // The first method of each name, once one is looked for.
+    bool denies_methods;   // Those that are neither replaced nor allowed.
+};
+
+struct MethodDefinition {
+    Definition *owner;
+    Token token;
+    const char *name;
+    uint16_t flags, impl_flags;
+    Cursor signature;
+    MethodDefinition *next_overload;
+    MethodDefinition *slot;        // Of a virtual method, once known: the one that introduced its slot.
+    MethodDefinition *real;        // What a member of an alias stands for.
+    MethodDefinition *replacement; // The stub whose body runs instead.
+    const char *native_symbol, *trace_name;
+    uint32_t recursive_count; // Of its instances that were reached through another of them.
+    bool is_allowed, is_per_type, is_pure;
+    bool has_sought_intrinsic;
+    const Intrinsic *intrinsic;
+};
+
+// What !N and !!N stand for. Where a list is null, they are placeholders that equal only themselves.
+typedef struct Scope {
+    const TypeList *type_arguments, *method_arguments;
+} Scope;
+
+typedef struct TypeSource {
+    Definition *definition; // Null for arrays, pointers and placeholders.
+    const Problem *problem;
+    uint32_t weight;   // The number of types in its name.
+    uint32_t position; // Of a placeholder. For a function pointer, its calling convention.
+    bool is_method_placeholder;
+    bool is_loading, is_laying_out;
+    uint32_t declared_count; // How many of its `interfaces`, from the first, it names itself or through one another.
+    Type *vector, *pointer, *byref;
+    Method *constructed_by;
+    bool is_named; // Reached code has a `typeof` of it.
+    bool is_named_by_user;
+} TypeSource;
+
+typedef enum MethodKind {
+    METHOD_DEFINED,
+    METHOD_OF_ARRAY,      // .ctor, Get, Set or Address.
+    METHOD_FILTER,        // Clause `index` of `subject`.
+    METHOD_UNBOX,         // Runs `subject` on the contents of a box.
+    METHOD_OPEN_DELEGATE, // Drops a delegate's target, and runs `subject`.
+    METHOD_MULTICAST,     // Runs `subject`, an Invoke, on each delegate of a list.
+    METHOD_LOCKED_BODY,   // The CIL of a synchronized method.
+    METHOD_NO_TARGET,     // Throws, as a call of `subject` has no implementation (`index` 0) or several (1).
+} MethodKind;
+
+typedef struct MethodSource {
+    MethodKind kind;
+    MethodDefinition *definition;
+    Method *subject;
+    uint32_t index;
+    const Problem *problem;
+    Method *reached_from;
+    Method *called_by; // The first to call it virtually.
+    Method *cause;     // What was being scanned when it was reached: its caller, or what constructs its receiver.
+    bool is_importing;
+} MethodSource;
+
+typedef struct FieldSource {
+    Token token;
+    const Problem *problem;
+} FieldSource;
+
+struct Frontend {
+    Program *program;
+    Arena *arena;
+    FrontendOptions options;
+    Diagnostics *diagnostics;
+    const char *framework;
+    VECTOR(Assembly *) assemblies;
+    BytesMap assembly_names;
+    Assembly *input, *core, *stubs;
+    MethodDefinition *entry_point;
+    BytesMap shapes; // Types and methods, by what they are made from.
+    BytesMap known;  // Types, methods and fields that the compiler names.
+    BytesMap intrinsics;
+    Map fields;        // By type and row.
+    Map field_aliases; // From a token of the stubs to that of the real field.
+    Map reported;
+    Map problems; // By the id of the string that an `unsupported` instruction throws.
+    Type *primitives[ELEMENT_CODE_COUNT];
+    Type *broken_type;              // Stands for any type after an error.
+    uint32_t nesting;               // Of the loader's recursion.
+    uint32_t import_depth;          // Importing one method can import another, to see whether it returns a constant.
+    VECTOR(Arena *) scratch_arenas; // One for each depth.
+};
+
+static inline TypeSource *type_source(const Type *type) { return type->source; }
+static inline MethodSource *method_source(const Method *method) { return method->source; }
+static inline FieldSource *field_source(const Field *field) { return field->source; }
+static inline Definition *type_definition(const Type *type) { return type_source(type)->definition; }
+static inline MethodDefinition *method_definition(const Method *method) { return method_source(method)->definition; }
+static inline bool has_failed(const Frontend *frontend) { return frontend->diagnostics->error != NULL; }
+static inline Scope type_scope(const Type *type) { return (Scope){&type->arguments, NULL}; }
+static inline Scope method_scope(const Method *method) {
+    return (Scope){&method->owner->arguments, &method->arguments};
+}
+
+__attribute__((format(printf, 3, 4))) static inline const Problem *new_problem(Frontend *frontend, bool is_fatal,
+                                                                               const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    Problem problem = {arena_vformat(frontend->arena, format, arguments), is_fatal};
+    va_end(arguments);
+    return arena_copy(frontend->arena, &problem, sizeof problem);
+}
+
+// Guards a recursion whose depth the input decides. If it returns true, the caller ends with frontend->nesting--.
+static inline bool enter_nested(Frontend *frontend, const Assembly *assembly) {
+    enum { DEEPEST_NESTING = 2000 };
+    if (frontend->nesting >= DEEPEST_NESTING) {
+        report_error(frontend->diagnostics, "%s: its types are defined in terms of themselves, or nest over %d deep",
+                     assembly->path, DEEPEST_NESTING);
+    }
+    if (has_failed(frontend)) return false;
+    frontend->nesting++;
+    return true;
+}

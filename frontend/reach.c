@@ -1,0 +1,261 @@
+#include "frontend/reach.h"
+
+#include "frontend/bodies.h"
+#include "frontend/dispatch.h"
+#include "frontend/intrinsics.h"
+#include "frontend/methods.h"
+#include "frontend/problems.h"
+#include "frontend/trace-names.h"
+#include "frontend/types.h"
+
+// The constructed types that have one supertype, and the selectors that are called on it. Where variance or array
+// covariance lets instances stand for one another, they meet under the generic definition.
+typedef struct Meeting {
+    TypeList types;
+    VECTOR(Selector *) selectors;
+} Meeting;
+
+typedef struct Reach {
+    Frontend *frontend;
+    Program *program;
+    Arena *arena;
+    Method *current;
+    Map meetings;
+    TypeList named;       // In a `typeof`, or held by such a type.
+    TypeList initialized; // Those that RunStaticConstructor knows.
+    Method *markers[MARKER_COUNT];
+    VECTOR(Data *) pending_data;
+} Reach;
+
+static void reach_method(Reach *reach, Method *method) {
+    if (method->flags & METHOD_IS_REACHED) return;
+    method->flags |= METHOD_IS_REACHED;
+    method_source(method)->reached_from = method_source(method)->cause = reach->current;
+    cut_generic_recursion(reach->frontend, method);
+    PUSH(&reach->program->arena, &reach->program->reached, method);
+}
+
+static Meeting *meeting_at(Reach *reach, const Type *type) {
+    Meeting *meeting = map_get(&reach->meetings, type->id);
+    if (meeting) return meeting;
+    meeting = NEW(reach->arena, Meeting);
+    map_put(reach->arena, &reach->meetings, type->id, meeting);
+    return meeting;
+}
+
+static void add_target(Reach *reach, Selector *selector, Type *type) {
+    Method *target = resolve_virtual(reach->frontend, type, selector->method);
+    if (!target) return;
+    PUSH(&reach->program->arena, &selector->targets, (Target){type, target});
+    if (target->flags & METHOD_IS_REACHED) return;
+    reach_method(reach, target);
+    // The chain goes through the call, whichever of the call and the object was found first.
+    method_source(target)->reached_from = method_source(selector->method)->called_by;
+}
+
+static void join_as_selector(Reach *reach, Selector *selector, const Type *key) {
+    Meeting *meeting = meeting_at(reach, key);
+    PUSH(reach->arena, &meeting->selectors, selector);
+    FOR_EACH (type, &meeting->types) add_target(reach, selector, type);
+}
+
+static void reach_selector(Reach *reach, Method *method) {
+    if (method->selector) return;
+    Selector *selector = method->selector = NEW(&reach->program->arena, Selector);
+    selector->method = method;
+    method_source(method)->called_by = reach->current;
+    PUSH(&reach->program->arena, &reach->program->selectors, selector);
+    Type *receiver = receiver_type(method);
+    if (!receiver->variances) join_as_selector(reach, selector, receiver);
+    if (receiver->definition) join_as_selector(reach, selector, receiver->definition);
+}
+
+static void join_as_type(Reach *reach, Type *type, const Type *supertype) {
+    bool is_loose = supertype->definition && (supertype->variances || type->kind == TYPE_VECTOR);
+    Meeting *meeting = meeting_at(reach, is_loose ? supertype->definition : supertype);
+    if (meeting->types.count && LAST(&meeting->types) == type) return;
+    PUSH(reach->arena, &meeting->types, type);
+    FOR_EACH (selector, &meeting->selectors) add_target(reach, selector, type);
+}
+
+static void construct(Reach *reach, Type *type) {
+    if (type->flags & TYPE_IS_CONSTRUCTED) return;
+    type_lay_out(type);
+    type->flags |= TYPE_IS_CONSTRUCTED;
+    type_source(type)->constructed_by = reach->current;
+    PUSH(&reach->program->arena, &reach->program->constructed, type);
+    for (const Type *ancestor = type; ancestor; ancestor = ancestor->base) join_as_type(reach, type, ancestor);
+    FOR_EACH (interface, &type->interfaces) join_as_type(reach, type, interface);
+}
+
+static bool can_construct(Type *type) {
+    if ((type->flags & (TYPE_IS_OPEN | TYPE_IS_ABSTRACT | TYPE_IS_BYREF_LIKE)) || type->kind == TYPE_INTERFACE ||
+        type->kind > TYPE_ARRAY || type->storage == STORAGE_VOID)
+        return false;
+    type_lay_out(type);
+    return !type_source(type)->problem;
+}
+
+// For the stubs, which make objects from descriptors that no code mentions.
+static void foresee(Reach *reach, Type *type) {
+    if (type->flags & TYPE_IS_NULLABLE) type = type->element;
+    if (!can_construct(type)) return;
+    type->is_kept |= type_is_array(type);
+    construct(reach, type);
+}
+
+static void reach_data(Reach *reach, Data *data) {
+    if (data->is_reached) return;
+    data->is_reached = true;
+    PUSH(reach->arena, &reach->pending_data, data);
+}
+
+static void reach_initializer(Reach *reach, Type *type) {
+    if (type->initialization != INITIALIZATION_UNDECIDED) return;
+    const FrontendOptions *options = &reach->frontend->options;
+    if (options->preinitialize && options->preinitialize(options->context, type)) {
+        type->initialization = INITIALIZATION_DONE;
+        return;
+    }
+    type->initialization = INITIALIZATION_AT_RUN_TIME;
+    Arena *arena = &reach->program->arena;
+    const char *name = arena_format(arena, "%s initializer", type_name(reach->arena, type));
+    Data *data = type->initializer = program_add_data(reach->program, name, sizeof(ClassInitializer), 8);
+    data->bytes = arena_copy(arena, &(ClassInitializer){.pending = 1}, sizeof(ClassInitializer));
+    data->is_root = true;
+    PUSH(arena, &data->pointers,
+         (DataPointer){.offset = offsetof(ClassInitializer, constructor), .method = type->static_constructor});
+    PUSH(arena, &data->pointers, (DataPointer){.offset = offsetof(ClassInitializer, type), .type = type});
+    reach_data(reach, data);
+    reach_method(reach, type->static_constructor);
+}
+
+static void name_type(Reach *reach, Type *type) {
+    TypeSource *source = type_source(type);
+    if (reach->current && !(reach->current->flags & METHOD_IS_LIBRARY)) source->is_named_by_user = true;
+    if (source->is_named) return;
+    source->is_named = true;
+    PUSH(reach->arena, &reach->named, type);
+    if (!(type->flags & TYPE_IS_OPEN)) type_lay_out(type);
+    // Arrays of any rank are made from their `typeof`.
+    if (type_is_array(type) && can_construct(type)) construct(reach, type);
+}
+
+static void scan_location(Reach *reach, const Location *location) {
+    if (!location) return;
+    if (location->kind == LOCATION_FUNCTION) reach_method(reach, location->method);
+    if (location->kind == LOCATION_TYPE) name_type(reach, location->handle);
+    if (location->kind == LOCATION_DATA || location->kind == LOCATION_STATIC) reach_data(reach, location->data);
+    scan_location(reach, location->base);
+}
+
+static void scan_instruction(Reach *reach, const Instruction *instruction) {
+    for (uint32_t i = 0; i < instruction->source_count; i++) scan_location(reach, instruction->sources[i]);
+    scan_location(reach, instruction->destination);
+    switch (instruction->op) {
+    case OP_CALL: reach_method(reach, instruction->method); break;
+    case OP_CALL_VIRTUAL:
+    case OP_VIRTUAL_FUNCTION: reach_selector(reach, instruction->method); break;
+    case OP_NEW:
+    case OP_NEW_VECTOR: construct(reach, instruction->type); break;
+    case OP_CHECK_INIT: reach_initializer(reach, instruction->type); break;
+    case OP_UNSUPPORTED: report_problem(reach->frontend, reach->current, instruction->sources[0]->data); break;
+    default:
+        if (instruction->type) type_lay_out(instruction->type);
+    }
+}
+
+static void scan_method(Reach *reach, Method *method) {
+    reach->current = method;
+    name_for_traces(reach->frontend, method);
+    Marker marker = marker_of(reach->frontend, method);
+    if (marker) reach->markers[marker] = method;
+    const Function *body = load_body(reach->frontend, method);
+    for (uint32_t i = 0; body && i < body->blocks.count; i++) {
+        const Block *block = body->blocks.items[i];
+        FOR_EACH_INSTRUCTION (instruction, block) scan_instruction(reach, instruction);
+        for (const Handler *handler = block->handler; handler; handler = handler->outer) {
+            if (handler->filter) reach_method(reach, handler->filter);
+            if (handler->caught) type_lay_out(handler->caught);
+        }
+    }
+}
+
+static void scan_data(Reach *reach) {
+    while (reach->pending_data.count) {
+        const Data *data = POP(&reach->pending_data);
+        if (data->type) construct(reach, data->type);
+        FOR_EACH (pointer, &data->pointers) {
+            if (pointer.data) reach_data(reach, pointer.data);
+            if (pointer.method) reach_method(reach, pointer.method);
+            if (pointer.type && !data->type) type_lay_out(pointer.type);
+            if (pointer.type && data->type && pointer.offset) name_type(reach, pointer.type);
+        }
+    }
+}
+
+// Makes the marker the cause of what follows, if it has been reached.
+static bool is_marked(Reach *reach, Marker marker) {
+    reach->current = reach->markers[marker];
+    return reach->current != NULL;
+}
+
+static void foresee_initializer(Reach *reach, Type *type) {
+    FOR_EACH (known, &reach->initialized)
+        if (known == type) return;
+    if (!type->static_constructor) type->static_constructor = static_constructor(reach->frontend, type);
+    if (!type->static_constructor) return;
+    PUSH(reach->arena, &reach->initialized, type);
+    reach_initializer(reach, type);
+}
+
+static void apply_markers(Reach *reach) {
+    FOR_EACH (type, &reach->named) {
+        const Type *held = type->flags & TYPE_IS_NULLABLE ? type->element : type;
+        if ((held->flags & TYPE_IS_ENUM) && is_marked(reach, MAY_BOX_ENUMS)) foresee(reach, type);
+        if (!type_source(type)->is_named_by_user) continue;
+        if (is_marked(reach, MAY_MAKE_OBJECTS)) foresee(reach, type);
+        if (is_marked(reach, MAY_MAKE_ARRAYS)) foresee(reach, vector_type(reach->frontend, type));
+        if (is_marked(reach, RUNS_STATIC_CONSTRUCTORS)) foresee_initializer(reach, type);
+    }
+    FOR_EACH (type, &reach->program->constructed) {
+        if (!type_is_array(type) || type->element->kind != TYPE_VALUE) continue;
+        if (is_marked(reach, MAY_BOX_ELEMENTS) ||
+            ((type->element->flags & TYPE_IS_ENUM) && is_marked(reach, MAY_BOX_ENUMS)))
+            foresee(reach, type->element);
+    }
+}
+
+// After this, nothing is loaded on demand. Types that only a signature mentions are left without their fields.
+static void close_program(Reach *reach) {
+    Program *program = reach->program;
+    if (reach->markers[RUNS_STATIC_CONSTRUCTORS])
+        load_initializer_switch(reach->frontend, reach->markers[RUNS_STATIC_CONSTRUCTORS], &reach->initialized);
+    FOR_EACH (type, &program->types) {
+        if (has_failed(reach->frontend)) break;
+        if (type->flags & TYPE_IS_OPEN && type->definition) continue;
+        type_load_hierarchy(type);
+        if (type->kind == TYPE_VALUE && !(type->flags & TYPE_IS_OPEN)) type_lay_out(type);
+    }
+    program->loader = (Loader){0};
+    program->is_closed = true;
+}
+
+void reach_program(Frontend *frontend) {
+    Arena arena = {0};
+    Program *program = frontend->program;
+    Reach reach = {.frontend = frontend, .program = program, .arena = &arena};
+    FOR_EACH (method, &program->exports) reach_method(&reach, method);
+    construct(&reach, program->string_type);
+    construct(&reach, program->runtime_type);
+    construct(&reach, program->array_class);
+    for (uint32_t next = 0; next < program->reached.count && !has_failed(frontend);) {
+        scan_method(&reach, program->reached.items[next++]);
+        scan_data(&reach);
+        if (next < program->reached.count) continue;
+        apply_markers(&reach);
+        scan_data(&reach);
+    }
+    if (!has_failed(frontend)) close_program(&reach);
+    arena_free(&arena);
+}

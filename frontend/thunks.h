@@ -1,0 +1,14 @@
+// The bodies of methods that have no CIL. Each takes a builder that has no function yet.
+#pragma once
+
+#include "frontend/builder.h"
+
+// For METHOD_UNBOX, METHOD_OPEN_DELEGATE, METHOD_MULTICAST and METHOD_NO_TARGET.
+void build_thunk(Builder *builder);
+// Runs the method's CIL while it holds the lock of `this` or of its type.
+void build_synchronized(Builder *builder);
+// Gives the method its own expansion as a body. Returns false, with no function, if it has none.
+bool build_expansion(Builder *builder);
+void build_unsupported(Builder *builder, const Problem *problem);
+// Runs the static constructor of whichever of these types its argument is.
+void build_initializer_switch(Builder *builder, const TypeList *types);
