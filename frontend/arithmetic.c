@@ -109,7 +109,7 @@ static bool is_unsigned_code(ElementCode code) {
 static void check_overflow(Builder *builder, Condition condition, Location *a, int64_t bound) {
     Location *b = integer(builder, a->storage, bound);
     bool holds = false;
-    if (!decide_condition(condition, a, b, &holds) || !holds)
+    if (!condition_is_known(condition, a, b, &holds) || !holds)
         EMIT(builder, OP_CHECK_OVERFLOW, NULL, a, b)->condition = condition;
 }
 

@@ -81,7 +81,7 @@ static bool is_fixed_address(const Location *location) {
     return location_is_constant(location) && !is_number(location);
 }
 
-bool decide_condition(Condition condition, const Location *a, const Location *b, bool *holds) {
+bool condition_is_known(Condition condition, const Location *a, const Location *b, bool *holds) {
     if (is_number(a) && is_number(b)) {
         *holds = evaluate_condition(condition, a->storage, a->integer, b->integer);
         return true;
@@ -96,7 +96,7 @@ bool decide_condition(Condition condition, const Location *a, const Location *b,
 
 Location *emit_compare(Builder *builder, Condition condition, Location *a, Location *b) {
     bool holds = false;
-    if (decide_condition(condition, a, b, &holds)) return integer(builder, STORAGE_I4, holds);
+    if (condition_is_known(condition, a, b, &holds)) return integer(builder, STORAGE_I4, holds);
     Instruction *compare = EMIT(builder, OP_COMPARE, temporary(builder, STORAGE_I4, NULL), a, b);
     compare->condition = condition;
     return compare->destination;
@@ -104,7 +104,7 @@ Location *emit_compare(Builder *builder, Condition condition, Location *a, Locat
 
 Location *emit_select(Builder *builder, Condition condition, Location *a, Location *b, Location *yes, Location *no) {
     bool holds = false;
-    if (decide_condition(condition, a, b, &holds)) return holds ? yes : no;
+    if (condition_is_known(condition, a, b, &holds)) return holds ? yes : no;
     Instruction *select = EMIT(builder, OP_SELECT, temporary(builder, yes->storage, NULL), a, b, yes, no);
     select->condition = condition;
     return select->destination;

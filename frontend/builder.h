@@ -57,7 +57,7 @@ Location *emit_compare(Builder *builder, Condition condition, Location *a, Locat
 Location *emit_select(Builder *builder, Condition condition, Location *a, Location *b, Location *yes, Location *no);
 void emit_null_check(Builder *builder, Location *address);
 // Whether the condition is known now. If so `*holds` says how.
-bool decide_condition(Condition condition, const Location *a, const Location *b, bool *holds);
+bool condition_is_known(Condition condition, const Location *a, const Location *b, bool *holds);
 
 // These end the block.
 void emit_jump(Builder *builder, Block *target);

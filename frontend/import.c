@@ -85,7 +85,7 @@ static void import_branch(Importer *importer, const CilInstruction *instruction)
     Comparison test = instruction->op == CIL_BRANCH ? pop_comparison(builder, instruction->detail, true)
                                                     : pop_zero_test(builder, instruction->detail);
     bool holds = false;
-    if (decide_condition(test.condition, test.a, test.b, &holds)) {
+    if (condition_is_known(test.condition, test.a, test.b, &holds)) {
         emit_jump(builder, flow_target(flow, holds ? instruction->targets[0] : flow->index + 1));
         return;
     }
