@@ -10,9 +10,12 @@ enum {
     MOST_RELAXATION_ROUNDS = 16,
 };
 
+typedef enum GapKind { GAP_JUMP, GAP_BEFORE_LOOP, GAP_BEFORE_JUMP } GapKind;
+
+// Padding is for the code from there to `label`.
 struct Gap {
     uint32_t offset; // Among the fixed bytes.
-    bool is_padding;
+    GapKind kind;
     FlagTest test;
     Label label;
     uint32_t size;
@@ -42,7 +45,10 @@ Label new_label(Assembler *assembler) {
     return assembler->labels.count - 1;
 }
 
-void place_label(Assembler *assembler, Label label) { assembler->labels.items[label] = here(assembler); }
+void place_label(Assembler *assembler, Label label) {
+    assembler->labels.items[label] = here(assembler);
+    assembler->fusable_size = 0;
+}
 
 Label label_here(Assembler *assembler) {
     Label label = new_label(assembler);
@@ -54,8 +60,31 @@ static void append(Assembler *assembler, const uint8_t *bytes, uint32_t size) {
     for (uint32_t i = 0; i < size; i++) PUSH(assembler->arena, &assembler->bytes, bytes[i]);
 }
 
+// Pads, if need be, before the last `size` bytes. Pass the result to end_jump.
+static Label begin_jump(Assembler *assembler, uint32_t size) {
+    if (!assembler->pads_jumps) return 0;
+    Gap gap = {.offset = assembler->bytes.count - size, .kind = GAP_BEFORE_JUMP, .label = new_label(assembler)};
+    PUSH(assembler->arena, &assembler->gaps, gap);
+    return gap.label;
+}
+
+static void end_jump(Assembler *assembler, Label end) {
+    if (assembler->pads_jumps) place_label(assembler, end);
+    assembler->fusable_size = 0;
+}
+
+static bool can_fuse(const X86Instruction *instruction) {
+    Mnemonic mnemonic = instruction->mnemonic;
+    const Operand *operands = instruction->operands;
+    if (mnemonic == X86_CMP || mnemonic == X86_TEST)
+        return operands[0].kind == OPERAND_REGISTER || operands[1].kind == OPERAND_REGISTER;
+    return (mnemonic == X86_ADD || mnemonic == X86_SUB || mnemonic == X86_AND) && operands[0].kind == OPERAND_REGISTER;
+}
+
 void assemble(Assembler *assembler, const X86Instruction *instruction) {
     Encoding encoding = x86_encode(instruction, assembler->has_vex);
+    bool is_jump = instruction->mnemonic == X86_RET || mnemonic_form(instruction->mnemonic) == FORM_INDIRECT;
+    Label end = is_jump ? begin_jump(assembler, 0) : 0;
     if (encoding.relative_offset) {
         const Operand *operand = instruction->operands;
         while (operand->anchor == ANCHOR_NONE) operand++;
@@ -70,6 +99,8 @@ void assemble(Assembler *assembler, const X86Instruction *instruction) {
         PUSH(assembler->arena, &assembler->patches, patch);
     }
     append(assembler, encoding.bytes, encoding.length);
+    if (is_jump) end_jump(assembler, end);
+    assembler->fusable_size = can_fuse(instruction) && !encoding.relative_offset ? encoding.length : 0;
 }
 
 static void append_patch(Assembler *assembler, Patch patch) {
@@ -79,8 +110,10 @@ static void append_patch(Assembler *assembler, Patch patch) {
 }
 
 void assemble_transfer(Assembler *assembler, Mnemonic mnemonic, const Fixup *symbol) {
+    Label end = begin_jump(assembler, 0);
     PUSH(assembler->arena, &assembler->bytes, mnemonic == X86_CALL ? 0xe8 : 0xe9);
     append_patch(assembler, (Patch){.symbol = symbol, .addend = -4});
+    end_jump(assembler, end);
 }
 
 void assemble_table_entry(Assembler *assembler, Label table, Label target) {
@@ -88,8 +121,10 @@ void assemble_table_entry(Assembler *assembler, Label table, Label target) {
 }
 
 static void add_jump(Assembler *assembler, FlagTest test, Label target) {
+    Label end = begin_jump(assembler, test == ALWAYS ? 0 : assembler->fusable_size);
     Gap gap = {.offset = assembler->bytes.count, .test = test, .label = target, .size = SHORT_JUMP_SIZE};
     PUSH(assembler->arena, &assembler->gaps, gap);
+    end_jump(assembler, end);
 }
 
 void assemble_jump(Assembler *assembler, FlagTest test, Label target) {
@@ -107,15 +142,17 @@ void assemble_jump(Assembler *assembler, FlagTest test, Label target) {
 }
 
 void align_loop(Assembler *assembler, Label end) {
-    PUSH(assembler->arena, &assembler->gaps, (Gap){.offset = assembler->bytes.count, .is_padding = true, .label = end});
+    PUSH(assembler->arena, &assembler->gaps,
+         (Gap){.offset = assembler->bytes.count, .kind = GAP_BEFORE_LOOP, .label = end});
+    assembler->fusable_size = 0;
 }
 
-// The size of the loop after this padding, or zero if it is too large to gain from alignment.
-static uint32_t loop_size(const Assembler *assembler, uint32_t gap_index) {
+// The size of the code that this padding is for, without other padding. Zero if it is too large to gain from it.
+static uint32_t padded_size(const Assembler *assembler, uint32_t gap_index) {
     Mark end = assembler->labels.items[assembler->gaps.items[gap_index].label];
     uint32_t size = end.offset - assembler->gaps.items[gap_index].offset;
     for (uint32_t i = gap_index + 1; i < end.gap_count && size <= LARGEST_ALIGNED_LOOP; i++)
-        size += assembler->gaps.items[i].size;
+        if (assembler->gaps.items[i].kind == GAP_JUMP) size += assembler->gaps.items[i].size;
     return size <= LARGEST_ALIGNED_LOOP ? size : 0;
 }
 
@@ -129,7 +166,9 @@ static void sum_gaps(Assembler *assembler) {
     uint32_t total = 0;
     for (uint32_t i = 0; i < assembler->gaps.count; i++) {
         Gap *gap = &assembler->gaps.items[i];
-        if (gap->is_padding) gap->size = padding_for(gap->offset + total, loop_size(assembler, i));
+        // The byte after a jump must lie in the same block as the jump.
+        if (gap->kind != GAP_JUMP)
+            gap->size = padding_for(gap->offset + total, padded_size(assembler, i) + (gap->kind == GAP_BEFORE_JUMP));
         total += gap->size;
         gap->total = total;
     }
@@ -146,7 +185,7 @@ static void relax(Assembler *assembler) {
         has_grown = false;
         for (uint32_t i = 0; i < assembler->gaps.count; i++) {
             Gap *gap = &assembler->gaps.items[i];
-            if (gap->is_padding || gap->size != SHORT_JUMP_SIZE) continue;
+            if (gap->kind != GAP_JUMP || gap->size != SHORT_JUMP_SIZE) continue;
             if (round < MOST_RELAXATION_ROUNDS && fits_int8(jump_distance(assembler, gap))) continue;
             gap->size = gap->test == ALWAYS ? 5 : 6;
             has_grown = true;
@@ -194,8 +233,8 @@ void assembler_finish(Assembler *assembler, Code *code, Arena *arena) {
     uint32_t copied = 0;
     FOR_EACH (gap, &assembler->gaps) {
         while (copied < gap.offset) *place++ = assembler->bytes.items[copied++];
-        if (gap.is_padding && loop_size(assembler, gap_index)) code->alignment = LOOP_ALIGNMENT;
-        if (gap.is_padding)
+        if (gap.kind != GAP_JUMP && padded_size(assembler, gap_index)) code->alignment = LOOP_ALIGNMENT;
+        if (gap.kind != GAP_JUMP)
             write_padding(place, gap.size);
         else
             write_jump(place, &gap, jump_distance(assembler, &gap));

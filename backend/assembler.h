@@ -16,6 +16,10 @@ typedef struct Patch Patch;
 typedef struct Assembler {
     Arena *arena;
     bool has_vex;
+    // While this is set, no jump or call touches the end of a block of LOOP_ALIGNMENT bytes. Skylake and its relatives
+    // would have to decode that whole block on every pass (Intel's "jump conditional code" erratum).
+    bool pads_jumps;
+    uint32_t fusable_size; // Of the last instruction, if a conditional jump placed now would fuse with it.
     VECTOR(uint8_t) bytes;
     VECTOR(Gap) gaps;
     VECTOR(Mark) labels;

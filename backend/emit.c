@@ -112,12 +112,28 @@ static void emit_select(Emitter *emitter, const MachineInstruction *instruction)
     place_label(&emitter->assembler, done);
 }
 
+// Before Ice Lake, a 64-bit division takes three times as long as a 32-bit one, and most operands are small.
+static void emit_short_division(Emitter *emitter, Operand divisor, Label done) {
+    Label large = new_label(&emitter->assembler);
+    emit2(emitter, X86_MOV, 8, in_register(RDX), in_register(RAX));
+    emit2(emitter, X86_OR, 8, in_register(RDX), divisor);
+    emit2(emitter, X86_SHR, 8, in_register(RDX), immediate(32));
+    emit_jump(emitter, IF_NOT_EQUAL, large);
+    emit1(emitter, X86_DIV, 4, divisor);
+    emit_jump(emitter, ALWAYS, done);
+    place_label(&emitter->assembler, large);
+}
+
 static void emit_divide(Emitter *emitter, const MachineInstruction *instruction) {
+    Label done = new_label(&emitter->assembler);
+    if (instruction->size == 8 && !emitter->block->is_cold && !emitter->machine->prefers_size)
+        emit_short_division(emitter, instruction->operands[1], done);
     if (instruction->mnemonic == X86_IDIV)
         emit1(emitter, X86_CDQ, instruction->size, NO_OPERAND);
     else
         emit_zero(emitter, in_register(RDX));
     emit1(emitter, instruction->mnemonic, instruction->size, instruction->operands[1]);
+    place_label(&emitter->assembler, done);
 }
 
 static void emit_call(Emitter *emitter, const MachineInstruction *instruction) {
@@ -268,6 +284,7 @@ static void emit_blocks(Emitter *emitter) {
         }
         place_label(&emitter->assembler, block->id);
         emitter->block = block;
+        emitter->assembler.pads_jumps = block->loop && !block->is_cold && !emitter->machine->prefers_size;
         emitter->next_block = block_index + 1 < blocks.count ? blocks.items[block_index + 1] : NULL;
         for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next)
             emit_instruction(emitter, instruction);
@@ -315,6 +332,7 @@ static void describe_ranges(const Emitter *emitter, Code *code) {
 Code *emit_code(Machine *machine) {
     Emitter emitter = {.machine = machine, .assembler = {.arena = machine->arena, .has_vex = machine->has_v3}};
     emit_blocks(&emitter);
+    emitter.assembler.pads_jumps = false;
     emit_slow_paths(&emitter);
     emit_jump_tables(&emitter);
     Code *code = NEW(&machine->function->arena, Code);

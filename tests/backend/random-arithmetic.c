@@ -74,6 +74,7 @@ static const char *const statements[] = {
     "%l = umul_high %L, %L",
     "%1 = ushr %I, 1\n%2 = or %1, 1\n%i = %q %I, %2",
     "%1 = ushr %L, 7\n%2 = or %1, 2L\n%l = %q %L, %2",
+    "%1 = ushr %L, 32\n%2 = and %L, 4095L\n%3 = add %2, 1L\n%l = %q %1, %3",
     "%1 = and %I, 32767\n%2 = and %I, 65535\n%i = %o %1, %2",
     "%1 = ushr %L, 1\n%2 = and %1, %L\n%3 = usub_checked %1, %2\n%l = sub_checked %3, 5L",
     "%l = extend_i4 %I",
