@@ -11,5 +11,6 @@ Code *generate_code(Function *function, const BackendOptions *options, Arena *sc
     coalesce_copies(&machine);
     allocate_registers(&machine);
     lay_out_frame(&machine);
+    straighten_jumps(&machine);
     return emit_code(&machine);
 }

@@ -151,17 +151,13 @@ static void emit_call(Emitter *emitter, const MachineInstruction *instruction) {
         emit1(emitter, is_tail_call ? X86_JMP : X86_CALL, 8, target);
 }
 
-static const MachineBlock *successor_target(const Emitter *emitter, const MachineBlock *block, uint32_t index) {
-    return emitter->targets[block->successors.items[index]->id];
-}
-
 static void jump_to_block(Emitter *emitter, const MachineBlock *target) {
     if (target != emitter->next_block) emit_jump(emitter, ALWAYS, target->id);
 }
 
 static void emit_branch(Emitter *emitter, FlagTest test) {
-    const MachineBlock *taken = successor_target(emitter, emitter->block, 0);
-    const MachineBlock *other = successor_target(emitter, emitter->block, 1);
+    const MachineBlock *taken = emitter->block->successors.items[0];
+    const MachineBlock *other = emitter->block->successors.items[1];
     // The conditional jump goes to the likelier block, unless that comes next.
     bool is_inverted =
         taken == emitter->next_block || (other != emitter->next_block && other->frequency > taken->frequency);
@@ -172,12 +168,12 @@ static void emit_branch(Emitter *emitter, FlagTest test) {
 static void emit_switch(Emitter *emitter, const MachineInstruction *instruction) {
     const MachineBlock *block = emitter->block;
     Operand value = instruction->operands[1];
-    const MachineBlock *otherwise = successor_target(emitter, block, 0);
+    const MachineBlock *otherwise = block->successors.items[0];
     if (!instruction->temporary_count) {
         for (uint32_t i = 1; i < block->successors.count; i++) {
-            if (successor_target(emitter, block, i) == otherwise) continue;
+            if (block->successors.items[i] == otherwise) continue;
             emit2(emitter, X86_CMP, 4, value, immediate(i - 1));
-            emit_jump(emitter, IF_EQUAL, successor_target(emitter, block, i)->id);
+            emit_jump(emitter, IF_EQUAL, block->successors.items[i]->id);
         }
         jump_to_block(emitter, otherwise);
         return;
@@ -219,7 +215,7 @@ static void emit_instruction(Emitter *emitter, const MachineInstruction *instruc
         emit_epilogue(emitter);
         emit1(emitter, X86_RET, 4, NO_OPERAND);
         break;
-    case MACHINE_JUMP: jump_to_block(emitter, successor_target(emitter, emitter->block, 0)); break;
+    case MACHINE_JUMP: jump_to_block(emitter, emitter->block->successors.items[0]); break;
     case MACHINE_BRANCH: emit_branch(emitter, instruction->test); break;
     case MACHINE_SWITCH: emit_switch(emitter, instruction); break;
     case MACHINE_TRAP: emit1(emitter, X86_UD2, 4, NO_OPERAND); break;
@@ -229,35 +225,6 @@ static void emit_instruction(Emitter *emitter, const MachineInstruction *instruc
         break;
     }
     emitter->are_flags_live = instruction->keeps_flags;
-}
-
-static bool only_jumps(const MachineBlock *block) {
-    const MachineInstruction *instruction = block->first;
-    while (instruction->op == MACHINE_MOVE && instruction->operands[0].kind == OPERAND_REGISTER &&
-           is_register(instruction->operands[1], instruction->operands[0].base))
-        instruction = instruction->next;
-    return instruction->op == MACHINE_JUMP;
-}
-
-// Returns the blocks that remain once jumps skip those that only jump on.
-static MachineBlockList thread_jumps(Emitter *emitter) {
-    Machine *machine = emitter->machine;
-    const MachineBlock **targets = NEW_ARRAY(machine->arena, const MachineBlock *, machine->layout.count);
-    MachineBlockList chain = {0};
-    MachineBlockList kept = {0};
-    FOR_EACH (block, &machine->layout) {
-        MachineBlock *end = block;
-        while (!targets[end->id]) {
-            targets[end->id] = end; // So one block of an empty loop stays.
-            if (!only_jumps(end)) break;
-            PUSH(machine->arena, &chain, end);
-            end = end->successors.items[0];
-        }
-        while (chain.count) targets[POP(&chain)->id] = targets[end->id];
-        if (targets[block->id] == block) PUSH(machine->arena, &kept, block);
-    }
-    emitter->targets = targets;
-    return kept;
 }
 
 // The end of the run of blocks from `start`, if they are all of an innermost loop without calls. Else `start`.
@@ -272,8 +239,8 @@ static uint32_t find_tight_loop(const Machine *machine, const MachineBlockList *
 }
 
 static void emit_blocks(Emitter *emitter) {
-    MachineBlockList blocks = thread_jumps(emitter);
-    for (uint32_t i = 0; i < emitter->machine->layout.count; i++) new_label(&emitter->assembler);
+    MachineBlockList blocks = emitter->machine->layout;
+    FOR_EACH (block, &blocks) block->id = new_label(&emitter->assembler);
     uint32_t loop_end = 0;
     Label loop_end_label = 0;
     FOR_EACH (block, &blocks) {
@@ -296,7 +263,7 @@ static void emit_jump_tables(Emitter *emitter) {
     FOR_EACH (table, &emitter->tables) {
         place_label(&emitter->assembler, table.label);
         for (uint32_t i = 1; i < table.block->successors.count; i++)
-            assemble_table_entry(&emitter->assembler, table.label, successor_target(emitter, table.block, i)->id);
+            assemble_table_entry(&emitter->assembler, table.label, table.block->successors.items[i]->id);
     }
 }
 

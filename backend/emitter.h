@@ -32,7 +32,6 @@ typedef struct Emitter {
     Machine *machine;
     Assembler assembler;
     const MachineBlock *block, *next_block;
-    const MachineBlock **targets; // By block id: where a jump to it really goes. A block's id is also its label.
     bool are_flags_live;
     VECTOR(SlowPath) slow_paths;
     BytesMap throwers; // Slow paths that only throw, to share them.

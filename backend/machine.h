@@ -92,7 +92,7 @@ typedef struct MachineBlock MachineBlock;
 typedef VECTOR(MachineBlock *) MachineBlockList;
 
 struct MachineBlock {
-    uint32_t id;        // Its index in machine->order.
+    uint32_t id;        // Its index in machine->order. Emission replaces it by the block's label.
     const Block *block; // Null for one that holds the moves of an edge.
     const Handler *handler;
     MachineInstruction *first, *last;
@@ -182,4 +182,5 @@ void find_live_ranges(Machine *machine);
 void coalesce_copies(Machine *machine);
 void allocate_registers(Machine *machine);
 void lay_out_frame(Machine *machine);
+void straighten_jumps(Machine *machine);
 Code *emit_code(Machine *machine);
