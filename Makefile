@@ -31,11 +31,6 @@ SOURCES := $(wildcard $(addsuffix /*.c,base ir frontend opt backend driver))
 OBJECTS := $(filter-out build/driver/main.o,$(SOURCES:%.c=build/%.o))
 EMBEDDED := build/embedded/runtime.o build/embedded/imports.o build/embedded/stubs.o
 
-# While a layer is missing, the commands that do not need it still link.
-ifneq ($(shell cat $(SOURCES) | grep -cE '^(bool frontend_reach|void optimize_program|Code .generate_code)\b'),3)
-LDFLAGS += -no-pie -Wl,--unresolved-symbols=ignore-in-object-files
-endif
-
 build/pencil: build/driver/main.o build/libpencil.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
@@ -63,12 +58,8 @@ RUNTIME_FLAGS := -O2 -march=x86-64 -fPIE -fvisibility=hidden -ffixed-r15 -fno-om
 RUNTIME_SOURCES := $(wildcard runtime/*.c runtime/*.S runtime/linux/*.c runtime/linux/*.S)
 RUNTIME_OBJECTS := $(RUNTIME_SOURCES:%=build/%.o)
 
-build/runtime.o: $(or $(RUNTIME_OBJECTS),build/empty.o)
+build/runtime.o: $(RUNTIME_OBJECTS)
 	$(LD) -r --unique $^ -o $@
-
-build/empty.o:
-	@mkdir -p $(@D)
-	$(CC) -x c -c /dev/null -o $@
 
 $(RUNTIME_OBJECTS): build/%.o: %
 	@mkdir -p $(@D)
