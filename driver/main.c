@@ -29,10 +29,10 @@ int main(int count, char **arguments) {
         run_command(&options, &diagnostics);
         status = diagnostics.error ? EXIT_BAD_INPUT : EXIT_OK;
     }
-    if (diagnostics.error)
-        fprintf(stderr, "pencil: error: %s\n", diagnostics.error);
-    else
+    // An error stands alone, unless the warnings are its cause.
+    if (!diagnostics.error || options.is_strict)
         FOR_EACH (warning, &diagnostics.warnings) fprintf(stderr, "pencil: warning: %s\n", warning);
+    if (diagnostics.error) fprintf(stderr, "pencil: error: %s\n", diagnostics.error);
     arena_free(&arena);
     return status;
 }

@@ -37,7 +37,7 @@ def test_truncated_assembly(folder: Path) -> None:
     image = place_hello(folder).read_bytes()
     for length in range(130, len(image) // 2, 97):
         (folder / "cut.dll").write_bytes(image[:length])
-        refused(folder, ["build", "cut.dll"], "cut.dll", "truncated")
+        refused(folder, ["build", "cut.dll"], "cut.dll", "cut short")
 
 
 def test_damaged_assembly_never_crashes_pencil(folder: Path) -> None:
@@ -95,7 +95,8 @@ def test_unsupported_member_warns_or_with_strict_fails(folder: Path) -> None:
         static void Main() { try { Attempt(); } catch (Exception) { Console.WriteLine("threw"); } }
     }"""
     place(folder, "app.cs", text)
-    refused(folder, ["build", "app.dll", "--strict"], "Program.Magic")
+    strict = run([PENCIL, "build", "app.dll", "--strict"], folder)
+    assert strict.code == 1 and "Program.Magic" in strict.stderr and not (folder / "app").exists(), strict
     warning = pencil(folder, "build", "app.dll").stderr
     assert all(
         phrase in warning for phrase in ("pencil: warning: ", "Program.Main", "Program.Attempt", "Program.Magic")
