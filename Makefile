@@ -98,6 +98,7 @@ build/tests/libsupport.a: $(TEST_SUPPORT)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
+build/tests/driver/round-trip-test: | build/examples/primes.dll
 build/tests/backend/%: TEST_LIBRARIES := -lZydis
 $(UNIT_TESTS): %: %.o build/tests/libsupport.a build/libpencil.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(TEST_LIBRARIES) $(LIBRARIES) -o $@
