@@ -1,4 +1,5 @@
 using System;
+using System.Runtime.CompilerServices;
 
 namespace Pencil;
 
@@ -85,4 +86,18 @@ sealed unsafe partial class ArrayAlias
     [Replace]
     public static Array InternalCreateFromArrayType(RuntimeType type, int rank, int* lengths, int* lowerBounds) =>
         ArrayCreation.New(type.Descriptor->Element, rank, lengths, lowerBounds);
+}
+
+// Only the virtual machine makes one without a message, to be looked up later.
+[Alias("System.TypeLoadException")]
+sealed class TypeLoadExceptionAlias
+{
+    [Replace]
+    public void SetMessageField() => Unsafe.As<ExceptionMessage>(this)._message ??= SR.GetResourceString("Arg_TypeLoadException");
+}
+
+[Alias("System.Exception")]
+sealed class ExceptionMessage
+{
+    public string? _message;
 }

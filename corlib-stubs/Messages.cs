@@ -1,4 +1,6 @@
 using System;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 
 namespace Pencil;
 
@@ -49,13 +51,15 @@ static class Messages
         return result + Part(text, copied, text.Length);
     }
 
-    static string Part(string text, int start, int end) => new(text.AsSpan(start, end - start));
+    // AsSpan would check the range, and so reach the names of all the library's arguments.
+    static string Part(string text, int start, int end) =>
+        new(MemoryMarshal.CreateReadOnlySpan(in Unsafe.Add(ref MemoryMarshal.GetReference(text.AsSpan()), start), end - start));
 
     static string? Hexadecimal(object? value, char letter, char width)
     {
         if (value is not (int or uint))
             return value?.ToString();
-        uint rest = System.Runtime.CompilerServices.Unsafe.As<byte, uint>(ref Objects.Data(value));
+        uint rest = Unsafe.As<byte, uint>(ref Objects.Data(value));
         string digits = letter == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
         string result = "";
         for (int least = width == '}' ? 1 : width - '0'; rest != 0 || least > 0; rest >>= 4, least--)

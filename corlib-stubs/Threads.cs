@@ -45,6 +45,14 @@ static class Threads
     static extern void Pause(int milliseconds);
 }
 
+static class Processors
+{
+    public static readonly int Count = CountAvailable();
+
+    [Import("pencil_processor_count")]
+    static extern int CountAvailable();
+}
+
 [Alias("System.Threading.Thread")]
 sealed class ThreadAlias
 {
@@ -143,4 +151,10 @@ sealed class StartHelper;
 static class ThreadEnvironment
 {
     public static int CurrentManagedThreadId { [Replace] get => Threads.MainId; }
+
+    public static int ProcessorCount { [Replace] get => Processors.Count; }
+
+    // It counts the processors, which reads files, and every program sets a field of this class as it starts.
+    [Replace, Named(".cctor")]
+    public static void Initialize() { }
 }

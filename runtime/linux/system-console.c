@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -96,3 +97,13 @@ int32_t pencil_console_read(int32_t file, uint8_t *bytes, int32_t count) {
 int32_t SystemNative_IsATty(intptr_t file) { return isatty((int)file); }
 
 int32_t SystemNative_GetWindowSize(intptr_t file, struct winsize *size) { return ioctl((int)file, TIOCGWINSZ, size); }
+
+// For the capabilities in terminfo, whose parameters have printf's formats.
+
+int32_t SystemNative_SNPrintF_1I(char *text, int32_t size, const char *format, int32_t value) {
+    return snprintf(text, (size_t)size, format, value);
+}
+
+int32_t SystemNative_SNPrintF_1S(char *text, int32_t size, const char *format, const char *value) {
+    return snprintf(text, (size_t)size, format, value);
+}

@@ -50,7 +50,7 @@ static long legacy_limit(void) {
     return processors_for(strtol(quota, NULL, 10), strtol(period, NULL, 10));
 }
 
-int32_t Environment_GetProcessorCount(void) {
+int32_t pencil_processor_count(void) {
     const char *setting = getenv("DOTNET_PROCESSOR_COUNT");
     long count = setting ? strtol(setting, NULL, 10) : 0;
     if (count > 0 && count <= MOST_PROCESSORS) return (int32_t)count;
