@@ -1,15 +1,18 @@
-// Searches of bytes and UTF-16 text, sixteen bytes at a time. They read nothing outside their arguments, and give an
-// index or -1.
+// Searches of bytes and UTF-16 text, sixteen bytes at a time. They read nothing outside their arguments. Each
+// pencil_find gives an index or -1.
 #include <emmintrin.h>
 #include <stdint.h>
 #include <string.h>
 
 enum { CHARS_PER_BLOCK = 8 };
 
+static __m128i compare_chars(const uint16_t *block, uint16_t value) {
+    return _mm_cmpeq_epi16(_mm_loadu_si128((const __m128i *)block), _mm_set1_epi16((int16_t)value));
+}
+
 // Two bits for each of the eight characters that equals the value.
 static uint32_t match_chars(const uint16_t *block, uint16_t value) {
-    __m128i equal = _mm_cmpeq_epi16(_mm_loadu_si128((const __m128i *)block), _mm_set1_epi16((int16_t)value));
-    return (uint32_t)_mm_movemask_epi8(equal);
+    return (uint32_t)_mm_movemask_epi8(compare_chars(block, value));
 }
 
 int32_t pencil_compare_bytes(const void *a, const void *b, size_t size) { return memcmp(a, b, size); }
@@ -48,4 +51,16 @@ int32_t pencil_find_text(const uint16_t *text, int32_t length, const uint16_t *p
     for (; at < places; at++)
         if (text[at] == part[0] && memcmp(text + at, part, part_size) == 0) return at;
     return -1;
+}
+
+// Bit N says that character N is one of the three values. The text has from 8 to 64 characters.
+uint64_t pencil_match_any_char(const uint16_t *text, int32_t length, uint16_t first, uint16_t second, uint16_t third) {
+    uint64_t matches = 0;
+    for (int32_t at = 0; at < length; at += CHARS_PER_BLOCK) {
+        if (at > length - CHARS_PER_BLOCK) at = length - CHARS_PER_BLOCK;
+        __m128i equal =
+            compare_chars(text + at, first) | compare_chars(text + at, second) | compare_chars(text + at, third);
+        matches |= (uint64_t)_mm_movemask_epi8(_mm_packs_epi16(equal, _mm_setzero_si128())) << at;
+    }
+    return matches;
 }

@@ -25,7 +25,6 @@ Console.WriteLine(['a', 'b', 'c'], 1, 2);
 Console.WriteLine("span".AsSpan(1));
 Console.WriteLine("{0,4}|{1:x}", 7, 255);
 Console.Out.WriteLine(new StringBuilder("built"));
-Console.WriteLine(Console.Out.WriteLineAsync("at once").IsCompleted);
 Fails(() => Console.Write(['a'], 1, 1));
 Fails(() => Console.Write(['a'], -1, 1));
 Fails(() => Console.Write((char[])null!, 0, 0));

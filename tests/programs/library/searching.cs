@@ -1,7 +1,7 @@
 // Searches and comparisons agree with plain loops, at every length around the sizes of words and blocks.
 var random = new Random(1);
 int found = 0, missed = 0, wrong = 0;
-for (int length = 0; length < 100; length++)
+for (int length = 0; length < 140; length++)
 {
     for (int round = 0; round < 40; round++)
     {
@@ -14,6 +14,7 @@ for (int length = 0; length < 100; length++)
             continue;
         Compare(text.IndexOf(part[0]), Find(text, [part[0]]));
         Compare(text.Contains(part[0]) ? 0 : -1, Math.Min(0, Find(text, [part[0]])));
+        CompareSplit(new string(text), part);
         byte[] bytes = Array.ConvertAll(text.ToArray(), letter => (byte)letter);
         Compare(bytes.AsSpan().IndexOf((byte)part[0]), Find<byte>(bytes, [(byte)part[0]]));
         long[] longs = Array.ConvertAll(text.ToArray(), letter => (long)letter << 32);
@@ -30,6 +31,7 @@ for (int length = 0; length < 100; length++)
     }
 }
 Console.WriteLine($"{found} found, {missed} missed, {wrong} wrong");
+Console.WriteLine(string.Join('|', "split at\twhite\u2003 space".Split()));
 
 char[] Letters(int count, int kinds)
 {
@@ -37,6 +39,20 @@ char[] Letters(int count, int kinds)
     for (int i = 0; i < count; i++)
         letters[i] = "a\u0161b\uff61\0\u6100"[random.Next(kinds)];
     return letters;
+}
+
+void CompareSplit(string text, char[] separators)
+{
+    string[] pieces = text.Split(separators);
+    int piece = 0, start = 0;
+    for (int at = 0; at <= text.Length; at++)
+    {
+        if (at < text.Length && Find<char>(separators, [text[at]]) < 0)
+            continue;
+        Compare(pieces[piece++].Length, at - start);
+        start = at + 1;
+    }
+    Compare(pieces.Length, piece);
 }
 
 void Compare(int actual, int expected)
