@@ -14,7 +14,7 @@ enum {
     LEAST_YOUNG_BUDGET = 512 << 10,
     MOST_YOUNG_BUDGET = 32 << 20,
     // The budget grows while it allows fewer bytes than this for each unit of marking work.
-    BYTES_PER_WORK = 64,
+    BYTES_PER_WORK = 24,
     LEAST_OLD_GROWTH = 24 << 20,
     STRESS_COLLECTIONS_PER_FULL = 8,
 };
