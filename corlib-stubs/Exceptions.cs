@@ -43,14 +43,8 @@ static unsafe class Exceptions
     /// <summary>
     /// A trace does not say which assembly a method is in, so this tells only the class library from the program.
     /// </summary>
-    public static string SourceOf(string trace)
-    {
-        if (trace.StartsWith("   at System.", StringComparison.Ordinal))
-            return "System.Private.CoreLib";
-        string file = Intrinsics.InputName();
-        int dot = file.LastIndexOf('.');
-        return dot < 0 ? file : file[..dot];
-    }
+    public static string SourceOf(string trace) =>
+        trace.StartsWith("   at System.", StringComparison.Ordinal) ? "System.Private.CoreLib" : Startup.ProgramName;
 }
 
 [Alias("System.Exception+DispatchState")]

@@ -10,6 +10,17 @@ static unsafe class Startup
     public static int ExitCode;
     static bool isExiting;
 
+    /// <summary>An assembly's file is its name and an extension.</summary>
+    public static string ProgramName
+    {
+        get
+        {
+            string file = Intrinsics.InputName();
+            int dot = file.LastIndexOf('.');
+            return dot < 0 ? file : file[..dot];
+        }
+    }
+
     [Export("pencil_main")]
     static int Run(int argumentCount, byte** argumentTexts)
     {
@@ -182,8 +193,14 @@ static class ProcessEnvironment
 }
 
 [Alias("System.AppDomain")]
-static class ProcessDomain
+sealed class ProcessDomain
 {
+    public string FriendlyName
+    {
+        [Replace]
+        get => Startup.ProgramName;
+    }
+
     public static extern void OnProcessExit();
 }
 

@@ -161,7 +161,7 @@ Object *pencil_new_array(const TypeDescriptor *type, int64_t length) {
 
 Object *pencil_new_vector(const TypeDescriptor *type, int64_t length) {
     if ((uint64_t)length > LONGEST_STRING) {
-        if (!is_array_type(type)) throw_failure(FAILURE_OUT_OF_MEMORY);
+        if (!is_array_type(type)) throw_failure(FAILURE_STRING_TOO_LONG);
         if (length < 0 || length > INT32_MAX) throw_failure(FAILURE_OVERFLOW);
         if (length > LONGEST_ARRAY) throw_failure(FAILURE_ARRAY_TOO_LONG);
     }

@@ -11,6 +11,7 @@ typedef enum Failure {
     FAILURE_DIVIDE_BY_ZERO,
     FAILURE_OUT_OF_MEMORY,
     FAILURE_ARRAY_TOO_LONG,
+    FAILURE_STRING_TOO_LONG,
     FAILURE_ARRAY_TYPE_MISMATCH,
     FAILURE_INVALID_CAST, // Its subject is the object's type.
     FAILURE_UNSUPPORTED,  // Its subject is a string.

@@ -56,6 +56,7 @@ static class Program
         Show(() => 1 / Opaque(0));
         Show(() => new long[Opaque(-1)]);
         Show(() => new long[Opaque(int.MaxValue)]);
+        Show(() => new string('a', Opaque(int.MaxValue)));
         Show(() => Descend());
         Console.WriteLine(Show(() => Outer.Broken<int>.Value).InnerException == Show(() => Outer.Broken<int>.Value).InnerException);
     }
