@@ -99,7 +99,7 @@ static bool atomic(Builder *builder, Method *method, int op) {
     if (storage != STORAGE_U1 && storage != STORAGE_U2 && storage != STORAGE_I4 && storage != STORAGE_I8 &&
         storage != STORAGE_REF)
         return false;
-    Location *sources[3];
+    Location *sources[3] = {0};
     for (uint32_t i = method->parameters.count; i--;) sources[i] = pop_scalar(builder, i ? storage : STORAGE_BYREF);
     emit_null_check(builder, sources[0]);
     Value old = new_holder(builder, method->result);

@@ -175,7 +175,9 @@ Method *derived_method(Frontend *frontend, Method *subject, MethodKind kind, uin
 static Method *array_method(Assembly *assembly, Token token, Type *owner, Scope scope) {
     Frontend *frontend = assembly->frontend;
     const char *name = metadata_text(&assembly->metadata, token, MEMBER_REF_NAME);
-    if (strcmp(name, ".ctor") && strcmp(name, "Get") && strcmp(name, "Set") && strcmp(name, "Address")) return NULL;
+    if (strcmp(name, ".ctor") != 0 && strcmp(name, "Get") != 0 && strcmp(name, "Set") != 0 &&
+        strcmp(name, "Address") != 0)
+        return NULL;
     Signature signature =
         read_signature(assembly, metadata_blob(&assembly->metadata, token, MEMBER_REF_SIGNATURE), scope);
     MethodKey key =
