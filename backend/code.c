@@ -11,6 +11,7 @@ Code *generate_code(Function *function, const BackendOptions *options, Arena *sc
     coalesce_copies(&machine);
     allocate_registers(&machine);
     lay_out_frame(&machine);
+    shrink_wrap(&machine);
     straighten_jumps(&machine);
     return emit_code(&machine);
 }

@@ -42,10 +42,8 @@ static void remember_rsp(Emitter *emitter) {
 
 static uint32_t size_below_saved(const Frame *frame) { return frame->size - 8 * register_count(frame->saved); }
 
-void emit_prologue(Emitter *emitter) {
+void emit_frame_opening(Emitter *emitter) {
     const Frame *frame = &emitter->machine->frame;
-    if (frame->is_absent) return;
-    emit_frame_link(emitter);
     for (RegisterSet saved = frame->saved; saved;) emit1(emitter, X86_PUSH, 4, in_register(take_register(&saved)));
     uint32_t size = size_below_saved(frame);
     if (size >= PAGE_SIZE / 2) {
@@ -62,6 +60,10 @@ void emit_prologue(Emitter *emitter) {
 void emit_epilogue(Emitter *emitter) {
     const Frame *frame = &emitter->machine->frame;
     if (frame->is_absent) return;
+    if (emitter->block->has_only_link) {
+        emit1(emitter, X86_POP, 4, in_register(RBP));
+        return;
+    }
     uint32_t size = size_below_saved(frame);
     if (!frame->saved && (size || frame->is_dynamic)) {
         emit1(emitter, X86_LEAVE, 4, NO_OPERAND);

@@ -201,8 +201,8 @@ static void emit_instruction(Emitter *emitter, const MachineInstruction *instruc
     case MACHINE_MERGING: emit_merging(emitter, instruction); break;
     case MACHINE_SELECT: emit_select(emitter, instruction); break;
     case MACHINE_DIVIDE: emit_divide(emitter, instruction); break;
-    case MACHINE_ENTRY: emit_prologue(emitter); break;
     case MACHINE_CATCH: emit_handler_entry(emitter); break;
+    case MACHINE_ENTRY:
     case MACHINE_KEEP_ALIVE: break;
     case MACHINE_STACK_ALLOCATE: emit_stack_allocate(emitter, instruction); break;
     case MACHINE_THROW_IF:
@@ -253,6 +253,8 @@ static void emit_blocks(Emitter *emitter) {
         emitter->block = block;
         emitter->assembler.pads_jumps = block->loop && !block->is_cold && !emitter->machine->prefers_size;
         emitter->next_block = block_index + 1 < blocks.count ? blocks.items[block_index + 1] : NULL;
+        if (block_index == 0 && !emitter->machine->frame.is_absent) emit_frame_link(emitter);
+        if (block->opens_frame) emit_frame_opening(emitter);
         for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next)
             emit_instruction(emitter, instruction);
         if (block_index + 1 == loop_end) place_label(&emitter->assembler, loop_end_label);

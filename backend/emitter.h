@@ -58,7 +58,7 @@ void begin_code_range(Emitter *emitter, const Handler *handler, const InlineSite
 // Turns an anchor in the frame into a base and an offset.
 Operand resolve_anchor(const Machine *machine, Operand operand);
 void emit_frame_link(Emitter *emitter);
-void emit_prologue(Emitter *emitter);
+void emit_frame_opening(Emitter *emitter);
 void emit_epilogue(Emitter *emitter);
 void emit_handler_entry(Emitter *emitter);
 void emit_stack_allocate(Emitter *emitter, const MachineInstruction *instruction);

@@ -99,9 +99,11 @@ struct MachineBlock {
     MachineBlockList successors;   // Ordinary ones. They may repeat.
     MachineBlockList predecessors; // Each once. Those of a handler's entry are the blocks that it guards.
     bool is_cold, is_handler_entry;
-    double frequency;  // An estimate of its runs for each call of the function.
-    MachineLoop *loop; // The innermost hot one, or null.
-    uint32_t from, to; // Its positions.
+    bool opens_frame;   // It starts by saving registers and lowering rsp.
+    bool has_only_link; // It runs before that, with nothing below rbp.
+    double frequency;   // An estimate of its runs for each call of the function.
+    MachineLoop *loop;  // The innermost hot one, or null.
+    uint32_t from, to;  // Its positions.
     IndexList live_in;
 };
 
@@ -182,5 +184,6 @@ void find_live_ranges(Machine *machine);
 void coalesce_copies(Machine *machine);
 void allocate_registers(Machine *machine);
 void lay_out_frame(Machine *machine);
+void shrink_wrap(Machine *machine);
 void straighten_jumps(Machine *machine);
 Code *emit_code(Machine *machine);

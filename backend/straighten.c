@@ -9,7 +9,7 @@ static bool only_jumps(const MachineBlock *block) {
     while (instruction->op == MACHINE_MOVE && instruction->operands[0].kind == OPERAND_REGISTER &&
            is_register(instruction->operands[1], instruction->operands[0].base))
         instruction = instruction->next;
-    return instruction->op == MACHINE_JUMP;
+    return instruction->op == MACHINE_JUMP && !block->opens_frame;
 }
 
 static void skip_empty_blocks(Machine *machine) {

@@ -91,6 +91,13 @@ static void keeps_a_loop_free_of_moves(void **state) {
     assert_shape(*state, entry, "xor xor add add cmp jl ret ");
 }
 
+static void saves_no_register_for_an_early_exit(void **state) {
+    const Method *entry = load(*state, "function Main(n: i4) -> i4\nbranch eq n, 0 -> done, more\ndone:\nreturn 0\n"
+                                       "more:\nm = sub n, 1\nr = call Main(m)\nsum = add r, n\nreturn sum\n");
+    assert_shape(*state, entry, "push mov test jnz xor pop ret push push lea mov mov call add add pop pop ret ");
+    assert_int_equal((int32_t)RUN(entry, 10).result, 55);
+}
+
 static void marks_the_card_of_a_stored_reference(void **state) {
     const Method *entry = load(*state, "function Main(to: byref, o: Node, n: i4)\nbranch eq n, 0 -> clears, stores\n"
                                        "clears:\n[to]:ref = null\nreturn\nstores:\n[to]:ref = o\nreturn\n");
@@ -169,6 +176,7 @@ int main(void) {
         EXAMPLE(probes_before_an_access_beyond_the_null_page),
         EXAMPLE(checks_for_null_before_a_store_to_another_object),
         EXAMPLE(keeps_a_loop_free_of_moves),
+        EXAMPLE(saves_no_register_for_an_early_exit),
         EXAMPLE(marks_the_card_of_a_stored_reference),
         EXAMPLE(reuses_the_frame_for_tail_calls),
         EXAMPLE(passes_floats_on_the_stack),
