@@ -198,14 +198,17 @@ static void store_int32(uint8_t *place, int64_t value) {
 }
 
 static void write_padding(uint8_t *place, uint32_t size) {
-    static const uint8_t nops[][8] = {{0x90},
-                                      {0x66, 0x90},
-                                      {0x0f, 0x1f, 0x00},
-                                      {0x0f, 0x1f, 0x40},
-                                      {0x0f, 0x1f, 0x44},
-                                      {0x66, 0x0f, 0x1f, 0x44},
-                                      {0x0f, 0x1f, 0x80},
-                                      {0x0f, 0x1f, 0x84}};
+    static const uint8_t nops[][11] = {{0x90},
+                                       {0x66, 0x90},
+                                       {0x0f, 0x1f, 0x00},
+                                       {0x0f, 0x1f, 0x40},
+                                       {0x0f, 0x1f, 0x44},
+                                       {0x66, 0x0f, 0x1f, 0x44},
+                                       {0x0f, 0x1f, 0x80},
+                                       {0x0f, 0x1f, 0x84},
+                                       {0x66, 0x0f, 0x1f, 0x84},
+                                       {0x66, 0x2e, 0x0f, 0x1f, 0x84},
+                                       {0x66, 0x66, 0x2e, 0x0f, 0x1f, 0x84}};
     while (size) {
         uint32_t piece = size < COUNT_OF(nops) ? size : COUNT_OF(nops);
         memcpy(place, nops[piece - 1], piece);

@@ -151,8 +151,25 @@ static void emit_call(Emitter *emitter, const MachineInstruction *instruction) {
         emit1(emitter, is_tail_call ? X86_JMP : X86_CALL, 8, target);
 }
 
+static void emit_return(Emitter *emitter) {
+    emit_epilogue(emitter);
+    emit1(emitter, X86_RET, 4, NO_OPERAND);
+}
+
 static void jump_to_block(Emitter *emitter, const MachineBlock *target) {
-    if (target != emitter->next_block) emit_jump(emitter, ALWAYS, target->id);
+    if (target == emitter->next_block) return;
+    // Without registers to restore, a return is no longer than the jump to it.
+    if (target->first->op == MACHINE_RETURN && (!emitter->machine->frame.saved || target->has_only_link))
+        emit_return(emitter);
+    else
+        emit_jump(emitter, ALWAYS, target->id);
+}
+
+// Labels rise through the layout, so a lower one is the top of a loop.
+static bool is_likelier(const Emitter *emitter, const MachineBlock *a, const MachineBlock *b) {
+    if (!emitter->block->is_cold && (a->id <= emitter->block->id || b->id <= emitter->block->id))
+        return a->id <= emitter->block->id && (b->id > emitter->block->id || a->id > b->id);
+    return a->frequency > b->frequency;
 }
 
 static void emit_branch(Emitter *emitter, FlagTest test) {
@@ -160,7 +177,7 @@ static void emit_branch(Emitter *emitter, FlagTest test) {
     const MachineBlock *other = emitter->block->successors.items[1];
     // The conditional jump goes to the likelier block, unless that comes next.
     bool is_inverted =
-        taken == emitter->next_block || (other != emitter->next_block && other->frequency > taken->frequency);
+        taken == emitter->next_block || (other != emitter->next_block && is_likelier(emitter, other, taken));
     emit_jump(emitter, is_inverted ? flag_test_negated(test) : test, is_inverted ? other->id : taken->id);
     jump_to_block(emitter, is_inverted ? taken : other);
 }
@@ -211,10 +228,7 @@ static void emit_instruction(Emitter *emitter, const MachineInstruction *instruc
     case MACHINE_CALL:
     case MACHINE_FINAL_CALL:
     case MACHINE_TAIL_CALL: emit_call(emitter, instruction); break;
-    case MACHINE_RETURN:
-        emit_epilogue(emitter);
-        emit1(emitter, X86_RET, 4, NO_OPERAND);
-        break;
+    case MACHINE_RETURN: emit_return(emitter); break;
     case MACHINE_JUMP: jump_to_block(emitter, emitter->block->successors.items[0]); break;
     case MACHINE_BRANCH: emit_branch(emitter, instruction->test); break;
     case MACHINE_SWITCH: emit_switch(emitter, instruction); break;

@@ -1,6 +1,8 @@
 // Addressing modes: gathers additions, shifts and address computations into base + index * scale + offset.
 #include "backend/selection.h"
 
+#include <stdlib.h>
+
 // Larger offsets stay in registers, so that adding a frame offset or the distance to a symbol cannot overflow.
 enum { LARGEST_FOLDED_OFFSET = 1 << 28, MOST_FOLDS = 4 };
 
@@ -104,19 +106,60 @@ Operand multiply_by_constant(Selection *selection, Storage storage, Operand valu
     return compute(selection, MACHINE_PLAIN, X86_IMUL_IMMEDIATE, storage, value, immediate(factor));
 }
 
+// The accesses to the fields of one element share a multiplication, which moves up to the first of them.
+static Operand share_scaled_index(Selection *selection, const Location *index, uint32_t factor) {
+    Machine *machine = selection->machine;
+    Register reg = variable_operand(selection, index).base;
+    ScaledIndex **known = &selection->values[index->id].scaled;
+    Operand product = NO_OPERAND;
+    if (*known && (*known)->lea->operands[1].scale == factor - 1) {
+        MachineBlock *block = variable_of(machine, (*known)->lea->operands[0].base)->block;
+        if ((*known)->user == selection->instruction) return (*known)->lea->operands[0];
+        if (block->loop == selection->block->loop && block->is_cold == selection->block->is_cold &&
+            block_dominates(machine->graph, selection->block->block, block->block)) {
+            product = (*known)->lea->operands[0];
+            if (selection->position == (*known)->lea) selection->position = selection->position->next;
+            machine_unlink(block, (*known)->lea);
+        }
+    }
+    if (!product.kind) product = new_temporary(selection, STORAGE_I8);
+    if (!*known) *known = NEW(machine->arena, ScaledIndex);
+    Operand sum = memory_indexed(reg, reg, factor - 1, 0);
+    **known = (ScaledIndex){add_machine(selection, MACHINE_PLAIN, X86_LEA, 8, product, sum, NO_OPERAND),
+                            selection->instruction};
+    return product;
+}
+
+static Operand scale_index(Selection *selection, const Location *index, uint32_t factor) {
+    if (factor > 2 && is_scale(factor - 1) && location_is_variable(index))
+        return share_scaled_index(selection, index, factor);
+    Operand value = source_operand(selection, index, 0);
+    if (factor == 1) return value;
+    if (value_size(index) == 4) { // Its home has only four bytes to read.
+        value = compute(selection, MACHINE_COPY, X86_MOV, STORAGE_I8, value, NO_OPERAND);
+        selection->last->size = 4;
+    }
+    return multiply_by_constant(selection, STORAGE_I8, value, (int32_t)factor);
+}
+
 static void set_index(Selection *selection, Operand *memory, const Sum *sum) {
-    Operand index = source_operand(selection, sum->index, 0);
     uint32_t scale = 8;
     while (sum->scale % scale) scale /= 2;
-    if (sum->scale != scale) {
-        if (value_size(sum->index) == 4) { // Its home has only four bytes to read.
-            index = compute(selection, MACHINE_COPY, X86_MOV, STORAGE_I8, index, NO_OPERAND);
-            selection->last->size = 4;
-        }
-        index = multiply_by_constant(selection, STORAGE_I8, index, (int32_t)(sum->scale / scale));
-    }
-    memory->index = index.base;
+    memory->index = scale_index(selection, sum->index, sum->scale / scale).base;
     memory->scale = (uint8_t)scale;
+}
+
+// After `next = add pointer, 4`, an access to [pointer + 4] goes through `next`, so that the two can share a register.
+static void follow_step(const Selection *selection, Sum *sum) {
+    const Instruction *step = location_is_variable(sum->base) ? selection->values[sum->base->id].step : NULL;
+    if (!step || sum->index || selection->values[step->destination->id].is_selected ||
+        !block_dominates(selection->machine->graph, step->block, selection->block->block))
+        return;
+    int64_t stride = step->sources[1]->integer;
+    // Only within the element that `next` points to, which therefore keeps the object alive.
+    if (sum->offset < stride || sum->offset - stride >= llabs(stride)) return;
+    sum->base = step->destination;
+    sum->offset -= stride;
 }
 
 static Operand finish_sum(Selection *selection, const Sum *sum) {
@@ -159,6 +202,7 @@ Operand memory_operand(Selection *selection, const Location *location) {
     }
     if (!sum.scale) sum.index = NULL;
     fold(selection, &sum);
+    follow_step(selection, &sum);
     return finish_sum(selection, &sum);
 }
 

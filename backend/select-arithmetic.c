@@ -233,6 +233,9 @@ static Operand convert(Selection *selection, MachineOp op, Mnemonic mnemonic, ui
 
 static Operand select_narrow(Selection *selection, const Location *source, const Location *destination) {
     bool must_clean = location_is_variable(destination) && selection->values[destination->id].needs_clean_top;
+    const Instruction *shift = location_is_variable(source) ? selection->definitions[source->id] : NULL;
+    if (shift && shift->op == OP_USHR && is_immediate(shift->sources[1]) && (shift->sources[1]->integer & 32))
+        must_clean = false;
     if (must_clean || location_is_memory(source)) return convert(selection, MACHINE_PLAIN, X86_MOV, 4, OR_MEMORY);
     return source_operand(selection, source, 0);
 }

@@ -41,6 +41,12 @@ static void survey_uses(Selection *selection) {
     }
 }
 
+static void note_step(Selection *selection, const Location *next) {
+    const Instruction *step = location_is_variable(next) ? selection->definitions[next->id] : NULL;
+    if (step && step->op == OP_ADD && location_is_variable(step->sources[0]) && is_immediate(step->sources[1]))
+        selection->values[step->sources[0]->id].step = step;
+}
+
 static void prepare_phi(Selection *selection, const Instruction *phi) {
     Machine *machine = selection->machine;
     Value *value = &selection->values[phi->destination->id];
@@ -48,6 +54,7 @@ static void prepare_phi(Selection *selection, const Instruction *phi) {
     value->phi_input = new_variable(machine, storage_is_float(phi->destination->storage), value_size(phi->destination));
     variable_of(machine, value->phi_input)->is_phi_input = true;
     for (uint32_t i = 0; i < phi->source_count; i++) {
+        note_step(selection, phi->sources[i]);
         const MachineBlock *predecessor = machine_block(machine, phi->incoming[i]);
         if (!predecessor) continue;
         PhiCopy **copies = &selection->phi_copies[predecessor->id];
@@ -172,6 +179,8 @@ static void select_block(Selection *selection, MachineBlock *block) {
     selection->block = block;
     const Instruction *last = last_to_select(selection, block->block);
     for (const Instruction *instruction = last; instruction; instruction = instruction->previous) {
+        if (instruction->destination && location_is_variable(instruction->destination))
+            selection->values[instruction->destination->id].is_selected = true;
         if (instruction != last && !is_needed(selection, instruction)) continue;
         begin_instruction(selection, instruction);
         if (instruction == last) select_phi_copies(selection);

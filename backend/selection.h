@@ -6,13 +6,22 @@
 
 #include "backend/machine.h"
 
+// The `lea` that multiplies an index by 3, 5 or 9, and the earliest instruction that it serves so far.
+typedef struct ScaledIndex {
+    MachineInstruction *lea;
+    const Instruction *user;
+} ScaledIndex;
+
 // What selection knows of a variable of the IR.
 typedef struct Value {
     Register reg; // NO_REGISTER until something needs it.
     uint32_t use_count, base_use_count;
     bool needs_clean_top; // An I4 whose register is also read as 64 bits, so the upper half must be zero.
     bool is_absorbed;     // Its one user has taken over its loads.
+    bool is_selected;     // Its definition has been passed, so it comes later than the current instruction.
     Register phi_input;
+    const Instruction *step; // `next = add this, constant`, where `next` goes into a phi.
+    ScaledIndex *scaled;
 } Value;
 
 // What a predecessor gives to a phi.

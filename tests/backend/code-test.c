@@ -91,6 +91,16 @@ static void keeps_a_loop_free_of_moves(void **state) {
     assert_shape(*state, entry, "xor xor add add cmp jl ret ");
 }
 
+static void steps_a_pointer_in_one_register(void **state) {
+    const Method *entry =
+        load(*state, "function Main(start: byref) -> byref: memory_operands\nentry:\njump loop\nloop:\n"
+                     "p = phi entry: start, latch: next\nnext = add p, 4L\n"
+                     "branch ne [p+4]:i4, 0 -> latch, done\nlatch:\njump loop\ndone:\nreturn next\n");
+    assert_shape(*state, entry, "add cmp jnz mov ret ");
+    int32_t cells[] = {0, 1, 2, 0, 3};
+    assert_int_equal(RUN(entry, (intptr_t)cells).result, (intptr_t)&cells[3]);
+}
+
 static void saves_no_register_for_an_early_exit(void **state) {
     const Method *entry = load(*state, "function Main(n: i4) -> i4\nbranch eq n, 0 -> done, more\ndone:\nreturn 0\n"
                                        "more:\nm = sub n, 1\nr = call Main(m)\nsum = add r, n\nreturn sum\n");
@@ -176,6 +186,7 @@ int main(void) {
         EXAMPLE(probes_before_an_access_beyond_the_null_page),
         EXAMPLE(checks_for_null_before_a_store_to_another_object),
         EXAMPLE(keeps_a_loop_free_of_moves),
+        EXAMPLE(steps_a_pointer_in_one_register),
         EXAMPLE(saves_no_register_for_an_early_exit),
         EXAMPLE(marks_the_card_of_a_stored_reference),
         EXAMPLE(reuses_the_frame_for_tail_calls),

@@ -108,6 +108,8 @@ static const char *const statements[] = {
     "%1 = [m+24]:u2\n%2 = %b %1, %I\n[m+24]:u2 = %2",
     "%1 = [m+9]:i1\n%2 = %b %I, %1\n[m+9]:i1 = %2",
     "%1 = and %i, 15\n%i = [m+%1*%s+%a]:%w",
+    "%1 = and %i, 15\n%i = [m+%1*12]:i4\n%2 = [m+%1*24+8]:i8\n[m+%1*12+4]:i4 = %I\n%l = %2",
+    "%1 = ushr %L, 60\n%2 = narrow %1\n%i = [m+%2*%s]:%w",
     "%1 = and %l, 15L\n%2 = narrow %1\n[m+%2*%s+%a]:%w = %I",
     "%1 = and %l, 15L\n%2 = shl %1, 3\n%3 = add m, %2\n%l = [%3+%a]:i8",
     "%1 = and %i, 3\n$s[%1*8]:i8 = %L",
