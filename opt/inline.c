@@ -15,6 +15,7 @@ enum {
     LIBRARY_LOOP_ALLOWANCE = 30,
     USER_LOOP_ALLOWANCE = 130,
     AGGRESSIVE_ALLOWANCE = 250,
+    THUNK_ALLOWANCE = 30,
     ONLY_CALLER_ALLOWANCE = 60,
     SLOT_ARGUMENT_ALLOWANCE = 25, // The slot may then become variables.
     FULL_CALLER_SIZE = 2500,
@@ -96,11 +97,16 @@ static uint32_t allowance_for(const Inliner *inliner, const Candidate *candidate
     const Summary *callee = candidate->callee;
     const Method *method = candidate->call->method;
     if (candidate->is_cold || inliner->context->level == OPTIMIZE_SIZE) return 0;
-    if (method->flags & METHOD_AGGRESSIVE_INLINING) return AGGRESSIVE_ALLOWANCE;
+    const Method *caller = inliner->function->method;
+    bool is_library = caller->flags & METHOD_IS_LIBRARY;
+    if (is_library && !candidate->loop_depth && caller->owner && caller->owner->static_constructor == caller) return 0;
+    // The library marks much that only wraps further calls, such as each step of string interpolation.
+    bool only_wraps = !is_library && (method->flags & METHOD_IS_LIBRARY) && callee->has_call && !candidate->loop_depth;
+    if ((method->flags & METHOD_AGGRESSIVE_INLINING) && !only_wraps) return AGGRESSIVE_ALLOWANCE;
     if (callee->has_handler) return 0;
-    bool is_library = inliner->function->method->flags & METHOD_IS_LIBRARY;
     uint32_t allowance = is_library ? LIBRARY_ALLOWANCE : USER_ALLOWANCE;
     if (is_library != ((method->flags & METHOD_IS_LIBRARY) != 0)) allowance = (LIBRARY_ALLOWANCE + USER_ALLOWANCE) / 2;
+    if (caller->role && !candidate->call->site) allowance += THUNK_ALLOWANCE;
     // A callee with a loop of its own spends its time there, and is better off with all the registers.
     if (callee->has_loop) return allowance + argument_allowance(inliner, candidate);
     if (candidate->loop_depth) allowance = is_library ? LIBRARY_LOOP_ALLOWANCE : USER_LOOP_ALLOWANCE;

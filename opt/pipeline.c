@@ -45,6 +45,7 @@ typedef enum PassFlag {
     X(DEAD_STORES, "dead-stores", remove_dead_stores, OPTIONAL | NEEDS_SSA,                                            \
       "removes stores that are overwritten before anything sees them")                                                 \
     X(DIVIDE, "divide", divide_by_constants, OPTIONAL | NEEDS_SSA, "turns division by a constant into multiplication") \
+    X(SINK_CLEARS, "sink-clears", sink_clears, OPTIONAL, "zeroes a struct only on the path that uses it")              \
     X(SKIP_BARRIERS, "skip-barriers", skip_barriers, OPTIONAL | NEEDS_SSA,                                             \
       "marks the stores that need no write barrier")                                                                   \
     X(FORWARD_LATE, "forward-late", forward_late, OPTIONAL | NEEDS_SSA,                                                \
@@ -84,8 +85,9 @@ static const Stage main_stage =
 static const Stage closing_stage = STAGE(1, PASS_FOLD, PASS_DEAD_STORES, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
 
 // Once nothing more will be inlined.
-static const Stage lowering_stage = STAGE(1, PASS_DIVIDE, PASS_GVN, PASS_FOLD, PASS_DEAD_CODE, PASS_SKIP_BARRIERS,
-                                          PASS_FORWARD_LATE, PASS_DEAD_CODE, PASS_SPLIT_EDGES, PASS_ORDER);
+static const Stage lowering_stage =
+    STAGE(1, PASS_DIVIDE, PASS_GVN, PASS_FOLD, PASS_DEAD_CODE, PASS_SINK_CLEARS, PASS_SKIP_BARRIERS, PASS_FORWARD_LATE,
+          PASS_DEAD_CODE, PASS_SPLIT_EDGES, PASS_ORDER);
 static const Stage unoptimised_stage = STAGE(1, PASS_SPLIT_EDGES, PASS_ORDER);
 
 // One function's way through some stages.

@@ -85,6 +85,16 @@ static bool look_through_select(const Values *values, Instruction *instruction, 
     return retest_as(instruction, select, if_held == ANSWER_YES);
 }
 
+// Whether a remainder is zero does not depend on the sign.
+static bool test_low_bits(Values *values, Instruction *instruction, const Instruction *remainder) {
+    const Location *divisor = remainder->sources[1];
+    if (divisor->kind != LOCATION_INTEGER || divisor->integer < 2 || (divisor->integer & (divisor->integer - 1)))
+        return false;
+    Location *mask = new_integer(values->function, divisor->storage, divisor->integer - 1);
+    instruction->sources[0] = values_emit(values, instruction, OP_AND, mask->storage, remainder->sources[0], mask);
+    return true;
+}
+
 static bool simplify_against_constant(Values *values, Instruction *instruction, Location *a, Location *b) {
     Condition condition = instruction->condition;
     if (!b->integer && (condition == CONDITION_UGT || condition == CONDITION_ULE))
@@ -99,6 +109,7 @@ static bool simplify_against_constant(Values *values, Instruction *instruction, 
                retest_as(instruction, inner, if_held);
     }
     case OP_SELECT: return look_through_select(values, instruction, inner);
+    case OP_REM: return is_equality && !b->integer && test_low_bits(values, instruction, inner);
     case OP_IS_INSTANCE:
         return is_equality && b->integer == 1 &&
                retest(instruction, condition_negated(condition, false), a, new_zero(values->function, STORAGE_I4));

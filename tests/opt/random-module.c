@@ -35,8 +35,9 @@ static const char *choices_of(char letter) {
         ['h'] = "shl|shr|ushr|rotate_left",
         ['d'] = "div|rem|udiv|urem",
         ['u'] = "neg|not|extend_i1|extend_u1|extend_i2|extend_u2",
-        ['m'] = "%o.first|%o.first|%o.second|%o.small|%o.pair:i4|%o.pair+4:i2|@total|%s.x|%s.y|%s.y:u2|$i|[ptr]:i4|[ptr]:"
-                "i4|[ptr+1]:u1|[r]:i4",
+        ['m'] =
+            "%o.first|%o.first|%o.second|%o.small|%o.pair:i4|%o.pair+4:i2|@total|%s.x|%s.y|%s.y:u2|$i|[ptr]:i4|[ptr]:"
+            "i4|[ptr+1]:u1|[r]:i4",
         ['a'] = "&%o.first|&%o.second|&@total|&$i|&$s|r",
         ['p'] = "%s|%s|%o.pair",
     };
@@ -75,6 +76,7 @@ static const char *const statements[] = {
     "%T = and %x, 3\n%U = a.length\ncheck_bounds %1, %2\n%v = a[%1]",
     "%T = and %x, 3\n%U = a.length\ncheck_bounds %1, %2\na[%1] = %x",
     "%T = %x\n%U = a.length\ncheck_bounds %1, %2\nptr = &a[%1]",
+    "%T = rem %x, 8\n%v = compare %e %1, 0",
     "ptr = %a",
     "%p = %p",
     "%p = clear",
