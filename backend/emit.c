@@ -252,6 +252,13 @@ static uint32_t find_tight_loop(const Machine *machine, const MachineBlockList *
     return end;
 }
 
+// In a large loop, no one block of code takes much of the time.
+static bool is_worth_padding(const Machine *machine, const MachineBlock *block) {
+    enum { MOST_INSTRUCTIONS = 256 };
+    const MachineLoop *loop = block->loop;
+    return loop && !block->is_cold && !machine->prefers_size && (loop->to - loop->from) / 2 <= MOST_INSTRUCTIONS;
+}
+
 static void emit_blocks(Emitter *emitter) {
     MachineBlockList blocks = emitter->machine->layout;
     FOR_EACH (block, &blocks) block->id = new_label(&emitter->assembler);
@@ -265,7 +272,7 @@ static void emit_blocks(Emitter *emitter) {
         }
         place_label(&emitter->assembler, block->id);
         emitter->block = block;
-        emitter->assembler.pads_jumps = block->loop && !block->is_cold && !emitter->machine->prefers_size;
+        emitter->assembler.pads_jumps = is_worth_padding(emitter->machine, block);
         emitter->next_block = block_index + 1 < blocks.count ? blocks.items[block_index + 1] : NULL;
         if (block_index == 0 && !emitter->machine->frame.is_absent) emit_frame_link(emitter);
         if (block->opens_frame) emit_frame_opening(emitter);
