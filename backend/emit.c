@@ -252,11 +252,14 @@ static uint32_t find_tight_loop(const Machine *machine, const MachineBlockList *
     return end;
 }
 
-// In a large loop, no one block of code takes much of the time.
+// In a large loop, no one block of code takes much of the time. Outside loops, most of the library is not worth the
+// bytes, but a small function of the program's own may well be called from one.
 static bool is_worth_padding(const Machine *machine, const MachineBlock *block) {
     enum { MOST_INSTRUCTIONS = 256 };
-    const MachineLoop *loop = block->loop;
-    return loop && !block->is_cold && !machine->prefers_size && (loop->to - loop->from) / 2 <= MOST_INSTRUCTIONS;
+    if (block->is_cold || machine->prefers_size) return false;
+    if (block->loop) return (block->loop->to - block->loop->from) / 2 <= MOST_INSTRUCTIONS;
+    return !(machine->function->method->flags & METHOD_IS_LIBRARY) &&
+           LAST(&machine->order)->to / 2 <= MOST_INSTRUCTIONS;
 }
 
 static void emit_blocks(Emitter *emitter) {
