@@ -217,6 +217,16 @@ static void find_parts(const Layout *layout, uint32_t stride) {
     if (!is_flat) type->parts.count = 0;
 }
 
+static bool is_blittable(const Type *type) {
+    FOR_EACH (field, &type->fields) {
+        const Type *held = field->type;
+        bool is_converted = held->storage == STORAGE_REF || held->storage == STORAGE_BYREF ||
+                            held->element_code == ELEMENT_BOOLEAN || held->element_code == ELEMENT_CHAR;
+        if (is_struct(field) ? !(held->flags & TYPE_IS_BLITTABLE) : is_converted) return false;
+    }
+    return type->attributes & (TYPE_ATTRIBUTE_SEQUENTIAL | TYPE_ATTRIBUTE_EXPLICIT);
+}
+
 static void inherit_layout(Layout *layout) {
     Type *type = layout->type;
     layout->start = layout->end = OBJECT_DATA_OFFSET;
@@ -248,6 +258,7 @@ static void lay_out_defined(Frontend *frontend, Type *type) {
         type->size = type->fields_end;
         type->alignment = layout.alignment;
         find_parts(&layout, stride);
+        if (is_blittable(type)) type->flags |= TYPE_IS_BLITTABLE;
         return;
     }
     if (declares_finalizer(frontend, type)) type->flags |= TYPE_HAS_FINALIZER;
