@@ -68,8 +68,10 @@ static void place_automatically(Layout *layout) {
     }
     place_scalars(layout, is_placed, WORD_SIZE, true, UINT32_MAX);
     for (uint32_t size = WORD_SIZE; size; size /= 2) place_scalars(layout, is_placed, size, false, UINT32_MAX);
+    bool has_scalars = layout->end > layout->start;
     FOR_EACH (field, &layout->type->fields)
         if (is_struct(field)) place_next(layout, field);
+    if (has_scalars && layout->end > WORD_SIZE && layout->alignment < WORD_SIZE) layout->alignment = WORD_SIZE;
 }
 
 static void place_explicitly(Layout *layout) {
