@@ -9,6 +9,15 @@ typedef struct PassStatistics {
     _Atomic uint64_t run_count, change_count, nanoseconds;
 } PassStatistics;
 
+// Why something that costs time is still in a function.
+typedef struct Remark {
+    const Method *method;   // The function's own. For a static constructor that runs at run time, that constructor.
+    const InlineSite *site; // With `cil_offset`, as in an Instruction.
+    uint32_t cil_offset;
+    const char *pass;
+    const char *text; // In source terms. It and `site` last only for the call.
+} Remark;
+
 typedef struct PipelineOptions {
     OptimizationLevel level;
     uint32_t thread_count;
@@ -17,6 +26,9 @@ typedef struct PipelineOptions {
     // If set, it is called after each run of each pass. Calls for different functions may come at the same time.
     void (*observe)(void *context, const Function *function, const char *pass);
     void *observer_context;
+    // If set, it is told of each remark about a method that is not the library's. Calls may come at the same time.
+    void (*remark)(void *context, const Remark *remark);
+    void *remark_context;
     PassStatistics *statistics; // If set, one for each pipeline_pass, which its runs add to.
 } PipelineOptions;
 
