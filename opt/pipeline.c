@@ -107,7 +107,14 @@ static bool is_enabled(const PipelineOptions *options, const Pass *pass) {
     if (!pass->info.is_optional) return true;
     FOR_EACH (name, &options->disabled)
         if (strcmp(name, pass->info.name) == 0) return false;
-    return options->level != OPTIMIZE_NONE;
+    const Bisection *bisection = options->bisection;
+    return options->level != OPTIMIZE_NONE && (!bisection || bisection->step_count < bisection->step_limit);
+}
+
+static void count_step(const PipelineOptions *options, const Pass *pass, const Method *method) {
+    Bisection *bisection = options->bisection;
+    if (bisection && pass->info.is_optional)
+        *bisection = (Bisection){bisection->step_limit, bisection->step_count + 1, method, pass->info.name};
 }
 
 static uint64_t now_in_nanoseconds(void) {
@@ -137,6 +144,7 @@ static bool run_pass(Run *run, PassId id) {
         options->statistics[id].change_count += has_changed;
         options->statistics[id].nanoseconds += now_in_nanoseconds() - start;
     }
+    if (has_changed) count_step(options, pass, run->function->method);
     if (options->verify) verify_or_abort(run, "after", pass);
     if (options->observe) options->observe(options->observer_context, run->function, pass->info.name);
     if (run->resets_scratch) arena_reset(run->scratch);
@@ -211,10 +219,11 @@ static void lower_method(void *context, uint32_t index, Arena *scratch) {
 
 void optimize_program(const PipelineOptions *options, Program *program) {
     Job job = {options, program, NULL};
+    uint32_t thread_count = options->bisection ? 1 : options->thread_count;
     if (options->level != OPTIMIZE_NONE) {
-        job.world = world_new(program, options->thread_count);
+        job.world = world_new(program, thread_count);
         const MethodList *methods = world_methods(job.world);
-        parallel_for(options->thread_count, methods->count, optimize_method, &job);
+        parallel_for(thread_count, methods->count, optimize_method, &job);
         FOR_EACH (method, methods) {
             function_free(method->body);
             method->body = world_optimised_body(job.world, method);
@@ -222,5 +231,5 @@ void optimize_program(const PipelineOptions *options, Program *program) {
         world_free(job.world);
         job.world = NULL;
     }
-    parallel_for(options->thread_count, program->reached.count, lower_method, &job);
+    parallel_for(thread_count, program->reached.count, lower_method, &job);
 }

@@ -18,6 +18,16 @@ typedef struct Remark {
     const char *text; // In source terms. It and `site` last only for the call.
 } Remark;
 
+// A step is a run of an optional pass that changes something. Steps are taken on one thread, so that the first N are
+// the same in every build, whatever the limit. Once it is reached, only the required passes run.
+typedef struct Bisection {
+    uint64_t step_limit;
+    // The pipeline fills in the rest. The last two are null until a step is taken.
+    uint64_t step_count;
+    const Method *last_method;
+    const char *last_pass;
+} Bisection;
+
 typedef struct PipelineOptions {
     OptimizationLevel level;
     uint32_t thread_count;
@@ -30,6 +40,7 @@ typedef struct PipelineOptions {
     void (*remark)(void *context, const Remark *remark);
     void *remark_context;
     PassStatistics *statistics; // If set, one for each pipeline_pass, which its runs add to.
+    Bisection *bisection;       // If set, optimising stops at its limit.
 } PipelineOptions;
 
 typedef struct PassInfo {
