@@ -1,7 +1,7 @@
 CFLAGS ?= -O2 -g
 LANGUAGE := -std=c17 -D_GNU_SOURCE -I.
 WARNINGS := -Wall -Wextra -Werror
-LIBRARIES := -lnettle -lm -pthread
+LIBRARIES := -lnettle -lZydis -lz -lm -pthread
 
 # tools/setup puts the SDK here when the machine has none.
 export PATH := $(CURDIR)/.dotnet/lib/dotnet:$(PATH)
@@ -29,7 +29,7 @@ clean:
 
 SOURCES := $(wildcard $(addsuffix /*.c,base ir frontend opt backend driver))
 OBJECTS := $(filter-out build/driver/main.o,$(SOURCES:%.c=build/%.o))
-EMBEDDED := build/embedded/runtime.o build/embedded/imports.o build/embedded/stubs.o
+EMBEDDED := $(patsubst %,build/embedded/%.o,runtime imports stubs page_body page_style page_graph page_columns)
 
 build/pencil: build/driver/main.o build/libpencil.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
@@ -45,9 +45,13 @@ build/%.o: %.c
 build/embedded/runtime.o: build/runtime.o
 build/embedded/imports.o: build/runtime-imports.txt
 build/embedded/stubs.o: build/pencil-stubs.dll
+build/embedded/page_body.o: driver/page/body.html
+build/embedded/page_style.o: driver/page/style.css
+build/embedded/page_graph.o: driver/page/graph.js
+build/embedded/page_columns.o: driver/page/columns.js
 $(EMBEDDED): build/embedded/%.o: tools/embed.S
 	@mkdir -p $(@D)
-	$(CC) -DNAME=embedded_$* -DFILE='"$(filter build/%,$^)"' -c tools/embed.S -o $@
+	$(CC) -DNAME=embedded_$* -DFILE='"$(filter-out tools/embed.S,$^)"' -c tools/embed.S -o $@
 
 # The runtime, which pencil links into each program. It follows abi/thread.h, not CFLAGS, and has a section for each
 # function and variable so that pencil can leave out those that a program does not reach.
@@ -99,9 +103,8 @@ build/tests/libsupport.a: $(TEST_SUPPORT)
 	@$(AR) qcs $@ $^
 
 build/tests/driver/round-trip-test: | build/examples/primes.dll
-build/tests/backend/%: TEST_LIBRARIES := -lZydis
 $(UNIT_TESTS): %: %.o build/tests/libsupport.a build/libpencil.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(TEST_LIBRARIES) $(LIBRARIES) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBRARIES) -o $@
 
 # Lint. clang-tidy looks at a file again only if that or a header has changed.
 

@@ -56,6 +56,11 @@ Label label_here(Assembler *assembler) {
     return label;
 }
 
+Label mark_here(Assembler *assembler) {
+    PUSH(assembler->arena, &assembler->labels, here(assembler));
+    return assembler->labels.count - 1;
+}
+
 static void append(Assembler *assembler, const uint8_t *bytes, uint32_t size) {
     for (uint32_t i = 0; i < size; i++) PUSH(assembler->arena, &assembler->bytes, bytes[i]);
 }

@@ -31,6 +31,8 @@ enum { LOOP_ALIGNMENT = 32 };
 Label new_label(Assembler *assembler);
 void place_label(Assembler *assembler, Label label);
 Label label_here(Assembler *assembler);
+// A label that nothing jumps to, so that the code is the same without it.
+Label mark_here(Assembler *assembler);
 
 void assemble(Assembler *assembler, const X86Instruction *instruction);
 void assemble_jump(Assembler *assembler, FlagTest test, Label target);

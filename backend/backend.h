@@ -3,10 +3,14 @@
 
 #include "ir/function.h"
 
+typedef struct MachineObserver MachineObserver;
+
 typedef struct BackendOptions {
     uint32_t thread_count;
     bool strip;
     bool prefers_size;
+    bool records_positions;          // Fills in Code.positions.
+    const MachineObserver *observer; // Or null.
 } BackendOptions;
 
 // The embedded runtime, parsed. It lives in the given arena.

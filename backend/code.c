@@ -4,14 +4,19 @@ Code *generate_code(Function *function, const BackendOptions *options, Arena *sc
     Machine machine = {.arena = scratch,
                        .function = function,
                        .has_v3 = function->program->cpu_level == CPU_X86_64_V3,
-                       .prefers_size = options->prefers_size};
+                       .prefers_size = options->prefers_size,
+                       .records_positions = options->records_positions};
+    const MachineObserver *observer = options->observer;
     build_machine_blocks(&machine);
     select_instructions(&machine);
+    if (observer) observer->selected(observer->context, &machine);
     find_live_ranges(&machine);
     coalesce_copies(&machine);
     allocate_registers(&machine);
     lay_out_frame(&machine);
     shrink_wrap(&machine);
     straighten_jumps(&machine);
-    return emit_code(&machine);
+    Code *code = emit_code(&machine);
+    if (observer) observer->emitted(observer->context, &machine, code);
+    return code;
 }

@@ -43,6 +43,20 @@ typedef struct CodeRange {
     const InlineSite *site;
 } CodeRange;
 
+typedef enum PositionKind {
+    POSITION_BLOCK,       // One for each block of machine->layout.
+    POSITION_INSTRUCTION, // One for each of their machine instructions, even if it has no bytes.
+    POSITION_SLOW_PATH,
+    POSITION_TABLE, // Of a switch: data, not instructions.
+} PositionKind;
+
+// What the bytes from here to the next position are for.
+typedef struct CodePosition {
+    PositionKind kind;
+    uint32_t offset;
+    const Instruction *origin; // It has the CIL offset and the inline site. Null for frames, spills and the like.
+} CodePosition;
+
 typedef struct Code {
     Buffer bytes;
     uint32_t alignment;
@@ -50,6 +64,7 @@ typedef struct Code {
     VECTOR(Fixup) fixups;
     VECTOR(CodeHandler) handlers;
     VECTOR(CodeRange) ranges;
+    VECTOR(CodePosition) positions; // In order. Empty unless the options ask for them.
 } Code;
 
 // Needs the numbers of the types that the function tests for, and the slots of its selectors.

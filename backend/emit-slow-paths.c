@@ -10,7 +10,8 @@ SlowPath *add_slow_path(Emitter *emitter, const MachineInstruction *instruction,
                      .live = instruction->live & CALLER_SAVED,
                      .result = instruction->operands[0].base,
                      .handler = emitter->block->handler,
-                     .site = instruction->site};
+                     .site = instruction->site,
+                     .origin = instruction->origin};
     path.entry = new_label(&emitter->assembler);
     path.resume = new_label(&emitter->assembler);
     PUSH(emitter->machine->arena, &emitter->slow_paths, path);
@@ -78,6 +79,7 @@ void emit_slow_paths(Emitter *emitter) {
     emitter->are_flags_live = false;
     FOR_EACH (path, &emitter->slow_paths) {
         place_label(&emitter->assembler, path.entry);
+        note_position(emitter, POSITION_SLOW_PATH, path.origin);
         begin_code_range(emitter, path.handler, path.site);
         if (emitter->machine->frame.is_absent) emit_frame_link(emitter);
         if (path.never_returns)

@@ -35,6 +35,11 @@ void begin_code_range(Emitter *emitter, const Handler *handler, const InlineSite
     PUSH(emitter->machine->arena, &emitter->ranges, range);
 }
 
+void note_position(Emitter *emitter, PositionKind kind, const Instruction *origin) {
+    if (!emitter->machine->records_positions) return;
+    PUSH(emitter->machine->arena, &emitter->positions, (CodePosition){kind, mark_here(&emitter->assembler), origin});
+}
+
 static void emit_conditional(Emitter *emitter, X86Instruction instruction) {
     instruction.operands[1] = resolve_anchor(emitter->machine, instruction.operands[1]);
     assemble(&emitter->assembler, &instruction);
@@ -208,6 +213,7 @@ static void emit_switch(Emitter *emitter, const MachineInstruction *instruction)
 }
 
 static void emit_instruction(Emitter *emitter, const MachineInstruction *instruction) {
+    note_position(emitter, POSITION_INSTRUCTION, instruction->origin);
     if (instruction->checks_null) begin_code_range(emitter, emitter->block->handler, instruction->site);
     switch (instruction->op) {
     case MACHINE_MOVE:
@@ -274,6 +280,7 @@ static void emit_blocks(Emitter *emitter) {
             align_loop(&emitter->assembler, loop_end_label);
         }
         place_label(&emitter->assembler, block->id);
+        note_position(emitter, POSITION_BLOCK, NULL);
         emitter->block = block;
         emitter->assembler.pads_jumps = is_worth_padding(emitter->machine, block);
         emitter->next_block = block_index + 1 < blocks.count ? blocks.items[block_index + 1] : NULL;
@@ -288,6 +295,7 @@ static void emit_blocks(Emitter *emitter) {
 static void emit_jump_tables(Emitter *emitter) {
     FOR_EACH (table, &emitter->tables) {
         place_label(&emitter->assembler, table.label);
+        note_position(emitter, POSITION_TABLE, table.block->last->origin);
         for (uint32_t i = 1; i < table.block->successors.count; i++)
             assemble_table_entry(&emitter->assembler, table.label, table.block->successors.items[i]->id);
     }
@@ -333,5 +341,9 @@ Code *emit_code(Machine *machine) {
     code->is_frameless = machine->frame.is_absent;
     assembler_finish(&emitter.assembler, code, &machine->function->arena);
     describe_ranges(&emitter, code);
+    FOR_EACH (position, &emitter.positions) {
+        position.offset = label_offset(&emitter.assembler, position.offset);
+        PUSH(&machine->function->arena, &code->positions, position);
+    }
     return code;
 }

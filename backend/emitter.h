@@ -15,6 +15,7 @@ typedef struct SlowPath {
     bool never_returns;
     const Handler *handler;
     const InlineSite *site;
+    const Instruction *origin;
 } SlowPath;
 
 typedef struct PendingRange {
@@ -37,6 +38,7 @@ typedef struct Emitter {
     BytesMap throwers; // Slow paths that only throw, to share them.
     VECTOR(JumpTable) tables;
     VECTOR(PendingRange) ranges;
+    VECTOR(CodePosition) positions; // With a label in place of each offset.
 } Emitter;
 
 // emit.c
@@ -53,6 +55,7 @@ static inline void emit_jump(Emitter *emitter, FlagTest test, Label target) {
 void emit_move(Emitter *emitter, uint32_t size, Operand to, Operand from);
 // Says what holds for calls and faults from here on.
 void begin_code_range(Emitter *emitter, const Handler *handler, const InlineSite *site);
+void note_position(Emitter *emitter, PositionKind kind, const Instruction *origin);
 
 // emit-frame.c
 // Turns an anchor in the frame into a base and an offset.

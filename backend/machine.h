@@ -73,6 +73,7 @@ struct MachineInstruction {
         Helper helper;
     };
     const InlineSite *site;
+    const Instruction *origin; // What it was selected for, or null.
     MachineInstruction *previous, *next;
 };
 
@@ -127,6 +128,7 @@ typedef struct Variable {
     LiveRange *ranges;       // By rising position.
     uint32_t range_count;
     int32_t frame_offset;
+    const Location *origin; // The variable of the IR that it stands for, or null.
 } Variable;
 
 // Offsets are from rbp.
@@ -144,7 +146,7 @@ typedef struct Machine {
     Arena *arena;
     Function *function;
     Graph *graph;
-    bool has_v3, prefers_size, has_handlers;
+    bool has_v3, prefers_size, has_handlers, records_positions;
     MachineBlock **blocks;       // By the id of the IR's block.
     MachineBlockList order;      // Each after its dominators, with loops in one piece and cold blocks last.
     MachineBlockList layout;     // As in the code.
@@ -153,6 +155,13 @@ typedef struct Machine {
     double *calls_before;        // By position / 2: the summed frequency of the hot calls before it.
     Frame frame;
 } Machine;
+
+// Sees a function while it still has variables, and again when it is finished.
+struct MachineObserver {
+    void *context;
+    void (*selected)(void *context, const Machine *machine);
+    void (*emitted)(void *context, const Machine *machine, const Code *code);
+};
 
 static inline bool is_variable(Register reg) { return reg >= FIRST_VARIABLE; }
 static inline Variable *variable_of(const Machine *machine, Register reg) { return &machine->variables.items[reg]; }

@@ -12,6 +12,7 @@ MachineInstruction *add_machine(Selection *selection, MachineOp op, Mnemonic mne
     instruction->operands[1] = a;
     instruction->operands[2] = b;
     instruction->site = selection->instruction ? selection->instruction->site : NULL;
+    instruction->origin = selection->instruction;
     if (to.kind == OPERAND_REGISTER) variable_of(selection->machine, to.base)->block = selection->block;
     selection->last = instruction;
     return instruction;
@@ -58,6 +59,7 @@ Operand variable_operand(Selection *selection, const Location *variable) {
     Value *value = &selection->values[variable->id];
     if (!value->reg) {
         value->reg = new_variable(selection->machine, storage_is_float(variable->storage), value_size(variable));
+        variable_of(selection->machine, value->reg)->origin = variable;
         variable_of(selection->machine, value->reg)->is_object = variable->storage == STORAGE_REF;
     }
     return in_register(value->reg);

@@ -170,6 +170,7 @@ Kept shake_program(Arena *arena, const Program *program, const Runtime *runtime)
 
     keep_symbol(&shaker, ENTRY_SYMBOL);
     for (Helper helper = 0; helper < HELPER_COUNT; helper++) keep_symbol(&shaker, symbol_of_helper(helper));
+    FOR_EACH (method, &program->kept) keep_body(&shaker, method);
     keep_type(&shaker, program->runtime_type);
     keep_type(&shaker, program->array_class);
     FOR_EACH (type, &program->types)

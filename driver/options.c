@@ -1,9 +1,13 @@
 #include "driver/options.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <getopt.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "driver/nearest.h"
 
 const char *help_text(void) {
     return "pencil compiles a .NET 10 assembly into a native x86-64 Linux executable.\n"
@@ -26,13 +30,16 @@ const char *help_text(void) {
            "  --framework DIR            The folder of System.Private.CoreLib.dll\n"
            "  --depfile FILE             Write a Make rule that lists the assemblies that were read\n"
            "  --disable PASS             Skip an optional pass; may repeat\n"
+           "  --bisect N                 Stop optimising after N steps, to find a wrong one\n"
+           "  --remarks                  Say why calls, checks and allocations stayed, on standard error\n"
            "  --verify                   Check the IR after every pass\n"
            "  --stats                    Report times, counts and sizes on standard error\n"
            "\n"
            "Flags of pencil ir:\n"
-           "  --method PATTERN           Methods whose C# name contains PATTERN (default: all but the library's)\n"
-           "  --after PASS|import|all    After the last run of PASS, before any pass, or after each (default: at the "
-           "end)\n"
+           "  --method PATTERN           Methods whose C# name contains PATTERN (default: INPUT's own)\n"
+           "  --after STAGE|all          cil, import, a pass, regalloc or asm (default: the last pass)\n"
+           "  --diff                     Show only what each pass changed\n"
+           "  --format text|dot|html     Text (default), a graph for Graphviz, or a page with every stage\n"
            "\n"
            "pencil exits with 0 on success, 1 on bad input and 2 on bad usage.\n";
 }
@@ -105,12 +112,13 @@ static const char *flag_name(Arena *arena, int flag) {
 static bool command_takes(Command command, int flag) {
     switch (flag) {
     case 'h': return true;
-    case 'o':
+    case 'o': return command == COMMAND_BUILD || command == COMMAND_IR;
     case FLAG_DEPFILE: return command == COMMAND_BUILD;
     case FLAG_METHOD:
-    case FLAG_AFTER:
+    case FLAG_AFTER: return command == COMMAND_IR;
     case FLAG_FORMAT:
-    case FLAG_DIFF: return command == COMMAND_IR;
+    case FLAG_DIFF: return command == COMMAND_IR || command == COMMAND_OPT;
+    case FLAG_REMARKS: return command == COMMAND_BUILD || command == COMMAND_IR;
     case FLAG_PASSES: return command == COMMAND_OPT;
     case 'O':
     case FLAG_VERIFY: return command <= COMMAND_OPT;
@@ -134,17 +142,29 @@ static uint32_t choose(const char *flag, const char *value, const char *choices,
     return 0;
 }
 
-static const PassInfo *find_pass(const char *name, Diagnostics *diagnostics) {
-    for (uint32_t i = 0; pipeline_pass(i); i++)
+// `known` has what else may be suggested.
+static const PassInfo *find_pass(const char *name, StringList known, Diagnostics *diagnostics) {
+    for (uint32_t i = 0; pipeline_pass(i); i++) {
         if (strcmp(pipeline_pass(i)->name, name) == 0) return pipeline_pass(i);
-    report_error(diagnostics, "there is no pass named '%s'; 'pencil passes' lists them", name);
+        PUSH(diagnostics->arena, &known, pipeline_pass(i)->name);
+    }
+    report_error(diagnostics, "there is no pass named '%s'. Did you mean %s? 'pencil passes' lists them all", name,
+                 nearest_names(diagnostics->arena, name, &known));
     return NULL;
+}
+
+static void check_stage(const char *name, Diagnostics *diagnostics) {
+    const char *stages[] = {AFTER_CIL, AFTER_IMPORT, AFTER_REGALLOC, AFTER_ASM, AFTER_ALL};
+    for (size_t i = 0; i < COUNT_OF(stages); i++)
+        if (strcmp(name, stages[i]) == 0) return;
+    find_pass(name, (StringList){stages, COUNT_OF(stages), COUNT_OF(stages)}, diagnostics);
 }
 
 static void add_passes(StringList *passes, const char *names, bool must_be_optional, Diagnostics *diagnostics) {
     while (*names) {
         size_t length = strcspn(names, ",");
-        const PassInfo *pass = find_pass(arena_format(diagnostics->arena, "%.*s", (int)length, names), diagnostics);
+        const char *name = arena_format(diagnostics->arena, "%.*s", (int)length, names);
+        const PassInfo *pass = find_pass(name, (StringList){0}, diagnostics);
         if (!pass) return;
         if (must_be_optional && !pass->is_optional)
             report_error(diagnostics, "the pass '%s' cannot be disabled", pass->name);
@@ -159,6 +179,15 @@ static uint32_t parse_thread_count(const char *value, Diagnostics *diagnostics) 
     if (*end || count < 1 || count > MOST_THREADS)
         report_error(diagnostics, "-j takes a number from 1 to %d, not '%s'", MOST_THREADS, value);
     return (uint32_t)count;
+}
+
+static uint64_t parse_step_limit(const char *value, Diagnostics *diagnostics) {
+    char *end;
+    errno = 0;
+    uint64_t limit = strtoull(value, &end, 10);
+    if (*end || errno || !isdigit((unsigned char)*value))
+        report_error(diagnostics, "--bisect takes a number of steps, not '%s'", value);
+    return limit;
 }
 
 static void apply_flag(Options *options, int flag, const char *value, Diagnostics *diagnostics) {
@@ -183,11 +212,17 @@ static void apply_flag(Options *options, int flag, const char *value, Diagnostic
     case FLAG_STATS: options->shows_statistics = true; break;
     case FLAG_TARGET: choose(name, value, "linux|multiboot|uefi", 1, diagnostics); break;
     case FLAG_EMIT: choose(name, value, "exe|obj|shared", 1, diagnostics); break;
-    case FLAG_FORMAT: choose(name, value, "text|dot|html", 1, diagnostics); break;
+    case FLAG_FORMAT: options->format = choose(name, value, "text|dot|html", 3, diagnostics); break;
+    case FLAG_DIFF: options->shows_diff = true; break;
+    case FLAG_REMARKS: options->shows_remarks = true; break;
+    case FLAG_BISECT:
+        options->has_step_limit = true;
+        options->step_limit = parse_step_limit(value, diagnostics);
+        break;
     case FLAG_METHOD: options->pattern = value; break;
     case FLAG_PASSES: add_passes(&options->passes, value, false, diagnostics); break;
     case FLAG_AFTER:
-        if (strcmp(value, AFTER_IMPORT) != 0 && strcmp(value, AFTER_ALL) != 0) find_pass(value, diagnostics);
+        check_stage(value, diagnostics);
         options->after = value;
         break;
     default: report_error(diagnostics, "%s is not supported yet", name); break;
@@ -262,6 +297,9 @@ bool parse_options(int count, char **arguments, Options *options, Diagnostics *d
     options->command = parse_command(arguments[1], diagnostics);
     StringList operands = parse_flags(count - 1, arguments + 1, options, diagnostics);
     if (options->command != COMMAND_HELP) apply_operands(options, &operands, diagnostics);
-    if (options->input && !options->output) options->output = default_output(diagnostics->arena, options->input);
+    if (options->shows_diff && options->format == VIEW_DOT)
+        report_error(diagnostics, "a graph cannot show --diff; --format html has both");
+    if (options->input && !options->output && options->command != COMMAND_IR)
+        options->output = default_output(diagnostics->arena, options->input);
     return !diagnostics->error;
 }

@@ -88,7 +88,7 @@ Assembly *assembly_from_bytes(Frontend *frontend, const char *path, Cursor bytes
     return has_failed(frontend) ? NULL : assembly;
 }
 
-static const char *map_file(const char *path, Cursor *bytes) {
+const char *map_file(const char *path, Cursor *bytes) {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // Opening a named pipe would wait for a writer.
     if (file < 0) return strerror(errno);
     struct stat status;
@@ -108,7 +108,7 @@ static const char *map_file(const char *path, Cursor *bytes) {
     return fault;
 }
 
-static void unmap_file(Cursor bytes) {
+void unmap_file(Cursor bytes) {
     if (bytes.size) munmap((void *)bytes.bytes, bytes.size);
 }
 
@@ -130,7 +130,7 @@ Assembly *assembly_open(Frontend *frontend, const char *path, bool is_library) {
 
 void assembly_close(Assembly *assembly) { unmap_file(assembly->pe.file); }
 
-static const char *find_file(Arena *arena, const char *folder, const char *file_name) {
+const char *find_file(Arena *arena, const char *folder, const char *file_name) {
     const char *path = arena_format(arena, "%s/%s", folder, file_name);
     if (access(path, F_OK) == 0) return path;
     DIR *listing = opendir(folder);

@@ -11,5 +11,11 @@ void assembly_close(Assembly *assembly);
 // Looks among those that are open, then in the framework, the folders given, and beside the input. Null if missing.
 Assembly *assembly_find(Frontend *frontend, const char *name);
 
+// Returns null, or why the file cannot be mapped. `*bytes` starts zeroed, and stays so for an empty file.
+const char *map_file(const char *path, Cursor *bytes);
+void unmap_file(Cursor bytes);
+// The path of the file in that folder, whatever its letter case. Null if there is none.
+const char *find_file(Arena *arena, const char *folder, const char *file_name);
+
 // The TypeDef or ExportedType with this name, or zero. `enclosing` is a TypeDef or zero.
 Token assembly_type_token(Assembly *assembly, Token enclosing, const char *name_space, const char *name);

@@ -50,6 +50,7 @@ static void open_references(Frontend *frontend) {
 
 static void find_entry_point(Frontend *frontend) {
     Assembly *input = frontend->input;
+    if (token_table(input->pe.entry_point) != TABLE_METHOD_DEF) return;
     Type *owner = NULL;
     MethodDefinition *entry = frontend->entry_point =
         resolve_method_definition(input, input->pe.entry_point, (Scope){0}, &owner);
@@ -81,9 +82,6 @@ Frontend *frontend_open(Program *program, const FrontendOptions *options, Diagno
     *frontend =
         (Frontend){.program = program, .arena = &program->arena, .options = *options, .diagnostics = diagnostics};
     frontend->input = assembly_open(frontend, options->input, false);
-    if (frontend->input && token_table(frontend->input->pe.entry_point) != TABLE_METHOD_DEF)
-        report_error(diagnostics, "%s: it has no entry point. It is a library: give the program that has Main",
-                     options->input);
     void (*const steps[])(Frontend *) = {open_framework, open_references, load_essentials, bind_stubs,
                                          find_entry_point};
     for (size_t i = 0; i < COUNT_OF(steps) && !has_failed(frontend); i++) steps[i](frontend);
@@ -93,6 +91,12 @@ Frontend *frontend_open(Program *program, const FrontendOptions *options, Diagno
 }
 
 bool frontend_reach(Frontend *frontend) {
+    if (!frontend->entry_point && !frontend->extra_roots.count) {
+        report_error(frontend->diagnostics,
+                     "%s: it has no entry point. It is a library: give the program that has Main",
+                     frontend->input->path);
+        return false;
+    }
     reach_program(frontend);
     uint32_t count = frontend->diagnostics->warnings.count;
     if (count && frontend->options.is_strict) {

@@ -10,7 +10,7 @@
 #include "frontend/flow.h"
 #include "frontend/methods.h"
 #include "frontend/raw-memory.h"
-#include "frontend/variables.h"
+#include "frontend/variable-names.h"
 
 typedef struct Importer {
     Builder *builder;
@@ -304,6 +304,7 @@ static bool attempt_import(Builder *builder, const MethodDefinition *code, const
     const Value *arguments = begin_function(builder);
     importer.variables = declare_variables(builder, owner, body, &locals, pinned, is_filter ? NULL : arguments,
                                            is_filter ? arguments[1].parts[0] : NULL);
+    if (builder->frontend->names_variables) name_variables(builder, &importer.variables, code);
     flow->shared = importer.variables.shared;
     if (is_filter) {
         flow->filter_guard = guard_filter(builder);

@@ -10,6 +10,10 @@
 static bool run_main(Builder *builder, Method *method, int detail) {
     (void)detail;
     Frontend *frontend = builder->frontend;
+    if (!frontend->entry_point) {
+        emit(builder, OP_UNREACHABLE, NULL, 0, NULL);
+        return true;
+    }
     Method *entry = instantiate_method(frontend, frontend->entry_point, frontend->entry_point->owner->type, NULL);
     Location *exit_code = pop_scalar(builder, STORAGE_BYREF);
     if (!entry->parameters.count) pop(builder);

@@ -10,6 +10,7 @@ typedef struct Assembly Assembly;
 typedef struct Definition Definition;
 typedef struct MethodDefinition MethodDefinition;
 typedef struct Intrinsic Intrinsic;
+typedef struct Pdb Pdb;
 
 // Why a type or a member cannot be used. It matters only if code that can run uses it.
 typedef struct Problem {
@@ -53,6 +54,7 @@ struct Assembly {
     bool wraps_exceptions; // Its handlers see a thrown object that is no Exception as a RuntimeWrappedException.
     BytesMap type_tokens;  // The TypeDefs and ExportedTypes, by name.
     BytesMap messages;     // Its string resources, by UTF-16 key.
+    Pdb *pdb;              // Null until it is first asked for.
     // By row, filled on demand.
     Definition **definitions, **referenced_types;
     MethodDefinition **methods, **referenced_methods;
@@ -145,7 +147,11 @@ struct Frontend {
     VECTOR(Assembly *) assemblies;
     BytesMap assembly_names;
     Assembly *input, *core, *stubs;
-    MethodDefinition *entry_point;
+    MethodDefinition *entry_point; // Null in a library.
+    bool names_variables;          // From metadata and PDBs, for people to read.
+    StringList pdb_warnings;
+    MethodList extra_roots; // Reached, and these types constructed, whether or not the program needs them.
+    TypeList extra_types;
     BytesMap shapes; // Types and methods, by what they are made from.
     BytesMap known;  // Types, methods and fields that the compiler names.
     BytesMap intrinsics;

@@ -23,13 +23,14 @@ typedef enum ColumnKind {
     ATTRIBUTE_TYPE,
     RESOLUTION_SCOPE,
     TYPE_OR_METHOD_DEF,
+    HAS_DEBUG_INFORMATION,
     FIRST_INDEX,
 } ColumnKind;
 #define INDEX(table) (FIRST_INDEX + TABLE_##table)
 
 typedef struct Coding {
     uint8_t bits, count;
-    uint8_t tables[22];
+    uint8_t tables[27];
 } Coding;
 
 enum { UNUSED_TAG = 0x1e }; // The edit-and-continue log, which has no rows in an assembly.
@@ -56,9 +57,18 @@ static const Coding codings[FIRST_INDEX] = {
     [ATTRIBUTE_TYPE] = {3, 4, {UNUSED_TAG, UNUSED_TAG, TABLE_METHOD_DEF, TABLE_MEMBER_REF}},
     [RESOLUTION_SCOPE] = {2, 4, {TABLE_MODULE, TABLE_MODULE_REF, TABLE_ASSEMBLY_REF, TABLE_TYPE_REF}},
     [TYPE_OR_METHOD_DEF] = {1, 2, {TABLE_TYPE_DEF, TABLE_METHOD_DEF}},
+    [HAS_DEBUG_INFORMATION] = {5, 27, {TABLE_METHOD_DEF,     TABLE_FIELD,          TABLE_TYPE_REF,
+                                       TABLE_TYPE_DEF,       TABLE_PARAM,          TABLE_INTERFACE_IMPL,
+                                       TABLE_MEMBER_REF,     TABLE_MODULE,         TABLE_DECL_SECURITY,
+                                       TABLE_PROPERTY,       TABLE_EVENT,          TABLE_SIGNATURE,
+                                       TABLE_MODULE_REF,     TABLE_TYPE_SPEC,      TABLE_ASSEMBLY,
+                                       TABLE_ASSEMBLY_REF,   TABLE_FILE,           TABLE_EXPORTED_TYPE,
+                                       TABLE_RESOURCE,       TABLE_GENERIC_PARAM,  TABLE_GENERIC_PARAM_CONSTRAINT,
+                                       TABLE_METHOD_SPEC,    TABLE_DOCUMENT,       TABLE_LOCAL_SCOPE,
+                                       TABLE_LOCAL_VARIABLE, TABLE_LOCAL_CONSTANT, TABLE_IMPORT_SCOPE}},
 };
 
-// ECMA-335 II.22. The tables that it leaves out belong to edit-and-continue.
+// ECMA-335 II.22, and Portable PDB v1.0. The tables that it leaves out belong to edit-and-continue.
 static const uint8_t schemas[TABLE_COUNT][MOST_COLUMNS + 1] = {
     [TABLE_MODULE] = {U2, TEXT, GUID, GUID, GUID},
     [TABLE_TYPE_REF] = {RESOLUTION_SCOPE, TEXT, TEXT},
@@ -98,6 +108,15 @@ static const uint8_t schemas[TABLE_COUNT][MOST_COLUMNS + 1] = {
     [TABLE_GENERIC_PARAM] = {U2, U2, TYPE_OR_METHOD_DEF, TEXT},
     [TABLE_METHOD_SPEC] = {METHOD_DEF_OR_REF, BLOB},
     [TABLE_GENERIC_PARAM_CONSTRAINT] = {INDEX(GENERIC_PARAM), TYPE_DEF_OR_REF},
+    [TABLE_DOCUMENT] = {BLOB, GUID, BLOB, GUID},
+    [TABLE_METHOD_DEBUG] = {INDEX(DOCUMENT), BLOB},
+    [TABLE_LOCAL_SCOPE] = {INDEX(METHOD_DEF), INDEX(IMPORT_SCOPE), INDEX(LOCAL_VARIABLE), INDEX(LOCAL_CONSTANT), U4,
+                           U4},
+    [TABLE_LOCAL_VARIABLE] = {U2, U2, TEXT},
+    [TABLE_LOCAL_CONSTANT] = {TEXT, BLOB},
+    [TABLE_IMPORT_SCOPE] = {INDEX(IMPORT_SCOPE), BLOB},
+    [TABLE_STATE_MACHINE] = {INDEX(METHOD_DEF), INDEX(METHOD_DEF)},
+    [TABLE_CUSTOM_DEBUG] = {HAS_DEBUG_INFORMATION, GUID, BLOB},
 };
 
 enum { METADATA_SIGNATURE = 0x424a5342, WIDE_TEXT = 1, WIDE_GUID = 2, WIDE_BLOB = 4, MOST_ROWS = 0xfffffe };
@@ -111,11 +130,19 @@ static uint8_t column_size(const Metadata *metadata, uint8_t kind, uint8_t heap_
     case BLOB: return heap_sizes & WIDE_BLOB ? 4 : 2;
     default: break;
     }
-    if (kind >= FIRST_INDEX) return metadata->tables[kind - FIRST_INDEX].row_count > UINT16_MAX ? 4 : 2;
+    if (kind >= FIRST_INDEX) return metadata->tables[kind - FIRST_INDEX].indexed_count > UINT16_MAX ? 4 : 2;
     const Coding *coding = &codings[kind];
     for (int i = 0; i < coding->count; i++)
-        if (metadata->tables[coding->tables[i]].row_count >> (16 - coding->bits)) return 4;
+        if (metadata->tables[coding->tables[i]].indexed_count >> (16 - coding->bits)) return 4;
     return 2;
+}
+
+static void read_indexed_counts(Metadata *metadata) {
+    enum { AFTER_ID_AND_ENTRY_POINT = 24 };
+    Cursor stream = cursor_at(metadata->pdb, AFTER_ID_AND_ENTRY_POINT);
+    uint64_t present = cursor_integer(&stream, 8);
+    for (int table = 0; table < TABLE_DOCUMENT; table++)
+        if (present >> table & 1) metadata->tables[table].indexed_count = cursor_u32(&stream);
 }
 
 static const char *read_tables(Metadata *metadata, Cursor stream) {
@@ -127,9 +154,10 @@ static const char *read_tables(Metadata *metadata, Cursor stream) {
     for (int table = 0; table < 64; table++) {
         uint32_t row_count = present >> table & 1 ? cursor_u32(&stream) : 0;
         if (!row_count) continue;
-        if (table >= TABLE_COUNT || schemas[table][0] == END) return "its metadata has a table that assemblies do not";
+        if (table >= (metadata->pdb.size ? TABLE_COUNT : TABLE_DOCUMENT) || schemas[table][0] == END)
+            return "its metadata has a table that assemblies do not";
         if (row_count > MOST_ROWS) return "its metadata tables are damaged";
-        metadata->tables[table].row_count = row_count;
+        metadata->tables[table].row_count = metadata->tables[table].indexed_count = row_count;
     }
     for (int table = 0; table < TABLE_COUNT; table++) {
         TableLayout *layout = &metadata->tables[table];
@@ -158,7 +186,10 @@ const char *metadata_read(Metadata *metadata, Cursor root) {
         if (!strcmp(name, "#Strings")) metadata->strings = stream;
         if (!strcmp(name, "#US")) metadata->user_strings = stream;
         if (!strcmp(name, "#Blob")) metadata->blobs = stream;
+        if (!strcmp(name, "#GUID")) metadata->guids = stream;
+        if (!strcmp(name, "#Pdb")) metadata->pdb = stream;
     }
+    if (metadata->pdb.size) read_indexed_counts(metadata);
     // With a NUL last, every offset in the heap starts a text that ends inside it.
     Cursor *strings = &metadata->strings;
     while (strings->size && strings->bytes[strings->size - 1]) strings->size--;

@@ -40,6 +40,14 @@ typedef enum Table {
     TABLE_GENERIC_PARAM,
     TABLE_METHOD_SPEC,
     TABLE_GENERIC_PARAM_CONSTRAINT,
+    TABLE_DOCUMENT = 0x30, // From here on, those of a portable PDB.
+    TABLE_METHOD_DEBUG,
+    TABLE_LOCAL_SCOPE,
+    TABLE_LOCAL_VARIABLE,
+    TABLE_LOCAL_CONSTANT,
+    TABLE_IMPORT_SCOPE,
+    TABLE_STATE_MACHINE,
+    TABLE_CUSTOM_DEBUG,
     TABLE_COUNT,
     TABLE_USER_STRING = 0x70,
 } Table;
@@ -80,13 +88,15 @@ typedef struct TokenRange {
 typedef struct TableLayout {
     const uint8_t *rows;
     uint32_t row_count, row_size;
+    uint32_t indexed_count; // The rows that an index can name. For a PDB, some are its assembly's.
     uint8_t offsets[MOST_COLUMNS + 1];
 } TableLayout;
 
 typedef struct Metadata {
     const char *path;
     Diagnostics *diagnostics;
-    Cursor strings, user_strings, blobs;
+    Cursor strings, user_strings, blobs, guids;
+    Cursor pdb; // The #Pdb stream, which only a PDB has.
     TableLayout tables[TABLE_COUNT];
 } Metadata;
 

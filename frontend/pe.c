@@ -3,6 +3,7 @@
 enum {
     PE32_MAGIC = 0x10b,
     PE32_PLUS_MAGIC = 0x20b,
+    DEBUG_DIRECTORY = 6,
     CLI_DIRECTORY = 14,
     SECTION_HEADER_SIZE = 40,
     MOST_SECTIONS = 96,
@@ -45,6 +46,8 @@ static const char *read_cli_header(PeFile *pe, Cursor optional_header) {
     if (magic != PE32_MAGIC && magic != PE32_PLUS_MAGIC) return "its PE header is damaged";
     Cursor directories = cursor_at(optional_header, magic == PE32_MAGIC ? 92 : 108);
     if (cursor_u32(&directories) <= CLI_DIRECTORY) return not_managed;
+    Cursor debug = cursor_at(directories, directories.offset + (size_t)DEBUG_DIRECTORY * 8);
+    pe->debug_entries = read_directory(pe, &debug);
     cursor_take(&directories, (size_t)CLI_DIRECTORY * 8);
     Cursor entry = directories;
     if (!cursor_u32(&entry)) return not_managed;

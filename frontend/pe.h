@@ -6,6 +6,7 @@
 typedef struct PeFile {
     Cursor file, sections;
     Cursor metadata, resources;
+    Cursor debug_entries; // It has failed if there are none.
     uint32_t entry_point; // A token, or zero.
 } PeFile;
 

@@ -249,6 +249,8 @@ void reach_program(Frontend *frontend) {
     construct(&reach, program->string_type);
     construct(&reach, program->runtime_type);
     construct(&reach, program->array_class);
+    FOR_EACH (method, &frontend->extra_roots) reach_method(&reach, method);
+    FOR_EACH (type, &frontend->extra_types) foresee(&reach, type);
     for (uint32_t next = 0; next < program->reached.count && !has_failed(frontend);) {
         scan_method(&reach, program->reached.items[next++]);
         scan_data(&reach);

@@ -1,8 +1,7 @@
 #include "frontend/trace-names.h"
 
 #include "frontend/signature.h"
-
-enum { METHOD_DEF_PARAMETERS = 5, PARAM_SEQUENCE = 1, PARAM_NAME = 2 };
+#include "frontend/variable-names.h"
 
 static bool is_hidden(const Method *method) {
     const MethodSource *source = method_source(method);
@@ -33,18 +32,6 @@ static void print_simple_name(Buffer *text, const Type *type) {
     if (!type_is_array(type)) buffer_print(text, type->kind == TYPE_POINTER ? "*" : "&");
     for (uint32_t i = 0; type_is_array(type) && i <= type->rank; i++)
         buffer_print(text, i == 0 ? "[" : i == type->rank ? "]" : ",");
-}
-
-static const char *parameter_name(const MethodDefinition *definition, uint32_t position) {
-    const Metadata *metadata = &definition->owner->assembly->metadata;
-    bool is_last = token_row(definition->token) == metadata_row_count(metadata, TABLE_METHOD_DEF);
-    Token limit = token_new(TABLE_PARAM, metadata_row_count(metadata, TABLE_PARAM) + 1);
-    Token end = is_last ? limit : metadata_cell(metadata, definition->token + 1, METHOD_DEF_PARAMETERS);
-    for (Token row = metadata_cell(metadata, definition->token, METHOD_DEF_PARAMETERS); row && row < end && row < limit;
-         row++)
-        if (metadata_cell(metadata, row, PARAM_SEQUENCE) == position + 1)
-            return metadata_text(metadata, row, PARAM_NAME);
-    return NULL;
 }
 
 // As on .NET, in terms of the definition: Find[T](List`1 items, T wanted)

@@ -78,6 +78,7 @@ static void declare_argument(Builder *builder, Variable *variable, Value argumen
         give_home(builder, variable);
         assign(builder, variable, argument);
     }
+    variable->argument = argument;
 }
 
 static void declare_local(Builder *builder, Variable *variable, bool zeroes) {

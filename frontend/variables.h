@@ -13,6 +13,7 @@ typedef struct Variable {
     bool is_fixed; // `value` holds for every load, so it needs no copy.
     Location place;
     Value value;
+    Value argument; // What an argument arrives in.
 } Variable;
 
 typedef struct Variables {

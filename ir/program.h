@@ -54,6 +54,7 @@ struct Program {
     bool is_closed;     // The lists below and the selectors' targets are complete.
     MethodList reached; // Each has a body or a native symbol.
     MethodList exports; // The roots: methods with an export symbol.
+    MethodList kept;    // The back end compiles these even if nothing calls them.
     TypeList constructed;
     VECTOR(Selector *) selectors;
     uint32_t thread_statics_size;

@@ -38,6 +38,11 @@ def test_bad_usage_exits_with_2(folder: Path) -> None:
         "build a.dll --disable ssa": "cannot be disabled",
         "build a.dll --method Main": "does not take --method",
         "ir a.dll --after nothing": "no pass named 'nothing'",
+        "ir a.dll --after gnv": "Did you mean 'gvn'?",
+        "ir a.dll --after Reg-Alloc": "Did you mean 'regalloc'?",
+        "build a.dll --disable inlining": "Did you mean 'inline'?",
+        "build a.dll --bisect -1": "--bisect takes a number",
+        "ir a.dll --diff --format dot": "cannot show --diff",
         "why a.dll": "needs a part of the name",
         "opt a.ir --passes ssa,nothing": "no pass named 'nothing'",
     }.items():
@@ -45,7 +50,6 @@ def test_bad_usage_exits_with_2(folder: Path) -> None:
 
 
 def test_what_is_not_built_is_refused_by_name(folder: Path) -> None:
-    for flag in ("-g", "--target uefi", "--emit obj", "--remarks", "--diff", "--format dot"):
+    for flag in ("-g", "--target uefi", "--emit obj"):
         refused(folder, ["ir", "a.dll", *flag.split()], f"{flag} is not supported", code=2)
-    refused(folder, ["build", "a.dll", "--bisect", "3"], "--bisect is not supported", code=2)
     refused(folder, ["size", "a.dll"], "'pencil size' is not supported", code=2)
