@@ -106,8 +106,12 @@ void import_array_constructor(Builder *builder, const Method *constructor) {
     peek(builder, 0)->type = type;
 }
 
+static Location *load_bound(Builder *builder, Location *array, Field *bound) {
+    return load(builder, object_field(array, bound), bound->type).parts[0];
+}
+
 static Location ranked_place(Builder *builder, Type *type, Location *array, Location *const *indexes) {
-    Function *function = builder->function;
+    type_lay_out(type);
     emit_null_check(builder, array);
     if (type->rank == 1) {
         push_scalar(builder, array);
@@ -117,10 +121,8 @@ static Location ranked_place(Builder *builder, Type *type, Location *array, Loca
     }
     Location *position = NULL;
     for (int32_t i = 0; i < type->rank; i++) {
-        int32_t offset = VECTOR_DATA_OFFSET + 4 * i;
-        Location *length = emit_copy(builder, new_indirect(function, array, offset, STORAGE_I4, NULL), NULL);
-        Location *first =
-            emit_copy(builder, new_indirect(function, array, offset + 4 * type->rank, STORAGE_I4, NULL), NULL);
+        Location *length = load_bound(builder, array, type->fields.items[i]);
+        Location *first = load_bound(builder, array, type->fields.items[type->rank + i]);
         Location *index = emit_operation(builder, OP_SUB, STORAGE_I4, indexes[i], first);
         emit_bounds_check(builder, index, length);
         if (position) position = emit_operation(builder, OP_MUL, STORAGE_I4, position, length);

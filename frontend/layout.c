@@ -284,7 +284,17 @@ static void lay_out_array(Frontend *frontend, Type *type) {
                                       type_name(frontend->arena, element)));
     }
     if (element->storage == STORAGE_REF || (element->flags & TYPE_HAS_REFERENCES)) type->flags |= TYPE_HAS_REFERENCES;
-    type->instance_size = VECTOR_DATA_OFFSET + (type->kind == TYPE_ARRAY ? type->rank * 8 : 0);
+    type->instance_size = VECTOR_DATA_OFFSET;
+    // As fields, the bounds are known not to change when an element does.
+    for (uint32_t i = 0; type->kind == TYPE_ARRAY && i < type->rank * 2U; i++) {
+        Field bound = {.name = arena_format(frontend->arena, i < type->rank ? "length%u" : "first%u", i % type->rank),
+                       .owner = type,
+                       .type = primitive_type(frontend, ELEMENT_I4),
+                       .offset = type->instance_size,
+                       .is_read_only = true};
+        PUSH(frontend->arena, &type->fields, arena_copy(frontend->arena, &bound, sizeof bound));
+        type->instance_size += 4;
+    }
 }
 
 void lay_out(void *context, Type *type) {

@@ -37,6 +37,8 @@ typedef enum PassFlag {
       "makes virtual and delegate calls direct")                                                                       \
     X(INLINE, "inline", inline_calls, OPTIONAL | NEEDS_SSA | NEEDS_WORLD | OPENS_UP,                                   \
       "replaces calls by the bodies of their callees")                                                                 \
+    X(ESCAPE, "escape", keep_objects_in_frame, OPTIONAL | NEEDS_SSA | OPENS_UP,                                        \
+      "keeps objects that go nowhere else off the heap")                                                               \
     X(SCALAR_REPLACE, "scalar-replace", replace_scalars, OPTIONAL | OPENS_UP,                                          \
       "turns structs and other slots into variables")                                                                  \
     X(GVN, "gvn", number_values, OPTIONAL | NEEDS_SSA, "removes repeated expressions, loads, checks and tests")        \
@@ -44,6 +46,12 @@ typedef enum PassFlag {
       "leads an edge past a branch whose outcome it decides")                                                          \
     X(DEAD_STORES, "dead-stores", remove_dead_stores, OPTIONAL | NEEDS_SSA,                                            \
       "removes stores that are overwritten before anything sees them")                                                 \
+    X(RANGES, "ranges", use_ranges, OPTIONAL | NEEDS_SSA, "removes the checks that the order of integers decides")     \
+    X(IF_CONVERT, "if-convert", convert_ifs, OPTIONAL | NEEDS_SSA, "turns short branches into selects")                \
+    X(SHAPE_LOOPS, "shape-loops", shape_loops, OPTIONAL | NEEDS_SSA, "gives each loop one way in and one way back")    \
+    X(HOIST, "hoist", hoist_invariants, OPTIONAL | NEEDS_SSA, "moves what does not change out of loops")               \
+    X(VERSION_LOOPS, "version-loops", version_loops, OPTIONAL | NEEDS_SSA,                                             \
+      "tests a loop's checks once, before a copy without them")                                                        \
     X(DIVIDE, "divide", divide_by_constants, OPTIONAL | NEEDS_SSA, "turns division by a constant into multiplication") \
     X(SINK_CLEARS, "sink-clears", sink_clears, OPTIONAL, "zeroes a struct only on the path that uses it")              \
     X(SKIP_BARRIERS, "skip-barriers", skip_barriers, OPTIONAL | NEEDS_SSA,                                             \
@@ -79,14 +87,15 @@ static const Stage early_stage = STAGE(1, PASS_DEAD_BLOCKS, PASS_FORWARD, PASS_S
                                        PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
 
 // Callees first. What these two leave is what callers inline.
-static const Stage main_stage =
-    STAGE(4, PASS_DEVIRTUALISE, PASS_INLINE, PASS_FOLD, PASS_DEAD_CODE, PASS_MERGE_BLOCKS, PASS_SCALAR_REPLACE,
-          PASS_FOLD, PASS_SIMPLIFY_PHIS, PASS_GVN, PASS_FOLD, PASS_DEAD_CODE, PASS_MERGE_BLOCKS, PASS_THREAD_JUMPS);
+static const Stage main_stage = STAGE(4, PASS_DEVIRTUALISE, PASS_INLINE, PASS_FOLD, PASS_DEAD_CODE, PASS_MERGE_BLOCKS,
+                                      PASS_ESCAPE, PASS_SCALAR_REPLACE, PASS_FOLD, PASS_SIMPLIFY_PHIS, PASS_GVN,
+                                      PASS_FOLD, PASS_DEAD_CODE, PASS_MERGE_BLOCKS, PASS_THREAD_JUMPS);
 static const Stage closing_stage = STAGE(1, PASS_FOLD, PASS_DEAD_STORES, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
 
 // Once nothing more will be inlined.
 static const Stage lowering_stage =
-    STAGE(1, PASS_DIVIDE, PASS_GVN, PASS_FOLD, PASS_DEAD_CODE, PASS_SINK_CLEARS, PASS_SKIP_BARRIERS, PASS_FORWARD_LATE,
+    STAGE(1, PASS_RANGES, PASS_IF_CONVERT, PASS_SHAPE_LOOPS, PASS_HOIST, PASS_VERSION_LOOPS, PASS_DIVIDE, PASS_FOLD,
+          PASS_GVN, PASS_DEAD_CODE, PASS_MERGE_BLOCKS, PASS_SINK_CLEARS, PASS_SKIP_BARRIERS, PASS_FORWARD_LATE,
           PASS_DEAD_CODE, PASS_SPLIT_EDGES, PASS_ORDER);
 static const Stage unoptimised_stage = STAGE(1, PASS_SPLIT_EDGES, PASS_ORDER);
 
