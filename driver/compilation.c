@@ -1,5 +1,6 @@
 #include "driver/compilation.h"
 
+#include <stdio.h>
 #include <time.h>
 
 #include "driver/statistics.h"
@@ -15,6 +16,10 @@ static void simplify_imported(void *context, Function *function, Arena *scratch)
     optimize_early(pipeline, function, scratch);
 }
 
+static void preinitialize_reached(void *context, Function *function, Arena *scratch) {
+    optimize_reached(&((Compilation *)context)->pipeline, function, scratch);
+}
+
 static void set_up_pipeline(Compilation *compilation) {
     const Options *options = compilation->options;
     PipelineOptions *pipeline = &compilation->pipeline;
@@ -22,6 +27,10 @@ static void set_up_pipeline(Compilation *compilation) {
     pipeline->thread_count = options->thread_count;
     pipeline->verify = options->verify;
     pipeline->disabled = options->disabled;
+    if (options->has_step_limit) {
+        pipeline->bisection = NEW(&compilation->arena, Bisection);
+        pipeline->bisection->step_limit = options->step_limit;
+    }
     if (!options->shows_statistics) return;
     uint32_t pass_count = 0;
     while (pipeline_pass(pass_count)) pass_count++;
@@ -42,6 +51,7 @@ static void open_input(Compilation *compilation) {
         .context = compilation,
         .runtime_defines = is_in_runtime,
         .simplify = simplify_imported,
+        .preinitialize = preinitialize_reached,
     };
     compilation->frontend = frontend_open(&compilation->program, frontend_options, compilation->diagnostics);
 }
@@ -79,7 +89,19 @@ bool compile_through(Compilation *compilation, Phase last) {
     return !compilation->diagnostics->error;
 }
 
+static void print_last_step(const Bisection *bisection, Arena *arena) {
+    if (!bisection->step_count) {
+        fputs("pencil: --bisect: no step ran\n", stderr);
+        return;
+    }
+    fprintf(stderr, "pencil: --bisect: %s step %lu, %s on %s\n",
+            bisection->step_count == bisection->step_limit ? "stopped after" : "all ran; the last was",
+            bisection->step_count, bisection->last_pass, method_name(arena, bisection->last_method));
+}
+
 void compilation_finish(Compilation *compilation) {
+    if (compilation->pipeline.bisection && !compilation->diagnostics->error)
+        print_last_step(compilation->pipeline.bisection, &compilation->arena);
     if (compilation->options->shows_statistics && !compilation->diagnostics->error) print_statistics(compilation);
     if (compilation->frontend) frontend_close(compilation->frontend);
     program_free(&compilation->program);

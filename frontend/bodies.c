@@ -84,6 +84,8 @@ static Function *finish_body(Builder *builder) {
 
 Function *load_body(void *context, Method *method) {
     if (method->body || method->native_symbol || method_source(method)->is_importing) return method->body;
+    // Its cases are known only when reachability ends.
+    if (marker_of(context, method) == RUNS_STATIC_CONSTRUCTORS) return NULL;
     Builder builder = start_body(context, method);
     build(&builder);
     return finish_body(&builder);

@@ -16,8 +16,8 @@ typedef struct FrontendOptions {
     bool (*runtime_defines)(void *context, const char *symbol);
     // Gets each function as it is imported. It folds branches, so that reachability follows only live calls.
     void (*simplify)(void *context, Function *function, Arena *scratch);
-    // If set, it may run a static constructor at build time, and returns whether it did.
-    bool (*preinitialize)(void *context, Type *type);
+    // If set, it gets each reached function before its calls are followed, and may decide how types are initialised.
+    void (*preinitialize)(void *context, Function *function, Arena *scratch);
 } FrontendOptions;
 
 // `program` starts zeroed but for its cpu_level. Returns null after an error.

@@ -19,6 +19,7 @@ typedef struct Reach {
     Frontend *frontend;
     Program *program;
     Arena *arena;
+    Arena scratch;
     Method *current;
     Map meetings;
     TypeList named;       // In a `typeof`, or held by such a type.
@@ -111,12 +112,7 @@ static void reach_data(Reach *reach, Data *data) {
 }
 
 static void reach_initializer(Reach *reach, Type *type) {
-    if (type->initialization != INITIALIZATION_UNDECIDED) return;
-    const FrontendOptions *options = &reach->frontend->options;
-    if (options->preinitialize && options->preinitialize(options->context, type)) {
-        type->initialization = INITIALIZATION_DONE;
-        return;
-    }
+    if (type->initialization == INITIALIZATION_DONE || type->initializer) return;
     type->initialization = INITIALIZATION_AT_RUN_TIME;
     Arena *arena = &reach->program->arena;
     const char *name = arena_format(arena, "%s initializer", type_name(reach->arena, type));
@@ -170,7 +166,10 @@ static void scan_method(Reach *reach, Method *method) {
     name_for_traces(reach->frontend, method);
     Marker marker = marker_of(reach->frontend, method);
     if (marker) reach->markers[marker] = method;
-    const Function *body = load_body(reach->frontend, method);
+    Function *body = load_body(reach->frontend, method);
+    const FrontendOptions *options = &reach->frontend->options;
+    if (body && options->preinitialize) options->preinitialize(options->context, body, &reach->scratch);
+    arena_reset(&reach->scratch);
     for (uint32_t i = 0; body && i < body->blocks.count; i++) {
         const Block *block = body->blocks.items[i];
         FOR_EACH_INSTRUCTION (instruction, block) scan_instruction(reach, instruction);
@@ -188,8 +187,9 @@ static void scan_data(Reach *reach) {
         FOR_EACH (pointer, &data->pointers) {
             if (pointer.data) reach_data(reach, pointer.data);
             if (pointer.method) reach_method(reach, pointer.method);
-            if (pointer.type && !data->type) type_lay_out(pointer.type);
-            if (pointer.type && data->type && pointer.offset) name_type(reach, pointer.type);
+            bool is_typeof = data->field || (data->type && pointer.offset);
+            if (pointer.type && is_typeof) name_type(reach, pointer.type);
+            if (pointer.type && !is_typeof) type_lay_out(pointer.type);
         }
     }
 }
@@ -259,5 +259,6 @@ void reach_program(Frontend *frontend) {
         scan_data(&reach);
     }
     if (!has_failed(frontend)) close_program(&reach);
+    arena_free(&reach.scratch);
     arena_free(&arena);
 }

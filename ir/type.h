@@ -110,7 +110,8 @@ struct Type {
     bool is_kept; // It needs a descriptor even if no code mentions it.
     Initialization initialization;
     Method *static_constructor;
-    Data *initializer; // The ClassInitializer, for INITIALIZATION_AT_RUN_TIME.
+    Data *initializer;                   // The ClassInitializer, for INITIALIZATION_AT_RUN_TIME.
+    const char *initialization_obstacle; // Why preinit gave up, as a clause. Null if it did not try.
 
     // Filled by the back end before it selects instructions. As in TypeDescriptor.
     uint32_t number, last_subtype;

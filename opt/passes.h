@@ -18,3 +18,4 @@ PassFunction remove_dead_blocks, forward_early, build_ssa, simplify_phis, fold, 
 PassFunction devirtualise, inline_calls, replace_scalars, number_values, thread_jumps, remove_dead_stores;
 PassFunction sink_clears, divide_by_constants, skip_barriers, forward_late, split_edges, order_blocks;
 PassFunction keep_objects_in_frame, use_ranges, convert_ifs, shape_loops, hoist_invariants, version_loops;
+PassFunction preinitialize;

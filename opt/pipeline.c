@@ -33,6 +33,7 @@ typedef enum PassFlag {
       "removes unused results, and objects and slots that are only written")                                           \
     X(MERGE_BLOCKS, "merge-blocks", merge_blocks, OPTIONAL | NEEDS_SSA,                                                \
       "joins straight-line blocks, and drops empty blocks and idle handlers")                                          \
+    X(PREINIT, "preinit", preinitialize, OPTIONAL, "runs static constructors at build time")                           \
     X(DEVIRTUALISE, "devirtualise", devirtualise, OPTIONAL | NEEDS_SSA | NEEDS_WORLD,                                  \
       "makes virtual and delegate calls direct")                                                                       \
     X(INLINE, "inline", inline_calls, OPTIONAL | NEEDS_SSA | NEEDS_WORLD | OPENS_UP,                                   \
@@ -85,6 +86,10 @@ typedef struct Stage {
 // On each method as it is imported.
 static const Stage early_stage = STAGE(1, PASS_DEAD_BLOCKS, PASS_FORWARD, PASS_SSA, PASS_FOLD, PASS_SIMPLIFY_PHIS,
                                        PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
+
+// On each method as it is reached. A `static readonly` field that has become a constant may decide branches.
+static const Stage reached_stage =
+    STAGE(1, PASS_PREINIT, PASS_FOLD, PASS_SIMPLIFY_PHIS, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
 
 // Callees first. What these two leave is what callers inline.
 static const Stage main_stage = STAGE(4, PASS_DEVIRTUALISE, PASS_INLINE, PASS_FOLD, PASS_DEAD_CODE, PASS_MERGE_BLOCKS,
@@ -196,6 +201,12 @@ void optimize_early(const PipelineOptions *options, Function *function, Arena *s
     Run run = {.options = options, .function = function, .scratch = scratch, .version = 1};
     if (options->verify) verify_or_abort(&run, "before", &passes[early_stage.passes[0]]);
     run_stage(&run, &early_stage);
+}
+
+void optimize_reached(const PipelineOptions *options, Function *function, Arena *scratch) {
+    Run run = {.options = options, .function = function, .scratch = scratch, .version = 1};
+    for (uint32_t i = 0; i < early_stage.count; i++) run.seen_versions[early_stage.passes[i]] = run.version;
+    run_stage(&run, &reached_stage);
 }
 
 typedef struct Job {

@@ -60,6 +60,10 @@ bool pipeline_run_pass(const PipelineOptions *options, const char *name, Functio
 // It runs at every level, on one thread, while the program is still open.
 void optimize_early(const PipelineOptions *options, Function *function, Arena *scratch);
 
+// Runs the static constructors that a reached function needs, where that can be done at build time, and folds what
+// follows. It comes before reachability follows the function's calls, and may load other bodies.
+void optimize_reached(const PipelineOptions *options, Function *function, Arena *scratch);
+
 // Optimises the reached methods of a closed program, callees first, with the same result on any number of threads.
 // It may replace a method's body. Each is left as backend/backend.h asks.
 void optimize_program(const PipelineOptions *options, Program *program);

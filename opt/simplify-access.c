@@ -153,6 +153,12 @@ static Location *read_data(Function *function, const Data *data, int64_t offset,
     return value;
 }
 
+// The constructor of an object in the image has finished.
+static bool is_read_only_in(const Data *object, const Location *memory) {
+    return memory->kind == LOCATION_FIELD && memory->field->is_read_only && !field_may_overlap(memory->field) &&
+           object->type && type_is_assignable(object->type, memory->field->owner);
+}
+
 static bool simplify_load(Values *values, Instruction *load, const Location *memory) {
     if (memory->is_volatile || memory->index) return false;
     if (memory->kind == LOCATION_LENGTH) {
@@ -161,7 +167,7 @@ static bool simplify_load(Values *values, Instruction *load, const Location *mem
     }
     bool has_data_base = memory->base && memory->base->kind == LOCATION_DATA;
     const Data *data = memory->kind == LOCATION_STATIC ? memory->data : has_data_base ? memory->base->data : NULL;
-    if (!data || !(data->is_constant || memory->kind == LOCATION_LENGTH)) return false;
+    if (!data || !(data->is_constant || memory->kind == LOCATION_LENGTH || is_read_only_in(data, memory))) return false;
     int64_t offset = (int64_t)memory->offset + (has_data_base ? memory->base->offset : 0);
     Location *value = read_data(values->function, data, offset, memory->storage);
     return value && become_value(values, load, value);
