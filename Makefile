@@ -6,7 +6,7 @@ LIBRARIES := -lnettle -lZydis -lz -lm -pthread
 # tools/setup puts the SDK here when the machine has none.
 export PATH := $(CURDIR)/.dotnet/lib/dotnet:$(PATH)
 
-.PHONY: all demo test lint lint-format lint-scripts format clean
+.PHONY: all demo test fuzz lint lint-format lint-scripts format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -21,6 +21,10 @@ demo:
 test:
 	@tools/setup test
 	@tests/run
+
+FUZZ_SECONDS ?= 60
+fuzz: build/pencil
+	@tests/fuzz --seconds $(FUZZ_SECONDS)
 
 clean:
 	rm -rf build
@@ -109,7 +113,7 @@ $(UNIT_TESTS): %: %.o build/tests/libsupport.a build/libpencil.a
 # Lint. clang-tidy looks at a file again only if that or a header has changed.
 
 C_FILES := $(shell find abi base ir frontend opt backend driver runtime tests -name '*.[ch]')
-PYTHON_FILES := tests/run $(wildcard tests/harness/*.py tests/driver/*.py)
+PYTHON_FILES := tests/run tests/fuzz $(wildcard tests/harness/*.py tests/driver/*.py tests/random_programs/*.py)
 
 lint: lint-format lint-scripts $(patsubst %.c,build/lint/%.tidy,$(filter %.c,$(C_FILES)))
 

@@ -1,0 +1,1 @@
+"""Seeded, terminating C# programs that print checksums, to compare pencil with .NET."""
