@@ -159,13 +159,7 @@ static void place_loaded_sections(ElfWriter *writer) {
 }
 
 static void add_symbol_table(ElfWriter *writer) {
-    static const uint16_t sections[REGION_COUNT] = {
-        [REGION_CONSTANTS] = SECTION_READ_ONLY, [REGION_TRACE_TABLES] = SECTION_READ_ONLY,
-        [REGION_RUNTIME_CODE] = SECTION_CODE,   [REGION_METHODS] = SECTION_CODE,
-        [REGION_DATA] = SECTION_DATA,           [REGION_ROOTS] = SECTION_DATA,
-        [REGION_ZEROED_ROOTS] = SECTION_ZEROS,  [REGION_ZEROS] = SECTION_ZEROS,
-    };
-    SymbolTable table = elf_symbol_table(writer->layout, sections);
+    SymbolTable table = elf_symbol_table(writer->layout, SECTION_READ_ONLY, SECTION_CODE, SECTION_DATA, SECTION_ZEROS);
     set_contents(writer, SECTION_SYMBOLS, table.symbols);
     set_contents(writer, SECTION_SYMBOL_NAMES, table.strings);
     writer->sections[SECTION_SYMBOLS].sh_info = table.count; // All are local.

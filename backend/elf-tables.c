@@ -139,7 +139,13 @@ static void add_symbols(SymbolTable *table, const Layout *layout, Piece *piece, 
     }
 }
 
-SymbolTable elf_symbol_table(const Layout *layout, const uint16_t sections[REGION_COUNT]) {
+SymbolTable elf_symbol_table(const Layout *layout, uint16_t read_only, uint16_t code, uint16_t data, uint16_t zeros) {
+    const uint16_t sections[REGION_COUNT] = {
+        [REGION_CONSTANTS] = read_only, [REGION_TRACE_TABLES] = read_only,
+        [REGION_RUNTIME_CODE] = code,   [REGION_METHODS] = code,
+        [REGION_DATA] = data,           [REGION_ROOTS] = data,
+        [REGION_ZEROED_ROOTS] = zeros,  [REGION_ZEROS] = zeros,
+    };
     SymbolTable table = {.symbols = {.arena = layout->arena}, .strings = {.arena = layout->arena}, .count = 1};
     buffer_extend(&table.symbols, sizeof(Elf64_Sym));
     buffer_extend(&table.strings, 1);

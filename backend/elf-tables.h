@@ -22,5 +22,5 @@ typedef struct SymbolTable {
 } SymbolTable;
 
 // Local symbols for the methods, by their C# names, and for the runtime's functions and variables.
-// The segments must have their addresses. `sections` gives the index of the section that holds each region.
-SymbolTable elf_symbol_table(const Layout *layout, const uint16_t sections[REGION_COUNT]);
+// The segments must have their addresses. The numbers are the indexes of the sections that hold them.
+SymbolTable elf_symbol_table(const Layout *layout, uint16_t read_only, uint16_t code, uint16_t data, uint16_t zeros);

@@ -9,6 +9,9 @@ enum StandardFile
     Input,
     Output,
     Error,
+
+    /// <summary>The last words of a program: standard error, or a kernel's panic.</summary>
+    Report,
 }
 
 /// <summary>Standard input, output and error, with no buffer.</summary>

@@ -128,7 +128,7 @@ static unsafe class Startup
     public static void WriteError(string? text)
     {
         fixed (char* characters = text)
-            Print(StandardFile.Error, characters, text?.Length ?? 0, null, 0);
+            Print(StandardFile.Report, characters, text?.Length ?? 0, null, 0);
     }
 
     [Import("pencil_console_print")]

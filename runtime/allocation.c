@@ -4,6 +4,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/finalizers.h"
 #include "runtime/heap.h"
+#include "runtime/traces.h"
 
 #include <string.h>
 
@@ -75,6 +76,7 @@ static __attribute__((noinline)) uint8_t *allocate_in_next_block(Thread *thread,
 }
 
 static __attribute__((noinline)) uint8_t *allocate_in_next_run(Thread *thread, uint32_t size_class) {
+    if (thread->is_interrupt) abort_in_interrupt();
     if (collector.stress_interval) collector_count_stress(thread);
     Block *block = thread->blocks[size_class];
     uint8_t *cell = block ? sweep(thread, block) : NULL;
@@ -104,6 +106,7 @@ static void zero_large(Block *first, size_t size) {
 static __attribute__((noinline)) uint8_t *allocate_large(size_t size) {
     Thread *thread = current_thread();
     size_t count = (size + BLOCK_SIZE - 1) / BLOCK_SIZE;
+    if (thread->is_interrupt) abort_in_interrupt();
     if (collector.stress_interval) collector_count_stress(thread);
     if (collector.young_bytes + size / 2 >= collector.young_budget) collect(thread, false);
     Block *first = heap_take_blocks(count);

@@ -147,12 +147,14 @@ static __attribute__((noinline)) void collect_below_registers(const Thread *runn
     uint64_t start_time = platform_nanoseconds();
     for (Thread *thread = heap.threads; thread; thread = thread->next) abandon_runs(thread);
 
+    bool platform_state = platform_begin_collection();
     marking_begin(is_full);
     mark_roots(running, __builtin_frame_address(0));
     mark_with_dependents();
     handles_clear_weak();
     if (finalizers_queue_unmarked(is_full)) mark_with_dependents();
     size_t handle_count = handles_clear_tracking();
+    platform_end_collection(platform_state);
 
     sort_blocks(is_full);
     set_budgets(is_full, marking_work() + handle_count * 4);

@@ -12,20 +12,20 @@ static void push(FaultRegisters *registers, uintptr_t value) {
     *(uintptr_t *)registers->rsp = value;
 }
 
-static _Noreturn void report_fatal(const FaultRegisters *registers, uintptr_t address) {
-    if (address + PROBE_REACH >= registers->rsp && address < current_thread()->stack_base)
-        write_error("Stack overflow.\n");
-    else
-        write_error("Fatal error.\nSystem.AccessViolationException: Attempted to read or write protected memory.\n");
+bool is_stack_overflow(const FaultRegisters *registers, uintptr_t address) {
+    return address + PROBE_REACH >= registers->rsp && address < current_thread()->stack_base;
+}
+
+void abort_at_fault(const FaultRegisters *registers) {
     // Native code may have taken rbp for something else.
     bool has_chain = registers->rbp >= registers->rsp && registers->rbp < current_thread()->stack_base;
     abort_with_trace(registers->rip + 1, has_chain ? (const Frame *)registers->rbp : NULL);
 }
 
-void handle_fault(FaultRegisters *registers, uintptr_t address) {
+bool redirect_null_fault(FaultRegisters *registers, uintptr_t address) {
     const FunctionEntry *function = function_at(registers->rip);
     bool is_call_of_null = registers->rip < NULL_PAGE_SIZE;
-    if (!is_call_of_null && (!function || address >= NULL_PAGE_SIZE)) report_fatal(registers, address);
+    if (!is_call_of_null && (!function || address >= NULL_PAGE_SIZE)) return false;
 
     if (function) {
         const CodeSites *sites = relative_target(&function->sites);
@@ -36,4 +36,5 @@ void handle_fault(FaultRegisters *registers, uintptr_t address) {
         push(registers, registers->rip + 1); // A return address is looked up less one.
     }
     registers->rip = (uintptr_t)null_fault_entry;
+    return true;
 }

@@ -1,12 +1,17 @@
 // Decides what a bad memory access in a managed thread means.
+// These run on another stack than the one that faulted.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct FaultRegisters {
     uintptr_t rip, rsp, rbp;
 } FaultRegisters;
 
-// Ends the program, or changes the registers so that they throw a NullReferenceException when the thread goes on.
-// It runs on another stack than the one that faulted, with r15 set.
-void handle_fault(FaultRegisters *registers, uintptr_t address);
+// If managed code followed a null pointer, this changes the registers so that they throw a NullReferenceException
+// when the thread goes on.
+bool redirect_null_fault(FaultRegisters *registers, uintptr_t address);
+// These two need r15 to be set.
+bool is_stack_overflow(const FaultRegisters *registers, uintptr_t address);
+_Noreturn void abort_at_fault(const FaultRegisters *registers);

@@ -1,5 +1,5 @@
 // What the runtime asks of the machine under it. Each platform also has the entry point, which calls runtime_run,
-// and supplies memcpy, memmove, memset, strlen, calloc and realloc.
+// and supplies pencil_console_write, the mem functions of <string.h>, strlen, and malloc with its kin.
 #pragma once
 
 #include <stdbool.h>
@@ -11,6 +11,7 @@ void *platform_reserve(size_t size);
 // The most address space that the heap should ask for.
 size_t platform_address_space(void);
 // Makes reserved pages usable. They start zeroed. Pages that are usable already keep their contents.
+// They can only be at the start of the range.
 bool platform_commit(void *start, size_t size);
 // Gives the memory of usable pages back. They stay usable, and read as zero.
 void platform_discard(void *start, size_t size);
@@ -19,13 +20,17 @@ void platform_prefer_large_pages(void *start, size_t size);
 // How many bytes the heap may occupy. This may be slow.
 size_t platform_memory_limit(void);
 
+// These surround each collection. The second is given what the first returned.
+bool platform_begin_collection(void);
+void platform_end_collection(bool state);
+
 // The lowest address that the current thread's stack may reach. This may be slow.
 uintptr_t platform_stack_limit(void);
 
 // The value of an environment variable, or null.
 const char *platform_setting(const char *name);
 uint64_t platform_nanoseconds(void);
-// Safe in a fault handler.
+// Adds to the report of why the program must end. Safe in a fault handler.
 void platform_write_error(const char *text, size_t size);
 _Noreturn void platform_exit(int status);
 // Ends the program at once with status 134.

@@ -4,6 +4,8 @@
 #include "abi/thread.h"
 #include "runtime/size-classes.h"
 
+#include <stdbool.h>
+
 typedef struct Thread {
     ThreadState state;
     AllocationRun further_runs[CLASS_COUNT - INLINE_CLASS_COUNT];
@@ -11,6 +13,7 @@ typedef struct Thread {
     uint64_t allocated_bytes;          // With what is left of the runs.
     uintptr_t stack_base;              // Every managed frame is below this.
     uintptr_t stack_limit;             // Zero until it is needed.
+    bool is_interrupt;                 // It runs a kernel's interrupt handlers, and must not allocate.
     struct Thread *next;
 } Thread;
 

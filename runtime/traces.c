@@ -85,3 +85,8 @@ void abort_with_trace(uintptr_t return_address, const Frame *frame) {
     if (frame) write_error("   ...\n");
     platform_abort();
 }
+
+void abort_in_interrupt(void) {
+    write_error("An interrupt handler threw an exception.\n");
+    abort_with_trace(0, __builtin_frame_address(0));
+}

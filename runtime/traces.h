@@ -11,5 +11,7 @@ size_t pencil_capture_trace(uintptr_t *addresses, size_t capacity);
 
 void write_error(const char *text);
 _Noreturn void pencil_abort(void);
+// For an allocation in an interrupt handler. pencil refuses to compile any but those of a throw.
+_Noreturn void abort_in_interrupt(void);
 // Writes the methods at a return address and from a frame outwards, then aborts. It needs no memory.
 _Noreturn void abort_with_trace(uintptr_t return_address, const Frame *frame);

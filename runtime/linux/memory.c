@@ -44,6 +44,9 @@ void platform_discard(void *start, size_t size) {
 
 void platform_prefer_large_pages(void *start, size_t size) { madvise(start, size, MADV_HUGEPAGE); }
 
+bool platform_begin_collection(void) { return false; }
+void platform_end_collection(bool state) { (void)state; }
+
 // The text is empty if the file cannot be read.
 static void read_text(const char *path, char *text, size_t capacity) {
     int file = open(path, O_RDONLY | O_CLOEXEC);

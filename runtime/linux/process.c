@@ -3,6 +3,7 @@
 #include "runtime/heap.h"
 #include "runtime/platform.h"
 #include "runtime/start.h"
+#include "runtime/traces.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -26,7 +27,12 @@ static _Alignas(16) char signal_stack[SIGNAL_STACK_SIZE];
 
 static void handle_in_thread(void *context) {
     Fault *fault = context;
-    handle_fault(&fault->registers, fault->address);
+    if (redirect_null_fault(&fault->registers, fault->address)) return;
+    if (is_stack_overflow(&fault->registers, fault->address))
+        write_error("Stack overflow.\n");
+    else
+        write_error("Fatal error.\nSystem.AccessViolationException: Attempted to read or write protected memory.\n");
+    abort_at_fault(&fault->registers);
 }
 
 static void on_fault(int number, siginfo_t *details, void *context) {

@@ -50,6 +50,9 @@ void platform_discard(void *start, size_t size) {
 void platform_prefer_large_pages(void *start, size_t size) { (void)start, (void)size; }
 size_t platform_memory_limit(void) { return limit_on_memory; }
 const char *platform_setting(const char *name) { return strcmp(name, "PENCIL_GC_STRESS") ? NULL : stress_setting; }
+bool platform_begin_collection(void) { return false; }
+void platform_end_collection(bool state) { (void)state; }
+void abort_in_interrupt(void) { abort(); }
 uint64_t platform_nanoseconds(void) { return 0; }
 
 void throw_failure(Failure failure) {
