@@ -33,12 +33,16 @@ clean:
 
 SOURCES := $(wildcard $(addsuffix /*.c,base ir frontend opt backend driver))
 OBJECTS := $(filter-out build/driver/main.o,$(SOURCES:%.c=build/%.o))
-EMBEDDED := $(patsubst %,build/embedded/%.o,runtime imports stubs page_body page_style page_graph page_columns)
+
+# Each name in EMBEDDED is a file that pencil carries, as `embedded_NAME`. It is the one prerequisite of its object.
+EMBEDDED := stubs
+include $(wildcard runtime/rules.mk runtime/*/rules.mk driver/rules.mk)
+EMBEDDED_OBJECTS := $(EMBEDDED:%=build/embedded/%.o)
 
 build/pencil: build/driver/main.o build/libpencil.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
-build/libpencil.a: $(OBJECTS) $(EMBEDDED)
+build/libpencil.a: $(OBJECTS) $(EMBEDDED_OBJECTS)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
@@ -46,35 +50,10 @@ build/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-build/embedded/runtime.o: build/runtime.o
-build/embedded/imports.o: build/runtime-imports.txt
 build/embedded/stubs.o: build/pencil-stubs.dll
-build/embedded/page_body.o: driver/page/body.html
-build/embedded/page_style.o: driver/page/style.css
-build/embedded/page_graph.o: driver/page/graph.js
-build/embedded/page_columns.o: driver/page/columns.js
-$(EMBEDDED): build/embedded/%.o: tools/embed.S
+$(EMBEDDED_OBJECTS): build/embedded/%.o: tools/embed.S
 	@mkdir -p $(@D)
 	$(CC) -DNAME=embedded_$* -DFILE='"$(filter-out tools/embed.S,$^)"' -c tools/embed.S -o $@
-
-# The runtime, which pencil links into each program. It follows abi/thread.h, not CFLAGS, and has a section for each
-# function and variable so that pencil can leave out those that a program does not reach.
-
-RUNTIME_FLAGS := -O2 -march=x86-64 -fPIE -fvisibility=hidden -ffixed-r15 -fno-omit-frame-pointer -mno-red-zone \
-    -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables -fno-stack-protector -fcf-protection=none \
-    -fno-plt -fno-strict-aliasing -U_FORTIFY_SOURCE
-RUNTIME_SOURCES := $(wildcard runtime/*.c runtime/*.S runtime/linux/*.c runtime/linux/*.S)
-RUNTIME_OBJECTS := $(RUNTIME_SOURCES:%=build/%.o)
-
-build/runtime.o: $(RUNTIME_OBJECTS)
-	$(LD) -r --unique $^ -o $@
-
-$(RUNTIME_OBJECTS): build/%.o: %
-	@mkdir -p $(@D)
-	$(CC) $(LANGUAGE) $(WARNINGS) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
-
-build/runtime-imports.txt: build/runtime.o tools/list-imports
-	tools/list-imports $< $$($(CC) -print-file-name=libm.so.6) $$($(CC) -print-file-name=libc.so.6) > $@
 
 # The stubs. An alias declares members that only the real type implements (CS0626, CS0824), assigns (CS0649) or
 # uses (CS0169).
@@ -134,4 +113,4 @@ build/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@clang-tidy --quiet $< -- $(LANGUAGE) -Wall -Wextra -fno-caret-diagnostics
 	@touch $@
 
--include $(SOURCES:%.c=build/%.d) $(TEST_SOURCES:%.c=build/%.d) $(RUNTIME_OBJECTS:.o=.d)
+-include $(SOURCES:%.c=build/%.d) $(TEST_SOURCES:%.c=build/%.d)

@@ -4,6 +4,7 @@
 #include "backend/image.h"
 
 const char *write_executable(Program *program, const Runtime *runtime, const BackendOptions *options, Buffer *output) {
+    if (program->platform != PLATFORM_LINUX) return "only --target linux is supported yet";
     Arena arena = {0};
     Layout layout = {.arena = &arena};
     const char *error = build_image(&layout, program, runtime, options);

@@ -15,7 +15,7 @@ typedef struct BackendOptions {
 
 // The embedded runtime, parsed. It lives in the given arena.
 typedef struct Runtime Runtime;
-Runtime *runtime_load(Arena *arena);
+Runtime *runtime_load(Arena *arena, Platform platform);
 bool runtime_defines(const Runtime *runtime, const char *symbol);
 
 // Appends an ELF file to `output`, with only what the runtime's entry point can reach.

@@ -99,7 +99,10 @@ Runtime *runtime_parse(Arena *arena, const uint8_t *object, const char *imports)
     return runtime;
 }
 
-Runtime *runtime_load(Arena *arena) { return runtime_parse(arena, embedded_runtime, embedded_imports); }
+Runtime *runtime_load(Arena *arena, Platform platform) {
+    (void)platform;
+    return runtime_parse(arena, embedded_runtime, embedded_imports);
+}
 
 const RuntimeSymbol *runtime_find(const Runtime *runtime, const char *name) {
     return string_map_get(&runtime->globals, name);

@@ -40,7 +40,8 @@ static void set_up_pipeline(Compilation *compilation) {
 static void open_input(Compilation *compilation) {
     const Options *options = compilation->options;
     set_up_pipeline(compilation);
-    compilation->runtime = runtime_load(&compilation->arena);
+    compilation->runtime = runtime_load(&compilation->arena, options->platform);
+    compilation->program.platform = options->platform;
     compilation->program.cpu_level = options->cpu_level;
     FrontendOptions *frontend_options = NEW(&compilation->arena, FrontendOptions);
     *frontend_options = (FrontendOptions){

@@ -202,7 +202,10 @@ static void apply_flag(Options *options, int flag, const char *value, Diagnostic
     case 'O': options->level = choose(name, value, "0|2|s", 3, diagnostics); break;
     case 'r': PUSH(diagnostics->arena, &options->references, value); break;
     case 'j': options->thread_count = parse_thread_count(value, diagnostics); break;
-    case FLAG_CPU: options->cpu_level = choose(name, value, "baseline|x86-64-v3", 2, diagnostics); break;
+    case FLAG_CPU:
+        options->has_cpu_level = true;
+        options->cpu_level = choose(name, value, "baseline|x86-64-v3", 2, diagnostics);
+        break;
     case FLAG_STRIP: options->strip = true; break;
     case FLAG_STRICT: options->is_strict = true; break;
     case FLAG_FRAMEWORK: options->framework = value; break;
@@ -210,7 +213,7 @@ static void apply_flag(Options *options, int flag, const char *value, Diagnostic
     case FLAG_DISABLE: add_passes(&options->disabled, value, true, diagnostics); break;
     case FLAG_VERIFY: options->verify = true; break;
     case FLAG_STATS: options->shows_statistics = true; break;
-    case FLAG_TARGET: choose(name, value, "linux|multiboot|uefi", 1, diagnostics); break;
+    case FLAG_TARGET: options->platform = choose(name, value, "linux|multiboot|uefi", 3, diagnostics); break;
     case FLAG_EMIT: choose(name, value, "exe|obj|shared", 1, diagnostics); break;
     case FLAG_FORMAT: options->format = choose(name, value, "text|dot|html", 3, diagnostics); break;
     case FLAG_DIFF: options->shows_diff = true; break;
@@ -297,6 +300,7 @@ bool parse_options(int count, char **arguments, Options *options, Diagnostics *d
     options->command = parse_command(arguments[1], diagnostics);
     StringList operands = parse_flags(count - 1, arguments + 1, options, diagnostics);
     if (options->command != COMMAND_HELP) apply_operands(options, &operands, diagnostics);
+    if (!options->has_cpu_level && options->platform != PLATFORM_LINUX) options->cpu_level = CPU_BASELINE;
     if (options->shows_diff && options->format == VIEW_DOT)
         report_error(diagnostics, "a graph cannot show --diff; --format html has both");
     if (options->input && !options->output && options->command != COMMAND_IR)

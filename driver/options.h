@@ -25,9 +25,10 @@ typedef struct Options {
     StringList references, disabled, passes;
     OptimizationLevel level;
     CpuLevel cpu_level;
+    Platform platform;
     ViewFormat format;
     uint32_t thread_count;
-    bool has_step_limit;
+    bool has_cpu_level, has_step_limit;
     uint64_t step_limit; // Of --bisect.
     bool strip, is_strict, verify, shows_statistics, shows_remarks, shows_diff;
 } Options;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "abi/image.h"
+#include "abi/platform.h"
 #include "base/map.h"
 #include "ir/type.h"
 
@@ -44,6 +45,7 @@ struct Program {
     Arena arena;
     Loader loader;
     CpuLevel cpu_level;
+    Platform platform;
     TypeList types;
     MethodList methods;
     VECTOR(Data *) data;

@@ -16,8 +16,9 @@ static uint16_t waiting_surrogates[REPORT_FILE + 1];
 
 static void drain(Encoder *encoder) {
     if (encoder->file == REPORT_FILE)
- platform_write_error((const char *)encoder->bytes, (size_t)encoder->count);
- else if (!encoder->error) encoder->error = pencil_console_write(encoder->file, encoder->bytes, encoder->count);
+        platform_write_error((const char *)encoder->bytes, (size_t)encoder->count);
+    else if (!encoder->error)
+        encoder->error = pencil_console_write(encoder->file, encoder->bytes, encoder->count);
     encoder->count = 0;
 }
 

@@ -50,6 +50,6 @@ def test_bad_usage_exits_with_2(folder: Path) -> None:
 
 
 def test_what_is_not_built_is_refused_by_name(folder: Path) -> None:
-    for flag in ("-g", "--target uefi", "--emit obj"):
+    for flag in ("-g", "--emit obj"):
         refused(folder, ["ir", "a.dll", *flag.split()], f"{flag} is not supported", code=2)
     refused(folder, ["size", "a.dll"], "'pencil size' is not supported", code=2)

@@ -1,0 +1,7 @@
+# The parts of the page that `pencil ir --format html` writes.
+
+EMBEDDED += page_body page_style page_graph page_columns
+build/embedded/page_body.o: driver/page/body.html
+build/embedded/page_style.o: driver/page/style.css
+build/embedded/page_graph.o: driver/page/graph.js
+build/embedded/page_columns.o: driver/page/columns.js

@@ -1,0 +1,24 @@
+# The runtime, which pencil links into each program. It follows abi/thread.h, not CFLAGS, and has a section for each
+# function and variable so that pencil can leave out those that a program does not reach.
+
+RUNTIME_FLAGS := -O2 -march=x86-64 -fPIE -fvisibility=hidden -ffixed-r15 -fno-omit-frame-pointer -mno-red-zone \
+    -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables -fno-stack-protector -fcf-protection=none \
+    -fno-plt -fno-strict-aliasing -U_FORTIFY_SOURCE
+RUNTIME_SOURCES := $(wildcard runtime/*.c runtime/*.S runtime/linux/*.c runtime/linux/*.S)
+RUNTIME_OBJECTS := $(RUNTIME_SOURCES:%=build/%.o)
+
+build/runtime.o: $(RUNTIME_OBJECTS)
+	$(LD) -r --unique $^ -o $@
+
+$(RUNTIME_OBJECTS): build/%.o: %
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
+
+build/runtime-imports.txt: build/runtime.o tools/list-imports
+	tools/list-imports $< $$($(CC) -print-file-name=libm.so.6) $$($(CC) -print-file-name=libc.so.6) > $@
+
+EMBEDDED += runtime imports
+build/embedded/runtime.o: build/runtime.o
+build/embedded/imports.o: build/runtime-imports.txt
+
+-include $(RUNTIME_OBJECTS:.o=.d)
