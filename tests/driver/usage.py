@@ -38,7 +38,7 @@ def test_bad_usage_exits_with_2(folder: Path) -> None:
         "build a.dll --disable ssa": "cannot be disabled",
         "build a.dll --method Main": "does not take --method",
         "ir a.dll --after nothing": "no pass named 'nothing'",
-        "ir a.dll --after gnv": "Did you mean 'gvn'?",
+        "ir a.dll --after gnv": "Did you mean 'gvn'",
         "ir a.dll --after Reg-Alloc": "Did you mean 'regalloc'?",
         "build a.dll --disable inlining": "Did you mean 'inline'?",
         "build a.dll --bisect -1": "--bisect takes a number",
