@@ -470,7 +470,7 @@ static const char *check_function(Verifier *verifier) {
     return check_flow(verifier);
 }
 
-const char *verify_function(const Function *function, Arena *scratch) {
+Fault find_fault(const Function *function, Arena *scratch) {
     Verifier verifier = {
         .function = function,
         .arena = scratch,
@@ -481,7 +481,9 @@ const char *verify_function(const Function *function, Arena *scratch) {
         .named_by = NEW_ARRAY(scratch, const Instruction *, function->block_id_limit),
     };
     const char *rule = check_function(&verifier);
-    if (!rule || !verifier.block) return rule;
+    if (!rule || !verifier.block) return (Fault){.text = rule};
     const char *place = describe_place(function, verifier.block, verifier.instruction, scratch);
-    return arena_format(scratch, "in %s: %s", place, rule);
+    return (Fault){arena_format(scratch, "in %s: %s", place, rule), verifier.block, verifier.instruction};
 }
+
+const char *verify_function(const Function *function, Arena *scratch) { return find_fault(function, scratch).text; }

@@ -3,5 +3,12 @@
 
 #include "ir/function.h"
 
+typedef struct Fault {
+    const char *text;   // As verify_function gives it.
+    const Block *block; // Either may be null.
+    const Instruction *instruction;
+} Fault;
+
+Fault find_fault(const Function *function, Arena *scratch);
 // Returns null, or a sentence in `scratch` that names the first broken rule, its block and its instruction.
 const char *verify_function(const Function *function, Arena *scratch);
