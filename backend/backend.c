@@ -2,16 +2,20 @@
 
 #include "backend/elf-executable.h"
 #include "backend/image.h"
+#include "backend/multiboot-image.h"
+#include "backend/uefi-application.h"
 
 const char *write_executable(Program *program, const Runtime *runtime, const BackendOptions *options, Buffer *output) {
-    if (program->platform != PLATFORM_LINUX) return "only --target linux is supported yet";
+    static void (*const writers[])(Layout *, bool, Buffer *) = {[PLATFORM_LINUX] = write_elf_executable,
+                                                                [PLATFORM_MULTIBOOT] = write_multiboot_image,
+                                                                [PLATFORM_UEFI] = write_uefi_application};
     Arena arena = {0};
     Layout layout = {.arena = &arena};
     const char *error = build_image(&layout, program, runtime, options);
     if (error)
         error = arena_format(&program->arena, "%s", error);
     else
-        write_elf_executable(&layout, !options->strip, output);
+        writers[program->platform](&layout, !options->strip, output);
     arena_free(&arena);
     return error;
 }

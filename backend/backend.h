@@ -18,7 +18,7 @@ typedef struct Runtime Runtime;
 Runtime *runtime_load(Arena *arena, Platform platform);
 bool runtime_defines(const Runtime *runtime, const char *symbol);
 
-// Appends an ELF file to `output`, with only what the runtime's entry point can reach.
+// Appends a file for the program's platform to `output`, with only what the runtime's entry point can reach.
 // Each body is in SSA, has no unreachable blocks and no critical edges, and has its blocks in layout order.
 // Returns null, or a message in the program's arena.
 const char *write_executable(Program *program, const Runtime *runtime, const BackendOptions *options, Buffer *output);

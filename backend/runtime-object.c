@@ -4,7 +4,7 @@
 #include <elf.h>
 #include <string.h>
 
-extern const uint8_t embedded_runtime[];
+extern const uint8_t embedded_runtime[], embedded_multiboot_runtime[], embedded_uefi_runtime[];
 extern const char embedded_imports[];
 
 typedef struct ObjectReader {
@@ -100,8 +100,11 @@ Runtime *runtime_parse(Arena *arena, const uint8_t *object, const char *imports)
 }
 
 Runtime *runtime_load(Arena *arena, Platform platform) {
-    (void)platform;
-    return runtime_parse(arena, embedded_runtime, embedded_imports);
+    if (platform == PLATFORM_LINUX) return runtime_parse(arena, embedded_runtime, embedded_imports);
+    Runtime *runtime =
+        runtime_parse(arena, platform == PLATFORM_UEFI ? embedded_uefi_runtime : embedded_multiboot_runtime, "");
+    runtime->is_bare_metal = true;
+    return runtime;
 }
 
 const RuntimeSymbol *runtime_find(const Runtime *runtime, const char *name) {

@@ -44,6 +44,7 @@ struct Runtime {
     RuntimeSymbol *symbols;
     uint32_t section_count, symbol_count;
     BytesMap globals;
+    bool is_bare_metal;
 };
 
 // `object` is a relocatable ELF file, aligned to 8, which must outlive the result. It comes from pencil's own build,

@@ -1,0 +1,44 @@
+// How a kernel ends. A fatal report waits until then, so that it follows what `finally` blocks print.
+#include "abi/emulator.h"
+#include "runtime/metal/console.h"
+#include "runtime/metal/machine.h"
+#include "runtime/metal/screen.h"
+#include "runtime/platform.h"
+
+enum { PANIC_STATUS = 134 };
+
+static char report[16 << 10];
+static size_t report_size;
+static bool has_begun_report;
+
+static void flush_report(void) {
+    if (!report_size) return;
+    if (!has_begun_report) {
+        static const char heading[] = "panic: ";
+        screen_reclaim();
+        console_start_line();
+        console_write(heading, sizeof heading - 1);
+    }
+    has_begun_report = true;
+    size_t size = report_size;
+    report_size = 0;
+    console_write(report, size);
+}
+
+void platform_write_error(const char *text, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        if (report_size == sizeof report) flush_report();
+        report[report_size++] = text[i];
+    }
+}
+
+void platform_exit(int status) {
+    disable_interrupts();
+    flush_report();
+    console_drain();
+    port_write8(EXIT_CODE_PORT, (uint8_t)status);
+    port_write8(EXIT_PORT, (uint8_t)status);
+    for (;;) __asm__ volatile("hlt");
+}
+
+void platform_abort(void) { platform_exit(PANIC_STATUS); }

@@ -1,0 +1,53 @@
+// The privileged instructions that the runtime needs. See Intel's Software Developer's Manual, volume 3.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { PAGE_SIZE = 4096, LARGE_PAGE_SIZE = 2 << 20, INTERRUPT_FLAG = 1 << 9 };
+
+// The operand of lgdt and lidt.
+typedef struct __attribute__((packed)) TablePointer {
+    uint16_t limit;
+    void *base;
+} TablePointer;
+
+static inline uint64_t align_down(uint64_t value, uint64_t unit) { return value & ~(unit - 1); }
+static inline uint64_t align_up(uint64_t value, uint64_t unit) { return align_down(value + unit - 1, unit); }
+
+#define PORT_ACCESS(bits)                                                      \
+    static inline uint##bits##_t port_read##bits(uint16_t port) {              \
+        uint##bits##_t value;                                                  \
+        __asm__ volatile("in %1, %0" : "=a"(value) : "Nd"(port));              \
+        return value;                                                          \
+    }                                                                          \
+    static inline void port_write##bits(uint16_t port, uint##bits##_t value) { \
+        __asm__ volatile("out %0, %1" : : "a"(value), "Nd"(port));             \
+    }
+PORT_ACCESS(8)
+PORT_ACCESS(16)
+PORT_ACCESS(32)
+
+#define CONTROL_REGISTER(name)                                 \
+    static inline uint64_t read_##name(void) {                 \
+        uint64_t value;                                        \
+        __asm__ volatile("mov %%" #name ", %0" : "=r"(value)); \
+        return value;                                          \
+    }                                                          \
+    static inline void write_##name(uint64_t value) { __asm__ volatile("mov %0, %%" #name : : "r"(value) : "memory"); }
+CONTROL_REGISTER(cr0)
+CONTROL_REGISTER(cr2)
+CONTROL_REGISTER(cr3)
+CONTROL_REGISTER(cr4)
+
+// Gives whether they were enabled.
+static inline bool disable_interrupts(void) {
+    uint64_t flags;
+    __asm__ volatile("pushfq; pop %0; cli" : "=r"(flags) : : "memory");
+    return flags & INTERRUPT_FLAG;
+}
+
+static inline void restore_interrupts(bool were_enabled) {
+    if (were_enabled) __asm__ volatile("sti" : : : "memory");
+}

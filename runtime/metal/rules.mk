@@ -1,0 +1,35 @@
+# The runtime for each kind of kernel: the same core as on Linux, over a platform that needs no library.
+
+# The last flag keeps the compiler from turning memset's own loop into a call of memset.
+METAL_FLAGS := $(RUNTIME_FLAGS) -ffreestanding -fno-tree-loop-distribute-patterns
+objects_in = $(patsubst %,build/%.o,$(wildcard $(1:=/*.c) $(1:=/*.S)))
+METAL_OBJECTS := $(call objects_in,runtime/metal runtime/metal/math runtime/metal/multiboot runtime/metal/uefi)
+
+$(METAL_OBJECTS): build/%.o: %
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(METAL_FLAGS) -MMD -MP -c $< -o $@
+
+build/runtime-multiboot.o: $(call objects_in,runtime/metal/multiboot)
+build/runtime-uefi.o: $(call objects_in,runtime/metal/uefi)
+build/runtime-multiboot.o build/runtime-uefi.o: $(call objects_in,runtime runtime/metal runtime/metal/math)
+	$(LD) -r --unique $^ -o $@
+
+# The assembly that kernels reference, with its documentation for editors.
+
+METAL_SOURCES := $(wildcard runtime/metal/Pencil.Metal/*.cs)
+
+build/Pencil.Metal.dll: $(METAL_SOURCES) tools/csc
+	@mkdir -p $(@D)
+	@echo tools/csc -out:$@ runtime/metal/Pencil.Metal/...
+	@tools/csc -target:library -nullable:enable -warnaserror -doc:$(@:.dll=.xml) -out:$@ $(METAL_SOURCES)
+
+EMBEDDED += multiboot_runtime uefi_runtime metal_assembly
+build/embedded/multiboot_runtime.o: build/runtime-multiboot.o
+build/embedded/uefi_runtime.o: build/runtime-uefi.o
+build/embedded/metal_assembly.o: build/Pencil.Metal.dll
+
+build/examples/kernels/%.dll: examples/kernels/%.cs build/Pencil.Metal.dll
+	@mkdir -p $(@D)
+	tools/csc -nullable:enable -warnaserror -r:build/Pencil.Metal.dll -out:$@ $<
+
+-include $(METAL_OBJECTS:.o=.d)
