@@ -4,6 +4,8 @@
 #include <elf.h>
 #include <string.h>
 
+#include "backend/privileged.h"
+
 extern const uint8_t embedded_runtime[], embedded_multiboot_runtime[], embedded_uefi_runtime[];
 extern const char embedded_imports[];
 
@@ -111,4 +113,6 @@ const RuntimeSymbol *runtime_find(const Runtime *runtime, const char *name) {
     return string_map_get(&runtime->globals, name);
 }
 
-bool runtime_defines(const Runtime *runtime, const char *symbol) { return runtime_find(runtime, symbol) != NULL; }
+bool runtime_defines(const Runtime *runtime, const char *symbol) {
+    return runtime_find(runtime, symbol) || (runtime->is_bare_metal && is_privileged_instruction(symbol));
+}

@@ -1,5 +1,6 @@
 // Selects what follows the calling convention of abi/thread.h: parameters, calls, returns, throws and allocation.
 #include "abi/thread.h"
+#include "backend/privileged.h"
 #include "backend/selection.h"
 
 static const Register argument_registers[] = {RDI, RSI, RDX, RCX, R8, R9};
@@ -183,6 +184,7 @@ static Operand call_target(Selection *selection, const Instruction *call) {
 }
 
 void select_call(Selection *selection) {
+    if (select_privileged(selection)) return;
     const Instruction *call = selection->instruction;
     MachineOp op = call_op(selection, call);
     Binding inputs[MOST_BINDINGS];

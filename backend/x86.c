@@ -229,6 +229,11 @@ static void describe_vector(Fields *fields, const MnemonicInfo *info, const X86I
 
 Encoding x86_encode(const X86Instruction *instruction, bool has_vex) {
     const MnemonicInfo *info = &mnemonics[instruction->mnemonic];
+    if (instruction->mnemonic == X86_VERBATIM) {
+        Encoding encoding = {0};
+        put(&encoding, (uint64_t)instruction->operands[0].immediate, instruction->size);
+        return encoding;
+    }
     Fields fields = {.prefix = info->prefix, .opcode = info->opcode};
     if (info->form < FORM_BMI_SHIFT) {
         describe_integer(&fields, info, instruction);

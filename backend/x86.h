@@ -148,6 +148,7 @@ typedef enum Form {
     X(LEAVE, BARE, 0, 0xc9, 0)                                            \
     X(CDQ, BARE, 0, 0x99, 0)                                              \
     X(UD2, BARE, 0, 0x0f0b, 0)                                            \
+    X(VERBATIM, BARE, 0, 0, 0) /* `size` bytes, from an immediate. */     \
     X(ADD, ARITHMETIC, 0, 0x01, 0)                                        \
     X(OR, ARITHMETIC, 0, 0x09, 1)                                         \
     X(AND, ARITHMETIC, 0, 0x21, 4)                                        \

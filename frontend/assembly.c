@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "frontend/metal-assembly.h"
+
 static const Token manifest = (uint32_t)TABLE_ASSEMBLY << 24 | 1;
 
 // Assembly names ignore letter case.
@@ -154,6 +156,11 @@ Assembly *assembly_find(Frontend *frontend, const char *name) {
     Arena *arena = frontend->arena;
     const char *key = name_key(arena, name);
     Assembly *assembly = string_map_get(&frontend->assembly_names, key);
+    if (!strcasecmp(name, METAL_ASSEMBLY_NAME) && !(assembly && assembly->is_library)) {
+        size_t size = (size_t)(embedded_metal_assembly_end - embedded_metal_assembly);
+        assembly = assembly_from_bytes(frontend, name, (Cursor){.bytes = embedded_metal_assembly, .size = size}, true);
+        string_map_put(arena, &frontend->assembly_names, key, assembly);
+    }
     if (assembly || strchr(name, '/')) return assembly;
     const char *path = find_in_folder(arena, frontend->framework, name);
     bool is_library = path != NULL;

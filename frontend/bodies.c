@@ -4,6 +4,7 @@
 #include "frontend/delegates.h"
 #include "frontend/import.h"
 #include "frontend/intrinsics.h"
+#include "frontend/metal-assembly.h"
 #include "frontend/methods.h"
 #include "frontend/thunks.h"
 
@@ -13,6 +14,11 @@ static const Problem *why_no_code(Builder *builder, const MethodDefinition *defi
     Frontend *frontend = builder->frontend;
     const char *name = method_name(builder->scratch, builder->method);
     if (definition->owner->denies_methods) return new_problem(frontend, false, "%s needs reflection", name);
+    bool is_native = (definition->flags & METHOD_PINVOKE) || definition->native_symbol;
+    if (is_native && frontend->program->platform != PLATFORM_LINUX)
+        return new_problem(frontend, false, "%s needs an operating system", name);
+    if (!strcmp(definition->owner->assembly->name, METAL_ASSEMBLY_NAME))
+        return new_problem(frontend, false, "%s needs --target multiboot or uefi", METAL_ASSEMBLY_NAME);
     if (!(definition->flags & METHOD_PINVOKE)) {
         const char *reason =
             definition->flags & METHOD_ABSTRACT ? "is abstract" : "is part of the .NET virtual machine";

@@ -9,6 +9,7 @@
 #include "frontend/dispatch.h"
 #include "frontend/framework.h"
 #include "frontend/hierarchy.h"
+#include "frontend/interrupt-handlers.h"
 #include "frontend/layout.h"
 #include "frontend/methods.h"
 #include "frontend/reach.h"
@@ -98,6 +99,7 @@ bool frontend_reach(Frontend *frontend) {
         return false;
     }
     reach_program(frontend);
+    check_interrupt_handlers(frontend);
     uint32_t count = frontend->diagnostics->warnings.count;
     if (count && frontend->options.is_strict) {
         report_error(frontend->diagnostics, "%s: it reaches %u unsupported member%s, and --strict allows none",

@@ -54,11 +54,13 @@ const char *imported_symbol(const MethodDefinition *definition, const char **lib
 
 // The runtime stands in for the native libraries of the framework.
 static const char *native_symbol_of(const Frontend *frontend, const MethodDefinition *definition) {
-    if (!(definition->flags & METHOD_PINVOKE) || definition->replacement || !definition->owner->assembly->is_library)
-        return definition->native_symbol;
     const char *library = NULL;
-    const char *symbol = imported_symbol(definition, &library);
-    return frontend->options.runtime_defines(frontend->options.context, symbol) ? symbol : NULL;
+    const char *symbol = definition->native_symbol;
+    if ((definition->flags & METHOD_PINVOKE) && !definition->replacement && definition->owner->assembly->is_library)
+        symbol = imported_symbol(definition, &library);
+    else if (frontend->program->platform == PLATFORM_LINUX)
+        return symbol;
+    return symbol && frontend->options.runtime_defines(frontend->options.context, symbol) ? symbol : NULL;
 }
 
 static Method *new_method(Frontend *frontend, Type *owner, const char *name, MethodKind kind) {

@@ -35,6 +35,10 @@ static MethodDefinition *find_real(Definition *real, const char *name, const Sig
     return NULL;
 }
 
+static bool is_for_kernels(const Frontend *frontend, const Definition *definition) {
+    return has_attribute(frontend, definition->token, "BareMetalAttribute");
+}
+
 static void bind_method(Frontend *frontend, MethodDefinition *stub) {
     bool replaces = has_attribute(frontend, stub->token, "ReplaceAttribute");
     // A local function belongs to the body that declares it.
@@ -45,7 +49,8 @@ static void bind_method(Frontend *frontend, MethodDefinition *stub) {
     if (!stub->real) {
         if (replaces || stub->name[0] != '.') report_missing(frontend, stub->owner->real, name);
     } else if (replaces) {
-        if (stub->real->replacement)
+        if (stub->real->replacement && is_for_kernels(frontend, stub->real->replacement->owner)) return;
+        if (stub->real->replacement && !is_for_kernels(frontend, stub->owner))
             report_error(frontend->diagnostics, "the stubs replace %s.%s twice", stub->owner->real->type->name, name);
         stub->real->replacement = stub;
         stub->real->native_symbol = stub->native_symbol;
@@ -97,7 +102,8 @@ void bind_stubs(Frontend *frontend) {
     for (uint32_t row = 1; row <= metadata_row_count(&stubs->metadata, TABLE_TYPE_DEF); row++) {
         Definition *definition = load_definition(stubs, token_new(TABLE_TYPE_DEF, row));
         if (has_failed(frontend)) return;
-        bind_type(frontend, definition);
+        if (frontend->program->platform != PLATFORM_LINUX || !is_for_kernels(frontend, definition))
+            bind_type(frontend, definition);
     }
     for (uint32_t row = 1; row <= metadata_row_count(&stubs->metadata, TABLE_METHOD_DEF); row++) {
         Token token = token_new(TABLE_METHOD_DEF, row);

@@ -200,7 +200,7 @@ static void check_shape(const Case *tested, uint32_t size, const char *name, con
 
 static void encodes_every_form_with_every_register(void **state) {
     (void)state;
-    bool is_tested[MNEMONIC_COUNT] = {0};
+    bool is_tested[MNEMONIC_COUNT] = {[X86_VERBATIM] = true}; // The kernels' tests run each of those.
     for (const Case *tested = cases; tested < cases + COUNT_OF(cases); tested++) {
         is_tested[tested->mnemonic] = true;
         const char *name = tested->names;
