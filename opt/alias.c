@@ -30,8 +30,41 @@ bool same_bytes(const Location *a, const Location *b) {
            has_same_index(a, b);
 }
 
+bool covers_bytes(const Location *whole, const Location *part) {
+    return whole->offset <= part->offset &&
+           (int64_t)part->offset + location_size(part) <= (int64_t)whole->offset + location_size(whole) &&
+           has_same_start(whole, part) && has_same_index(whole, part);
+}
+
 static bool offsets_overlap(const Location *a, const Location *b) {
     return a->offset < (int64_t)b->offset + location_size(b) && b->offset < (int64_t)a->offset + location_size(a);
+}
+
+// Returns what the index is a constant away from, modulo 2 to the 32, and adds that constant to `distance`.
+static const Location *index_origin(const Aliases *aliases, const Location *index, uint32_t *distance) {
+    enum { LONGEST_CHAIN = 3 };
+    for (int step = 0; index && step < LONGEST_CHAIN; step++) {
+        const Instruction *definition = value_definition(aliases->values, index);
+        if (!definition || !definition->source_count || !location_is_value(definition->sources[0])) break;
+        if (definition->op == OP_ADD && definition->sources[1]->kind == LOCATION_INTEGER)
+            *distance += (uint32_t)definition->sources[1]->integer;
+        else if (definition->op != OP_EXTEND_I4 && definition->op != OP_EXTEND_U4)
+            break;
+        index = definition->sources[0];
+    }
+    return index;
+}
+
+// Whether their indexes keep them apart, if they have one start. An index that wraps moves by gigabytes.
+static bool are_indexed_apart(const Aliases *aliases, const Location *a, const Location *b) {
+    enum { FURTHEST = 1 << 20 };
+    uint32_t distances[2] = {0, 0};
+    if (a->scale != b->scale ||
+        !same_value(index_origin(aliases, a->index, &distances[0]), index_origin(aliases, b->index, &distances[1])))
+        return false;
+    int64_t steps = (int32_t)(distances[1] - distances[0]);
+    int64_t gap = steps * a->scale + b->offset - a->offset;
+    return steps > -FURTHEST && steps < FURTHEST && (gap >= location_size(a) || -gap >= location_size(b));
 }
 
 static bool is_new_object(const Aliases *aliases, const Location *base) {
@@ -79,6 +112,8 @@ static bool is_within_object(const Aliases *aliases, const Location *memory) {
 bool may_alias(const Aliases *aliases, const Location *a, const Location *b) {
     if (never_changes(a) || never_changes(b)) return false;
     if (has_same_start(a, b) && has_same_index(a, b)) return offsets_overlap(a, b);
+    bool are_elements = a->kind == LOCATION_ELEMENT && b->kind == LOCATION_ELEMENT;
+    if ((are_elements || has_same_start(a, b)) && are_indexed_apart(aliases, a, b)) return false;
     if (!a->base && !b->base) return has_same_start(a, b);
     if (is_private(aliases, a) || is_private(aliases, b)) return false;
     if (a->base && b->base && are_different_objects(aliases, a->base, b->base)) return false;

@@ -8,8 +8,7 @@
 //                                          circle: r1 = call Circle.Area s ...
 #include "opt/cold.h"
 #include "opt/graft.h"
-#include "opt/passes.h"
-#include "opt/values.h"
+#include "opt/remarks.h"
 #include "opt/world.h"
 
 enum { MOST_GUARDED_TYPES = 3, SMALL_TARGET_SIZE = 40 };
@@ -202,4 +201,36 @@ bool devirtualise(Function *function, const PassContext *context) {
     FOR_EACH (block, &function->blocks)
         FOR_EACH_INSTRUCTION (instruction, block) has_changed |= resolve(&values, context, instruction, &choices);
     return guard_calls(function, &choices, context->scratch) || has_changed;
+}
+
+static void explain_virtual_call(const Values *values, const PassContext *context, const Instruction *call) {
+    enum { MOST_NAMED_TYPES = 4 };
+    const Selector *selector = call->method->selector;
+    Fact known = value_type(values, call->sources[0]);
+    Buffer reason = {.arena = context->scratch};
+    uint32_t count = 0;
+    for (uint32_t i = 0; selector && i < selector->targets.count; i++) {
+        Type *type = selector->targets.items[i].type;
+        if (!may_be_receiver(values->function->program, known, type) || ++count > MOST_NAMED_TYPES) continue;
+        buffer_print(&reason, count == 1 ? "the object may be a " : " or a ");
+        type_print_name(&reason, type);
+    }
+    if (!count) buffer_print(&reason, "the program makes no object that has this method");
+    if (count > MOST_NAMED_TYPES) buffer_format(&reason, ", among %u types", count);
+    remark_at(context, values->function, call, "the call to %s was not devirtualised: %s",
+              method_name(context->scratch, call->method), buffer_text(&reason));
+}
+
+void explain_virtual_calls(Function *function, const PassContext *context) {
+    Values values = values_new(function, context->scratch);
+    FOR_EACH (block, &function->blocks) {
+        FOR_EACH_INSTRUCTION (call, block) {
+            if (is_inlined_from_library(call)) continue;
+            if (call->op == OP_CALL_VIRTUAL) explain_virtual_call(&values, context, call);
+            if (call->op == OP_CALL_INDIRECT)
+                remark_at(
+                    context, function, call,
+                    "the call of a delegate or a function pointer was not devirtualised: its target is not known here");
+        }
+    }
 }

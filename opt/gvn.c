@@ -354,6 +354,20 @@ static void number_check(Numberer *numberer, Instruction *check, Condition condi
     }
 }
 
+// A check of a constant index serves for the lower ones too.
+static void number_bounds_check(Numberer *numberer, Instruction *check) {
+    const Location *index = check->sources[0];
+    Location *length = check->sources[1];
+    if (index->kind == LOCATION_INTEGER && (uint64_t)index->integer < INT32_MAX && location_is_variable(length)) {
+        if (index->integer < value_entry(&numberer->values, length)->fact.least_unsigned) {
+            become_nop(&numberer->values, check);
+            return;
+        }
+        change_fact(numberer, length)->least_unsigned = (uint32_t)index->integer + 1;
+    }
+    number_check(numberer, check, CONDITION_ULT, length);
+}
+
 static void number_test(Numberer *numberer, Instruction *test) {
     Answer answer = recall_condition(numberer, test->condition, test->sources[0], test->sources[1]);
     if (answer == ANSWER_UNKNOWN) return;
@@ -372,7 +386,7 @@ static bool number_by_kind(Numberer *numberer, Instruction *instruction) {
     case OP_CHECK_DIVISOR:
         number_check(numberer, instruction, CONDITION_NE, new_zero(numberer->values.function, sources[0]->storage));
         return true;
-    case OP_CHECK_BOUNDS: number_check(numberer, instruction, CONDITION_ULT, sources[1]); return true;
+    case OP_CHECK_BOUNDS: number_bounds_check(numberer, instruction); return true;
     case OP_CHECK_OVERFLOW: number_check(numberer, instruction, instruction->condition, sources[1]); return true;
     case OP_COMPARE:
     case OP_SELECT:

@@ -5,8 +5,7 @@
 // Calls in loops are served first, until the caller is full. Calls that come in with a body wait for the next run.
 #include "opt/cold.h"
 #include "opt/graft.h"
-#include "opt/passes.h"
-#include "opt/values.h"
+#include "opt/remarks.h"
 #include "opt/world.h"
 
 enum {
@@ -38,20 +37,22 @@ typedef struct Inliner {
     uint32_t size;
 } Inliner;
 
-static bool is_recursive_or_deep(const Function *function, const Instruction *call) {
+// What rules out a direct call whatever its size, as a clause. If that is null, it has filled in `callee`.
+static const char *obstacle_to(const Inliner *inliner, const Instruction *call, const Summary **callee) {
+    if (call->method->flags & METHOD_NO_INLINING) return "it is marked NoInlining";
+    if (call->method->flags & METHOD_NEVER_RETURNS) return "it never returns";
+    bool is_recursive = call->method == inliner->function->method;
     uint32_t depth = 0;
-    for (const InlineSite *site = call->site; site; site = site->caller)
-        if (site->method == call->method || ++depth == DEEPEST_SITE) return true;
-    return call->method == function->method;
-}
-
-static const Summary *inlinable_callee(const Inliner *inliner, const Instruction *call) {
-    if (call->op != OP_CALL || (call->method->flags & (METHOD_NO_INLINING | METHOD_NEVER_RETURNS))) return NULL;
-    if (is_recursive_or_deep(inliner->function, call)) return NULL;
-    const Summary *callee = world_summary(inliner->context->world, inliner->function->method, call->method);
-    if (!callee->body || callee->needs_own_frame || callee->frame_bytes > LARGEST_FRAME_BYTES) return NULL;
-    if (call->is_tail_call && callee->has_call) return NULL; // Its calls would lose the right to reuse the frame.
-    return call_fits_body(call, call->source_count, callee->body) ? callee : NULL;
+    for (const InlineSite *site = call->site; site; site = site->caller, depth++)
+        is_recursive |= site->method == call->method;
+    if (is_recursive) return "it is recursive";
+    if (depth >= DEEPEST_SITE) return "too many calls around it have been inlined";
+    const Summary *summary = *callee = world_summary(inliner->context->world, inliner->function->method, call->method);
+    if (!summary->body) return "it is native code";
+    if (summary->needs_own_frame) return "it uses stackalloc or makes a tail call";
+    if (summary->frame_bytes > LARGEST_FRAME_BYTES) return "its locals take too much of the stack";
+    if (call->is_tail_call && summary->has_call) return "this is a tail call, and its own calls would not be";
+    return call_fits_body(call, call->source_count, summary->body) ? NULL : "the arguments do not fit its parameters";
 }
 
 static void find_candidates(Inliner *inliner) {
@@ -59,8 +60,9 @@ static void find_candidates(Inliner *inliner) {
     FOR_EACH (block, &inliner->function->blocks) {
         FOR_EACH_INSTRUCTION (instruction, block) {
             inliner->size += instruction_size(instruction);
-            const Summary *callee = inlinable_callee(inliner, instruction);
-            if (callee) PUSH(scratch, &inliner->candidates, (Candidate){.call = instruction, .callee = callee});
+            Candidate candidate = {.call = instruction};
+            if (instruction->op == OP_CALL && !obstacle_to(inliner, instruction, &candidate.callee))
+                PUSH(scratch, &inliner->candidates, candidate);
         }
     }
 }
@@ -115,11 +117,13 @@ static uint32_t allowance_for(const Inliner *inliner, const Candidate *candidate
     return allowance + argument_allowance(inliner, candidate);
 }
 
+static uint32_t weight_of(const Summary *callee) { return callee->size - callee->cold_size / 2; }
+
 static void consider(Inliner *inliner, Candidate *candidate) {
     const Summary *callee = candidate->callee;
     uint32_t call_size = instruction_size(candidate->call);
     if (callee->size > call_size) {
-        uint32_t weight = callee->size - callee->cold_size / 2;
+        uint32_t weight = weight_of(callee);
         uint32_t allowance = allowance_for(inliner, candidate);
         if (!allowance || weight > call_size + allowance || inliner->size + callee->size > FULL_CALLER_SIZE) return;
     }
@@ -146,4 +150,43 @@ bool inline_calls(Function *function, const PassContext *context) {
     }
     if (has_changed) remove_unreachable_blocks(function, context->scratch);
     return has_changed;
+}
+
+static const char *refusal_of(const Inliner *inliner, const Candidate *candidate) {
+    const Summary *callee = candidate->callee;
+    uint32_t allowance = allowance_for(inliner, candidate);
+    uint32_t limit = instruction_size(candidate->call) + allowance;
+    if (candidate->is_cold) return "the call is on a path that seldom runs";
+    if (!allowance && callee->has_handler) return "it has a try block";
+    if (weight_of(callee) > limit) {
+        const char *rule = inliner->context->level == OPTIMIZE_SIZE ? "-Os"
+                           : callee->has_loop                       ? "a method with a loop"
+                           : candidate->loop_depth                  ? "this call in a loop"
+                                                                    : "this call outside a loop";
+        return arena_format(inliner->context->scratch, "it is too large, at %u instructions; the limit for %s is %u",
+                            weight_of(callee), rule, limit);
+    }
+    return inliner->size + callee->size > FULL_CALLER_SIZE ? "the caller has grown too large"
+                                                           : "the call came to light after the last round of inlining";
+}
+
+static void explain_call(const Inliner *inliner, const Instruction *call, const char *reason) {
+    if (is_inlined_from_library(call)) return;
+    remark_at(inliner->context, inliner->function, call, "the call to %s was not inlined: %s",
+              method_name(inliner->context->scratch, call->method), reason);
+}
+
+void explain_calls(Function *function, const PassContext *context) {
+    Inliner inliner = {.function = function, .context = context, .values = values_new(function, context->scratch)};
+    FOR_EACH (block, &function->blocks) {
+        FOR_EACH_INSTRUCTION (call, block) {
+            const Summary *callee = NULL;
+            const char *obstacle =
+                call->op == OP_CALL && call->method->body ? obstacle_to(&inliner, call, &callee) : NULL;
+            if (obstacle) explain_call(&inliner, call, obstacle);
+        }
+    }
+    find_candidates(&inliner);
+    weigh_places(&inliner);
+    FOR_EACH (candidate, &inliner.candidates) explain_call(&inliner, candidate.call, refusal_of(&inliner, &candidate));
 }

@@ -10,6 +10,7 @@
 #include "ir/print.h"
 #include "ir/verify.h"
 #include "opt/passes.h"
+#include "opt/twins.h"
 #include "opt/world.h"
 
 typedef enum PassFlag {
@@ -45,8 +46,8 @@ typedef enum PassFlag {
     X(GVN, "gvn", number_values, OPTIONAL | NEEDS_SSA, "removes repeated expressions, loads, checks and tests")        \
     X(THREAD_JUMPS, "thread-jumps", thread_jumps, OPTIONAL | NEEDS_SSA | OPENS_UP,                                     \
       "leads an edge past a branch whose outcome it decides")                                                          \
-    X(DEAD_STORES, "dead-stores", remove_dead_stores, OPTIONAL | NEEDS_SSA,                                            \
-      "removes stores that are overwritten before anything sees them")                                                 \
+    X(FOLD_MEMORY, "fold-memory", fold_memory, OPTIONAL | NEEDS_SSA,                                                   \
+      "merges runs of sets and adds on memory into one write")                                                         \
     X(RANGES, "ranges", use_ranges, OPTIONAL | NEEDS_SSA, "removes the checks that the order of integers decides")     \
     X(IF_CONVERT, "if-convert", convert_ifs, OPTIONAL | NEEDS_SSA, "turns short branches into selects")                \
     X(SHAPE_LOOPS, "shape-loops", shape_loops, OPTIONAL | NEEDS_SSA, "gives each loop one way in and one way back")    \
@@ -60,7 +61,8 @@ typedef enum PassFlag {
     X(FORWARD_LATE, "forward-late", forward_late, OPTIONAL | NEEDS_SSA,                                                \
       "makes loads and stores into operands of x86 instructions")                                                      \
     X(SPLIT_EDGES, "split-edges", split_edges, NEEDS_SSA, "gives each critical edge a block")                          \
-    X(ORDER, "order", order_blocks, REQUIRED, "lays out blocks, with loops in one piece and cold blocks last")
+    X(ORDER, "order", order_blocks, REQUIRED, "lays out blocks, with loops in one piece and cold blocks last")         \
+    X(MERGE_FUNCTIONS, "merge-functions", merge_functions, OPTIONAL, "leaves one body for methods of equal structure")
 
 #define AS_PASS_ID(id, name, function, flags, summary) PASS_##id,
 typedef enum PassId { PASSES(AS_PASS_ID) PASS_COUNT } PassId;
@@ -95,13 +97,15 @@ static const Stage reached_stage =
 static const Stage main_stage = STAGE(4, PASS_DEVIRTUALISE, PASS_INLINE, PASS_FOLD, PASS_DEAD_CODE, PASS_MERGE_BLOCKS,
                                       PASS_ESCAPE, PASS_SCALAR_REPLACE, PASS_FOLD, PASS_SIMPLIFY_PHIS, PASS_GVN,
                                       PASS_FOLD, PASS_DEAD_CODE, PASS_MERGE_BLOCKS, PASS_THREAD_JUMPS);
-static const Stage closing_stage = STAGE(1, PASS_FOLD, PASS_DEAD_STORES, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
+static const Stage closing_stage = STAGE(1, PASS_FOLD, PASS_FOLD_MEMORY, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
 
 // Once nothing more will be inlined.
 static const Stage lowering_stage =
     STAGE(1, PASS_RANGES, PASS_IF_CONVERT, PASS_SHAPE_LOOPS, PASS_HOIST, PASS_VERSION_LOOPS, PASS_DIVIDE, PASS_FOLD,
-          PASS_GVN, PASS_DEAD_CODE, PASS_MERGE_BLOCKS, PASS_SINK_CLEARS, PASS_SKIP_BARRIERS, PASS_FORWARD_LATE,
-          PASS_DEAD_CODE, PASS_SPLIT_EDGES, PASS_ORDER);
+          PASS_GVN, PASS_FOLD_MEMORY, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
+static const Stage final_stage =
+    STAGE(1, PASS_SINK_CLEARS, PASS_SKIP_BARRIERS, PASS_FORWARD_LATE, PASS_DEAD_CODE, PASS_SPLIT_EDGES, PASS_ORDER);
+static const Stage merging_stage = STAGE(1, PASS_MERGE_FUNCTIONS);
 static const Stage unoptimised_stage = STAGE(1, PASS_SPLIT_EDGES, PASS_ORDER);
 
 // One function's way through some stages.
@@ -109,6 +113,7 @@ typedef struct Run {
     const PipelineOptions *options;
     Function *function;
     World *world;
+    Method *const *twins;
     Arena *scratch;
     bool resets_scratch; // After each pass.
     uint32_t version;    // Counts changes, from 1.
@@ -147,10 +152,14 @@ static void verify_or_abort(const Run *run, const char *when, const Pass *pass) 
     abort();
 }
 
+static PassContext context_for(const Run *run, PassId id) {
+    return (PassContext){run->scratch, run->options->level, run->world, run->twins, run->options, passes[id].info.name};
+}
+
 static bool run_pass(Run *run, PassId id) {
     const PipelineOptions *options = run->options;
     const Pass *pass = &passes[id];
-    PassContext context = {run->scratch, options->level, run->world};
+    PassContext context = context_for(run, id);
     uint64_t start = options->statistics ? now_in_nanoseconds() : 0;
     bool has_changed = pass->run(run->function, &context);
     if (options->statistics) {
@@ -185,15 +194,51 @@ static void run_stage(Run *run, const Stage *stage) {
     }
 }
 
-bool pipeline_run_pass(const PipelineOptions *options, const char *name, Function *function, Arena *scratch) {
+// Remarks are about what is left in the end, so a pass makes them once it has run for the last time.
+static void explain(const Run *run, PassId id, PassExplainer *explainer) {
+    const PipelineOptions *options = run->options;
+    if (!options->remark || (run->function->method->flags & METHOD_IS_LIBRARY)) return;
+    if (!is_enabled(options, &passes[id]) || !run->function->is_ssa) return;
+    PassContext context = context_for(run, id);
+    explainer(run->function, &context);
+    arena_reset(run->scratch);
+}
+
+static PassId pass_named(const char *name) {
     PassId id = 0;
     while (id < PASS_COUNT && strcmp(passes[id].info.name, name) != 0) id++;
-    if (id == PASS_COUNT) return false;
-    Run run = {.options = options, .function = function, .scratch = scratch, .version = 1};
-    if (id != PASS_DEAD_BLOCKS) remove_dead_blocks(function, &(PassContext){.scratch = scratch});
-    if (passes[id].flags & NEEDS_WORLD) run.world = world_new_unranked(function->program);
+    return id;
+}
+
+static void run_alone(Run run, PassId id) {
+    if (id != PASS_DEAD_BLOCKS) remove_dead_blocks(run.function, &(PassContext){.scratch = run.scratch});
+    if (passes[id].flags & NEEDS_WORLD) run.world = world_new_unranked(run.function->program);
     prepare_and_run_pass(&run, id);
     if (run.world) world_free(run.world);
+}
+
+bool pipeline_run_pass(const PipelineOptions *options, const char *name, Function *function, Arena *scratch) {
+    PassId id = pass_named(name);
+    if (id == PASS_COUNT || id == PASS_MERGE_FUNCTIONS) return false;
+    run_alone((Run){.options = options, .function = function, .scratch = scratch, .version = 1}, id);
+    return true;
+}
+
+bool pipeline_run_pass_on_program(const PipelineOptions *options, const char *name, Program *program, Arena *scratch) {
+    PassId id = pass_named(name);
+    if (id == PASS_COUNT) return false;
+    Arena arena = {0};
+    Run run = {.options = options, .scratch = scratch, .resets_scratch = true, .version = 1};
+    if (id == PASS_MERGE_FUNCTIONS) {
+        Usage usage = find_usage(program, &arena);
+        run.twins = find_twins(program, &usage, options->thread_count, &arena);
+        merge_virtual_targets(program, &usage, run.twins);
+    }
+    FOR_EACH (method, &program->methods) {
+        run.function = method->body;
+        if (run.function) run_alone(run, id);
+    }
+    arena_free(&arena);
     return true;
 }
 
@@ -213,10 +258,12 @@ typedef struct Job {
     const PipelineOptions *options;
     Program *program;
     World *world;
+    Usage usage;
+    Method *const *twins;
 } Job;
 
 static Run start_run(const Job *job, Function *function, Arena *scratch) {
-    return (Run){job->options, function, job->world, scratch, .resets_scratch = true, .version = 1};
+    return (Run){job->options, function, job->world, job->twins, scratch, .resets_scratch = true, .version = 1};
 }
 
 static void optimize_method(void *context, uint32_t rank, Arena *scratch) {
@@ -229,27 +276,73 @@ static void optimize_method(void *context, uint32_t rank, Arena *scratch) {
 
 static void lower_method(void *context, uint32_t index, Arena *scratch) {
     const Job *job = context;
+    const PipelineOptions *options = job->options;
     Method *method = job->program->reached.items[index];
     if (!method->body) return;
     Run run = start_run(job, method->body, scratch);
+    if (options->level == OPTIMIZE_NONE || !(job->usage.is_used[method->id] || options->observe)) {
+        run_stage(&run, &unoptimised_stage);
+        return;
+    }
     // The stages before left nothing for these.
     run.seen_versions[PASS_GVN] = run.seen_versions[PASS_FOLD] = run.seen_versions[PASS_DEAD_CODE] = run.version;
-    run_stage(&run, job->options->level == OPTIMIZE_NONE ? &unoptimised_stage : &lowering_stage);
+    run.seen_versions[PASS_FOLD_MEMORY] = run.version;
+    run_stage(&run, &lowering_stage);
+    if (job->usage.is_used[method->id]) explain(&run, PASS_RANGES, explain_bounds_checks);
+    run_stage(&run, &final_stage);
+}
+
+static void merge_method(void *context, uint32_t index, Arena *scratch) {
+    const Job *job = context;
+    Run run = start_run(job, job->usage.methods.items[index]->body, scratch);
+    run_stage(&run, &merging_stage);
+}
+
+static void merge_program(Job *job, uint32_t thread_count, Arena *arena) {
+    const PipelineOptions *options = job->options;
+    if (!is_enabled(options, &passes[PASS_MERGE_FUNCTIONS])) return;
+    uint64_t start = now_in_nanoseconds();
+    job->twins = find_twins(job->program, &job->usage, thread_count, arena);
+    merge_virtual_targets(job->program, &job->usage, job->twins);
+    if (options->statistics) options->statistics[PASS_MERGE_FUNCTIONS].nanoseconds += now_in_nanoseconds() - start;
+    parallel_for(thread_count, job->usage.methods.count, merge_method, job);
+}
+
+static void explain_main_stage(const Job *job) {
+    Arena scratch = {0};
+    PassContext context = {.scratch = &scratch, .options = job->options, .pass = passes[PASS_PREINIT].info.name};
+    explain_static_constructors(job->program, &context);
+    FOR_EACH (method, &job->usage.methods) {
+        Run run = start_run(job, method->body, &scratch);
+        explain(&run, PASS_DEVIRTUALISE, explain_virtual_calls);
+        explain(&run, PASS_INLINE, explain_calls);
+        explain(&run, PASS_ESCAPE, explain_allocations);
+    }
+    arena_free(&scratch);
+}
+
+static void optimize_methods(Job *job, uint32_t thread_count, Arena *arena) {
+    job->world = world_new(job->program, thread_count);
+    const MethodList *methods = world_methods(job->world);
+    parallel_for(thread_count, methods->count, optimize_method, job);
+    VECTOR(Function *) early_bodies = {0};
+    FOR_EACH (method, methods) {
+        PUSH(arena, &early_bodies, method->body);
+        method->body = world_optimised_body(job->world, method);
+    }
+    job->usage = find_usage(job->program, arena);
+    if (job->options->remark) explain_main_stage(job);
+    FOR_EACH (body, &early_bodies) function_free(body);
+    world_free(job->world);
+    job->world = NULL;
 }
 
 void optimize_program(const PipelineOptions *options, Program *program) {
-    Job job = {options, program, NULL};
+    Arena arena = {0};
+    Job job = {.options = options, .program = program};
     uint32_t thread_count = options->bisection ? 1 : options->thread_count;
-    if (options->level != OPTIMIZE_NONE) {
-        job.world = world_new(program, thread_count);
-        const MethodList *methods = world_methods(job.world);
-        parallel_for(thread_count, methods->count, optimize_method, &job);
-        FOR_EACH (method, methods) {
-            function_free(method->body);
-            method->body = world_optimised_body(job.world, method);
-        }
-        world_free(job.world);
-        job.world = NULL;
-    }
+    if (options->level != OPTIMIZE_NONE) optimize_methods(&job, thread_count, &arena);
     parallel_for(thread_count, program->reached.count, lower_method, &job);
+    merge_program(&job, thread_count, &arena);
+    arena_free(&arena);
 }

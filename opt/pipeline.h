@@ -53,8 +53,11 @@ typedef struct PassInfo {
 const PassInfo *pipeline_pass(uint32_t index);
 
 // Runs one pass by name, whatever the level, after `ssa` if it needs that form and the function is not in it.
-// `inline` takes any callee that has a body. Returns false if there is no such pass.
+// `inline` takes any callee that has a body. Returns false if there is no such pass, or if it is merge-functions.
 bool pipeline_run_pass(const PipelineOptions *options, const char *name, Function *function, Arena *scratch);
+
+// Likewise on each method that has a body, and with any pass.
+bool pipeline_run_pass_on_program(const PipelineOptions *options, const char *name, Program *program, Arena *scratch);
 
 // Takes a freshly imported function to SSA and folds its branches, so that reachability follows only live calls.
 // It runs at every level, on one thread, while the program is still open.
@@ -65,5 +68,6 @@ void optimize_early(const PipelineOptions *options, Function *function, Arena *s
 void optimize_reached(const PipelineOptions *options, Function *function, Arena *scratch);
 
 // Optimises the reached methods of a closed program, callees first, with the same result on any number of threads.
-// It may replace a method's body. Each is left as backend/backend.h asks.
+// It may replace a method's body. Each is left as backend/backend.h asks, but one that nothing refers to any more
+// is optimised to the end only for an observer.
 void optimize_program(const PipelineOptions *options, Program *program);

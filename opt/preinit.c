@@ -37,6 +37,16 @@ static void decide(Type *type, const Sandbox *outer) {
     arena_free(&sandbox.arena);
 }
 
+void explain_static_constructors(const Program *program, const PassContext *context) {
+    FOR_EACH (type, &program->types) {
+        if (!type->initialization_obstacle || (type->static_constructor->flags & METHOD_IS_LIBRARY)) continue;
+        const char *text = arena_format(context->scratch, "the static constructor of %s runs at run time: %s",
+                                        type_name(context->scratch, type), type->initialization_obstacle);
+        Remark remark = {.method = type->static_constructor, .pass = context->pass, .text = text};
+        context->options->remark(context->options->remark_context, &remark);
+    }
+}
+
 bool preinitialize(Function *function, const PassContext *context) {
     (void)context;
     bool has_changed = false;

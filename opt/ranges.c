@@ -9,6 +9,7 @@
 #include "opt/cold.h"
 #include "opt/passes.h"
 #include "opt/relations.h"
+#include "opt/remarks.h"
 
 // Changes wait until all is proved, so that positions and definitions stay as the proofs found them.
 typedef struct Change {
@@ -105,4 +106,35 @@ bool use_ranges(Function *function, const PassContext *context) {
     }
     if (changes.count) remove_unreachable_blocks(function, scratch);
     return changes.count > 0;
+}
+
+static const char *doubt_about(const Values *values, Relations *relations, Position position,
+                               const Instruction *check) {
+    const Location *index = check->sources[0];
+    const char *spelled_index = spell_operand(values, index);
+    const char *spelled_length = spell_operand(values, check->sources[1]);
+    const char *claim = arena_format(values->scratch, "below %s", spelled_length ? spelled_length : "the length");
+    if (!is_not_negative(relations, position, index)) {
+        bool is_below = prove_at_most(relations, position, index, check->sources[1], -1);
+        claim = is_below ? "not negative" : arena_format(values->scratch, "%s and not negative", claim);
+    }
+    return arena_format(values->scratch, "%s is %s", spelled_index ? spelled_index : "the index", claim);
+}
+
+// A cold block may be the copy of a loop that runs only when a check is about to fail.
+void explain_bounds_checks(Function *function, const PassContext *context) {
+    Values values = values_new(function, context->scratch);
+    Graph *graph = graph_new(function, context->scratch);
+    graph_find_dominators(graph);
+    const bool *is_cold = find_cold_blocks(function, graph, context->scratch);
+    Relations *relations = relations_new(&values, graph);
+    FOR_EACH (block, &function->blocks) {
+        Position position = {block, 0, NULL};
+        for (const Instruction *check = block->first; check && !is_cold[block->id];
+             check = check->next, position.index++) {
+            if (check->op != OP_CHECK_BOUNDS) continue;
+            remark_at(context, function, check, "a bounds check stayed: nothing shows that %s",
+                      doubt_about(&values, relations, position, check));
+        }
+    }
 }

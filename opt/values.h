@@ -10,6 +10,7 @@ typedef struct Fact {
     Type *type;    // Unless it is null, it is assignable to this,
     bool is_exact; // or is exactly this.
     bool is_not_null;
+    uint32_t least_unsigned;
 } Fact;
 
 typedef struct Value {

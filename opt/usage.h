@@ -1,0 +1,14 @@
+// Which methods a closed program still refers to, once calls have been inlined and made direct.
+// It may list more than the back end will keep, and never fewer.
+#pragma once
+
+#include "ir/function.h"
+
+typedef struct Usage {
+    MethodList methods; // Those with a body, in the order of program->reached.
+    bool *is_used;      // By method id.
+    bool *gives_code;   // By the id of a selector's method: the addresses of its targets become values.
+} Usage;
+
+// A program without exports, as one that was typed by hand is, uses all of its methods.
+Usage find_usage(const Program *program, Arena *arena);
