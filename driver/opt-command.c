@@ -26,12 +26,7 @@ static bool read_module(Program *program, const char *path, Arena *scratch, Diag
 
 static void run_passes(const Options *options, Program *program, Arena *scratch) {
     PipelineOptions pipeline = {.level = options->level, .thread_count = 1, .verify = true};
-    FOR_EACH (pass, &options->passes) {
-        FOR_EACH (method, &program->methods) {
-            if (method->body) pipeline_run_pass(&pipeline, pass, method->body, scratch);
-            arena_reset(scratch);
-        }
-    }
+    FOR_EACH (pass, &options->passes) pipeline_run_pass_on_program(&pipeline, pass, program, scratch);
 }
 
 void run_opt_command(const Options *options, Diagnostics *diagnostics) {
