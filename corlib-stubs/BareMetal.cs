@@ -21,3 +21,13 @@ static class KernelTimeZone
     [Replace]
     public static TimeZoneInfo GetLocalTimeZoneCore() => TimeZoneInfo.Utc;
 }
+
+// Only Guid.NewGuid and temporary names use these bytes, and they should work on a processor without RDRAND too.
+[BareMetal, Alias("Interop")]
+static unsafe class KernelRandomness
+{
+    [Replace]
+    public static void GetCryptographicallySecureRandomBytes(byte* buffer, int length) => GetRandomBytes(buffer, length);
+
+    static extern void GetRandomBytes(byte* buffer, int length);
+}

@@ -86,14 +86,20 @@ static void print_chain(Buffer *text, const Check *check, const Method *method) 
     if (caller != method) print_chain(text, check, caller);
     if (method_source(method)->kind != METHOD_DEFINED) return;
     buffer_print(text, text->size ? "\n    via  " : "\n    from ");
+    size_t start = text->size;
     method_print_name(text, method);
+    for (; start < text->size; start++)
+        if (text->bytes[start] < ' ') text->bytes[start] = '?';
 }
 
 static void refuse(Check *check, const Method *method, const char *deed, const char *subject) {
+    Diagnostics *diagnostics = check->frontend->diagnostics;
+    if (diagnostics->error) return;
     Buffer chain = {.arena = &check->arena};
     print_chain(&chain, check, method);
-    report_error(check->frontend->diagnostics, "%s: an interrupt handler must not allocate, but this one %s%s%s",
-                 check->frontend->input->path, deed, subject, buffer_text(&chain));
+    report_error(diagnostics, "%s: an interrupt handler must not allocate, but this one %s%s",
+                 check->frontend->input->path, deed, subject);
+    diagnostics->error = arena_format(diagnostics->arena, "%s%s", diagnostics->error, buffer_text(&chain));
 }
 
 static bool may_move_reference(const Instruction *instruction) {

@@ -93,6 +93,8 @@ static void take_memory(void) {
     }
 }
 
+static bool is_continuation(uint16_t unit) { return unit >= 0x80 && unit < 0xc0; }
+
 // A boot entry's options may be any bytes. Text ends with a NUL.
 static void read_command_line(void) {
     const BootServices *services = system_table->boot_services;
@@ -102,7 +104,14 @@ static void read_command_line(void) {
     if (!length || image->options[length - 1]) return;
     uint8_t *next = (uint8_t *)boot.command_line;
     const uint8_t *end = next + sizeof boot.command_line - LONGEST_UTF8;
-    for (const uint16_t *unit = image->options; *unit && next < end; unit++) next = encode_utf8(next, *unit);
+    bool is_byte = false; // OVMF makes a unit of each byte that QEMU gives it, though those are UTF-8.
+    for (const uint16_t *unit = image->options; *unit && next < end; unit++) {
+        is_byte = is_continuation(*unit) ? is_byte : *unit >= 0xc2 && *unit <= 0xf4 && is_continuation(unit[1]);
+        if (is_byte)
+            *next++ = (uint8_t)*unit;
+        else
+            next = encode_utf8(next, *unit);
+    }
     void *unused;
     if (!services->handle_protocol(image_handle, &shell_parameters, (void *)&unused)) boot_drop_kernel_name();
 }
