@@ -92,6 +92,11 @@ static Value field_of_parts(Value whole, const Field *field) {
     return value;
 }
 
+// Its own fields are then no parts.
+static bool is_one_vector(const Type *type, const Field *field) {
+    return type->parts.count == 1 && storage_size(type->parts.items[0].storage) > size_of_type(field->type);
+}
+
 static bool is_length(const Field *field) {
     return is_field(field, "System", "String", "_stringLength") ||
            is_field(field, "System.Runtime.CompilerServices", "RawArrayData", "Length");
@@ -130,7 +135,8 @@ void import_field(Builder *builder, Field *field, Access access, bool has_object
         reject(builder, "a struct on the stack has no such field");
         return;
     }
-    if (access == ACCESS_LOAD && holder.storage == STORAGE_STRUCT && !holder.memory) {
+    if (access == ACCESS_LOAD && holder.storage == STORAGE_STRUCT && !holder.memory &&
+        !is_one_vector(holder.type, field)) {
         push(builder, field_of_parts(holder, field));
         return;
     }

@@ -129,11 +129,13 @@ static Location *scan_value(FunctionParser *parser) {
     if (next == '-' || isdigit((unsigned char)next)) return scan_number(parser);
     if (accept_word(scanner, "null"))
         return annotate(parser, new_integer(parser->function, STORAGE_REF, 0), (Annotation){STORAGE_REF, NULL});
-    bool is_single = accept_symbol(scanner, "r4(");
-    if (is_single || accept_symbol(scanner, "r8(")) {
-        int64_t bits = is_single ? scan_integer_within(scanner, 0, UINT32_MAX) : scan_integer(scanner);
+    static const char *const openings[] = {
+        [STORAGE_R4] = "r4(", [STORAGE_R8] = "r8(", [STORAGE_V16] = "v16(", [STORAGE_V32] = "v32("};
+    for (Storage storage = STORAGE_R4; storage < COUNT_OF(openings); storage++) {
+        if (!accept_symbol(scanner, openings[storage])) continue;
+        int64_t bits = storage == STORAGE_R4 ? scan_integer_within(scanner, 0, UINT32_MAX) : scan_integer(scanner);
         scan_symbol(scanner, ")");
-        return float_with_bits(parser, is_single ? STORAGE_R4 : STORAGE_R8, bits);
+        return float_with_bits(parser, storage, bits);
     }
     Location *constant = accept_symbolic_constant(parser);
     if (constant) return annotate(parser, constant, implied_annotation(constant, NULL));

@@ -120,8 +120,8 @@ static void print_float(Printer *printer, const Location *number) {
     enum { MOST_DIGITS = 17 };
     double value = location_float(number);
     bool is_single = number->storage == STORAGE_R4;
-    if (!isfinite(value)) {
-        buffer_format(printer->text, "%s(0x%" PRIx64 ")", is_single ? "r4" : "r8", (uint64_t)number->integer);
+    if (!isfinite(value) || storage_is_vector(number->storage)) {
+        buffer_format(printer->text, "%s(0x%" PRIx64 ")", storage_name(number->storage), (uint64_t)number->integer);
         return;
     }
     char digits[MOST_DIGITS * 2];

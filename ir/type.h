@@ -30,6 +30,8 @@ typedef VECTOR(Method *) MethodList;
     X(I8, "i8", 8, I8) /* Also native integers and unmanaged pointers. */             \
     X(R4, "r4", 4, R4)                                                                \
     X(R8, "r8", 8, R8)                                                                \
+    X(V16, "v16", 16, V16) /* Vectors. Each instruction says what their lanes are. */ \
+    X(V32, "v32", 32, V32)                                                            \
     X(REF, "ref", 8, REF)       /* An object or null. */                              \
     X(BYREF, "byref", 8, BYREF) /* A managed pointer: it may point into an object. */ \
     X(STRUCT, "struct", 0, STRUCT)
@@ -41,7 +43,11 @@ typedef enum Storage { STORAGES(AS_STORAGE) STORAGE_COUNT } Storage;
 const char *storage_name(Storage storage);
 uint32_t storage_size(Storage storage);
 Storage storage_widened(Storage storage);
-static inline bool storage_is_float(Storage storage) { return storage == STORAGE_R4 || storage == STORAGE_R8; }
+static inline bool storage_is_vector(Storage storage) { return storage == STORAGE_V16 || storage == STORAGE_V32; }
+// Vectors count too: they share the registers of floats, and no rule about integers holds of them.
+static inline bool storage_is_float(Storage storage) {
+    return storage == STORAGE_R4 || storage == STORAGE_R8 || storage_is_vector(storage);
+}
 // I8, REF and BYREF: any instruction takes one of these in place of another.
 static inline bool storage_is_word(Storage storage) {
     return storage == STORAGE_I8 || storage == STORAGE_REF || storage == STORAGE_BYREF;

@@ -141,7 +141,7 @@ static Location *pointer_value(Function *function, const DataPointer *pointer) {
 
 static Location *read_data(Function *function, const Data *data, int64_t offset, Storage storage) {
     uint32_t size = storage_size(storage);
-    if (offset < 0 || offset + size > data->size) return NULL;
+    if (offset < 0 || offset + size > data->size || storage_is_vector(storage)) return NULL;
     FOR_EACH (pointer, &data->pointers) {
         if (pointer.offset >= offset + size || pointer.offset + sizeof(int64_t) <= (uint64_t)offset) continue;
         return pointer.offset == offset && storage_is_word(storage) ? pointer_value(function, &pointer) : NULL;
