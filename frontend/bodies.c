@@ -15,8 +15,10 @@ static const Problem *why_no_code(Builder *builder, const MethodDefinition *defi
     const char *name = method_name(builder->scratch, builder->method);
     if (definition->owner->denies_methods) return new_problem(frontend, false, "%s needs reflection", name);
     bool is_native = (definition->flags & METHOD_PINVOKE) || definition->native_symbol;
-    if (is_native && frontend->program->platform != PLATFORM_LINUX)
-        return new_problem(frontend, false, "%s needs an operating system", name);
+    if (is_native && frontend->program->platform != PLATFORM_LINUX) {
+        Problem problem = {arena_format(frontend->arena, "%s needs an operating system", name), .needs_system = true};
+        return arena_copy(frontend->arena, &problem, sizeof problem);
+    }
     if (!strcmp(definition->owner->assembly->name, METAL_ASSEMBLY_NAME))
         return new_problem(frontend, false, "%s needs --target multiboot or uefi", METAL_ASSEMBLY_NAME);
     if (!(definition->flags & METHOD_PINVOKE)) {

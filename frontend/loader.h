@@ -15,7 +15,8 @@ typedef struct Pdb Pdb;
 // Why a type or a member cannot be used. It matters only if code that can run uses it.
 typedef struct Problem {
     const char *message;
-    bool is_fatal; // The user must mend it, as with a missing dependency. Otherwise it is a warning and a throw.
+    bool is_fatal;     // The user must mend it, as with a missing dependency. Otherwise it is a warning and a throw.
+    bool needs_system; // A kernel has reached a system call.
 } Problem;
 
 // ECMA-335 II.23.1
@@ -181,7 +182,7 @@ __attribute__((format(printf, 3, 4))) static inline const Problem *new_problem(F
                                                                                const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    Problem problem = {arena_vformat(frontend->arena, format, arguments), is_fatal};
+    Problem problem = {arena_vformat(frontend->arena, format, arguments), is_fatal, false};
     va_end(arguments);
     return arena_copy(frontend->arena, &problem, sizeof problem);
 }

@@ -26,6 +26,14 @@ static void print_chain(Buffer *text, Frontend *frontend, const Method *method) 
     }
 }
 
+// The member of the class library, on the chain to this method, that the user's code calls.
+// For a finalizer, that is the member which makes its object.
+static const Method *library_entrance(const Method *method) {
+    for (const Method *cause; (cause = method_source(method)->cause) && (cause->flags & METHOD_IS_LIBRARY);)
+        method = cause;
+    return method;
+}
+
 void report_problem(Frontend *frontend, const Method *method, const Data *message) {
     const Problem *problem = map_get(&frontend->problems, message->id);
     if (!problem || map_get(&frontend->reported, message->id)) return;
@@ -34,8 +42,16 @@ void report_problem(Frontend *frontend, const Method *method, const Data *messag
         report_error(frontend->diagnostics, "%s", problem->message);
         return;
     }
+    const char *what = problem->message;
+    // One such member may lead to dozens of system calls.
+    if (problem->needs_system) {
+        method = library_entrance(method);
+        if (map_get(&frontend->reported, (uintptr_t)method)) return;
+        map_put(frontend->arena, &frontend->reported, (uintptr_t)method, frontend);
+        what = arena_format(frontend->arena, "%s needs an operating system", method_name(frontend->arena, method));
+    }
     Buffer text = {.arena = frontend->diagnostics->arena};
-    buffer_format(&text, "%s: not supported: %s", frontend->input->path, problem->message);
+    buffer_format(&text, "%s: not supported: %s", frontend->input->path, what);
     print_chain(&text, frontend, method);
     PUSH(text.arena, &frontend->diagnostics->warnings, buffer_text(&text));
 }
