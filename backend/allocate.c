@@ -103,6 +103,7 @@ static uint32_t memory_capable_operands(const MachineInstruction *instruction) {
     case FORM_MULTIPLY:
     case FORM_BMI_SHIFT:
     case FORM_BMI_ROTATE:
+    case FORM_BMI_UNARY:
     case FORM_CROSS_LOAD:
     case FORM_FROM_INTEGER: return 1U << 1;
     case FORM_LOAD:
@@ -110,6 +111,9 @@ static uint32_t memory_capable_operands(const MachineInstruction *instruction) {
     case FORM_BMI:
     case FORM_FLOAT_COMPARE: return has_two_sources ? 1U << 2 : 1U << 1;
     case FORM_PACKED: return 1U << 2; // Always a constant, so it is aligned.
+    case FORM_VECTOR_LOAD: return instruction->operands[0].kind ? 1U << 1 : 1U << 2;
+    case FORM_VECTOR_PAIR: return 1U << 2;
+    case FORM_VECTOR_FUSED:
     case FORM_FUSED: return 1U << 3;
     default: return 0;
     }

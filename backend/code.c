@@ -13,6 +13,7 @@ Code *generate_code(Function *function, const BackendOptions *options, Arena *sc
     find_live_ranges(&machine);
     coalesce_copies(&machine);
     allocate_registers(&machine);
+    clear_upper_halves(&machine);
     lay_out_frame(&machine);
     shrink_wrap(&machine);
     straighten_jumps(&machine);

@@ -9,7 +9,7 @@ typedef enum FixupKind {
     FIXUP_HELPER,
     FIXUP_TYPE,
     FIXUP_DATA,
-    FIXUP_CONSTANT, // 16 read-only bytes, aligned to 16, which functions share.
+    FIXUP_CONSTANT, // Read-only bytes, aligned to their size, which functions share.
 } FixupKind;
 
 // The int32 at `offset` becomes: the target's address + addend - the address of that int32.
@@ -17,12 +17,13 @@ typedef struct Fixup {
     FixupKind kind;
     uint32_t offset;
     int32_t addend;
+    uint32_t constant_size; // 16 or 32.
     union {
         Method *method;
         Helper helper;
         Type *type;
         Data *data;
-        uint64_t constant[2];
+        uint64_t constant[4];
     };
 } Fixup;
 

@@ -2,8 +2,6 @@
 // call, and a function that makes no other needs no frame.
 #include "backend/emitter.h"
 
-enum { XMM_SIZE = 16 };
-
 SlowPath *add_slow_path(Emitter *emitter, const MachineInstruction *instruction, Helper helper, Operand a, Operand b) {
     SlowPath path = {.helper = helper,
                      .arguments = {a, b},
@@ -43,11 +41,15 @@ static void emit_helper_call(Emitter *emitter, const SlowPath *path) {
     assemble_transfer(&emitter->assembler, X86_CALL, helper.symbol);
 }
 
+static uint32_t saved_float_size(const Emitter *emitter) {
+    return storage_size(emitter->machine->has_wide_vectors ? STORAGE_V32 : STORAGE_V16);
+}
+
 static void move_floats(Emitter *emitter, RegisterSet floats, bool is_saving) {
-    for (int32_t offset = 0; floats; offset += XMM_SIZE) {
+    for (int32_t offset = 0; floats; offset += (int32_t)saved_float_size(emitter)) {
         Operand reg = in_register(take_register(&floats));
         Operand place = memory_at(RSP, offset);
-        emit_move(emitter, XMM_SIZE, is_saving ? place : reg, is_saving ? reg : place);
+        emit_move(emitter, saved_float_size(emitter), is_saving ? place : reg, is_saving ? reg : place);
     }
 }
 
@@ -55,12 +57,13 @@ static void emit_returning_path(Emitter *emitter, const SlowPath *path) {
     RegisterSet integers = path->live & INTEGER_REGISTERS;
     RegisterSet floats = path->live & FLOAT_REGISTERS;
     for (RegisterSet set = integers; set;) emit1(emitter, X86_PUSH, 4, in_register(take_register(&set)));
-    int32_t room = (int32_t)(XMM_SIZE * register_count(floats) + register_count(integers) % 2 * 8);
+    int32_t room = (int32_t)(saved_float_size(emitter) * register_count(floats) + register_count(integers) % 2 * 8);
     if (room == 8)
         emit1(emitter, X86_PUSH, 4, in_register(RBP));
     else if (room)
         emit2(emitter, X86_SUB, 8, in_register(RSP), immediate(room));
     move_floats(emitter, floats, true);
+    if (emitter->machine->has_wide_vectors) emit1(emitter, X86_VZEROUPPER, 16, NO_OPERAND);
     emit_helper_call(emitter, path);
     if (path->result) emit_move(emitter, 8, in_register(path->result), in_register(RAX));
     if (path->sets_carry) emit1(emitter, X86_NEG, 4, in_register(RAX));

@@ -24,6 +24,8 @@ void emit_move(Emitter *emitter, uint32_t size, Operand to, Operand from) {
         emit2(emitter, X86_LEA, 8, to, from);
     else if (from.kind == OPERAND_IMMEDIATE && !from.immediate && (is_float || !emitter->are_flags_live))
         emit_zero(emitter, to);
+    else if (from.kind == OPERAND_IMMEDIATE && is_float) // The only other such constant is all ones.
+        emit3(emitter, X86_VPCMPEQD, size, to, to, to);
     else
         emit2(emitter, is_float ? X86_FLOAT_MOVE : X86_MOV, size, to, from);
 }
@@ -82,7 +84,7 @@ static void emit_tied(Emitter *emitter, const MachineInstruction *instruction) {
                          (X86Instruction){X86_CMOV, instruction->size, instruction->test, {operands[0], operands[2]}});
     else if (form == FORM_STORE)
         emit2(emitter, instruction->mnemonic, instruction->size, operands[2], operands[0]);
-    else if (form == FORM_FUSED)
+    else if (form == FORM_FUSED || form == FORM_VECTOR_FUSED)
         emit3(emitter, instruction->mnemonic, instruction->size, operands[0], operands[2], operands[3]);
     else if (form >= FORM_SCALAR)
         emit3(emitter, instruction->mnemonic, instruction->size, operands[0], operands[0], operands[2]);

@@ -37,16 +37,16 @@ static void place_spills(Machine *machine) {
         PUSH(machine->arena, &events, (Event){last->to, false, variable_index});
     }
     if (events.count) qsort(events.items, events.count, sizeof(Event), compare_events);
-    VECTOR(int32_t) vacant[2] = {0};
+    VECTOR(int32_t) vacant[3] = {0}; // For 8, 16 and 32 bytes.
     FOR_EACH (event, &events) {
         Variable *variable = variable_of(machine, event.variable);
-        bool is_large = variable->size > 8;
+        uint32_t rank = variable->size / 16;
         if (!event.is_start)
-            PUSH(machine->arena, &vacant[is_large], variable->frame_offset);
-        else if (vacant[is_large].count)
-            variable->frame_offset = POP(&vacant[is_large]);
+            PUSH(machine->arena, &vacant[rank], variable->frame_offset);
+        else if (vacant[rank].count)
+            variable->frame_offset = POP(&vacant[rank]);
         else
-            variable->frame_offset = reserve(&machine->frame, is_large ? 16 : 8, 8);
+            variable->frame_offset = reserve(&machine->frame, 8U << rank, rank ? 16 : 8);
     }
 }
 

@@ -4,6 +4,7 @@ Register new_variable(Machine *machine, bool is_float, uint32_t size) {
     Register reg = machine->variables.count;
     Operand home = {.kind = OPERAND_MEMORY, .anchor = ANCHOR_SPILL, .spilled = reg};
     PUSH(machine->arena, &machine->variables, (Variable){.size = (uint8_t)size, .is_float = is_float, .home = home});
+    machine->has_wide_vectors |= size == storage_size(STORAGE_V32);
     return reg;
 }
 

@@ -147,6 +147,7 @@ typedef struct Machine {
     Function *function;
     Graph *graph;
     bool has_v3, prefers_size, has_handlers, records_positions;
+    bool has_wide_vectors;       // Some variable takes 32 bytes.
     MachineBlock **blocks;       // By the id of the IR's block.
     MachineBlockList order;      // Each after its dominators, with loops in one piece and cold blocks last.
     MachineBlockList layout;     // As in the code.
@@ -192,6 +193,7 @@ void select_instructions(Machine *machine);
 void find_live_ranges(Machine *machine);
 void coalesce_copies(Machine *machine);
 void allocate_registers(Machine *machine);
+void clear_upper_halves(Machine *machine);
 void lay_out_frame(Machine *machine);
 void shrink_wrap(Machine *machine);
 void straighten_jumps(Machine *machine);

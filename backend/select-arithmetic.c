@@ -90,6 +90,33 @@ static Operand select_wide(Selection *selection, MachineOp op, Mnemonic mnemonic
     return bind_output(selection, value_storage(pair.a), result);
 }
 
+// Whether `other` is `value - 1`, or with OP_NEG its negation.
+static bool is_derived_by(const Selection *selection, Opcode op, const Location *value, const Location *other) {
+    const Instruction *definition = look_through(selection, other);
+    if (!definition || definition->op != op || definition->sources[0] != value) return false;
+    return op == OP_NEG || location_is_integer(definition->sources[1], -1);
+}
+
+// x & (x - 1), x & -x and x ^ (x - 1). Returns NO_OPERAND for anything else.
+static Operand select_lowest_bit(Selection *selection, Pair pair) {
+    bool is_and = selection->instruction->op == OP_AND;
+    for (uint32_t turn = 0; turn < 2 && selection->machine->has_v3; turn++, pair = (Pair){pair.b, pair.a}) {
+        bool is_negated = is_and && is_derived_by(selection, OP_NEG, pair.a, pair.b);
+        if (!is_negated && !is_derived_by(selection, OP_ADD, pair.a, pair.b)) continue;
+        Mnemonic mnemonic = is_negated ? X86_BLSI : is_and ? X86_BLSR : X86_BLSMSK;
+        return compute(selection, MACHINE_PLAIN, mnemonic, value_storage(pair.a), source_operand(selection, pair.a, 0),
+                       NO_OPERAND);
+    }
+    return NO_OPERAND;
+}
+
+static Operand select_crc(Selection *selection, Pair pair) {
+    Opcode op = selection->instruction->op;
+    Operand sum = select_pair(selection, MACHINE_TIED, X86_CRC32, pair, 0);
+    if (op != OP_CRC32) selection->last->size = op == OP_CRC32_U1 ? 1 : 2;
+    return sum;
+}
+
 static Operand select_and(Selection *selection, Pair pair) {
     Storage storage = value_storage(pair.a);
     if (location_is_integer(pair.b, UINT8_MAX) || location_is_integer(pair.b, UINT16_MAX) ||
@@ -169,7 +196,16 @@ static Operand select_checked(Selection *selection, Pair pair) {
 static Operand select_integer_pair(Selection *selection) {
     Opcode op = selection->instruction->op;
     Pair pair = ordered_sources(selection->instruction);
+    Operand lowest_bit = op == OP_AND || op == OP_XOR ? select_lowest_bit(selection, pair) : NO_OPERAND;
+    if (lowest_bit.kind) return lowest_bit;
     switch (op) {
+    case OP_DEPOSIT_BITS: return select_pair(selection, MACHINE_PLAIN, X86_PDEP, pair, OR_MEMORY);
+    case OP_GATHER_BITS: return select_pair(selection, MACHINE_PLAIN, X86_PEXT, pair, OR_MEMORY);
+    case OP_BIT_FIELD: return select_pair(selection, MACHINE_PLAIN, X86_BEXTR, pair, 0);
+    case OP_LOW_BITS: return select_pair(selection, MACHINE_PLAIN, X86_BZHI, pair, 0);
+    case OP_CRC32_U1:
+    case OP_CRC32_U2:
+    case OP_CRC32: return select_crc(selection, pair);
     case OP_ADD: return select_add(selection, pair);
     case OP_SUB: return select_subtract(selection, pair);
     case OP_MUL: return select_multiply(selection, pair);

@@ -12,14 +12,16 @@ typedef struct Convention {
     uint32_t integer_count, float_count, stack_size;
 } Convention;
 
-// Returns NO_REGISTER for one that goes in the last 8 bytes of `stack_size`.
+static uint32_t size_on_stack(Storage storage) { return storage_is_vector(storage) ? storage_size(storage) : 8; }
+
+// Returns NO_REGISTER for one that goes in the last bytes of `stack_size`.
 static Register next_argument(Convention *convention, Storage storage) {
     if (storage_is_float(storage)) {
         if (convention->float_count < FLOAT_ARGUMENT_COUNT) return XMM0 + convention->float_count++;
     } else if (convention->integer_count < COUNT_OF(argument_registers)) {
         return argument_registers[convention->integer_count++];
     }
-    convention->stack_size += 8;
+    convention->stack_size += size_on_stack(storage);
     return NO_REGISTER;
 }
 
@@ -27,8 +29,9 @@ static Register next_result(Convention *convention, Storage storage) {
     return storage_is_float(storage) ? XMM0 + convention->float_count++ : result_registers[convention->integer_count++];
 }
 
-static Operand incoming_argument(const Convention *convention) {
-    return (Operand){.kind = OPERAND_MEMORY, .anchor = ANCHOR_ARGUMENTS, .offset = (int32_t)convention->stack_size - 8};
+static Operand incoming_argument(const Convention *convention, const Location *argument) {
+    int32_t offset = (int32_t)(convention->stack_size - size_on_stack(argument->storage));
+    return (Operand){.kind = OPERAND_MEMORY, .anchor = ANCHOR_ARGUMENTS, .offset = offset};
 }
 
 static bool has_tail_call(const Function *function) {
@@ -45,12 +48,13 @@ void locate_parameters(Selection *selection) {
     bool may_be_overwritten = false;
     FOR_EACH (parameter, &machine->function->parameters) {
         if (next_argument(&convention, parameter->storage)) continue;
-        if (convention.stack_size == 8) may_be_overwritten = has_tail_call(machine->function);
+        if (convention.stack_size == size_on_stack(parameter->storage))
+            may_be_overwritten = has_tail_call(machine->function);
         if (may_be_overwritten) continue;
         Register reg = variable_operand(selection, parameter).base;
         Variable *variable = variable_of(machine, reg);
         variable->is_constant = true;
-        variable->home = incoming_argument(&convention);
+        variable->home = incoming_argument(&convention, parameter);
         variable->block = machine->order.items[0];
     }
     selection->incoming_size = convention.stack_size;
@@ -99,7 +103,7 @@ void select_entry(Selection *selection) {
         if (!next_argument(&convention, parameter->storage) && reg &&
             !variable_of(selection->machine, reg)->is_constant)
             assign_result(selection, parameter,
-                          load_from(selection, parameter->storage, incoming_argument(&convention)));
+                          load_from(selection, parameter->storage, incoming_argument(&convention, parameter)));
     }
 }
 
@@ -167,7 +171,7 @@ Operand method_entry(const Method *method, Register descriptor) {
 
 static void pass_on_stack(Selection *selection, const Location *argument, const Convention *convention, MachineOp op) {
     Frame *frame = &selection->machine->frame;
-    Operand place = incoming_argument(convention);
+    Operand place = incoming_argument(convention, argument);
     if (op != MACHINE_TAIL_CALL) {
         place = memory_at(RSP, place.offset);
         if (convention->stack_size > frame->outgoing_size) frame->outgoing_size = convention->stack_size;

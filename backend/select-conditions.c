@@ -86,7 +86,8 @@ FlagTest select_condition(Selection *selection, const Instruction *instruction) 
     bool asks_if_zero = (instruction->condition == CONDITION_EQ || instruction->condition == CONDITION_NE) &&
                         location_is_integer(instruction->sources[1], 0);
     const Instruction *definition = asks_if_zero ? look_through_loads(selection, instruction->sources[0]) : NULL;
-    if (!definition || (definition->op != OP_AND && definition->op != OP_COMPARE && definition->op != OP_IS_INSTANCE))
+    if (!definition || (definition->op != OP_AND && definition->op != OP_COMPARE && definition->op != OP_IS_INSTANCE &&
+                        !is_vector_test(definition)))
         return compare(selection, instruction);
     absorb(selection, instruction->sources[0]);
     FlagTest test;
@@ -94,6 +95,8 @@ FlagTest select_condition(Selection *selection, const Instruction *instruction) 
         test = test_bits(selection, definition);
     else if (definition->op == OP_COMPARE)
         test = compare(selection, definition);
+    else if (is_vector_test(definition))
+        test = select_vector_test(selection, definition);
     else
         test = select_type_test(selection, definition);
     return instruction->condition == CONDITION_NE ? test : flag_test_negated(test);
@@ -174,7 +177,7 @@ static Operand select_extreme(Selection *selection) {
 Operand select_choice(Selection *selection) {
     const Instruction *instruction = selection->instruction;
     Storage storage = value_storage(instruction->sources[2]);
-    Operand extreme = storage_is_float(storage) ? select_extreme(selection) : NO_OPERAND;
+    Operand extreme = storage_is_float(storage) && !storage_is_vector(storage) ? select_extreme(selection) : NO_OPERAND;
     if (extreme.kind) return extreme;
     Operand chosen = source_operand(selection, instruction->sources[2], 0);
     Operand otherwise = source_operand(selection, instruction->sources[3], 0);

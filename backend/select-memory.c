@@ -148,7 +148,8 @@ void select_move(Selection *selection) {
         return;
     }
     bool is_store = location_is_memory(destination);
-    bool has_small_bits = source->kind == LOCATION_FLOAT && (source->storage == STORAGE_R4 || !source->integer);
+    bool has_small_bits = source->kind == LOCATION_FLOAT &&
+                          (source->storage == STORAGE_R4 || (source->storage == STORAGE_R8 && !source->integer));
     Operand value = is_store && has_small_bits ? immediate((int32_t)source->integer)
                                                : source_operand(selection, source, is_store ? OR_IMMEDIATE : 0);
     assign_result(selection, destination, value);
@@ -187,6 +188,13 @@ static bool is_virtual_call_on(const MachineInstruction *instruction, Register o
            instruction->constraints->inputs[0].variable == object;
 }
 
+// A prefetch, or an access through a mask.
+static bool may_not_fault(const Instruction *origin) {
+    if (!origin) return false;
+    return origin->op == OP_PREFETCH ||
+           (opcode_is_on_vectors(origin->op) && (opcode_effects(origin->op) & (READS_MEMORY | WRITES_MEMORY)));
+}
+
 // The first instruction that is sure to fault if `object` is null, provided that nothing before it can be observed.
 // Loads from other objects may come between: if they fault, they throw the same exception.
 static MachineInstruction *find_faulting_access(const Selection *selection, Register object) {
@@ -194,7 +202,7 @@ static MachineInstruction *find_faulting_access(const Selection *selection, Regi
     MachineInstruction *instruction = selection->position;
     for (uint32_t i = 0; instruction && i < LONGEST_SEARCH; i++, instruction = instruction->next) {
         if (is_virtual_call_on(instruction, object)) return instruction;
-        if (instruction->op > MACHINE_COPY) return NULL;
+        if (instruction->op > MACHINE_COPY || may_not_fault(instruction->origin)) return NULL;
         const Operand *access = find_access(instruction);
         if (!access) continue;
         bool is_near = !access->index && access->offset >= 0 && access->offset < NULL_PAGE_SIZE;

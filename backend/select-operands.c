@@ -2,6 +2,7 @@
 #include "backend/selection.h"
 
 #include <assert.h>
+#include <string.h>
 
 MachineInstruction *add_machine(Selection *selection, MachineOp op, Mnemonic mnemonic, uint32_t size, Operand to,
                                 Operand a, Operand b) {
@@ -68,9 +69,10 @@ Operand variable_operand(Selection *selection, const Location *variable) {
 Operand constant_operand(Selection *selection, bool is_float, uint32_t size, Operand home) {
     Machine *machine = selection->machine;
     const MachineLoop *loop = selection->block->is_cold ? NULL : selection->block->loop;
-    uint64_t key[] = {(uintptr_t)loop, size << 24 | is_float << 16 | home.kind << 8 | home.anchor,
-                      (uint64_t)home.offset,
-                      home.anchor == ANCHOR_SYMBOL ? home.symbol->constant[0] : (uint64_t)home.immediate};
+    uint64_t key[3 + COUNT_OF(home.symbol->constant)] = {
+        (uintptr_t)loop, size << 24 | is_float << 16 | home.kind << 8 | home.anchor, (uint64_t)home.offset,
+        home.anchor == ANCHOR_SYMBOL ? home.symbol->constant[0] : (uint64_t)home.immediate};
+    if (home.anchor == ANCHOR_SYMBOL) memcpy(key + 3, home.symbol->constant, home.symbol->constant_size);
     const Register *known = loop ? bytes_map_get(&selection->loop_constants, key, sizeof key) : NULL;
     if (known) return in_register(*known);
     Register reg = new_variable(machine, is_float, size);
@@ -90,10 +92,22 @@ Operand integer_operand(Selection *selection, Storage storage, int64_t value) {
     return constant_operand(selection, false, storage_size(storage), immediate(value));
 }
 
+Operand vector_constant_operand(Selection *selection, Storage storage, VectorBits bits) {
+    uint32_t size = storage_size(storage);
+    Fixup constant = {.kind = FIXUP_CONSTANT, .constant_size = size < 16 ? 16 : size};
+    memcpy(constant.constant, bits.words, constant.constant_size);
+    uint64_t any = 0;
+    uint64_t all = UINT64_MAX;
+    for (uint32_t i = 0; i < constant.constant_size / 8; i++) {
+        any |= bits.words[i];
+        all &= bits.words[i];
+    }
+    Operand home = !any || all == UINT64_MAX ? immediate((int64_t)all) : symbol_memory(selection->machine, constant, 0);
+    return constant_operand(selection, true, size, home);
+}
+
 Operand float_operand(Selection *selection, Storage storage, int64_t bits) {
-    Fixup constant = {.kind = FIXUP_CONSTANT, .constant = {(uint64_t)bits}};
-    Operand home = bits ? symbol_memory(selection->machine, constant, 0) : immediate(0);
-    return constant_operand(selection, true, storage_size(storage), home);
+    return vector_constant_operand(selection, storage, constant_bits(&(Location){.storage = storage, .integer = bits}));
 }
 
 static Operand address_operand(Selection *selection, Fixup symbol, int32_t offset) {
@@ -120,7 +134,12 @@ Operand source_operand(Selection *selection, const Location *source, uint32_t fo
         return constant_operand(selection, false, 8, home);
     }
     case LOCATION_PARAMETER:
-    case LOCATION_LOCAL: return variable_operand(selection, source);
+    case LOCATION_LOCAL: {
+        VectorBits bits;
+        if (storage_is_vector(source->storage) && is_constant_vector(selection->definitions[source->id], &bits))
+            return vector_constant_operand(selection, source->storage, bits);
+        return variable_operand(selection, source);
+    }
     case LOCATION_FIELD_ADDRESS:
     case LOCATION_ELEMENT_ADDRESS:
         return compute(selection, MACHINE_PLAIN, X86_LEA, STORAGE_BYREF, memory_operand(selection, source), NO_OPERAND);

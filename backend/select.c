@@ -109,7 +109,7 @@ static Operand select_value(Selection *selection) {
     case OP_EXCHANGE:
     case OP_EXCHANGE_ADD:
     case OP_COMPARE_EXCHANGE: return select_atomic(selection);
-    default: return select_arithmetic(selection);
+    default: return opcode_is_on_vectors(instruction->op) ? select_vector(selection) : select_arithmetic(selection);
     }
 }
 
@@ -131,6 +131,10 @@ static void select_instruction(Selection *selection) {
     case OP_CHECK_INIT: select_check(selection); break;
     case OP_KEEP_ALIVE:
         add_simple(selection, MACHINE_KEEP_ALIVE, source_operand(selection, instruction->sources[0], 0));
+        break;
+    case OP_PREFETCH:
+        add_machine(selection, MACHINE_PLAIN, (Mnemonic)(X86_PREFETCHNTA + (instruction->sources[1]->integer & 3)), 4,
+                    memory_through(selection, instruction->sources[0]), NO_OPERAND, NO_OPERAND);
         break;
     case OP_FENCE:
         add_machine(selection, MACHINE_PLAIN, X86_LOCK_OR, 4, memory_at(RSP, 0), immediate(0), NO_OPERAND);

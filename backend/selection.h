@@ -5,6 +5,7 @@
 #pragma once
 
 #include "backend/machine.h"
+#include "ir/vector-evaluate.h"
 
 // The `lea` that multiplies an index by 3, 5 or 9, and the earliest instruction that it serves so far.
 typedef struct ScaledIndex {
@@ -71,6 +72,7 @@ Operand variable_operand(Selection *selection, const Location *variable);
 Operand constant_operand(Selection *selection, bool is_float, uint32_t size, Operand home);
 Operand integer_operand(Selection *selection, Storage storage, int64_t value);
 Operand float_operand(Selection *selection, Storage storage, int64_t bits);
+Operand vector_constant_operand(Selection *selection, Storage storage, VectorBits bits);
 Operand type_operand(Selection *selection, Type *type);
 // Any scalar source as a variable, or as what `forms` allows.
 Operand source_operand(Selection *selection, const Location *source, uint32_t forms);
@@ -101,6 +103,12 @@ Operand select_atomic(Selection *selection);
 // Returns false if the instruction does not change memory in place.
 bool select_in_place(Selection *selection);
 Operand select_arithmetic(Selection *selection);
+
+// select-vectors.c
+// NO_OPERAND if the instruction has no result.
+Operand select_vector(Selection *selection);
+bool is_vector_test(const Instruction *instruction);
+FlagTest select_vector_test(Selection *selection, const Instruction *instruction);
 
 // select-conditions.c
 // Both set the flags, and return what to test.

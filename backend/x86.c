@@ -10,14 +10,38 @@ typedef struct MnemonicInfo {
     uint8_t extension;
 } MnemonicInfo;
 
+enum { WIDE = 8 };
+
+// The form of each VectorShape.
+enum {
+    FORM_OF_UNARY = FORM_VECTOR_LOAD,
+    FORM_OF_CONVERT = FORM_VECTOR_LOAD,
+    FORM_OF_UNARY_BYTE = FORM_VECTOR_LOAD,
+    FORM_OF_SHIFT = FORM_VECTOR_SHIFT,
+    FORM_OF_PAIR = FORM_VECTOR_PAIR,
+    FORM_OF_COMMUTING = FORM_VECTOR_PAIR,
+    FORM_OF_COUNTED = FORM_VECTOR_PAIR,
+    FORM_OF_PAIR_BYTE = FORM_VECTOR_PAIR,
+    FORM_OF_BLEND = FORM_VECTOR_PAIR,
+    FORM_OF_FUSED = FORM_VECTOR_FUSED,
+    FORM_OF_FUSED_SCALAR = FORM_VECTOR_FUSED,
+    FORM_OF_MASK = FORM_VECTOR_MASK,
+    FORM_OF_TEST = FORM_VECTOR_LOAD,
+    FORM_OF_MASK_LOAD = FORM_VECTOR_PAIR,
+    FORM_OF_MASK_STORE = FORM_VECTOR_STORE,
+    FORM_OF_MASK_MOVE = FORM_VECTOR_MASK,
+    FORM_OF_STREAM = FORM_VECTOR_STORE,
+};
+
 #define AS_INFO(name, form, prefix, opcode, extension) {FORM_##form, prefix, opcode, extension},
-static const MnemonicInfo mnemonics[MNEMONIC_COUNT] = {MNEMONICS(AS_INFO)};
+#define AS_VECTOR_INFO(name, text, operation, lanes, shape, ...) {(Form)FORM_OF_##shape, __VA_ARGS__},
+static const MnemonicInfo mnemonics[MNEMONIC_COUNT] = {MNEMONICS(AS_INFO) VECTOR_OPCODES(AS_VECTOR_INFO)};
 
 Form mnemonic_form(Mnemonic mnemonic) { return mnemonics[mnemonic].form; }
 
 // The fields of an encoding. Register fields hold a Register, or a ModRM digit.
 typedef struct Fields {
-    bool is_vex, is_wide, is_16_bit, needs_rex;
+    bool is_vex, is_256_bit, is_wide, is_16_bit, needs_rex;
     uint8_t prefix;
     uint32_t opcode;
     Register reg, second_source, in_opcode;
@@ -68,7 +92,7 @@ static void put_vex(Encoding *encoding, const Fields *fields, uint32_t extension
     uint32_t escape = fields->opcode >> 8;
     uint32_t map = 1 + (escape == 0x0f38) + 2 * (escape == 0x0f3a);
     uint32_t prefix = (fields->prefix == 0x66) + 2 * (fields->prefix == 0xf3) + 3 * (fields->prefix == 0xf2);
-    uint32_t tail = (~fields->second_source & 15) << 3 | prefix;
+    uint32_t tail = (~fields->second_source & 15) << 3 | (uint32_t)fields->is_256_bit << 2 | prefix;
     if (map == 1 && !fields->is_wide && !(extensions & 3)) {
         put(encoding, 0xc5, 1);
         put(encoding, (~extensions & 4) << 5 | tail, 1);
@@ -90,6 +114,7 @@ static Encoding put_fields(const Fields *fields) {
         if (fields->prefix) put(&encoding, fields->prefix, 1);
         if (extensions || fields->is_wide || fields->needs_rex)
             put(&encoding, 0x40 | (uint32_t)fields->is_wide << 3 | extensions, 1);
+        if (fields->opcode >> 16) put(&encoding, fields->opcode >> 16, 1);
         if (fields->opcode >> 8) put(&encoding, fields->opcode >> 8, 1);
     }
     put(&encoding, fields->opcode + low_bits(fields->in_opcode), 1);
@@ -176,6 +201,8 @@ static void describe_integer(Fields *fields, const MnemonicInfo *info, const X86
         *fields = (Fields){.opcode = info->opcode + instruction->test, .needs_rex = byte_needs_rex(&operands[0])};
         set_operands(fields, 0, &operands[0]);
         return;
+    case FORM_CRC: set_operands(fields, operands[0].base, &operands[1]); break;
+    case FORM_HINT:
     case FORM_INDIRECT:
         fields->is_wide = false;
         set_operands(fields, info->extension, &operands[0]);
@@ -188,7 +215,7 @@ static void describe_integer(Fields *fields, const MnemonicInfo *info, const X86
     }
 }
 
-static void describe_vector(Fields *fields, const MnemonicInfo *info, const X86Instruction *instruction) {
+static void describe_scalar(Fields *fields, const MnemonicInfo *info, const X86Instruction *instruction) {
     const Operand *operands = instruction->operands;
     bool is_double = instruction->size == 8;
     bool has_three = operands[2].kind != OPERAND_NONE;
@@ -201,6 +228,11 @@ static void describe_vector(Fields *fields, const MnemonicInfo *info, const X86I
         fields->second_source = operands[2].base;
         fields->is_wide = is_double;
         if (info->form == FORM_BMI_ROTATE) set_immediate(fields, operands[2].immediate, 1);
+        break;
+    case FORM_BMI_UNARY:
+        fields->reg = info->extension;
+        fields->second_source = operands[0].base;
+        fields->is_wide = is_double;
         break;
     case FORM_SCALAR: fields->prefix = is_double ? 0xf2 : 0xf3; break;
     case FORM_PACKED: break;
@@ -227,6 +259,24 @@ static void describe_vector(Fields *fields, const MnemonicInfo *info, const X86I
     }
 }
 
+static void describe_vector(Fields *fields, const MnemonicInfo *info, const Operand *operands) {
+    fields->is_wide = info->extension == WIDE;
+    if (!operands[0].kind) return;
+    bool has_three = operands[2].kind && operands[2].kind != OPERAND_IMMEDIATE;
+    const Operand *last = &operands[1 + has_three];
+    if (has_three) fields->second_source = operands[1].base;
+    if (info->form == FORM_VECTOR_STORE) {
+        set_operands(fields, last->base, &operands[0]);
+    } else if (info->form == FORM_VECTOR_SHIFT) {
+        set_operands(fields, info->extension, last);
+        fields->second_source = operands[0].base;
+    } else {
+        set_operands(fields, operands[0].base, last);
+    }
+    if (last[1].kind)
+        set_immediate(fields, last[1].kind == OPERAND_REGISTER ? last[1].base << 4 : last[1].immediate, 1);
+}
+
 Encoding x86_encode(const X86Instruction *instruction, bool has_vex) {
     const MnemonicInfo *info = &mnemonics[instruction->mnemonic];
     if (instruction->mnemonic == X86_VERBATIM) {
@@ -240,7 +290,11 @@ Encoding x86_encode(const X86Instruction *instruction, bool has_vex) {
     } else {
         assert(has_vex || info->opcode >> 8 == 0x0f);
         fields.is_vex = has_vex;
-        describe_vector(&fields, info, instruction);
+        fields.is_256_bit = instruction->size == 32;
+        if (info->form < FORM_VECTOR_LOAD)
+            describe_scalar(&fields, info, instruction);
+        else
+            describe_vector(&fields, info, instruction->operands);
     }
     return put_fields(&fields);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/code.h"
+#include "ir/vector-opcodes.h"
 
 // A processor register, or from FIRST_VARIABLE on, a variable that waits for one.
 typedef uint32_t Register;
@@ -127,8 +128,11 @@ typedef enum Form {
     FORM_IN_OPCODE,  // register
     FORM_SET,        // either
     FORM_INDIRECT,   // either
+    FORM_HINT,       // memory
+    FORM_CRC,        // register, either. The size is the source's.
     FORM_BMI_SHIFT,  // register, either, register
     FORM_BMI_ROTATE, // register, either, immediate
+    FORM_BMI_UNARY,  // register, either
     FORM_BMI,        // register, register, either
     // Without VEX, the first two operands of the next three forms are one register.
     FORM_SCALAR,        // xmm, xmm, either
@@ -137,12 +141,20 @@ typedef enum Form {
     FORM_CROSS_LOAD,    // register, either: one is an integer and one a float
     FORM_CROSS_STORE,   // either, xmm
     FORM_FLOAT_COMPARE, // xmm, either
-    FORM_FLOAT_MOVE,    // xmm, either; or memory, xmm. The size may be 16.
+    FORM_FLOAT_MOVE,    // xmm, either; or memory, xmm. The size may be 16 or 32.
     FORM_ROUND,         // xmm, xmm, either. VEX only, like the next.
     FORM_FUSED,         // xmm, xmm, either
+    // The size of these is 16 or 32. Each may end with an immediate, and the pair with a mask.
+    FORM_VECTOR_LOAD,  // register, either
+    FORM_VECTOR_MASK,  // register, register
+    FORM_VECTOR_PAIR,  // register, register, either
+    FORM_VECTOR_FUSED, // Likewise, and the first is read too.
+    FORM_VECTOR_SHIFT, // register, register
+    FORM_VECTOR_STORE, // either, register; or memory, mask, register
 } Form;
 
-// Columns: name, form, prefix, opcode with its escape bytes, extension (the ModRM digit, or the rounding mode).
+// Columns: name, form, prefix, opcode with its escape bytes, extension (the ModRM digit, the rounding mode, or WIDE
+// for VEX.W). Those of VECTOR_OPCODES follow, in its order.
 #define MNEMONICS(X)                                                      \
     X(RET, BARE, 0, 0xc3, 0)                                              \
     X(LEAVE, BARE, 0, 0xc9, 0)                                            \
@@ -190,11 +202,23 @@ typedef enum Form {
     X(SET, SET, 0, 0x0f90, 0)                                             \
     X(CALL, INDIRECT, 0, 0xff, 2)                                         \
     X(JMP, INDIRECT, 0, 0xff, 4)                                          \
+    X(PREFETCHNTA, HINT, 0, 0x0f18, 0)                                    \
+    X(PREFETCHT0, HINT, 0, 0x0f18, 1)                                     \
+    X(PREFETCHT1, HINT, 0, 0x0f18, 2)                                     \
+    X(PREFETCHT2, HINT, 0, 0x0f18, 3)                                     \
+    X(CRC32, CRC, 0xf2, 0x0f38f1, 0)                                      \
+    X(BEXTR, BMI_SHIFT, 0, 0x0f38f7, 0)                                   \
+    X(BZHI, BMI_SHIFT, 0, 0x0f38f5, 0)                                    \
     X(SHLX, BMI_SHIFT, 0x66, 0x0f38f7, 0)                                 \
     X(SHRX, BMI_SHIFT, 0xf2, 0x0f38f7, 0)                                 \
     X(SARX, BMI_SHIFT, 0xf3, 0x0f38f7, 0)                                 \
     X(RORX, BMI_ROTATE, 0xf2, 0x0f3af0, 0)                                \
     X(ANDN, BMI, 0, 0x0f38f2, 0)                                          \
+    X(PDEP, BMI, 0xf2, 0x0f38f5, 0)                                       \
+    X(PEXT, BMI, 0xf3, 0x0f38f5, 0)                                       \
+    X(BLSR, BMI_UNARY, 0, 0x0f38f3, 1)                                    \
+    X(BLSMSK, BMI_UNARY, 0, 0x0f38f3, 2)                                  \
+    X(BLSI, BMI_UNARY, 0, 0x0f38f3, 3)                                    \
     X(FLOAT_SQRT, SCALAR, 0, 0x0f51, 0)                                   \
     X(FLOAT_ADD, SCALAR, 0, 0x0f58, 0)                                    \
     X(FLOAT_MUL, SCALAR, 0, 0x0f59, 0)                                    \
@@ -217,11 +241,29 @@ typedef enum Form {
     X(ROUND_DOWN, ROUND, 0x66, 0x0f3a0a, 9)                               \
     X(ROUND_UP, ROUND, 0x66, 0x0f3a0a, 10)                                \
     X(ROUND_TO_ZERO, ROUND, 0x66, 0x0f3a0a, 11)                           \
-    X(FMADD231, FUSED, 0x66, 0x0f38b9, 0)
+    X(FMADD231, FUSED, 0x66, 0x0f38b9, 0)                                 \
+    X(VZEROUPPER, VECTOR_LOAD, 0, 0x0f77, 0) /* It has no operands. */    \
+    X(VPBROADCASTB, VECTOR_LOAD, 0x66, 0x0f3878, 0)                       \
+    X(VPBROADCASTW, VECTOR_LOAD, 0x66, 0x0f3879, 0)                       \
+    X(VPBROADCASTD, VECTOR_LOAD, 0x66, 0x0f3858, 0)                       \
+    X(VPBROADCASTQ, VECTOR_LOAD, 0x66, 0x0f3859, 0)                       \
+    X(VPEXTRB, VECTOR_STORE, 0x66, 0x0f3a14, 0)                           \
+    X(VPEXTRW, VECTOR_STORE, 0x66, 0x0f3a15, 0)                           \
+    X(VPEXTRD, VECTOR_STORE, 0x66, 0x0f3a16, 0)                           \
+    X(VPEXTRQ, VECTOR_STORE, 0x66, 0x0f3a16, WIDE)                        \
+    X(VEXTRACTI128, VECTOR_STORE, 0x66, 0x0f3a39, 0)                      \
+    X(VPINSRB, VECTOR_PAIR, 0x66, 0x0f3a20, 0)                            \
+    X(VPINSRW, VECTOR_PAIR, 0x66, 0x0fc4, 0)                              \
+    X(VPINSRD, VECTOR_PAIR, 0x66, 0x0f3a22, 0)                            \
+    X(VPINSRQ, VECTOR_PAIR, 0x66, 0x0f3a22, WIDE)                         \
+    X(VINSERTPS, VECTOR_PAIR, 0x66, 0x0f3a21, 0)                          \
+    X(VINSERTI128, VECTOR_PAIR, 0x66, 0x0f3a38, 0)
 
-#define AS_MNEMONIC(name, form, prefix, opcode, extension) X86_##name,
-typedef enum Mnemonic { MNEMONICS(AS_MNEMONIC) MNEMONIC_COUNT } Mnemonic;
+#define AS_MNEMONIC(name, ...) X86_##name,
+typedef enum Mnemonic { MNEMONICS(AS_MNEMONIC) VECTOR_OPCODES(AS_MNEMONIC) MNEMONIC_COUNT } Mnemonic;
 #undef AS_MNEMONIC
+
+static inline Mnemonic vector_mnemonic(Opcode op) { return (Mnemonic)(MNEMONIC_COUNT - (OPCODE_COUNT - op)); }
 
 Form mnemonic_form(Mnemonic mnemonic);
 
@@ -229,7 +271,7 @@ typedef struct X86Instruction {
     Mnemonic mnemonic;
     uint32_t size; // In bytes. Push and pop take 4, their default.
     FlagTest test; // Of cmov and set.
-    Operand operands[3];
+    Operand operands[4];
 } X86Instruction;
 
 typedef struct Encoding {

@@ -74,6 +74,22 @@ static bool fits_unsigned(Storage storage, UnsignedWide exact, uint64_t *result)
     return exact >> width_in_bits(storage) == 0;
 }
 
+static uint64_t low_bits(uint64_t value, uint64_t count) { return count < 64 ? value & ~(UINT64_MAX << count) : value; }
+
+static uint64_t move_bits(Opcode op, uint64_t value, uint64_t mask) {
+    uint64_t result = 0;
+    for (uint64_t dense = 1; mask; mask &= mask - 1, dense <<= 1) {
+        uint64_t sparse = mask & -mask;
+        if (value & (op == OP_DEPOSIT_BITS ? dense : sparse)) result |= op == OP_DEPOSIT_BITS ? sparse : dense;
+    }
+    return result;
+}
+
+static uint32_t crc32c(uint32_t sum, uint64_t data, uint32_t bit_count) {
+    for (uint32_t i = 0; i < bit_count; i++) sum = sum >> 1 ^ ((sum ^ data >> i) & 1 ? 0x82f63b78 : 0);
+    return sum;
+}
+
 static bool evaluate_integer_pair(Opcode op, Storage storage, int64_t a, int64_t b, uint64_t *result) {
     uint32_t width = width_in_bits(storage);
     uint64_t x = zero_extended(storage, a);
@@ -96,6 +112,13 @@ static bool evaluate_integer_pair(Opcode op, Storage storage, int64_t a, int64_t
     case OP_SHR: *result = (uint64_t)(a >> count); return true;
     case OP_USHR: *result = x >> count; return true;
     case OP_ROTATE_LEFT: *result = count ? x << count | x >> (width - count) : x; return true;
+    case OP_DEPOSIT_BITS:
+    case OP_GATHER_BITS: *result = move_bits(op, x, y); return true;
+    case OP_BIT_FIELD: *result = (uint8_t)y < width ? low_bits(x >> (uint8_t)y, (uint8_t)(y >> 8)) : 0; return true;
+    case OP_LOW_BITS: *result = low_bits(x, (uint8_t)y); return true;
+    case OP_CRC32_U1: *result = crc32c((uint32_t)x, y, 8); return true;
+    case OP_CRC32_U2: *result = crc32c((uint32_t)x, y, 16); return true;
+    case OP_CRC32: *result = crc32c((uint32_t)x, y, width); return true;
     case OP_ADD_CHECKED: return fits_signed(storage, (Wide)a + b, result);
     case OP_SUB_CHECKED: return fits_signed(storage, (Wide)a - b, result);
     case OP_MUL_CHECKED: return fits_signed(storage, (Wide)a * b, result);
@@ -191,7 +214,7 @@ static bool evaluate_float(Opcode op, Storage to, Storage from, const int64_t *s
 
 bool evaluate(Opcode op, Storage to, Storage from, const int64_t *sources, int64_t *result) {
     int count = opcode_source_count(op);
-    if (count < 1 || !storage_size(from)) return false;
+    if (count < 1 || opcode_is_on_vectors(op) || !storage_size(from)) return false;
     uint64_t bits = 0;
     bool has_result = false;
     if (storage_is_float(from)) {

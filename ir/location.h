@@ -19,7 +19,7 @@ typedef struct Slot {
 typedef enum LocationKind {
     // Constants.
     LOCATION_INTEGER,      // `integer`, sign-extended if I4. Null is zero as a REF.
-    LOCATION_FLOAT,        // `integer` has the bits, zero-extended if R4.
+    LOCATION_FLOAT,        // `integer` has the bits, zero-extended if R4. A vector has them in each eight bytes.
     LOCATION_TYPE,         // The descriptor of `handle`, which is also its RuntimeType object.
     LOCATION_FUNCTION,     // The address of `method`.
     LOCATION_DATA,         // The address of `data` + offset: a string, an image object, a static field's address.

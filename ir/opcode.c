@@ -7,7 +7,25 @@ typedef struct OpcodeInfo {
 } OpcodeInfo;
 
 #define AS_INFO(name, text, sources, effects) {text, sources, effects},
-static const OpcodeInfo opcodes[OPCODE_COUNT] = {OPCODES(AS_INFO)};
+#define AS_VECTOR_INFO(name, text, operation, lanes, shape, ...) {text, OF_SHAPE_##shape},
+#define OF_SHAPE_UNARY 1, NO_EFFECTS
+#define OF_SHAPE_CONVERT 1, NO_EFFECTS
+#define OF_SHAPE_UNARY_BYTE 2, NO_EFFECTS
+#define OF_SHAPE_SHIFT 2, NO_EFFECTS
+#define OF_SHAPE_PAIR 2, NO_EFFECTS
+#define OF_SHAPE_COMMUTING 2, COMMUTES
+#define OF_SHAPE_COUNTED 2, NO_EFFECTS
+#define OF_SHAPE_PAIR_BYTE 3, NO_EFFECTS
+#define OF_SHAPE_BLEND 3, NO_EFFECTS
+#define OF_SHAPE_FUSED 3, NO_EFFECTS
+#define OF_SHAPE_FUSED_SCALAR 3, NO_EFFECTS
+#define OF_SHAPE_MASK 1, NO_EFFECTS
+#define OF_SHAPE_TEST 2, NO_EFFECTS
+#define OF_SHAPE_MASK_LOAD 2, READS_MEMORY | IS_GUARDED
+#define OF_SHAPE_MASK_STORE 3, WRITES_MEMORY | IS_PINNED
+#define OF_SHAPE_MASK_MOVE 3, WRITES_MEMORY | IS_PINNED
+#define OF_SHAPE_STREAM 2, WRITES_MEMORY | IS_PINNED
+static const OpcodeInfo opcodes[OPCODE_COUNT] = {OPCODES(AS_INFO) VECTOR_OPCODES(AS_VECTOR_INFO)};
 
 #define AS_TEXT(name, text) text,
 static const char *const condition_names[CONDITION_COUNT] = {CONDITIONS(AS_TEXT)};

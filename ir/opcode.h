@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "ir/vector-opcodes.h"
+
 // Memory operands add their own reads and writes to these.
 typedef enum Effect {
     NO_EFFECTS = 0,
@@ -56,7 +58,7 @@ enum { MANY = -1 };
     X(UMUL_CHECKED, "umul_checked", 2, MAY_THROW | COMMUTES)                                                           \
     X(SQRT, "sqrt", 1, NO_EFFECTS)                                                                                     \
     X(ABS, "abs", 1, NO_EFFECTS) /* Floats only. */                                                                    \
-    /* The next eight appear only at x86-64-v3. */                                                                     \
+    /* From here to crc32, they appear only at x86-64-v3. */                                                           \
     X(FLOOR, "floor", 1, NO_EFFECTS)                                                                                   \
     X(CEILING, "ceiling", 1, NO_EFFECTS)                                                                               \
     X(TRUNCATE, "truncate", 1, NO_EFFECTS)                                                                             \
@@ -65,6 +67,13 @@ enum { MANY = -1 };
     X(POP_COUNT, "pop_count", 1, NO_EFFECTS)                                                                           \
     X(LEADING_ZEROS, "leading_zeros", 1, NO_EFFECTS)                                                                   \
     X(TRAILING_ZEROS, "trailing_zeros", 1, NO_EFFECTS)                                                                 \
+    X(DEPOSIT_BITS, "deposit_bits", 2, NO_EFFECTS) /* These four are pdep, pext, bextr and bzhi. */                    \
+    X(GATHER_BITS, "gather_bits", 2, NO_EFFECTS)                                                                       \
+    X(BIT_FIELD, "bit_field", 2, NO_EFFECTS)                                                                           \
+    X(LOW_BITS, "low_bits", 2, NO_EFFECTS)                                                                             \
+    X(CRC32_U1, "crc32_u1", 2, NO_EFFECTS) /* CRC-32C: the sum so far, and one byte, two, or all. */                   \
+    X(CRC32_U2, "crc32_u2", 2, NO_EFFECTS)                                                                             \
+    X(CRC32, "crc32", 2, NO_EFFECTS)                                                                                   \
     X(EXTEND_I1, "extend_i1", 1, NO_EFFECTS) /* These four go from I4 to I4. */                                        \
     X(EXTEND_U1, "extend_u1", 1, NO_EFFECTS)                                                                           \
     X(EXTEND_I2, "extend_i2", 1, NO_EFFECTS)                                                                           \
@@ -94,6 +103,7 @@ enum { MANY = -1 };
     X(STACK_ALLOCATE, "stack_allocate", 1, IS_UNIQUE | IS_GUARDED) /* An I8 count of bytes, not zeroed. */             \
     X(THREAD_STATE, "thread_state", 0, NO_EFFECTS)                                                                     \
     X(KEEP_ALIVE, "keep_alive", 1, IS_PINNED)                                                                          \
+    X(PREFETCH, "prefetch", 2, IS_PINNED) /* An address, and a constant: the cache's level, or 0 for non-temporal. */  \
     /* Atomics take an address and give the old value. They are full fences. See Instruction.access. */                \
     X(EXCHANGE, "exchange", 2, READS_MEMORY | WRITES_MEMORY | IS_PINNED)                                               \
     X(EXCHANGE_ADD, "exchange_add", 2, READS_MEMORY | WRITES_MEMORY | IS_PINNED)                                       \
@@ -113,11 +123,19 @@ enum { MANY = -1 };
     X(RETHROW, "rethrow", 1, ENDS_BLOCK | ANY_EFFECT)                                                                  \
     X(RESUME, "resume", 2, ENDS_BLOCK | ANY_EFFECT) /* Ends a cleanup. The sources are the results of its catch. */    \
     X(UNSUPPORTED, "unsupported", 1, ENDS_BLOCK | ANY_EFFECT) /* Throws with this string. Reaching it warns. */        \
-    X(UNREACHABLE, "unreachable", 0, ENDS_BLOCK)
+    X(UNREACHABLE, "unreachable", 0, ENDS_BLOCK)                                                                       \
+    /* Vectors, at x86-64-v3. An index and a size in bytes are constants. A lane of 16 bytes is a V16. */              \
+    X(VECTOR_OF, "vector_of", MANY, NO_EFFECTS) /* One source for each lane. */                                        \
+    X(BROADCAST, "broadcast", 2, NO_EFFECTS)    /* value, size: the value's first bytes in each lane. */               \
+    X(LANE, "lane", 3, NO_EFFECTS)              /* vector, index, size. A narrow lane is extended with zeros. */       \
+    X(WITH_LANE, "with_lane", 4, NO_EFFECTS)    /* vector, index, size, value */
 
-#define AS_OPCODE(name, text, sources, effects) OP_##name,
-typedef enum Opcode { OPCODES(AS_OPCODE) OPCODE_COUNT } Opcode;
+#define AS_OPCODE(name, ...) OP_##name,
+typedef enum Opcode { OPCODES(AS_OPCODE) VECTOR_OPCODES(AS_OPCODE) OPCODE_COUNT } Opcode;
 #undef AS_OPCODE
+
+#define FIRST_VECTOR_OPCODE ((Opcode)(OP_WITH_LANE + 1))
+static inline bool opcode_is_on_vectors(Opcode op) { return op >= OP_VECTOR_OF; }
 
 // Those with a U compare integers as unsigned, and hold of floats if either is NaN. So does NE; the others do not.
 // clang-format off

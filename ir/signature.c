@@ -1,6 +1,8 @@
 #include "ir/signature.h"
 
-static const OpcodeSignature signatures[OPCODE_COUNT] = {
+#include "ir/vector.h"
+
+static const OpcodeSignature signatures[FIRST_VECTOR_OPCODE] = {
     [OP_NOP] = {.result = NO_OPERAND},
     [OP_MOVE] = {SAME_ANYTHING, .sources = {SAME_ANYTHING}},
     [OP_CLEAR] = {.result = SAME_ANYTHING},
@@ -40,6 +42,13 @@ static const OpcodeSignature signatures[OPCODE_COUNT] = {
     [OP_POP_COUNT] = {SAME_INTEGER, {SAME_INTEGER}, .needs_v3 = true},
     [OP_LEADING_ZEROS] = {SAME_INTEGER, {SAME_INTEGER}, .needs_v3 = true},
     [OP_TRAILING_ZEROS] = {SAME_INTEGER, {SAME_INTEGER}, .needs_v3 = true},
+    [OP_DEPOSIT_BITS] = {SAME_INTEGER, {SAME_INTEGER, SAME_INTEGER}, .needs_v3 = true},
+    [OP_GATHER_BITS] = {SAME_INTEGER, {SAME_INTEGER, SAME_INTEGER}, .needs_v3 = true},
+    [OP_BIT_FIELD] = {SAME_INTEGER, {SAME_INTEGER, SAME_INTEGER}, .needs_v3 = true},
+    [OP_LOW_BITS] = {SAME_INTEGER, {SAME_INTEGER, SAME_INTEGER}, .needs_v3 = true},
+    [OP_CRC32_U1] = {SAME_INTEGER, {SAME_INTEGER, SAME_INTEGER}, .needs_v3 = true},
+    [OP_CRC32_U2] = {SAME_INTEGER, {SAME_INTEGER, SAME_INTEGER}, .needs_v3 = true},
+    [OP_CRC32] = {SAME_INTEGER, {SAME_INTEGER, SAME_INTEGER}, .needs_v3 = true},
     [OP_EXTEND_I1] = {AN_I4, .sources = {AN_I4}},
     [OP_EXTEND_U1] = {AN_I4, .sources = {AN_I4}},
     [OP_EXTEND_I2] = {AN_I4, .sources = {AN_I4}},
@@ -69,6 +78,7 @@ static const OpcodeSignature signatures[OPCODE_COUNT] = {
     [OP_STACK_ALLOCATE] = {A_WORD, .sources = {A_WORD}},
     [OP_THREAD_STATE] = {.result = A_WORD},
     [OP_KEEP_ALIVE] = {NO_OPERAND, .sources = {ANY_SCALAR}},
+    [OP_PREFETCH] = {NO_OPERAND, .sources = {A_WORD, A_BYTE}},
     [OP_EXCHANGE] = {SAME_INTEGER, {A_WORD, SAME_INTEGER}, .detail = DETAIL_ACCESS, .may_drop_result = true},
     [OP_EXCHANGE_ADD] = {SAME_INTEGER, {A_WORD, SAME_INTEGER}, .detail = DETAIL_ACCESS, .may_drop_result = true},
     [OP_COMPARE_EXCHANGE] = {SAME_INTEGER,
@@ -91,6 +101,32 @@ static const OpcodeSignature signatures[OPCODE_COUNT] = {
     [OP_RESUME] = {NO_OPERAND, .sources = {A_WORD, A_WORD}},
     [OP_UNSUPPORTED] = {NO_OPERAND, .sources = {A_WORD}},
     [OP_UNREACHABLE] = {.result = NO_OPERAND},
+    [OP_VECTOR_OF] = {ANY_VECTOR, {ANY_SCALAR}, .needs_v3 = true},
+    [OP_BROADCAST] = {ANY_VECTOR, {ANY_SCALAR, A_BYTE}, .needs_v3 = true},
+    [OP_LANE] = {ANY_SCALAR, {ANY_VECTOR, A_BYTE, A_BYTE}, .needs_v3 = true},
+    [OP_WITH_LANE] = {SAME_VECTOR, {SAME_VECTOR, A_BYTE, A_BYTE, ANY_SCALAR}, .needs_v3 = true},
 };
 
-const OpcodeSignature *opcode_signature(Opcode op) { return &signatures[op]; }
+static const OpcodeSignature vector_signatures[SHAPE_COUNT] = {
+    [SHAPE_UNARY] = {SAME_VECTOR, {SAME_VECTOR}, .needs_v3 = true},
+    [SHAPE_CONVERT] = {ANY_VECTOR, {FLOAT_OR_VECTOR}, .needs_v3 = true},
+    [SHAPE_UNARY_BYTE] = {SAME_VECTOR, {SAME_VECTOR, A_BYTE}, .needs_v3 = true},
+    [SHAPE_SHIFT] = {SAME_VECTOR, {SAME_VECTOR, A_BYTE}, .needs_v3 = true},
+    [SHAPE_PAIR] = {SAME_VECTOR, {SAME_VECTOR, SAME_VECTOR}, .needs_v3 = true},
+    [SHAPE_COMMUTING] = {SAME_VECTOR, {SAME_VECTOR, SAME_VECTOR}, .needs_v3 = true},
+    [SHAPE_COUNTED] = {SAME_VECTOR, {SAME_VECTOR, ANY_VECTOR}, .needs_v3 = true},
+    [SHAPE_PAIR_BYTE] = {SAME_VECTOR, {SAME_VECTOR, SAME_VECTOR, A_BYTE}, .needs_v3 = true},
+    [SHAPE_BLEND] = {SAME_VECTOR, {SAME_VECTOR, SAME_VECTOR, SAME_VECTOR}, .needs_v3 = true},
+    [SHAPE_FUSED] = {SAME_VECTOR, {SAME_VECTOR, SAME_VECTOR, SAME_VECTOR}, .needs_v3 = true},
+    [SHAPE_FUSED_SCALAR] = {SAME_VECTOR, {SAME_VECTOR, SAME_VECTOR, SAME_VECTOR}, .needs_v3 = true},
+    [SHAPE_MASK] = {AN_I4, {SAME_VECTOR}, .needs_v3 = true},
+    [SHAPE_TEST] = {AN_I4, {SAME_VECTOR, SAME_VECTOR}, .needs_v3 = true},
+    [SHAPE_MASK_LOAD] = {SAME_VECTOR, {A_WORD, SAME_VECTOR}, .needs_v3 = true},
+    [SHAPE_MASK_STORE] = {NO_OPERAND, {A_WORD, SAME_VECTOR, SAME_VECTOR}, .needs_v3 = true},
+    [SHAPE_MASK_MOVE] = {NO_OPERAND, {SAME_VECTOR, SAME_VECTOR, A_WORD}, .needs_v3 = true},
+    [SHAPE_STREAM] = {NO_OPERAND, {A_WORD, SAME_VECTOR}, .needs_v3 = true},
+};
+
+const OpcodeSignature *opcode_signature(Opcode op) {
+    return op < FIRST_VECTOR_OPCODE ? &signatures[op] : &vector_signatures[vector_opcode(op).shape];
+}

@@ -7,14 +7,18 @@
 typedef enum OperandRule {
     NO_OPERAND,
     SAME_ANYTHING, // A STRUCT too.
-    SAME_SCALAR,
+    SAME_SCALAR,   // Here and below, a vector counts as a scalar but not as a float.
     SAME_INTEGER,
+    SAME_VECTOR,
     SAME_FLOAT,
     ANY_SCALAR,
     ANY_INTEGER,
     ANY_FLOAT,
     AN_I4,
     A_WORD,
+    ANY_VECTOR,
+    FLOAT_OR_VECTOR,
+    A_BYTE, // A constant I4 from 0 to 255.
 } OperandRule;
 
 // The member of Instruction that the opcode uses besides its operands.

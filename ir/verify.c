@@ -200,7 +200,13 @@ static const char *check_rule(OperandRule rule, const Location *operand, const L
     Storage storage = storage_class(operand->storage);
     REQUIRE(storage != STORAGE_STRUCT || rule == SAME_ANYTHING, "only move and clear take a struct");
     REQUIRE(is_integer_class(storage) || (rule != SAME_INTEGER && rule != ANY_INTEGER), "an integer is expected");
-    REQUIRE(storage_is_float(storage) || (rule != SAME_FLOAT && rule != ANY_FLOAT), "a float is expected");
+    bool is_vector = storage_is_vector(storage);
+    REQUIRE((storage_is_float(storage) && !is_vector) || (rule != SAME_FLOAT && rule != ANY_FLOAT),
+            "a float is expected");
+    REQUIRE(is_vector || (rule != SAME_VECTOR && rule != ANY_VECTOR), "a vector is expected");
+    REQUIRE(storage_is_float(storage) || rule != FLOAT_OR_VECTOR, "a float or a vector is expected");
+    REQUIRE(rule != A_BYTE || (operand->kind == LOCATION_INTEGER && (uint64_t)operand->integer <= UINT8_MAX),
+            "a constant from 0 to 255 is expected");
     REQUIRE(storage == STORAGE_I4 || rule != AN_I4, "an i4 is expected");
     REQUIRE(storage == STORAGE_I8 || rule != A_WORD, "an i8, a ref or a byref is expected");
     if (!rule_is_shared(rule)) return NULL;
@@ -244,6 +250,46 @@ static const char *check_return(const Function *function, const Instruction *ins
         REQUIRE(storage_class(instruction->sources[i]->storage) == storage_class(function->results[i]),
                 "a returned value must have the storage of the function's result");
     return NULL;
+}
+
+static bool suits_lane(const Location *value, uint64_t size) {
+    uint32_t own_size = storage_size(storage_widened(value->storage));
+    return size == own_size || ((size == 1 || size == 2) && storage_class(value->storage) == STORAGE_I4);
+}
+
+static const char *check_lanes(const Instruction *instruction) {
+    Location *const *sources = instruction->sources;
+    const Location *destination = instruction->destination;
+    uint32_t count = instruction->source_count;
+    uint32_t width = storage_size((instruction->op == OP_LANE ? sources[0] : destination)->storage);
+    if (instruction->op == OP_VECTOR_OF) {
+        REQUIRE(count > 1 && width % count == 0, "the sources must fill the vector");
+        for (uint32_t i = 0; i < count; i++)
+            REQUIRE(suits_lane(sources[i], width / count), "a value must suit the size of its lane");
+    } else if (instruction->op == OP_BROADCAST) {
+        uint32_t size = (uint32_t)sources[1]->integer;
+        REQUIRE(is_power_of_two(size) && size <= sizeof(int64_t) && size <= location_size(sources[0]),
+                "a value must suit the size of its lane");
+    } else {
+        uint64_t size = (uint64_t)sources[2]->integer;
+        REQUIRE(size < width && suits_lane(instruction->op == OP_LANE ? destination : sources[3], size),
+                "a value must suit the size of its lane");
+        REQUIRE((uint64_t)sources[1]->integer < width / size, "the lane must lie within the vector");
+    }
+    return NULL;
+}
+
+static const char *check_vectors(const Function *function, const Instruction *instruction) {
+    Opcode op = instruction->op;
+    bool has_vector = instruction->destination && storage_is_vector(instruction->destination->storage);
+    for (uint32_t i = 0; i < instruction->source_count; i++)
+        has_vector |= storage_is_vector(instruction->sources[i]->storage);
+    if (!has_vector) return NULL;
+    REQUIRE(function->program->cpu_level >= CPU_X86_64_V3, "a vector needs x86-64-v3");
+    bool computes = (is_arithmetic(op) && op != OP_SELECT) || (opcode_signature(op)->detail == DETAIL_CONDITION &&
+                                                               storage_is_vector(instruction->sources[0]->storage));
+    REQUIRE(!computes, "vectors have instructions of their own");
+    return op >= OP_VECTOR_OF && op <= OP_WITH_LANE ? check_lanes(instruction) : NULL;
 }
 
 // What the opcode's signature cannot say.
@@ -307,6 +353,7 @@ static const char *check_instruction(Verifier *verifier, const Instruction *inst
     REQUIRE_VALID(check_detail(instruction));
     REQUIRE(!opcode_signature(instruction->op)->needs_v3 || function->program->cpu_level >= CPU_X86_64_V3,
             "the instruction needs x86-64-v3");
+    REQUIRE_VALID(check_vectors(function, instruction));
     return check_special_rules(function, instruction);
 }
 

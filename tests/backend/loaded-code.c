@@ -159,7 +159,7 @@ static uint8_t *fixup_target(const Fixup *fixup) {
         return fixup->method->body ? loaded.functions.items[fixup->method->id].start : place_gate(HELPER_COUNT);
     case FIXUP_HELPER: return place_gate(fixup->helper);
     case FIXUP_DATA: return place_once(fixup->data, NULL, fixup->data->size);
-    case FIXUP_CONSTANT: return place(fixup->constant, sizeof fixup->constant);
+    case FIXUP_CONSTANT: return place(fixup->constant, fixup->constant_size);
     default: break;
     }
     const Type *type = fixup->type;

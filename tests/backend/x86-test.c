@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "backend/x86.h"
+#include "ir/vector.h"
 
 // Each word of `shapes` is a list of operands: r is an integer register, x an xmm register, m memory, i an immediate
 // of the instruction's size, c a count, and = the first operand again, which only VEX spells out.
@@ -69,6 +70,18 @@ static const Case cases[] = {
     {X86_SET, 4, "setnle", "r m", false},
     {X86_CALL, 8, "call", "r m", false},
     {X86_JMP, 8, "jmp", "r m", false},
+    {X86_PREFETCHNTA, 4, "prefetchnta", "m", false},
+    {X86_PREFETCHT0, 4, "prefetcht0", "m", false},
+    {X86_PREFETCHT1, 4, "prefetcht1", "m", false},
+    {X86_PREFETCHT2, 4, "prefetcht2", "m", false},
+    {X86_CRC32, 15, "crc32", "rr rm", false},
+    {X86_BEXTR, 12, "bextr", "rrr rmr", true},
+    {X86_BZHI, 12, "bzhi", "rrr rmr", true},
+    {X86_PDEP, 12, "pdep", "rrr rrm", true},
+    {X86_PEXT, 12, "pext", "rrr rrm", true},
+    {X86_BLSR, 12, "blsr", "rr rm", true},
+    {X86_BLSMSK, 12, "blsmsk", "rr rm", true},
+    {X86_BLSI, 12, "blsi", "rr rm", true},
     {X86_SHLX, 12, "shlx", "rrr rmr", true},
     {X86_SHRX, 12, "shrx", "rrr rmr", true},
     {X86_SARX, 12, "sarx", "rrr rmr", true},
@@ -99,6 +112,23 @@ static const Case cases[] = {
     {X86_ROUND_UP, 12, "roundss roundsd", "xxx", true},
     {X86_ROUND_TO_ZERO, 12, "roundss roundsd", "xxx", true},
     {X86_FMADD231, 12, "fmadd231ss fmadd231sd", "xxx xxm", true},
+    {X86_FLOAT_MOVE, 32, "movups", "xm mx", true},
+    {X86_VZEROUPPER, 16, "zeroupper", "", true},
+    {X86_VPBROADCASTB, 48, "pbroadcastb", "xx xm", true},
+    {X86_VPBROADCASTW, 48, "pbroadcastw", "xx", true},
+    {X86_VPBROADCASTD, 48, "pbroadcastd", "xx", true},
+    {X86_VPBROADCASTQ, 48, "pbroadcastq", "xx", true},
+    {X86_VPEXTRB, 16, "pextrb", "rxc", true},
+    {X86_VPEXTRW, 16, "pextrw", "rxc", true},
+    {X86_VPEXTRD, 16, "pextrd", "rxc", true},
+    {X86_VPEXTRQ, 16, "pextrq", "rxc", true},
+    {X86_VEXTRACTI128, 32, "extracti128", "xxc", true},
+    {X86_VPINSRB, 16, "pinsrb", "xxrc xxmc", true},
+    {X86_VPINSRW, 16, "pinsrw", "xxrc", true},
+    {X86_VPINSRD, 16, "pinsrd", "xxrc", true},
+    {X86_VPINSRQ, 16, "pinsrq", "xxrc", true},
+    {X86_VINSERTPS, 16, "insertps", "xxxc", true},
+    {X86_VINSERTI128, 32, "inserti128", "xxxc", true},
 };
 
 static const int64_t numbers[] = {0, 1, -1, 127, 128, -128, -129, 255, 32767, INT32_MAX, INT32_MIN};
@@ -125,7 +155,8 @@ static Operand make_operand(char shape, uint32_t position, uint32_t variant) {
 
 static Register register_from(ZydisRegister reg) {
     if (reg == ZYDIS_REGISTER_NONE || reg == ZYDIS_REGISTER_RIP) return NO_REGISTER;
-    if (ZydisRegisterGetClass(reg) == ZYDIS_REGCLASS_XMM) return XMM0 + (Register)ZydisRegisterGetId(reg);
+    ZydisRegisterClass kind = ZydisRegisterGetClass(reg);
+    if (kind == ZYDIS_REGCLASS_XMM || kind == ZYDIS_REGCLASS_YMM) return XMM0 + (Register)ZydisRegisterGetId(reg);
     assert_false(reg >= ZYDIS_REGISTER_AH && reg <= ZYDIS_REGISTER_BH);
     return RAX + (Register)ZydisRegisterGetId(ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg));
 }
@@ -136,7 +167,8 @@ static void check_operand(Operand asked, const ZydisDecodedOperand *read, uint32
         assert_int_equal(register_from(read->reg.value), asked.base);
     } else if (asked.kind == OPERAND_IMMEDIATE) {
         assert_int_equal(read->type, ZYDIS_OPERAND_TYPE_IMMEDIATE);
-        assert_int_equal(read->imm.value.u << (64 - 8 * size), (uint64_t)asked.immediate << (64 - 8 * size));
+        uint32_t spare_bits = size < 8 ? 64 - 8 * size : 0;
+        assert_int_equal(read->imm.value.u << spare_bits, (uint64_t)asked.immediate << spare_bits);
     } else {
         assert_int_equal(read->type, ZYDIS_OPERAND_TYPE_MEMORY);
         assert_int_equal(read->mem.base == ZYDIS_REGISTER_RIP, asked.anchor == ANCHOR_SYMBOL);
@@ -163,8 +195,8 @@ static bool has_plain_width(const X86Instruction *instruction) {
     if (instruction->mnemonic == X86_MOV && instruction->operands[1].kind == OPERAND_IMMEDIATE)
         return instruction->size < 8 || instruction->operands[0].kind == OPERAND_MEMORY ||
                instruction->operands[1].immediate < 0;
-    return (form > FORM_BARE && form < FORM_IN_OPCODE) || (form >= FORM_INDIRECT && form <= FORM_BMI) ||
-           (form >= FORM_FROM_INTEGER && form <= FORM_CROSS_STORE);
+    return (form > FORM_BARE && form < FORM_IN_OPCODE) || form == FORM_INDIRECT ||
+           (form >= FORM_BMI_SHIFT && form <= FORM_BMI) || (form >= FORM_FROM_INTEGER && form <= FORM_CROSS_STORE);
 }
 
 static void check_instruction(const X86Instruction *instruction, const char *name, const char *shape, bool has_vex) {
@@ -172,7 +204,8 @@ static void check_instruction(const X86Instruction *instruction, const char *nam
     ZydisDisassembledInstruction read = decode(&encoding);
     const char *read_name = ZydisMnemonicGetString(read.info.mnemonic);
     if (mnemonic_form(instruction->mnemonic) >= FORM_SCALAR && has_vex) assert_int_equal(*read_name++, 'v');
-    assert_int_equal(strlen(read_name), strcspn(name, " "));
+    assert_int_equal(strlen(read_name), strcspn(name, " _"));
+    if (instruction->size >= 16 && has_vex) assert_int_equal(read.info.avx.vector_length, 8 * instruction->size);
     assert_memory_equal(read_name, name, strlen(read_name));
     if (has_plain_width(instruction)) assert_int_equal(read.info.operand_width, 8 * instruction->size);
     bool is_locked = instruction->mnemonic == X86_LOCK_OR || instruction->mnemonic == X86_LOCK_XADD ||
@@ -204,14 +237,48 @@ static void encodes_every_form_with_every_register(void **state) {
     for (const Case *tested = cases; tested < cases + COUNT_OF(cases); tested++) {
         is_tested[tested->mnemonic] = true;
         const char *name = tested->names;
-        for (uint32_t size = 1; size <= 16; size *= 2) {
+        for (uint32_t size = 1; size <= 32; size *= 2) {
             if (!(tested->sizes & size)) continue;
             for (const char *shape = tested->shapes; shape; shape = next_word(shape))
                 check_shape(tested, size, name, shape);
             if (next_word(name)) name = next_word(name);
         }
     }
-    for (Mnemonic mnemonic = 0; mnemonic < MNEMONIC_COUNT; mnemonic++) assert_true(is_tested[mnemonic]);
+    for (Mnemonic mnemonic = 0; mnemonic < vector_mnemonic(FIRST_VECTOR_OPCODE); mnemonic++)
+        assert_true(is_tested[mnemonic]);
+}
+
+static void encodes_each_vector_opcode_as_its_name_says(void **state) {
+    (void)state;
+    static const char *const shapes[SHAPE_COUNT] = {[SHAPE_UNARY] = "xx xm",
+                                                    [SHAPE_CONVERT] = "xx xm",
+                                                    [SHAPE_UNARY_BYTE] = "xxc xmc",
+                                                    [SHAPE_SHIFT] = "xxc",
+                                                    [SHAPE_PAIR] = "xxx xxm",
+                                                    [SHAPE_COMMUTING] = "xxx xxm",
+                                                    [SHAPE_COUNTED] = "xxx xxm",
+                                                    [SHAPE_PAIR_BYTE] = "xxxc xxmc",
+                                                    [SHAPE_BLEND] = "xxxx xxmx",
+                                                    [SHAPE_FUSED] = "xxx xxm",
+                                                    [SHAPE_FUSED_SCALAR] = "xxx xxm",
+                                                    [SHAPE_MASK] = "rx",
+                                                    [SHAPE_TEST] = "xx xm",
+                                                    [SHAPE_MASK_LOAD] = "xxm",
+                                                    [SHAPE_MASK_STORE] = "mxx",
+                                                    [SHAPE_MASK_MOVE] = "xx",
+                                                    [SHAPE_STREAM] = "mx"};
+    for (Opcode op = FIRST_VECTOR_OPCODE; op < OPCODE_COUNT; op++) {
+        VectorOpcode info = vector_opcode(op);
+        bool crosses_halves = info.operation >= VECTOR_PERMUTE_HALVES && info.operation <= VECTOR_PERMUTE_EIGHTHS;
+        for (const char *shape = shapes[info.shape]; shape; shape = next_word(shape)) {
+            for (uint32_t variant = 0; variant < VARIANT_COUNT; variant += 97) {
+                X86Instruction instruction = {.mnemonic = vector_mnemonic(op), .size = crosses_halves ? 32 : 16};
+                for (uint32_t i = 0; i < strcspn(shape, " "); i++)
+                    instruction.operands[i] = make_operand(shape[i], i, variant + i / 3);
+                check_instruction(&instruction, opcode_name(op) + 1, shape, true);
+            }
+        }
+    }
 }
 
 static void loads_a_constant_in_the_fewest_bytes(void **state) {
@@ -233,6 +300,7 @@ static void loads_a_constant_in_the_fewest_bytes(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(encodes_every_form_with_every_register),
+        cmocka_unit_test(encodes_each_vector_opcode_as_its_name_says),
         cmocka_unit_test(loads_a_constant_in_the_fewest_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
