@@ -18,6 +18,7 @@ static Block *next_edge(Visit *visit) {
     return visit->successors_left ? visit->block->successors.items[--visit->successors_left] : NULL;
 }
 
+// It also counts the edges into each block, as the capacity of its predecessors.
 static void find_order(Graph *graph, const Function *function) {
     uint32_t capacity = function->block_id_limit;
     Visit *stack = NEW_ARRAY(graph->arena, Visit, capacity);
@@ -26,6 +27,7 @@ static void find_order(Graph *graph, const Function *function) {
     uint32_t first = capacity;
     Block *next = function->blocks.items[0];
     do {
+        if (next) graph_node(graph, next)->predecessors.capacity++;
         if (!next) {
             order[--first] = stack[--depth].block;
         } else if (!graph_node(graph, next)->is_reachable) {
@@ -39,7 +41,17 @@ static void find_order(Graph *graph, const Function *function) {
 
 static void add_predecessor(Graph *graph, const Block *block, Block *predecessor) {
     BlockList *predecessors = &graph_node(graph, block)->predecessors;
-    if (!predecessors->count || LAST(predecessors) != predecessor) PUSH(graph->arena, predecessors, predecessor);
+    if (!predecessors->count || LAST(predecessors) != predecessor) predecessors->items[predecessors->count++] = predecessor;
+}
+
+static void make_room_for_predecessors(Graph *graph, const Function *function) {
+    size_t total = 0;
+    for (uint32_t id = 0; id < function->block_id_limit; id++) total += graph->nodes[id].predecessors.capacity;
+    Block **room = NEW_ARRAY(graph->arena, Block *, total);
+    for (uint32_t id = 0; id < function->block_id_limit; id++) {
+        graph->nodes[id].predecessors.items = room;
+        room += graph->nodes[id].predecessors.capacity;
+    }
 }
 
 Graph *graph_new(const Function *function, Arena *arena) {
@@ -47,6 +59,7 @@ Graph *graph_new(const Function *function, Arena *arena) {
     graph->arena = arena;
     graph->nodes = NEW_ARRAY(arena, Node, function->block_id_limit);
     find_order(graph, function);
+    make_room_for_predecessors(graph, function);
     FOR_EACH (block, &graph->order) {
         graph_node(graph, block)->order = block_index;
         FOR_EACH (successor, &block->successors) add_predecessor(graph, successor, block);

@@ -25,6 +25,7 @@ typedef enum PassFlag {
 #define PASSES(X)                                                                                                      \
     X(DEAD_BLOCKS, "dead-blocks", remove_dead_blocks, REQUIRED, "removes blocks that the entry cannot reach")          \
     X(FORWARD, "forward", forward_early, OPTIONAL, "replaces temporaries that are used once by their sources")         \
+    X(PARK_LOCALS, "park-locals", park_locals, REQUIRED, "keeps most long-lived locals of a huge method in the frame") \
     X(SSA, "ssa", build_ssa, REQUIRED, "assigns each local once, and places phis")                                     \
     X(FOLD, "fold", fold, NEEDS_SSA,                                                                                   \
       "propagates constants and copies, and simplifies arithmetic, addresses and branches")                            \
@@ -86,7 +87,7 @@ typedef struct Stage {
     { (const PassId[]){__VA_ARGS__}, COUNT_OF(((const PassId[]){__VA_ARGS__})), most_rounds }
 
 // On each method as it is imported.
-static const Stage early_stage = STAGE(1, PASS_DEAD_BLOCKS, PASS_FORWARD, PASS_SSA, PASS_FOLD, PASS_SIMPLIFY_PHIS,
+static const Stage early_stage = STAGE(1, PASS_DEAD_BLOCKS, PASS_FORWARD, PASS_PARK_LOCALS, PASS_SSA, PASS_FOLD, PASS_SIMPLIFY_PHIS,
                                        PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
 
 // On each method as it is reached. A `static readonly` field that has become a constant may decide branches.
@@ -104,7 +105,7 @@ static const Stage lowering_stage =
     STAGE(1, PASS_RANGES, PASS_IF_CONVERT, PASS_SHAPE_LOOPS, PASS_HOIST, PASS_VERSION_LOOPS, PASS_DIVIDE, PASS_FOLD,
           PASS_GVN, PASS_FOLD_MEMORY, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
 static const Stage final_stage =
-    STAGE(1, PASS_SINK_CLEARS, PASS_SKIP_BARRIERS, PASS_FORWARD_LATE, PASS_DEAD_CODE, PASS_SPLIT_EDGES, PASS_ORDER);
+    STAGE(1, PASS_PARK_LOCALS, PASS_SINK_CLEARS, PASS_SKIP_BARRIERS, PASS_FORWARD_LATE, PASS_DEAD_CODE, PASS_SPLIT_EDGES, PASS_ORDER);
 static const Stage merging_stage = STAGE(1, PASS_MERGE_FUNCTIONS);
 static const Stage unoptimised_stage = STAGE(1, PASS_SPLIT_EDGES, PASS_ORDER);
 

@@ -1,6 +1,6 @@
 #include "opt/relations.h"
 
-enum { STEPS_PER_QUESTION = 120, DEEPEST_PROOF = 9 };
+enum { STEPS_PER_QUESTION = 120, DEEPEST_PROOF = 9, MOST_RELATIONS_TRIED = 48 };
 
 // Sums of 64-bit bounds must not wrap. Arenas align to eight bytes only.
 typedef __int128 Wide __attribute__((aligned(8)));
@@ -151,7 +151,6 @@ static bool follows_from(Relations *relations, Position position, Claim claim, c
 }
 
 static bool by_relations(Relations *relations, Position position, Claim claim, bool is_direct) {
-    enum { MOST_RELATIONS_TRIED = 48 };
     const Location *sides[] = {claim.low, is_direct && claim.low ? NULL : claim.high};
     for (size_t side = 0; side < COUNT_OF(sides); side++) {
         if (!is_tracked(relations, sides[side])) continue;
@@ -325,6 +324,7 @@ bool prove_not_null(const Relations *relations, Position position, const Locatio
     if (!is_tracked(relations, value))
         return location_is_constant(value) && value_is_not_null(relations->values, value);
     FOR_EACH (relation, &relations->lists[value->id]) {
+        if (relation_index == MOST_RELATIONS_TRIED) break;
         Claim claim = relation->claim;
         if (relation->is_inequality && !claim.slack && !(claim.low && claim.high) &&
             holds_at(relations, relation, position))
