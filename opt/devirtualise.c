@@ -2,6 +2,7 @@
 // - A virtual call becomes direct if the receiver's possible types all have one target. With two or three types and a
 //   small target, it becomes a choice among direct calls.
 // - An indirect call of a known address becomes direct, and the fields of a delegate that was made here are known.
+// - A call of a delegate that has few likely targets tests for each, and calls it directly.
 // - A test for a class that has no instance fails, and an array of a class that has no subclass takes any instance.
 //   before:  r = call_virtual Area s       after:  t = type_of s
 //                                                  branch eq t, Circle: circle, square
@@ -11,7 +12,7 @@
 #include "opt/remarks.h"
 #include "opt/world.h"
 
-enum { MOST_GUARDED_TYPES = 3, SMALL_TARGET_SIZE = 40 };
+enum { MOST_GUARDED_TYPES = 3, SMALL_TARGET_SIZE = 40, TINY_TARGET_SIZE = 12 };
 
 // The targets that a receiver can have.
 typedef struct Choice {
@@ -19,6 +20,7 @@ typedef struct Choice {
     Target targets[MOST_GUARDED_TYPES];
     uint32_t count; // One more than the array holds if there are too many.
     bool has_one_method, has_array;
+    bool is_tiny; // A delegate's targets are hardly larger than their calls.
 } Choice;
 
 static bool may_be_receiver(const Program *program, Fact known, Type *type) {
@@ -65,6 +67,38 @@ static bool is_worth_guarding(const Function *function, const PassContext *conte
     return false;
 }
 
+// C# keeps the delegate of a lambda in a field, and makes it on the path that finds the field empty.
+static const MethodList *likely_targets(const Values *values, const World *world, const Location *delegate) {
+    const Instruction *phi = value_defined_by(values, delegate, OP_PHI);
+    MethodList *targets = NEW(values->scratch, MethodList);
+    for (uint32_t i = 0; phi && i < phi->source_count; i++) {
+        Method *target = new_delegate_target(value_definition(values, phi->sources[i]));
+        if (target) PUSH(values->scratch, targets, target);
+    }
+    return targets->count ? targets : world_delegate_targets(world, value_type(values, delegate).type);
+}
+
+// Only the user's own methods are worth it: those of the library are mostly callbacks that seldom run.
+static Choice find_delegate_choice(const Values *values, const PassContext *context, Instruction *call) {
+    const Instruction *load = value_definition(values, call->sources[call->source_count - 1]);
+    if (!load || !instruction_is_load(load) || load->sources[0]->kind != LOCATION_FIELD) return (Choice){0};
+    const MethodList *targets = likely_targets(values, context->world, load->sources[0]->base);
+    if (!targets || context->level == OPTIMIZE_SIZE || call->is_tail_call) return (Choice){0};
+    Choice choice = {.call = call, .is_tiny = true};
+    bool has_small_target = false;
+    FOR_EACH (target, targets) {
+        const Summary *summary = world_summary(context->world, values->function->method, target);
+        if (choice.count == MOST_GUARDED_TYPES || !summary->body ||
+            !call_fits_body(call, call->source_count - 1, summary->body))
+            return (Choice){0};
+        choice.targets[choice.count++].method = target;
+        choice.is_tiny &= summary->size <= TINY_TARGET_SIZE;
+        has_small_target |=
+            summary->size <= SMALL_TARGET_SIZE && !(target->flags & (METHOD_NO_INLINING | METHOD_IS_LIBRARY));
+    }
+    return has_small_target ? choice : (Choice){0};
+}
+
 static Instruction *append_at_call(Function *function, Block *block, const Instruction *call, Opcode op,
                                    uint32_t source_count, Location *const *sources) {
     Instruction *instruction = instruction_new(function, op, NULL, source_count, sources);
@@ -74,8 +108,10 @@ static Instruction *append_at_call(Function *function, Block *block, const Instr
     return instruction;
 }
 
+// With no method, the call stays indirect.
 static void append_direct_call(Function *function, Block *block, const Instruction *call, Method *method, Block *join) {
-    Instruction *direct = append_at_call(function, block, call, OP_CALL, call->source_count, call->sources);
+    uint32_t count = call->source_count - (method && call->op == OP_CALL_INDIRECT);
+    Instruction *direct = append_at_call(function, block, call, method ? OP_CALL : call->op, count, call->sources);
     direct->method = method;
     direct->extra_result_count = call->extra_result_count;
     direct->extra_results = NEW_ARRAY(&function->arena, Location *, call->extra_result_count);
@@ -96,19 +132,26 @@ static void guard_call(Function *function, const Choice *choice) {
     for (uint32_t i = instruction_result_count(call); i-- > 0;)
         instruction_insert_before(join->first, instruction_new(function, OP_PHI, instruction_result(call, i), 0, NULL));
     instruction_unlink(call);
-    Location *type = new_local(function, STORAGE_REF, function->program->runtime_type);
-    append_at_call(function, block, call, OP_TYPE_OF, 1, call->sources)->destination = type;
-    for (uint32_t i = 0; i + 1 < choice->count; i++) {
-        Location *sources[] = {type, new_type_handle(function, choice->targets[i].type)};
+    bool is_virtual = call->op == OP_CALL_VIRTUAL;
+    Location *tested = call->sources[call->source_count - 1];
+    if (is_virtual) {
+        tested = new_local(function, STORAGE_REF, function->program->runtime_type);
+        append_at_call(function, block, call, OP_TYPE_OF, 1, call->sources)->destination = tested;
+    }
+    for (uint32_t i = 0; i + is_virtual < choice->count; i++) {
+        Target target = choice->targets[i];
+        Location *sources[] = {tested, is_virtual ? new_type_handle(function, target.type)
+                                                  : new_function_address(function, target.method)};
         append_at_call(function, block, call, OP_BRANCH, 2, sources)->condition = CONDITION_EQ;
         Block *match = function_add_block(function, block->handler);
         Block *other = function_add_block(function, block->handler);
         PUSH(&function->arena, &block->successors, match);
         PUSH(&function->arena, &block->successors, other);
-        append_direct_call(function, match, call, choice->targets[i].method, join);
+        append_direct_call(function, match, call, target.method, join);
         block = other;
     }
-    append_direct_call(function, block, call, choice->targets[choice->count - 1].method, join);
+    block->is_cold = !is_virtual; // So it is not guarded again, either.
+    append_direct_call(function, block, call, is_virtual ? choice->targets[choice->count - 1].method : NULL, join);
 }
 
 typedef VECTOR(Choice) ChoiceList;
@@ -123,8 +166,8 @@ static bool guard_calls(Function *function, const ChoiceList *choices, Arena *sc
     bool has_changed = false;
     for (uint32_t i = choices->count; i-- > 0;) {
         const Block *block = choices->items[i].call->block;
-        if (is_cold[block->id] || ((function->method->flags & METHOD_IS_LIBRARY) && !graph_node(graph, block)->loop))
-            continue;
+        bool needs_loop = (function->method->flags & METHOD_IS_LIBRARY) && !choices->items[i].is_tiny;
+        if (is_cold[block->id] || (needs_loop && !graph_node(graph, block)->loop)) continue;
         guard_call(function, &choices->items[i]);
         has_changed = true;
     }
@@ -167,7 +210,12 @@ static bool resolve(Values *values, const PassContext *context, Instruction *ins
     Function *function = values->function;
     switch (instruction->op) {
     case OP_MOVE: return instruction_is_load(instruction) && resolve_delegate_field(values, instruction);
-    case OP_CALL_INDIRECT: return resolve_indirect_call(values, instruction);
+    case OP_CALL_INDIRECT: {
+        if (resolve_indirect_call(values, instruction)) return true;
+        Choice choice = find_delegate_choice(values, context, instruction);
+        if (choice.count) PUSH(context->scratch, choices, choice);
+        return false;
+    }
     case OP_IS_INSTANCE:
         if (world_may_have_instance(context->world, instruction->type)) return false;
         instruction_become(function, instruction, OP_MOVE, new_zero(function, STORAGE_I4), NULL);
@@ -227,7 +275,7 @@ void explain_virtual_calls(Function *function, const PassContext *context) {
         FOR_EACH_INSTRUCTION (call, block) {
             if (is_inlined_from_library(call)) continue;
             if (call->op == OP_CALL_VIRTUAL) explain_virtual_call(&values, context, call);
-            if (call->op == OP_CALL_INDIRECT)
+            if (call->op == OP_CALL_INDIRECT && !block->is_cold)
                 remark_at(
                     context, function, call,
                     "the call of a delegate or a function pointer was not devirtualised: its target is not known here");

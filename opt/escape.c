@@ -65,12 +65,21 @@ static void insert_zero(Function *function, Instruction *position, Location *pla
     instruction_insert_before(position, zeroing);
 }
 
+// A short array is zeroed by its elements, which can become variables if unrolling makes every index a constant.
+static Storage zeroing_piece(const Candidate *candidate) {
+    enum { SHORT_ARRAY_BYTES = 64 };
+    const Type *element = candidate->allocation->type->element;
+    bool is_short = element && candidate->size - candidate->start <= SHORT_ARRAY_BYTES;
+    return is_short && storage_size(element->storage) == sizeof(int32_t) ? element->storage : STORAGE_I8;
+}
+
 static void move_to_frame(Function *function, const Candidate *candidate, Arena *scratch) {
     Instruction *allocation = candidate->allocation;
     Slot *slot = new_slot(function, NULL, candidate->size, 8);
     slot->name = allocation->destination->name;
-    for (uint32_t offset = candidate->start; candidate->is_indexed && offset < candidate->size; offset += 8)
-        insert_zero(function, allocation, new_slot_access(function, slot, (int32_t)offset, STORAGE_I8, NULL));
+    Storage piece = candidate->is_indexed ? zeroing_piece(candidate) : STORAGE_VOID;
+    for (uint32_t offset = candidate->start; piece && offset < candidate->size; offset += storage_size(piece))
+        insert_zero(function, allocation, new_slot_access(function, slot, (int32_t)offset, piece, NULL));
     Map zeroed = {0};
     FOR_EACH (access, &candidate->accesses) {
         access->kind = LOCATION_SLOT;

@@ -111,7 +111,8 @@ static uint32_t allowance_for(const Inliner *inliner, const Candidate *candidate
     if (caller->role && !candidate->call->site) allowance += THUNK_ALLOWANCE;
     // A callee with a loop of its own spends its time there, and is better off with all the registers.
     if (callee->has_loop) return allowance + argument_allowance(inliner, candidate);
-    if (candidate->loop_depth) allowance = is_library ? LIBRARY_LOOP_ALLOWANCE : USER_LOOP_ALLOWANCE;
+    bool is_all_library = caller->flags & method->flags & METHOD_IS_LIBRARY;
+    if (candidate->loop_depth) allowance = is_all_library ? LIBRARY_LOOP_ALLOWANCE : USER_LOOP_ALLOWANCE;
     if (world_has_one_caller(inliner->context->world, method) && !candidate->call->site)
         allowance += ONLY_CALLER_ALLOWANCE;
     return allowance + argument_allowance(inliner, candidate);

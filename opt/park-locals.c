@@ -37,7 +37,8 @@ static void note_instruction(const Parker *parker, Instruction *instruction) {
     FOR_EACH_USE (use, instruction) {
         if ((*use)->kind != LOCATION_LOCAL) continue;
         Local *local = &parker->locals[(*use)->id];
-        Block *block = instruction->op == OP_PHI ? instruction->incoming[use - instruction->sources] : instruction->block;
+        Block *block =
+            instruction->op == OP_PHI ? instruction->incoming[use - instruction->sources] : instruction->block;
         local->location = *use;
         local->use_count++;
         if (!local->assigners.count || LAST(&local->assigners) != block) note_block(parker, &local->readers, block);
@@ -52,7 +53,8 @@ static bool lives_long(Parker *parker, const Local *local) {
     parker->pending.count = 0;
     FOR_EACH (block, &local->assigners) parker->visits[block->id] = mark;
     FOR_EACH (block, &local->readers)
-        if (!parker->function->is_ssa || parker->visits[block->id] != mark) PUSH(parker->scratch, &parker->pending, block);
+        if (!parker->function->is_ssa || parker->visits[block->id] != mark)
+            PUSH(parker->scratch, &parker->pending, block);
     FOR_EACH (block, &parker->pending) {
         FOR_EACH (predecessor, &graph_node(parker->graph, block)->predecessors) {
             if (++edge_count > LONG_LIFE_IN_EDGES) return true;

@@ -40,6 +40,8 @@ typedef enum PassFlag {
       "makes virtual and delegate calls direct")                                                                       \
     X(INLINE, "inline", inline_calls, OPTIONAL | NEEDS_SSA | NEEDS_WORLD | OPENS_UP,                                   \
       "replaces calls by the bodies of their callees")                                                                 \
+    X(UNROLL, "unroll", unroll_loops, OPTIONAL | NEEDS_SSA | OPENS_UP,                                                 \
+      "replaces a loop of a few rounds by copies of its body")                                                         \
     X(ESCAPE, "escape", keep_objects_in_frame, OPTIONAL | NEEDS_SSA | OPENS_UP,                                        \
       "keeps objects that go nowhere else off the heap")                                                               \
     X(SCALAR_REPLACE, "scalar-replace", replace_scalars, OPTIONAL | OPENS_UP,                                          \
@@ -55,6 +57,8 @@ typedef enum PassFlag {
     X(HOIST, "hoist", hoist_invariants, OPTIONAL | NEEDS_SSA, "moves what does not change out of loops")               \
     X(VERSION_LOOPS, "version-loops", version_loops, OPTIONAL | NEEDS_SSA,                                             \
       "tests a loop's checks once, before a copy without them")                                                        \
+    X(REDUCE_STRENGTH, "reduce-strength", reduce_strength, OPTIONAL | NEEDS_SSA,                                       \
+      "turns what a loop computes from its counter into a counter")                                                    \
     X(DIVIDE, "divide", divide_by_constants, OPTIONAL | NEEDS_SSA, "turns division by a constant into multiplication") \
     X(SINK_CLEARS, "sink-clears", sink_clears, OPTIONAL, "zeroes a struct only on the path that uses it")              \
     X(SKIP_BARRIERS, "skip-barriers", skip_barriers, OPTIONAL | NEEDS_SSA,                                             \
@@ -87,25 +91,26 @@ typedef struct Stage {
     { (const PassId[]){__VA_ARGS__}, COUNT_OF(((const PassId[]){__VA_ARGS__})), most_rounds }
 
 // On each method as it is imported.
-static const Stage early_stage = STAGE(1, PASS_DEAD_BLOCKS, PASS_FORWARD, PASS_PARK_LOCALS, PASS_SSA, PASS_FOLD, PASS_SIMPLIFY_PHIS,
-                                       PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
+static const Stage early_stage = STAGE(1, PASS_DEAD_BLOCKS, PASS_FORWARD, PASS_PARK_LOCALS, PASS_SSA, PASS_FOLD,
+                                       PASS_SIMPLIFY_PHIS, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
 
 // On each method as it is reached. A `static readonly` field that has become a constant may decide branches.
 static const Stage reached_stage =
     STAGE(1, PASS_PREINIT, PASS_FOLD, PASS_SIMPLIFY_PHIS, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
 
 // Callees first. What these two leave is what callers inline.
-static const Stage main_stage = STAGE(4, PASS_DEVIRTUALISE, PASS_INLINE, PASS_FOLD, PASS_DEAD_CODE, PASS_MERGE_BLOCKS,
-                                      PASS_ESCAPE, PASS_SCALAR_REPLACE, PASS_FOLD, PASS_SIMPLIFY_PHIS, PASS_GVN,
-                                      PASS_FOLD, PASS_DEAD_CODE, PASS_MERGE_BLOCKS, PASS_THREAD_JUMPS);
+static const Stage main_stage =
+    STAGE(4, PASS_DEVIRTUALISE, PASS_INLINE, PASS_FOLD, PASS_DEAD_CODE, PASS_MERGE_BLOCKS, PASS_UNROLL, PASS_FOLD,
+          PASS_ESCAPE, PASS_SCALAR_REPLACE, PASS_FOLD, PASS_SIMPLIFY_PHIS, PASS_GVN, PASS_FOLD, PASS_DEAD_CODE,
+          PASS_MERGE_BLOCKS, PASS_THREAD_JUMPS);
 static const Stage closing_stage = STAGE(1, PASS_FOLD, PASS_FOLD_MEMORY, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
 
 // Once nothing more will be inlined.
 static const Stage lowering_stage =
-    STAGE(1, PASS_RANGES, PASS_IF_CONVERT, PASS_SHAPE_LOOPS, PASS_HOIST, PASS_VERSION_LOOPS, PASS_DIVIDE, PASS_FOLD,
-          PASS_GVN, PASS_FOLD_MEMORY, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
-static const Stage final_stage =
-    STAGE(1, PASS_PARK_LOCALS, PASS_SINK_CLEARS, PASS_SKIP_BARRIERS, PASS_FORWARD_LATE, PASS_DEAD_CODE, PASS_SPLIT_EDGES, PASS_ORDER);
+    STAGE(1, PASS_RANGES, PASS_IF_CONVERT, PASS_SHAPE_LOOPS, PASS_HOIST, PASS_VERSION_LOOPS, PASS_REDUCE_STRENGTH,
+          PASS_DIVIDE, PASS_FOLD, PASS_GVN, PASS_FOLD_MEMORY, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
+static const Stage final_stage = STAGE(1, PASS_PARK_LOCALS, PASS_SINK_CLEARS, PASS_SKIP_BARRIERS, PASS_FORWARD_LATE,
+                                       PASS_DEAD_CODE, PASS_SPLIT_EDGES, PASS_ORDER);
 static const Stage merging_stage = STAGE(1, PASS_MERGE_FUNCTIONS);
 static const Stage unoptimised_stage = STAGE(1, PASS_SPLIT_EDGES, PASS_ORDER);
 

@@ -5,6 +5,8 @@
 
 #include "base/parallel.h"
 
+enum { FEW_TARGETS = 3 };
+
 typedef struct Member {
     Summary early, late;
     Function *optimised; // With `late`, it is guarded by the world's lock.
@@ -23,6 +25,7 @@ struct World {
     Member *members; // By method id.
     MethodList ranked;
     _Atomic uint8_t *verdicts; // By type id. Threads that race to fill one in agree.
+    Map delegate_targets;      // A MethodList by type id.
     bool *has_subclass;        // By type id.
     pthread_mutex_t lock;
     pthread_cond_t has_finished;
@@ -55,8 +58,45 @@ static void add_callee(World *world, Member *caller, Method *callee, uint32_t we
     if (callee->body) PUSH(&world->arena, &caller->callees, callee);
 }
 
+static void add_delegate_target(World *world, const Type *type, Method *target) {
+    if (!type || !(type->flags & TYPE_IS_DELEGATE) || !target) return;
+    MethodList *targets = map_get(&world->delegate_targets, type->id);
+    if (!targets) map_put(&world->arena, &world->delegate_targets, type->id, targets = NEW(&world->arena, MethodList));
+    FOR_EACH (known, targets)
+        if (known == target) return;
+    if (targets->count <= FEW_TARGETS) PUSH(&world->arena, targets, target);
+}
+
+// The stores that fill in a delegate directly follow its allocation.
+Method *new_delegate_target(const Instruction *made) {
+    if (!made || made->op != OP_NEW || !(made->type->flags & TYPE_IS_DELEGATE)) return NULL;
+    for (const Instruction *store = made->next; store->op == OP_MOVE; store = store->next)
+        if (store->destination->base == made->destination && store->sources[0]->kind == LOCATION_FUNCTION)
+            return store->sources[0]->method;
+    return NULL;
+}
+
+static void find_delegate_targets(World *world, const MethodList *methods) {
+    FOR_EACH (method, methods)
+        for (uint32_t i = 0; method->body && i < method->body->blocks.count; i++)
+            FOR_EACH_INSTRUCTION (made, method->body->blocks.items[i])
+                if (made->op == OP_NEW) add_delegate_target(world, made->type, new_delegate_target(made));
+    FOR_EACH (data, &world->program->data)
+        FOR_EACH (pointer, &data->pointers) add_delegate_target(world, data->type, pointer.method);
+}
+
+const MethodList *world_delegate_targets(const World *world, const Type *type) {
+    const MethodList *targets = type ? map_get(&world->delegate_targets, type->id) : NULL;
+    return targets && targets->count <= FEW_TARGETS ? targets : NULL;
+}
+
 static void note_references(World *world, Member *member, Instruction *instruction) {
-    enum { FEW_TARGETS = 3, MANY_REFERENCES = 2 };
+    enum { MANY_REFERENCES = 2 };
+    const Location *code = instruction->op == OP_MOVE ? instruction->sources[0] : NULL;
+    bool may_load_code = code && code->kind == LOCATION_FIELD && code->storage == STORAGE_I8;
+    const MethodList *targets = may_load_code ? world_delegate_targets(world, code->base->type) : NULL;
+    for (uint32_t i = 0; targets && i < targets->count; i++)
+        add_callee(world, member, targets->items[i], MANY_REFERENCES);
     if (instruction->op == OP_CALL) add_callee(world, member, instruction->method, 1);
     const Selector *selector = instruction->op == OP_CALL_VIRTUAL ? instruction->method->selector : NULL;
     if (selector && selector->targets.count <= FEW_TARGETS) {
@@ -136,6 +176,7 @@ World *world_new(Program *program, uint32_t thread_count) {
     World *world = allocate_world(program);
     FOR_EACH (method, &program->reached)
         if (method->body) PUSH(&world->arena, &world->ranked, method);
+    find_delegate_targets(world, &world->ranked);
     find_callees(world);
     find_heights(world);
     rank_by_height(world);
@@ -145,6 +186,7 @@ World *world_new(Program *program, uint32_t thread_count) {
 
 World *world_new_unranked(Program *program) {
     World *world = allocate_world(program);
+    find_delegate_targets(world, &program->methods);
     FOR_EACH (method, &program->methods)
         if (method->body) world->members[method->id].early = summarise(method->body, &world->arena);
     return world;

@@ -22,6 +22,11 @@ void world_finish(World *world, Function *optimised, Arena *scratch);
 Function *world_optimised_body(const World *world, const Method *method);
 
 const Summary *world_summary(World *world, const Method *caller, const Method *callee);
+// The target of the delegate that this instruction allocates, or null.
+Method *new_delegate_target(const Instruction *made);
+// The targets of the delegates of this type that the program's code makes or its image holds, or null if there are
+// none or more than a few. A multicast delegate, or one of a variant type, has another.
+const MethodList *world_delegate_targets(const World *world, const Type *type);
 // Whether one call instruction is all that refers to it.
 bool world_has_one_caller(const World *world, const Method *method);
 // False only if no object can ever pass a test for this type.
