@@ -25,6 +25,7 @@ static unsafe class Collector
         public long YoungBytes;
         public long CommittedBytes;
         public long WasLastFull;
+        public long AllocatedBytes;
     }
 
     public static Statistics Now

@@ -1,19 +1,16 @@
 #include "runtime/allocation.h"
 
+#include "abi/image.h"
 #include "runtime/collector.h"
 #include "runtime/exceptions.h"
 #include "runtime/finalizers.h"
 #include "runtime/heap.h"
+#include "runtime/threading.h"
 #include "runtime/traces.h"
 
 #include <string.h>
 
 enum { LONGEST_ARRAY = 0x7fffffc7, LONGEST_STRING = 0x3fffffdf };
-
-static void count_bytes(Thread *thread, size_t size) {
-    thread->allocated_bytes += size;
-    collector.young_bytes += size;
-}
 
 static void add_young_block(Block *block) {
     block->next = heap.young_blocks;
@@ -40,7 +37,7 @@ static inline uint8_t *sweep(Thread *thread, Block *block) {
     // With runs of one cell, every allocation comes here to be counted.
     uint32_t end = collector.stress_interval ? start + size : next_old_cell(block, marks, start);
     block->swept = (uint16_t)end;
-    count_bytes(thread, end - start);
+    thread->allocated_bytes += end - start;
     uint8_t *cell = heap.base + first_offset + start;
     thread_runs(thread)[block->size_class] = (AllocationRun){cell + size, cell + (end - start)};
     return block->is_dirty ? memset(cell, 0, end - start) : cell;
@@ -57,39 +54,66 @@ static Block *take_cells(uint32_t size_class) {
     uint32_t size = size_of_class(size_class);
     block->kind = BLOCK_CELLS;
     block->size_class = (uint8_t)size_class;
-    block->cell_size = (uint16_t)size;
+    block->cell_size = heap.cell_sizes[size_class] = (uint16_t)size;
     block->cells_end = (uint16_t)(BLOCK_SIZE - BLOCK_SIZE % size);
     return block;
 }
 
-static __attribute__((noinline)) uint8_t *allocate_in_next_block(Thread *thread, uint32_t size_class) {
+// The thread is busy if it succeeds.
+static __attribute__((noinline)) Block *take_next_block(Thread *thread, uint32_t size_class) {
+    lock_heap();
+    collector_count_bytes(thread);
     if (collector.young_bytes >= collector.young_budget) collect(thread, false);
     Block *block = take_cells(size_class);
     if (!block) {
         collect(thread, true);
         block = take_cells(size_class);
-        if (!block) return NULL;
     }
-    add_young_block(block);
-    thread->blocks[size_class] = block;
-    return sweep(thread, block);
+    if (block) {
+        add_young_block(block);
+        thread->blocks[size_class] = block;
+        begin_busy(thread);
+    }
+    unlock_heap();
+    return block;
 }
 
-static __attribute__((noinline)) uint8_t *allocate_in_next_run(Thread *thread, uint32_t size_class) {
+static __attribute__((noinline)) Object *allocate_in_next_run(const TypeDescriptor *type, uint32_t size_class) {
+    Thread *thread = current_thread();
     if (thread->is_interrupt) abort_in_interrupt();
     if (collector.stress_interval) collector_count_stress(thread);
+    begin_busy(thread);
     Block *block = thread->blocks[size_class];
-    uint8_t *cell = block ? sweep(thread, block) : NULL;
-    return cell ? cell : allocate_in_next_block(thread, size_class);
+    Object *object;
+    while (!block || !(object = (Object *)sweep(thread, block))) {
+        end_busy(thread);
+        block = take_next_block(thread, size_class);
+        if (!block) return NULL;
+    }
+    object->type = type;
+    end_busy(thread);
+    return object;
 }
 
-static inline uint8_t *allocate_cell(uint32_t size_class) {
-    Thread *thread = current_thread();
-    AllocationRun *run = &thread_runs(thread)[size_class];
+// A collection may empty the run at any point in this. So the steps are those of compiled code, in the same order.
+static inline Object *allocate_cell(const TypeDescriptor *type, uint32_t size_class) {
+    volatile AllocationRun *run = &thread_runs(current_thread())[size_class];
     uint8_t *cell = run->cursor;
-    if (cell == run->limit) return allocate_in_next_run(thread, size_class);
-    run->cursor += size_class < INLINE_CLASS_COUNT ? size_of_class(size_class) : thread->blocks[size_class]->cell_size;
-    return cell;
+    if (cell >= run->limit) return allocate_in_next_run(type, size_class);
+    run->cursor = cell + (size_class < INLINE_CLASS_COUNT ? size_of_class(size_class) : heap.cell_sizes[size_class]);
+    __asm__ volatile("" : "+r"(cell));
+    ((Object *)cell)->type = type;
+    return (Object *)cell;
+}
+
+void finish_interrupted_allocation(uintptr_t address) {
+    Object *cell = (Object *)address;
+    if (!heap_contains(cell)) return;
+    const Block *block = block_at(heap_offset(cell));
+    size_t offset = heap_offset(cell) % BLOCK_SIZE;
+    if (block->kind != BLOCK_CELLS || offset >= block->swept || offset % block->cell_size || cell->type) return;
+    const TypeDescriptor *array_class = relative_target(&pencil_image.array_class);
+    cell->type = relative_target(&array_class->base);
 }
 
 // Leaves alone the blocks that the platform has zeroed, which need no memory until they are used.
@@ -103,54 +127,61 @@ static void zero_large(Block *first, size_t size) {
     }
 }
 
-static __attribute__((noinline)) uint8_t *allocate_large(size_t size) {
+static __attribute__((noinline)) Object *allocate_large(const TypeDescriptor *type, size_t size, uint32_t length) {
     Thread *thread = current_thread();
     size_t count = (size + BLOCK_SIZE - 1) / BLOCK_SIZE;
     if (thread->is_interrupt) abort_in_interrupt();
     if (collector.stress_interval) collector_count_stress(thread);
+    lock_heap();
+    collector_count_bytes(thread);
     if (collector.young_bytes + size / 2 >= collector.young_budget) collect(thread, false);
     Block *first = heap_take_blocks(count);
     if (!first) {
         collect(thread, true);
         first = heap_take_blocks(count);
-        if (!first) return NULL;
     }
+    if (!first) {
+        unlock_heap();
+        return NULL;
+    }
+    thread->allocated_bytes += size;
+    collector_count_bytes(thread);
+    add_young_block(first);
+    begin_busy(thread);
+    unlock_heap();
+
     zero_large(first, size);
     for (uint32_t i = 1; i < count; i++) first[i] = (Block){.kind = BLOCK_LARGE_TAIL, .span = i};
-    *first = (Block){.kind = BLOCK_LARGE, .span = (uint32_t)count};
-    add_young_block(first);
-    count_bytes(thread, size);
-    return heap.base + block_offset(first);
-}
-
-static inline Object *allocate(size_t size) {
-    return (Object *)(size <= LARGEST_CELL ? allocate_cell(class_of_size((uint32_t)size)) : allocate_large(size));
+    *first = (Block){.next = first->next, .kind = BLOCK_LARGE, .span = (uint32_t)count};
+    Object *object = (Object *)(heap.base + block_offset(first));
+    object->type = type;
+    object->length = length;
+    end_busy(thread);
+    return object;
 }
 
 static __attribute__((noinline)) Object *new_finalizable(const TypeDescriptor *type) {
     uint32_t size = type->base_size;
     Object *object =
-        size < LARGEST_CELL ? (Object *)allocate_cell(class_of_finalizable_size(size)) : (Object *)allocate_large(size);
+        size < LARGEST_CELL ? allocate_cell(type, class_of_finalizable_size(size)) : allocate_large(type, size, 0);
     if (!object) throw_failure(FAILURE_OUT_OF_MEMORY);
-    object->type = type;
     pencil_register_finalizer(object);
     return object;
 }
 
 Object *pencil_new_object(const TypeDescriptor *type) {
     if (type->flags & TYPE_HAS_FINALIZER) return new_finalizable(type);
-    Object *object = allocate(type->base_size);
+    uint32_t size = type->base_size;
+    Object *object = size <= LARGEST_CELL ? allocate_cell(type, class_of_size(size)) : allocate_large(type, size, 0);
     if (!object) throw_failure(FAILURE_OUT_OF_MEMORY);
-    object->type = type;
     return object;
 }
 
 static inline Object *try_new_array(const TypeDescriptor *type, int64_t length) {
-    Object *array = allocate((type->base_size + (size_t)length * type->element_size + 7) & ~(size_t)7);
-    if (array) {
-        array->type = type;
-        array->length = (uint32_t)length;
-    }
+    size_t size = (type->base_size + (size_t)length * type->element_size + 7) & ~(size_t)7;
+    if (size > LARGEST_CELL) return allocate_large(type, size, (uint32_t)length);
+    Object *array = allocate_cell(type, class_of_size((uint32_t)size));
+    if (array) array->length = (uint32_t)length;
     return array;
 }
 
@@ -171,9 +202,11 @@ Object *pencil_new_vector(const TypeDescriptor *type, int64_t length) {
     return pencil_new_array(type, length);
 }
 
-// The copy is young, so it needs no cards marked.
+// The copy is young and needs no cards marked, unless another thread collects meanwhile.
 Object *pencil_clone(const Object *original) {
     const TypeDescriptor *type = original->type;
     Object *copy = has_length(type) ? pencil_new_array(type, original->length) : pencil_new_object(type);
-    return memcpy(copy, original, object_size(original));
+    if (!threading || !(type->flags & TYPE_HAS_REFERENCES)) return memcpy(copy, original, object_size(original));
+    threading->copy_references(copy, original, object_size(original));
+    return copy;
 }

@@ -10,3 +10,7 @@ Object *pencil_new_array(const TypeDescriptor *type, int64_t length);
 Object *pencil_clone(const Object *original);
 // As pencil_new_array, or null.
 Object *pencil_try_new_array(const TypeDescriptor *type, int64_t length);
+
+// Takes a register of a thread that was stopped at any instruction. If it points at a cell that has no header yet, the
+// cell becomes a plain object, which the collection keeps until the thread writes the real header.
+void finish_interrupted_allocation(uintptr_t address);

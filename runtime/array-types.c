@@ -2,6 +2,7 @@
 
 #include "abi/image.h"
 #include "runtime/exceptions.h"
+#include "runtime/threading.h"
 
 #include <string.h>
 
@@ -17,9 +18,13 @@ static _Alignas(8) uint8_t pool[POOL_SIZE];
 static size_t pool_used;
 static const Entry *buckets[BUCKET_COUNT];
 
+// The caller holds the heap's lock.
 static void *take(size_t size) {
     size = (size + 7) & ~(size_t)7;
-    if (size > POOL_SIZE - pool_used) throw_failure(FAILURE_OUT_OF_MEMORY);
+    if (size > POOL_SIZE - pool_used) {
+        unlock_heap();
+        throw_failure(FAILURE_OUT_OF_MEMORY);
+    }
     pool_used += size;
     return pool + pool_used - size;
 }
@@ -81,16 +86,29 @@ static const TypeDescriptor *find_in_image(const TypeDescriptor *element, int32_
     return NULL;
 }
 
+// Entries never change, so this needs no lock.
+static const TypeDescriptor *find_in_bucket(const Entry **bucket, const TypeDescriptor *element, int32_t rank,
+                                            TypeKind kind) {
+    const Entry *entry = __atomic_load_n(bucket, __ATOMIC_ACQUIRE);
+    while (entry && !matches(entry->type, element, rank, kind)) entry = entry->next;
+    return entry ? entry->type : NULL;
+}
+
 const TypeDescriptor *pencil_array_type(const TypeDescriptor *element, int32_t rank, int32_t is_vector) {
     TypeKind kind = is_vector ? TYPE_VECTOR : TYPE_ARRAY;
     const Entry **bucket = &buckets[(uintptr_t)element / 8 % BUCKET_COUNT];
-    for (const Entry *entry = *bucket; entry; entry = entry->next)
-        if (matches(entry->type, element, rank, kind)) return entry->type;
+    const TypeDescriptor *type = find_in_bucket(bucket, element, rank, kind);
+    if (type) return type;
 
-    const TypeDescriptor *type = find_in_image(element, rank, kind);
-    if (!type) type = make(element, (uint8_t)rank, kind);
-    Entry *entry = take(sizeof *entry);
-    *entry = (Entry){*bucket, type};
-    *bucket = entry;
+    lock_heap();
+    type = find_in_bucket(bucket, element, rank, kind);
+    if (!type) {
+        type = find_in_image(element, rank, kind);
+        if (!type) type = make(element, (uint8_t)rank, kind);
+        Entry *entry = take(sizeof *entry);
+        *entry = (Entry){*bucket, type};
+        __atomic_store_n(bucket, entry, __ATOMIC_RELEASE);
+    }
+    unlock_heap();
     return type;
 }

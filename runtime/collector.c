@@ -6,6 +6,7 @@
 #include "runtime/heap.h"
 #include "runtime/marking.h"
 #include "runtime/platform.h"
+#include "runtime/threading.h"
 
 #include <string.h>
 
@@ -15,11 +16,14 @@ enum {
     MOST_YOUNG_BUDGET = 32 << 20,
     // The budget grows while it allows fewer bytes than this for each unit of marking work.
     BYTES_PER_WORK = 24,
+    // To stop a running thread takes microseconds, or a time slice if it waits for a processor.
+    YOUNG_BUDGET_PER_STOP = 4 << 20,
     LEAST_OLD_GROWTH = 24 << 20,
     STRESS_COLLECTIONS_PER_FULL = 8,
 };
 
 Collector collector;
+const Threading *threading;
 
 bool collector_initialize(void) {
     collector.young_budget = LEAST_YOUNG_BUDGET;
@@ -38,17 +42,30 @@ void collector_add_thread(Thread *thread) {
 static size_t bytes_left_in_runs(Thread *thread) {
     size_t size = 0;
     const AllocationRun *runs = thread_runs(thread);
-    for (int i = 0; i < CLASS_COUNT; i++) size += (size_t)(runs[i].limit - runs[i].cursor);
+    for (int i = 0; i < CLASS_COUNT; i++) {
+        // An allocation that a collection interrupted leaves a cursor without a limit.
+        size_t left = (uintptr_t)runs[i].limit - (uintptr_t)runs[i].cursor;
+        if (left < BLOCK_SIZE) size += left;
+    }
     return size;
 }
 
 static void abandon_runs(Thread *thread) {
-    thread->allocated_bytes -= bytes_left_in_runs(thread);
+    thread->counted_bytes = thread->allocated_bytes -= bytes_left_in_runs(thread);
     memset(thread_runs(thread), 0, CLASS_COUNT * sizeof(AllocationRun));
     memset(thread->blocks, 0, sizeof thread->blocks);
 }
 
+void collector_remove_thread(Thread *thread) {
+    collector_count_bytes(thread);
+    collector.statistics.allocated_bytes += thread->allocated_bytes - bytes_left_in_runs(thread);
+    Thread **link = &heap.threads;
+    while (*link != thread) link = &(*link)->next;
+    *link = thread->next;
+}
+
 static void mark_roots(const Thread *running, const void *stack_top) {
+    if (threading) threading->mark_others();
     mark_conservatively(stack_top, (const void *)running->stack_base);
     for (const Thread *thread = heap.threads; thread; thread = thread->next) {
         const uint8_t *statics = (const uint8_t *)thread + THREAD_STATICS_OFFSET;
@@ -121,7 +138,7 @@ static void sort_blocks(bool is_full) {
     heap.young_blocks = NULL;
 }
 
-static void set_budgets(bool is_full, size_t work) {
+static void set_budgets(bool is_full, size_t work, size_t stopped_count) {
     size_t budget = collector.young_budget;
     if (is_full) {
         size_t growth = collector.old_bytes > LEAST_OLD_GROWTH ? collector.old_bytes : LEAST_OLD_GROWTH;
@@ -131,7 +148,8 @@ static void set_budgets(bool is_full, size_t work) {
     } else if (work * BYTES_PER_WORK < budget / 4) {
         budget -= budget / 8;
     }
-    if (budget < LEAST_YOUNG_BUDGET) budget = LEAST_YOUNG_BUDGET;
+    size_t least = LEAST_YOUNG_BUDGET + stopped_count * YOUNG_BUDGET_PER_STOP;
+    if (budget < least) budget = least;
     collector.young_budget = budget < MOST_YOUNG_BUDGET ? budget : MOST_YOUNG_BUDGET;
     collector.young_bytes = 0;
 }
@@ -145,6 +163,7 @@ static void give_memory_back(void) {
 
 static __attribute__((noinline)) void collect_below_registers(const Thread *running, bool is_full) {
     uint64_t start_time = platform_nanoseconds();
+    uint32_t stopped_count = threading ? threading->stop_others() : 0;
     for (Thread *thread = heap.threads; thread; thread = thread->next) abandon_runs(thread);
 
     bool platform_state = platform_begin_collection();
@@ -152,12 +171,13 @@ static __attribute__((noinline)) void collect_below_registers(const Thread *runn
     mark_roots(running, __builtin_frame_address(0));
     mark_with_dependents();
     handles_clear_weak();
-    if (finalizers_queue_unmarked(is_full)) mark_with_dependents();
+    bool has_queued_finalizers = finalizers_queue_unmarked(is_full);
+    if (has_queued_finalizers) mark_with_dependents();
     size_t handle_count = handles_clear_tracking();
     platform_end_collection(platform_state);
 
     sort_blocks(is_full);
-    set_budgets(is_full, marking_work() + handle_count * 4);
+    set_budgets(is_full, marking_work() + handle_count * 4, stopped_count);
     give_memory_back();
 
     CollectorStatistics *statistics = &collector.statistics;
@@ -165,6 +185,7 @@ static __attribute__((noinline)) void collect_below_registers(const Thread *runn
     statistics->full_collection_count += is_full;
     statistics->was_last_full = is_full;
     statistics->pause_nanoseconds += platform_nanoseconds() - start_time;
+    if (threading) threading->resume_others(has_queued_finalizers);
 }
 
 __attribute__((noinline)) void collect(Thread *thread, bool is_full) {
@@ -174,22 +195,32 @@ __attribute__((noinline)) void collect(Thread *thread, bool is_full) {
 }
 
 void collector_count_stress(Thread *thread) {
-    if (++collector.stress_count % collector.stress_interval) return;
-    collect(thread, collector.stress_count / collector.stress_interval % STRESS_COLLECTIONS_PER_FULL == 0);
+    uint64_t count = __atomic_add_fetch(&collector.stress_count, 1, __ATOMIC_RELAXED);
+    if (count % collector.stress_interval) return;
+    lock_heap();
+    collect(thread, count / collector.stress_interval % STRESS_COLLECTIONS_PER_FULL == 0);
+    unlock_heap();
 }
 
 void pencil_collect(int32_t is_full, int32_t gives_all_back) {
+    lock_heap();
     collect(current_thread(), is_full);
     if (gives_all_back) heap_trim(0);
+    unlock_heap();
 }
 
 void pencil_collector_statistics(CollectorStatistics *statistics) {
+    lock_heap();
     *statistics = collector.statistics;
     statistics->old_bytes = collector.old_bytes;
     statistics->young_bytes = collector.young_bytes;
-    for (Thread *thread = heap.threads; thread; thread = thread->next)
-        statistics->young_bytes -= bytes_left_in_runs(thread);
+    for (Thread *thread = heap.threads; thread; thread = thread->next) {
+        uint64_t used_bytes = thread->allocated_bytes - bytes_left_in_runs(thread);
+        statistics->young_bytes += used_bytes - thread->counted_bytes;
+        statistics->allocated_bytes += used_bytes;
+    }
     statistics->committed_bytes = (heap.taken_count + heap.dirty_free_count) * BLOCK_SIZE;
+    unlock_heap();
 }
 
 uint64_t pencil_allocated_bytes(void) {

@@ -14,6 +14,7 @@ typedef struct CollectorStatistics {
     uint64_t young_bytes; // Allocated since the last collection.
     uint64_t committed_bytes;
     uint64_t was_last_full;
+    uint64_t allocated_bytes; // By all threads, ever.
 } CollectorStatistics;
 
 typedef struct Collector {
@@ -29,10 +30,18 @@ typedef struct Collector {
 extern Collector collector __attribute__((visibility("hidden")));
 
 bool collector_initialize(void);
+// With threads, the caller of these four holds the heap's lock.
 // The thread is zeroed but for its stack base, and has its statics after it.
 void collector_add_thread(Thread *thread);
+void collector_remove_thread(Thread *thread);
+// Adds what the thread has allocated lately to `young_bytes`.
+static inline void collector_count_bytes(Thread *thread) {
+    collector.young_bytes += thread->allocated_bytes - thread->counted_bytes;
+    thread->counted_bytes = thread->allocated_bytes;
+}
 // A collection is full if asked, or if the old objects have outgrown their budget.
 void collect(Thread *thread, bool is_full);
+
 // In a stress run, counts an allocation and collects if that is due.
 void collector_count_stress(Thread *thread);
 

@@ -3,6 +3,7 @@
 #include "runtime/heap.h"
 #include "runtime/managed.h"
 #include "runtime/marking.h"
+#include "runtime/threading.h"
 
 #include <stdlib.h>
 
@@ -22,12 +23,14 @@ static bool has_finalizer(const Object *object) {
 void pencil_register_finalizer(Object *object) {
     if (!has_finalizer(object)) return;
     size_t offset = heap_offset(object);
-    heap.finalizable[offset / CARD_SIZE] |= bitmap_bit(offset);
+    __atomic_fetch_or(&heap.finalizable[offset / CARD_SIZE], bitmap_bit(offset), __ATOMIC_RELAXED);
     block_at(offset)->has_finalizable = true;
 }
 
 void pencil_suppress_finalizer(Object *object) {
-    if (has_finalizer(object)) heap.finalizable[heap_offset(object) / CARD_SIZE] &= ~bitmap_bit(heap_offset(object));
+    if (!has_finalizer(object)) return;
+    size_t offset = heap_offset(object);
+    __atomic_fetch_and(&heap.finalizable[offset / CARD_SIZE], ~bitmap_bit(offset), __ATOMIC_RELAXED);
 }
 
 void finalizers_mark_queued(void) {
@@ -40,7 +43,9 @@ static void enqueue(Object *object) {
     Queue *queue = &queues[(object->type->flags & TYPE_HAS_CRITICAL_FINALIZER) != 0];
     if (queue->end == queue->capacity) {
         size_t capacity = queue->capacity * 2 + 256;
-        Object **objects = realloc(queue->objects, capacity * sizeof(Object *));
+        size_t old_size = queue->capacity * sizeof(Object *), size = capacity * sizeof(Object *);
+        Object **objects =
+            threading ? threading->reallocate(queue->objects, old_size, size) : realloc(queue->objects, size);
         if (!objects) return;
         queue->objects = objects;
         queue->capacity = capacity;
@@ -73,18 +78,23 @@ bool finalizers_queue_unmarked(bool is_full) {
 }
 
 static Object *dequeue(void) {
-    for (Queue *queue = queues; queue < queues + 2; queue++) {
-        if (queue->first < queue->end) return queue->objects[queue->first++];
-        queue->first = queue->end = 0;
+    Object *object = NULL;
+    lock_heap();
+    for (Queue *queue = queues; !object && queue < queues + 2; queue++) {
+        if (queue->first < queue->end) object = queue->objects[queue->first++];
+        if (queue->first == queue->end) queue->first = queue->end = 0;
     }
-    return NULL;
+    unlock_heap();
+    return object;
 }
 
 void pencil_run_finalizers(void) {
     if (is_running) return;
     is_running = true;
     // Only as many as are due now, since finalizers can make more for ever.
+    lock_heap();
     size_t count = queues[0].end - queues[0].first + queues[1].end - queues[1].first;
+    unlock_heap();
     for (Object *object; (object = count ? dequeue() : NULL); count--) {
         if (!bitmap_has(heap.finalizable, heap_offset(object))) continue;
         pencil_suppress_finalizer(object);

@@ -11,7 +11,10 @@ static uint64_t handler_cache[1 << HANDLER_CACHE_BITS];
 
 Frame *frame_caller(const Frame *frame) {
     uintptr_t caller = (uintptr_t)frame->caller;
-    return caller > (uintptr_t)frame && caller < current_thread()->stack_base ? frame->caller : NULL;
+    const Thread *thread = current_thread();
+    return caller > (uintptr_t)frame && caller < thread->stack_base && frame->caller != thread->callback_frame
+               ? frame->caller
+               : NULL;
 }
 
 static uintptr_t code_of(const FunctionEntry *function) { return (uintptr_t)relative_target(&function->code); }

@@ -3,6 +3,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/heap.h"
 #include "runtime/marking.h"
+#include "runtime/threading.h"
 
 #include <stdlib.h>
 
@@ -20,22 +21,33 @@ typedef struct Chunk {
 static Chunk *chunks;
 static Handle *free_handles;
 
-void pencil_free_handle(Handle *handle) {
+static void release(Handle *handle) {
     *handle = (Handle){.kind = HANDLE_FREE, .next_free = free_handles};
     free_handles = handle;
 }
 
+void pencil_free_handle(Handle *handle) {
+    lock_heap();
+    release(handle);
+    unlock_heap();
+}
+
 Handle *pencil_new_handle(int32_t kind, Object *target, Object *other) {
+    lock_heap();
     if (!free_handles) {
         Chunk *chunk = calloc(1, sizeof(Chunk));
-        if (!chunk) throw_failure(FAILURE_OUT_OF_MEMORY);
-        for (int i = HANDLES_PER_CHUNK; i-- > 0;) pencil_free_handle(&chunk->handles[i]);
+        if (!chunk) {
+            unlock_heap();
+            throw_failure(FAILURE_OUT_OF_MEMORY);
+        }
+        for (int i = HANDLES_PER_CHUNK; i-- > 0;) release(&chunk->handles[i]);
         chunk->next = chunks;
         chunks = chunk;
     }
     Handle *handle = free_handles;
     free_handles = handle->next_free;
     *handle = (Handle){.target = target, .other = other, .kind = (HandleKind)kind};
+    unlock_heap();
     return handle;
 }
 
@@ -69,7 +81,7 @@ size_t handles_clear_tracking(void) {
         if (handle->kind == HANDLE_DEPENDENT) {
             if (!handle->target) handle->other = NULL;
         } else if (!is_marked(handle->other)) {
-            pencil_free_handle(handle);
+            release(handle);
         }
     }
     return count;

@@ -58,6 +58,7 @@ typedef struct Heap {
     size_t search_hints[SEARCH_HINT_COUNT]; // No N + 1 free blocks in a row start below hint N.
     Block *young_blocks;                    // Those that were allocated from since the last collection.
     Block *sparse_blocks[CLASS_COUNT];      // Those with old objects, and enough room to allocate from again.
+    uint16_t cell_sizes[CLASS_COUNT];       // Of the classes that have been used.
     Thread *threads;
 } Heap;
 

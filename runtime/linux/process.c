@@ -1,6 +1,7 @@
 // The process on Linux: its start and end, its signals and its stack.
 #include "runtime/faults.h"
 #include "runtime/heap.h"
+#include "runtime/linux/threads.h"
 #include "runtime/platform.h"
 #include "runtime/start.h"
 #include "runtime/traces.h"
@@ -13,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SIGNAL_STACK_SIZE = 64 << 10, ABORT_STATUS = 128 + SIGABRT, USUAL_STACK_SIZE = 8 << 20 };
+enum { ABORT_STATUS = 128 + SIGABRT, USUAL_STACK_SIZE = 8 << 20 };
 
 __attribute__((visibility("hidden"))) void pencil_relocate(void);
 int linux_main(int argument_count, char **arguments);
@@ -27,7 +28,8 @@ static _Alignas(16) char signal_stack[SIGNAL_STACK_SIZE];
 
 static void handle_in_thread(void *context) {
     Fault *fault = context;
-    if (redirect_null_fault(&fault->registers, fault->address)) return;
+    bool is_native = linux_thread(current_thread())->mode >= THREAD_AWAY;
+    if (!is_native && redirect_null_fault(&fault->registers, fault->address)) return;
     if (is_stack_overflow(&fault->registers, fault->address))
         write_error("Stack overflow.\n");
     else
@@ -42,9 +44,10 @@ static void on_fault(int number, siginfo_t *details, void *context) {
     Fault fault = {{(uintptr_t)saved[REG_RIP], (uintptr_t)saved[REG_RSP], (uintptr_t)saved[REG_RBP]},
                    details->si_code == SI_KERNEL || details->si_code <= 0 ? UINTPTR_MAX / 2
                                                                           : (uintptr_t)details->si_addr};
-    if (!heap.threads) platform_abort();
     // Native code may have taken r15 for something else.
-    thread_enter(heap.threads, handle_in_thread, &fault);
+    Thread *thread = threading ? threading->find_thread() : heap.threads;
+    if (!thread) platform_abort();
+    thread_enter(thread, handle_in_thread, &fault);
     saved[REG_RIP] = (greg_t)fault.registers.rip;
     saved[REG_RSP] = (greg_t)fault.registers.rsp;
     saved[REG_RBP] = (greg_t)fault.registers.rbp;
@@ -54,7 +57,9 @@ static void on_fault(int number, siginfo_t *details, void *context) {
 int linux_main(int argument_count, char **arguments) {
     pencil_relocate();
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
-    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK}, NULL);
+    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigfillset(&action.sa_mask); // A thread must not be stopped while it is off its own stack.
+    sigaction(SIGSEGV, &action, NULL);
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     runtime_run(argument_count, arguments);
 }

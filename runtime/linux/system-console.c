@@ -2,6 +2,7 @@
 // order with what goes to the other stream.
 #include "runtime/console.h"
 #include "runtime/linux/system-call.h"
+#include "runtime/threading.h"
 
 #include <poll.h>
 #include <stdint.h>
@@ -12,7 +13,9 @@
 // Gives 0 or an errno. That nobody reads a pipe any longer is not an error.
 int32_t pencil_console_write(int32_t file, const uint8_t *bytes, int32_t count) {
     while (count > 0) {
+        begin_blocking();
         ssize_t written = write(file, bytes, (size_t)count);
+        end_blocking();
         if (written >= 0) {
             bytes += written;
             count -= (int32_t)written;
@@ -28,7 +31,9 @@ int32_t pencil_console_write(int32_t file, const uint8_t *bytes, int32_t count) 
 // Gives a count of bytes, or a negated errno.
 int32_t pencil_console_read(int32_t file, uint8_t *bytes, int32_t count) {
     ssize_t done;
+    begin_blocking();
     RETRY(done, read(file, bytes, (size_t)count));
+    end_blocking();
     return done < 0 ? -errno : (int32_t)done;
 }
 
