@@ -41,7 +41,8 @@ static void find_order(Graph *graph, const Function *function) {
 
 static void add_predecessor(Graph *graph, const Block *block, Block *predecessor) {
     BlockList *predecessors = &graph_node(graph, block)->predecessors;
-    if (!predecessors->count || LAST(predecessors) != predecessor) predecessors->items[predecessors->count++] = predecessor;
+    if (!predecessors->count || LAST(predecessors) != predecessor)
+        predecessors->items[predecessors->count++] = predecessor;
 }
 
 static void make_room_for_predecessors(Graph *graph, const Function *function) {
