@@ -7,6 +7,13 @@ static bool is_doomed(const Block *block, const bool *doomed) {
     return true;
 }
 
+// The least integer is how a conversion from a float says that it must saturate.
+static bool is_unlikely_edge(const Instruction *end, uint32_t index) {
+    if (end->op != OP_BRANCH || end->condition != (index ? CONDITION_NE : CONDITION_EQ)) return false;
+    return location_is_integer(end->sources[1], end->sources[1]->storage == STORAGE_I4 ? INT32_MIN : INT64_MIN) &&
+           end->previous && end->previous->op == OP_FLOAT_TO_INT;
+}
+
 bool *find_cold_blocks(const Function *function, const Graph *graph, Arena *arena) {
     bool *doomed = NEW_ARRAY(arena, bool, function->block_id_limit);
     bool *is_cold = NEW_ARRAY(arena, bool, function->block_id_limit);
@@ -22,7 +29,8 @@ bool *find_cold_blocks(const Function *function, const Graph *graph, Arena *aren
     is_cold[entry->id] = false;
     FOR_EACH (block, &warm) {
         FOR_EACH (successor, &block->successors) {
-            if (doomed[successor->id] || !is_cold[successor->id]) continue;
+            if (doomed[successor->id] || !is_cold[successor->id] || is_unlikely_edge(block->last, successor_index))
+                continue;
             is_cold[successor->id] = false;
             PUSH(arena, &warm, successor);
         }

@@ -30,11 +30,25 @@ static bool is_cheap(const Instruction *instruction) {
     }
 }
 
-static bool is_arm(const Graph *graph, const Block *block) {
+// A test of a low bit is mostly a toss of a coin, so a little more work is still cheaper than the branch.
+static bool tests_bit(const Instruction *branch) {
+    const Instruction *mask = branch->previous;
+    return mask && mask->op == OP_AND && mask->destination == branch->sources[0] &&
+           location_is_integer(mask->sources[1], 1);
+}
+
+static bool is_fairly_cheap(const Instruction *instruction) {
+    if ((instruction->op != OP_MUL && instruction->op != OP_DIV) || instruction->sources[1]->kind != LOCATION_INTEGER)
+        return false;
+    return instruction->op == OP_MUL || instruction->sources[1]->integer == 2;
+}
+
+static bool is_arm(const Graph *graph, const Block *block, bool is_toss) {
     if (graph_node(graph, block)->predecessors.count != 1 || block->last->op != OP_JUMP) return false;
     uint32_t count = 0;
     for (const Instruction *instruction = block->first; instruction != block->last; instruction = instruction->next)
-        if (++count > MOST_ARM_INSTRUCTIONS || !is_cheap(instruction)) return false;
+        if (++count > MOST_ARM_INSTRUCTIONS || !(is_cheap(instruction) || (is_toss && is_fairly_cheap(instruction))))
+            return false;
     return true;
 }
 
@@ -71,7 +85,7 @@ static bool find_diamond(const Graph *graph, Block *top, Diamond *diamond) {
     Block *joins[2];
     for (int i = 0; i < 2; i++) {
         Block *successor = top->successors.items[i];
-        bool has_arm = is_arm(graph, successor);
+        bool has_arm = is_arm(graph, successor, tests_bit(top->last));
         diamond->ways[i] = has_arm ? successor : top;
         joins[i] = has_arm ? successor->successors.items[0] : successor;
     }

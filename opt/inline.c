@@ -41,7 +41,9 @@ typedef struct Inliner {
 static const char *obstacle_to(const Inliner *inliner, const Instruction *call, const Summary **callee) {
     if (call->method->flags & METHOD_NO_INLINING) return "it is marked NoInlining";
     if (call->method->flags & METHOD_NEVER_RETURNS) return "it never returns";
-    bool is_recursive = call->method == inliner->function->method;
+    // A small method of the user's takes in one copy of itself, and so makes half the calls.
+    bool is_recursive =
+        call->method == inliner->function->method && (call->site || (call->method->flags & METHOD_IS_LIBRARY));
     uint32_t depth = 0;
     for (const InlineSite *site = call->site; site; site = site->caller, depth++)
         is_recursive |= site->method == call->method;
@@ -49,6 +51,7 @@ static const char *obstacle_to(const Inliner *inliner, const Instruction *call, 
     if (depth >= DEEPEST_SITE) return "too many calls around it have been inlined";
     const Summary *summary = *callee = world_summary(inliner->context->world, inliner->function->method, call->method);
     if (!summary->body) return "it is native code";
+    if (summary->body == inliner->function) return "it is recursive";
     if (summary->needs_own_frame) return "it uses stackalloc or makes a tail call";
     if (summary->frame_bytes > LARGEST_FRAME_BYTES) return "its locals take too much of the stack";
     if (call->is_tail_call && summary->has_call) return "this is a tail call, and its own calls would not be";
@@ -100,6 +103,7 @@ static uint32_t allowance_for(const Inliner *inliner, const Candidate *candidate
     const Method *method = candidate->call->method;
     if (candidate->is_cold || inliner->context->level == OPTIMIZE_SIZE) return 0;
     const Method *caller = inliner->function->method;
+    if (method == caller) return callee->has_loop || callee->has_handler ? 0 : USER_ALLOWANCE;
     bool is_library = caller->flags & METHOD_IS_LIBRARY;
     if (is_library && !candidate->loop_depth && caller->owner && caller->owner->static_constructor == caller) return 0;
     // The library marks much that only wraps further calls, such as each step of string interpolation.
@@ -157,6 +161,7 @@ static const char *refusal_of(const Inliner *inliner, const Candidate *candidate
     const Summary *callee = candidate->callee;
     uint32_t allowance = allowance_for(inliner, candidate);
     uint32_t limit = instruction_size(candidate->call) + allowance;
+    if (candidate->call->method == inliner->function->method) return "it is recursive";
     if (candidate->is_cold) return "the call is on a path that seldom runs";
     if (!allowance && callee->has_handler) return "it has a try block";
     if (weight_of(callee) > limit) {

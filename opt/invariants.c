@@ -15,6 +15,7 @@ Invariants invariants_new(Loops *loops, const Aliases *aliases, const Relations 
             invariants.has_call |= is_call && (effects & WRITES_MEMORY) && !loops->is_cold[block->id];
         }
     }
+    invariants.knows_writers = invariants.writers.count <= MOST_WRITERS;
     return invariants;
 }
 
@@ -38,7 +39,7 @@ static bool is_not_null(const Invariants *invariants, const Location *object) {
 }
 
 // Only the type that a variable is declared with holds before the tests and casts in the loop.
-static bool can_always_read(const Invariants *invariants, const Location *memory) {
+bool can_always_read(const Invariants *invariants, const Location *memory) {
     if (memory->index) return false;
     if (memory->kind == LOCATION_STATIC || memory->kind == LOCATION_SLOT) return true;
     Type *type = memory->base->storage == STORAGE_REF ? memory->base->type : NULL;
@@ -48,7 +49,7 @@ static bool can_always_read(const Invariants *invariants, const Location *memory
 }
 
 static bool can_move_load(const Invariants *invariants, const Location *memory) {
-    if (memory->kind != LOCATION_LENGTH && invariants->writers.count > MOST_WRITERS) return false;
+    if (memory->kind != LOCATION_LENGTH && !invariants->knows_writers) return false;
     FOR_EACH (writer, &invariants->writers)
         if (may_write(invariants->aliases, writer, memory)) return false;
     return invariants->is_certain || can_always_read(invariants, memory);

@@ -11,6 +11,7 @@ typedef struct Invariants {
     const Relations *relations;
     Shape shape;
     InstructionList writers;
+    bool knows_writers;  // There are few enough for that list to be whole.
     bool has_call;       // On a path that is not cold.
     Map moved, not_null; // By variable id.
     // Once the loop is entered, control is sure to reach the current instruction, unless a call ends it.
@@ -20,6 +21,8 @@ typedef struct Invariants {
 Invariants invariants_new(Loops *loops, const Aliases *aliases, const Relations *relations, Shape shape);
 bool is_invariant(const Invariants *invariants, const Location *value);
 bool has_invariant_uses(const Invariants *invariants, Instruction *instruction);
+// Whether a load of it before the loop cannot fault.
+bool can_always_read(const Invariants *invariants, const Location *memory);
 // Whether it computes or loads one value throughout, cannot fault before the loop, and is worth a register.
 bool can_move_out(const Invariants *invariants, Instruction *instruction);
 void mark_moved(Invariants *invariants, const Instruction *instruction);

@@ -1,9 +1,9 @@
 // merge-blocks: joins a block to the only one that leads to it, and bypasses blocks that hold only phis and a jump.
-// It drops a handler if nothing that it guards can throw, or if it is a cleanup that does nothing.
-// Needs: SSA, no dead blocks.
+// It drops a branch whose ways do the same, and a handler if nothing that it guards can throw, or if it is a cleanup
+// that does nothing. Needs: SSA, no dead blocks.
 #include "ir/graph.h"
-#include "opt/edit.h"
 #include "opt/passes.h"
+#include "opt/values.h"
 
 static bool is_empty_cleanup(const Handler *handler) {
     const Instruction *second = handler->entry->first->next;
@@ -114,6 +114,30 @@ static bool bypass_empty_blocks(Function *function, Arena *scratch) {
     return has_changed && remove_unreachable_blocks(function, scratch);
 }
 
+// Where the edge leads once it has passed a block that only jumps. `from` becomes the last block on the way.
+static Block *destination_of(Block *successor, Block **from) {
+    if (successor->first->op != OP_JUMP) return successor;
+    *from = successor;
+    return successor->successors.items[0];
+}
+
+// `a.CompareTo(b) < 0` leaves a test between equal and greater, whose two ways give the same.
+static bool drop_idle_branches(Function *function, Arena *scratch) {
+    bool has_changed = false;
+    FOR_EACH (block, &function->blocks) {
+        if (block->last->op != OP_BRANCH) continue;
+        Block *ways[2] = {block, block};
+        const Block *join = destination_of(block->successors.items[0], &ways[0]);
+        bool is_idle = join == destination_of(block->successors.items[1], &ways[1]);
+        for (Instruction *phi = join->first; is_idle && phi->op == OP_PHI; phi = phi->next)
+            is_idle = same_value(*phi_source(phi, ways[0]), *phi_source(phi, ways[1]));
+        if (is_idle) block_keep_successor(function, block, block->successors.items[0]);
+        has_changed |= is_idle;
+    }
+    if (has_changed) remove_unreachable_blocks(function, scratch);
+    return has_changed;
+}
+
 static void absorb(Block *block, Block *next) {
     instruction_unlink(block->last);
     FOR_EACH_INSTRUCTION (instruction, next) {
@@ -149,6 +173,7 @@ bool merge_blocks(Function *function, const PassContext *context) {
     if (function->blocks.count == 1) return false;
     bool has_changed = join_straight_lines(function, context->scratch);
     has_changed |= drop_idle_handlers(function, context->scratch);
+    has_changed |= drop_idle_branches(function, context->scratch);
     has_changed |= bypass_empty_blocks(function, context->scratch);
     if (has_changed) join_straight_lines(function, context->scratch);
     return has_changed;

@@ -192,6 +192,32 @@ static bool simplify_address(Values *values, Instruction *move, const Location *
            become_value(values, move, new_data_address(values->function, base->data, (int32_t)offset));
 }
 
+// All is loaded before any is stored, as the blocks may overlap. So may the last piece and the one before it.
+bool simplify_block_copy(Values *values, Instruction *call) {
+    enum { MOST_PIECES = 4, LARGEST_PIECE = 8 };
+    const char *symbol = call->method->native_symbol;
+    if (!symbol || call->source_count != 3 || call->destination || call->sources[2]->kind != LOCATION_INTEGER ||
+        strcmp(symbol, "pencil_copy_bytes") != 0)
+        return false;
+    int64_t size = call->sources[2]->integer;
+    if (size < 0 || size > (int64_t)MOST_PIECES * LARGEST_PIECE) return false;
+    Storage storage = size >= 8 ? STORAGE_I8 : size >= 4 ? STORAGE_I4 : size >= 2 ? STORAGE_U2 : STORAGE_U1;
+    int32_t piece = (int32_t)storage_size(storage);
+    Function *function = values->function;
+    Location *loaded[MOST_PIECES];
+    for (int stores = 0; stores <= 1; stores++) {
+        for (int32_t start = 0; start < size; start += piece) {
+            int32_t offset = start + piece <= size ? start : (int32_t)size - piece;
+            Location *memory = new_indirect(function, call->sources[!stores], offset, storage, NULL);
+            if (stores)
+                instruction_insert_before(call, new_move(function, memory, loaded[start / piece]));
+            else
+                loaded[start / piece] = values_emit(values, call, OP_MOVE, storage_widened(storage), memory, NULL);
+        }
+    }
+    return become_nop(values, call);
+}
+
 bool simplify_access(Values *values, Instruction *instruction) {
     if (simplify_operand(values, instruction->destination)) return true;
     if (instruction->op == OP_CLEAR) return false;

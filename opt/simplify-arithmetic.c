@@ -186,6 +186,9 @@ static bool simplify_unary(Values *values, Instruction *instruction) {
     case OP_NARROW:
         return inner && (inner->op == OP_EXTEND_I4 || inner->op == OP_EXTEND_U4) &&
                become_value(values, instruction, inner->sources[0]);
+    case OP_FLOAT_TO_INT:
+        return inner && inner->op == OP_FLOAT_TO_FLOAT && inner->sources[0]->storage == STORAGE_R4 &&
+               become(values, instruction, OP_FLOAT_TO_INT, inner->sources[0], NULL);
     case OP_FLOAT_TO_FLOAT:
         return source->storage == instruction->destination->storage && become_value(values, instruction, source);
     default: return false;

@@ -29,6 +29,7 @@ static bool apply_rule(Values *values, Instruction *instruction) {
     switch (instruction->op) {
     case OP_MOVE:
     case OP_CLEAR: return simplify_access(values, instruction);
+    case OP_CALL: return simplify_block_copy(values, instruction);
     case OP_COMPARE:
     case OP_SELECT:
     case OP_BRANCH:

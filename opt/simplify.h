@@ -19,6 +19,7 @@ Block *decide_successor(const Values *values, const Instruction *end);
 bool simplify_arithmetic(Values *values, Instruction *instruction);
 bool simplify_condition(Values *values, Instruction *instruction);
 bool simplify_access(Values *values, Instruction *instruction);
+bool simplify_block_copy(Values *values, Instruction *call);
 bool simplify_type_test(Values *values, Instruction *instruction);
 
 // These return true, so that a rule can end with one.

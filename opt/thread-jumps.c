@@ -1,5 +1,6 @@
 // thread-jumps: where the phis of a short block decide its branch for one predecessor, that predecessor gets a copy of
 // the block that jumps straight on. This is what makes an inlined MoveNext or TryGetValue cost nothing.
+// A predecessor that gives the branch the result of a comparison gets a copy that branches, which fold makes direct.
 // A loop's header is left alone, as the loop would gain a second entry. Needs: SSA. Leaves the function for ssa.
 //   before:  found: jump join                    after:  found: jump yes
 //            join:  ok = phi found: 1, other: x          join:  branch ne x, 0: yes, no
@@ -39,6 +40,16 @@ static Block *decide_for(const Values *values, const Block *block, const Block *
     return decide_successor(values, &end);
 }
 
+static bool passes_comparison(const Values *values, const Block *block, const Block *predecessor) {
+    const Instruction *end = block->last;
+    if (end->op != OP_BRANCH || end->sources[1]->kind != LOCATION_INTEGER || predecessor->last->op != OP_JUMP)
+        return false;
+    const Location *tested = value_from(values, end->sources[0], block, predecessor);
+    const Instruction *comparison = tested && tested != end->sources[0] ? value_definition(values, tested) : NULL;
+    return comparison && (comparison->op == OP_COMPARE || comparison->op == OP_IS_INSTANCE) &&
+           block->successors.items[0] != block->successors.items[1];
+}
+
 static void append_copy(Function *function, Block *block, const Instruction *original, Instruction *copy) {
     copy->cil_offset = original->cil_offset;
     copy->site = original->site;
@@ -46,6 +57,7 @@ static void append_copy(Function *function, Block *block, const Instruction *ori
     block_append(block, copy);
 }
 
+// Without a target, the copy keeps the branch.
 static void thread(Function *function, Block *predecessor, Block *block, Block *target) {
     Block *copy = function_add_block(function, block->handler);
     copy->is_cold = block->is_cold;
@@ -62,10 +74,16 @@ static void thread(Function *function, Block *predecessor, Block *block, Block *
         }
         append_copy(function, copy, original, instruction);
     }
-    append_copy(function, copy, block->last, instruction_new(function, OP_JUMP, NULL, 0, NULL));
-    PUSH(&function->arena, &copy->successors, target);
-    for (Instruction *phi = target->first; phi->op == OP_PHI; phi = phi->next)
-        phi_add_source(function, phi, copy, *phi_source(phi, block));
+    Instruction *end =
+        instruction_new(function, target ? OP_JUMP : OP_BRANCH, NULL, target ? 0 : 2, block->last->sources);
+    end->condition = block->last->condition;
+    append_copy(function, copy, block->last, end);
+    for (uint32_t i = 0; i < (target ? 1 : 2); i++) {
+        Block *successor = target ? target : block->successors.items[i];
+        PUSH(&function->arena, &copy->successors, successor);
+        for (Instruction *phi = successor->first; phi->op == OP_PHI; phi = phi->next)
+            phi_add_source(function, phi, copy, *phi_source(phi, block));
+    }
     block_redirect(predecessor, block, copy);
     block_forget_predecessor(block, predecessor);
 }
@@ -84,7 +102,8 @@ bool thread_jumps(Function *function, const PassContext *context) {
         if (!is_short_choice(graph, block)) continue;
         FOR_EACH (predecessor, &graph_node(graph, block)->predecessors) {
             Block *target = decide_for(&values, block, predecessor);
-            if (target) PUSH(context->scratch, &shortcuts, (Shortcut){predecessor, block, target});
+            if (target || passes_comparison(&values, block, predecessor))
+                PUSH(context->scratch, &shortcuts, (Shortcut){predecessor, block, target});
         }
     }
     if (!shortcuts.count) return false;
