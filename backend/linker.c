@@ -124,8 +124,7 @@ static Place target_of_fixup(Linker *linker, const Fixup *fixup) {
     case FIXUP_HELPER: return place_of_symbol(linker, symbol_of_helper(fixup->helper));
     case FIXUP_TYPE: return (Place){piece_of_type(linker, fixup->type), 0};
     case FIXUP_DATA: return (Place){piece_of_data(linker, fixup->data), 0};
-    default:
-        return (Place){shared_constant(linker, fixup->constant, sizeof fixup->constant, sizeof fixup->constant), 0};
+    default: return (Place){shared_constant(linker, fixup->constant, fixup->constant_size, fixup->constant_size), 0};
     }
 }
 

@@ -6,6 +6,7 @@
 //            t2 = add t1, n                        nop
 //            this.count = move t2                  this.count = add this.count, n
 #include "ir/graph.h"
+#include "ir/vector.h"
 #include "opt/alias.h"
 #include "opt/passes.h"
 
@@ -79,7 +80,7 @@ static uint32_t memory_sources(const Instruction *instruction) {
     case OP_EXTEND_U4:
     case OP_INT_TO_FLOAT:
     case OP_FLOAT_TO_FLOAT: return FIRST;
-    default: return 0;
+    default: return vector_memory_sources(instruction->op);
     }
 }
 

@@ -2,8 +2,9 @@
 #include <string.h>
 
 #include "ir/evaluate.h"
+#include "ir/vector-evaluate.h"
 #include "opt/edit.h"
-#include "opt/sandbox.h"
+#include "opt/sandbox-vectors.h"
 
 enum {
     DEEPEST_CALL = 200,
@@ -61,12 +62,15 @@ static Word address_of(const Frame *frame, const Location *memory) {
 static inline Word read(const Frame *frame, const Location *source) {
     if (location_is_value(source)) return value_of(frame, source);
     Word address = address_of(frame, source);
+    if (storage_is_vector(source->storage)) return load_vector(frame->sandbox, address, source->storage);
     return location_is_memory(source) ? load_word(frame->sandbox, address, source->storage) : address;
 }
 
 static inline void assign(const Frame *frame, const Location *destination, Word value) {
     if (location_is_variable(destination))
         frame->variables[destination->id] = value;
+    else if (storage_is_vector(destination->storage))
+        store_vector(frame->sandbox, address_of(frame, destination), destination->storage, value);
     else
         store_word(frame->sandbox, address_of(frame, destination), destination->storage, value);
 }
@@ -124,6 +128,13 @@ static void compute(const Frame *frame, const Instruction *instruction) {
         give_up(frame->sandbox, "it needs the instruction %s", opcode_name(instruction->op));
     }
     assign(frame, destination, result);
+}
+
+static void run_on_vectors(const Frame *frame, const Instruction *instruction) {
+    Word sources[MOST_VECTOR_SOURCES];
+    for (uint32_t i = 0; i < instruction->source_count; i++) sources[i] = read(frame, instruction->sources[i]);
+    Word result = compute_vector(frame->sandbox, instruction, sources);
+    if (instruction->destination) assign(frame, instruction->destination, result);
 }
 
 static bool is_null(Word value) { return !value.target && !value.bits; }
@@ -283,7 +294,7 @@ static void execute(const Frame *frame, const Instruction *instruction) {
     case OP_CALL:
     case OP_CALL_VIRTUAL:
     case OP_CALL_INDIRECT: run_call(frame, instruction); break;
-    default: compute(frame, instruction);
+    default: (opcode_is_on_vectors(instruction->op) ? run_on_vectors : compute)(frame, instruction);
     }
 }
 

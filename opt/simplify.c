@@ -1,6 +1,8 @@
 // Sends each instruction to its family of rules, and drops the checks that cannot fail.
 #include "opt/simplify.h"
 
+#include "opt/vector-rules.h"
+
 // check_null guards against null itself, not against what pointer arithmetic makes of it.
 static bool needs_no_null_check(const Values *values, const Location *value) {
     return value_is_not_null(values, value) || value_defined_by(values, value, OP_ADD) ||
@@ -49,6 +51,7 @@ static bool apply_rule(Values *values, Instruction *instruction) {
     case OP_IS_INSTANCE:
     case OP_TYPE_OF: return simplify_type_test(values, instruction);
     default:
+        if (opcode_is_on_vectors(instruction->op)) return simplify_vector(values, instruction);
         return instruction->destination && opcode_source_count(instruction->op) > 0 &&
                simplify_arithmetic(values, instruction);
     }
