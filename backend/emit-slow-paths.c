@@ -18,10 +18,14 @@ SlowPath *add_slow_path(Emitter *emitter, const MachineInstruction *instruction,
 
 Label find_thrower(Emitter *emitter, Helper helper, const InlineSite *site) {
     Arena *arena = emitter->machine->arena;
-    uintptr_t key[] = {helper, (uintptr_t)emitter->block->handler, (uintptr_t)site};
+    // With -g each check has its own, so that the trace has its line.
+    bool has_lines = emitter->machine->function->program->debug_level != DEBUG_NONE && emitter->positions.count;
+    const Instruction *origin = has_lines ? LAST(&emitter->positions).origin : NULL;
+    uintptr_t key[] = {helper, (uintptr_t)emitter->block->handler, (uintptr_t)site, (uintptr_t)origin};
     const Label *known = bytes_map_get(&emitter->throwers, key, sizeof key);
     if (known) return *known;
-    SlowPath *path = add_slow_path(emitter, &(MachineInstruction){.site = site}, helper, NO_OPERAND, NO_OPERAND);
+    SlowPath *path =
+        add_slow_path(emitter, &(MachineInstruction){.site = site, .origin = origin}, helper, NO_OPERAND, NO_OPERAND);
     path->never_returns = true;
     bytes_map_put(arena, &emitter->throwers, key, sizeof key, arena_copy(arena, &path->entry, sizeof(Label)));
     return path->entry;

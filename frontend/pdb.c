@@ -8,7 +8,7 @@
 
 enum { DOCUMENT_NAME, DOCUMENT_HASH = 2 };
 enum { METHOD_DEBUG_DOCUMENT, METHOD_DEBUG_POINTS };
-enum { LOCAL_SCOPE_METHOD, LOCAL_SCOPE_VARIABLES = 2 };
+enum { LOCAL_SCOPE_METHOD, LOCAL_SCOPE_VARIABLES = 2, LOCAL_SCOPE_START = 4, LOCAL_SCOPE_LENGTH };
 enum { LOCAL_VARIABLE_INDEX = 1, LOCAL_VARIABLE_NAME };
 enum { CUSTOM_DEBUG_PARENT, CUSTOM_DEBUG_KIND, CUSTOM_DEBUG_VALUE };
 enum { DEBUG_ENTRY_SIZE = 28, DEBUG_CODE_VIEW = 2, DEBUG_EMBEDDED_PDB = 17 };
@@ -231,18 +231,28 @@ SequencePointList pdb_sequence_points(const MethodDefinition *method) {
     return index < pdb->points.count ? pdb->points.items[index] : (SequencePointList){0};
 }
 
-const char **pdb_local_names(const MethodDefinition *method, uint32_t count, Arena *arena) {
+NamedLocalList pdb_named_locals(const MethodDefinition *method, Arena *arena) {
     const Metadata *metadata = &pdb_of(method->owner->assembly)->metadata;
-    const char **names = NEW_ARRAY(arena, const char *, count + 1);
+    NamedLocalList locals = {0};
     TokenRange scopes = metadata_find(metadata, TABLE_LOCAL_SCOPE, LOCAL_SCOPE_METHOD, method->token);
     for (Token scope = scopes.first; scope < scopes.end; scope++) {
+        uint32_t start = metadata_cell(metadata, scope, LOCAL_SCOPE_START);
+        uint32_t end = start + metadata_cell(metadata, scope, LOCAL_SCOPE_LENGTH);
         TokenRange variables = variables_of(metadata, scope);
-        for (Token variable = variables.first; variable < variables.end; variable++) {
-            uint32_t index = metadata_cell(metadata, variable, LOCAL_VARIABLE_INDEX);
-            const char *name = metadata_text(metadata, variable, LOCAL_VARIABLE_NAME);
-            // The C# compiler's own locals have names such as CS$<>8__locals0.
-            if (index < count && !names[index] && *name && !strchr(name, '<')) names[index] = name;
-        }
+        for (Token variable = variables.first; variable < variables.end; variable++)
+            PUSH(arena, &locals,
+                 (NamedLocal){metadata_text(metadata, variable, LOCAL_VARIABLE_NAME),
+                              metadata_cell(metadata, variable, LOCAL_VARIABLE_INDEX), start, end});
     }
+    return locals;
+}
+
+const char **pdb_local_names(const MethodDefinition *method, uint32_t count, Arena *arena) {
+    const char **names = NEW_ARRAY(arena, const char *, count + 1);
+    NamedLocalList locals = pdb_named_locals(method, arena);
+    // The C# compiler's own locals have names such as CS$<>8__locals0.
+    FOR_EACH (local, &locals)
+        if (local.index < count && !names[local.index] && *local.name && !strchr(local.name, '<'))
+            names[local.index] = local.name;
     return names;
 }

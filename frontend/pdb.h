@@ -26,6 +26,16 @@ typedef VECTOR(SequencePoint) SequencePointList;
 
 // By rising offset. Empty without a PDB.
 SequencePointList pdb_sequence_points(const MethodDefinition *method);
+
+// A local has its name between two CIL offsets. Locals of different blocks may share an index.
+typedef struct NamedLocal {
+    const char *name;
+    uint32_t index, start, end;
+} NamedLocal;
+
+typedef VECTOR(NamedLocal) NamedLocalList;
+
+NamedLocalList pdb_named_locals(const MethodDefinition *method, Arena *arena);
 // `count` names, by the index of the local. Null where there is none. Locals that share an index get the first's.
 const char **pdb_local_names(const MethodDefinition *method, uint32_t count, Arena *arena);
 

@@ -5,7 +5,7 @@
 #include "abi/image.h"
 #include "abi/platform.h"
 #include "base/map.h"
-#include "ir/type.h"
+#include "ir/debug-info.h"
 
 // An address inside a Data. Exactly one of `data`, `type` and `method` is set.
 typedef struct DataPointer {
@@ -41,11 +41,19 @@ typedef struct Loader {
     Method *(*resolve_virtual)(void *context, Type *type, Method *method);
 } Loader;
 
+// A function that a library offers to native code. The method is among the program's `exports` and `kept`.
+typedef struct EntryPoint {
+    const char *name;
+    Method *method;
+} EntryPoint;
+
 struct Program {
     Arena arena;
     Loader loader;
     CpuLevel cpu_level;
     Platform platform;
+    OutputKind output_kind;
+    DebugLevel debug_level;
     TypeList types;
     MethodList methods;
     VECTOR(Data *) data;
@@ -57,6 +65,7 @@ struct Program {
     MethodList reached; // Each has a body or a native symbol.
     MethodList exports; // The roots: methods with an export symbol.
     MethodList kept;    // The back end compiles these even if nothing calls them.
+    VECTOR(EntryPoint) entry_points;
     TypeList constructed;
     VECTOR(Selector *) selectors;
     uint32_t thread_statics_size;

@@ -14,6 +14,8 @@ typedef struct Method Method;
 typedef struct Selector Selector;
 typedef struct Data Data;
 typedef struct Function Function;
+typedef struct MethodLines MethodLines;
+typedef struct SourceVariable SourceVariable;
 typedef VECTOR(Type *) TypeList;
 typedef VECTOR(Field *) FieldList;
 typedef VECTOR(Method *) MethodList;
@@ -158,6 +160,7 @@ struct Method {
     const char *trace_type, *trace_name; // As in MethodName. Filled when it is reached.
     const char *native_symbol;           // It is this function of the runtime, and has no body.
     const char *export_symbol;           // The runtime or the back end calls it by this name.
+    const MethodLines *lines;            // With -g, if its PDB has any.
     Function *body;
     Selector *selector; // If it is called virtually.
 };
