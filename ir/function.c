@@ -104,8 +104,15 @@ void block_jump(Function *function, Block *from, Block *to) {
     PUSH(&function->arena, &from->successors, to);
 }
 
+// The thousands of sources after a large switch mostly come in the order of their blocks, so halving finds them.
 Location **phi_source(Instruction *phi, const Block *predecessor) {
-    for (uint32_t i = 0; i < phi->source_count; i++)
+    enum { FEW_SOURCES = 16 };
+    uint32_t start = 0;
+    for (uint32_t count = phi->source_count; count > FEW_SOURCES; count -= count / 2)
+        if (phi->incoming[start + count / 2]->id <= predecessor->id) start += count / 2;
+    for (uint32_t i = start; i < phi->source_count; i++)
+        if (phi->incoming[i] == predecessor) return &phi->sources[i];
+    for (uint32_t i = 0; i < start; i++)
         if (phi->incoming[i] == predecessor) return &phi->sources[i];
     return NULL;
 }
