@@ -17,6 +17,7 @@ Code *generate_code(Function *function, const BackendOptions *options, Arena *sc
     lay_out_frame(&machine);
     shrink_wrap(&machine);
     straighten_jumps(&machine);
+    copy_dispatch(&machine);
     Code *code = emit_code(&machine);
     if (observer) observer->emitted(observer->context, &machine, code);
     return code;

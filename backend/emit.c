@@ -189,6 +189,13 @@ static void emit_branch(Emitter *emitter, FlagTest test) {
     jump_to_block(emitter, is_inverted ? taken : other);
 }
 
+// The copies that copy_dispatch makes of a switch have its list of successors, and mostly follow one another.
+static JumpTable table_for(Emitter *emitter, const MachineBlock *block) {
+    if (!emitter->tables.count || LAST(&emitter->tables).block->successors.items != block->successors.items)
+        PUSH(emitter->machine->arena, &emitter->tables, (JumpTable){new_label(&emitter->assembler), block});
+    return LAST(&emitter->tables);
+}
+
 static void emit_switch(Emitter *emitter, const MachineInstruction *instruction) {
     const MachineBlock *block = emitter->block;
     Operand value = instruction->operands[1];
@@ -202,8 +209,7 @@ static void emit_switch(Emitter *emitter, const MachineInstruction *instruction)
         jump_to_block(emitter, otherwise);
         return;
     }
-    JumpTable table = {new_label(&emitter->assembler), block};
-    PUSH(emitter->machine->arena, &emitter->tables, table);
+    JumpTable table = table_for(emitter, block);
     Operand start = in_register(instruction->temporaries[0]);
     Operand target = in_register(instruction->temporaries[1]);
     emit2(emitter, X86_CMP, 4, value, immediate(block->successors.count - 1));

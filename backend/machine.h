@@ -197,4 +197,5 @@ void clear_upper_halves(Machine *machine);
 void lay_out_frame(Machine *machine);
 void shrink_wrap(Machine *machine);
 void straighten_jumps(Machine *machine);
+void copy_dispatch(Machine *machine);
 Code *emit_code(Machine *machine);
