@@ -37,6 +37,12 @@ static void mark_card(Selection *selection, Operand memory) {
     store_to(selection, 1, memory_at(mark.base, 0), immediate(1));
 }
 
+// Another thread may collect between a store and the marking of its card. It must then find the value in this one.
+static void hold_until_marked(Selection *selection, Operand value) {
+    if (selection->machine->function->program->has_threads)
+        add_machine(selection, MACHINE_KEEP_ALIVE, X86_MOV, 8, NO_OPERAND, value, NO_OPERAND);
+}
+
 // Where the latest instruction defines this temporary, if it does.
 static Register *find_fresh_definition(const Selection *selection, Register reg) {
     MachineInstruction *last = selection->last;
@@ -55,8 +61,10 @@ void assign_result(Selection *selection, const Location *destination, Operand re
         // A constant never points into the heap.
         bool is_constant = result.kind == OPERAND_IMMEDIATE ||
                            variable_of(selection->machine, result.base)->home.kind != OPERAND_MEMORY;
-        if (destination->storage == STORAGE_REF && !is_constant && needs_barrier(selection, memory))
+        if (destination->storage == STORAGE_REF && !is_constant && needs_barrier(selection, memory)) {
             mark_card(selection, memory);
+            hold_until_marked(selection, result);
+        }
         return;
     }
     Operand variable = variable_operand(selection, destination);
@@ -114,14 +122,17 @@ static void copy_struct(Selection *selection, const Location *destination, const
         call_helper(selection, marks ? HELPER_COPY_REFERENCES : HELPER_COPY_BYTES, 3, arguments);
         return;
     }
+    Operand values[LARGEST_INLINE_COPY / 8];
+    uint32_t count = 0;
     for (uint32_t offset = 0, piece = piece_size(size, true); offset < size; offset += piece) {
         piece = next_piece(size, &offset, piece);
-        Operand value = load_piece(selection, piece, displaced(from, (int32_t)offset));
+        Operand value = values[count++] = load_piece(selection, piece, displaced(from, (int32_t)offset));
         store_to(selection, piece, displaced(to, (int32_t)offset), value);
     }
     _Static_assert(LARGEST_INLINE_COPY <= 1 << CARD_SHIFT, "the first and the last reference cover every card");
     if (marks) mark_card(selection, displaced(to, (int32_t)references->items[0]));
     if (marks && references->count > 1) mark_card(selection, displaced(to, (int32_t)LAST(references)));
+    for (uint32_t i = 0; marks && i < count; i++) hold_until_marked(selection, values[i]);
 }
 
 void select_clear(Selection *selection) {
@@ -172,7 +183,10 @@ Operand select_atomic(Selection *selection) {
                       value, memory);
         selection->last->size = (uint8_t)size;
     }
-    if (instruction->access == STORAGE_REF && needs_barrier(selection, memory)) mark_card(selection, memory);
+    if (instruction->access == STORAGE_REF && needs_barrier(selection, memory)) {
+        mark_card(selection, memory);
+        hold_until_marked(selection, value);
+    }
     return size < 8 ? load_from(selection, instruction->access, old) : old;
 }
 

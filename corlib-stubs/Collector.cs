@@ -78,6 +78,9 @@ static unsafe class Collector
 
     [Import("pencil_run_finalizers")]
     public static extern void RunFinalizers();
+
+    [Import("pencil_await_finalizers")]
+    public static extern void AwaitFinalizers();
 }
 
 [Alias("System.Object")]
@@ -144,7 +147,7 @@ static class GCAlias
     static long GetAllocatedBytesForCurrentThread() => Collector.AllocatedBytes();
 
     [Replace]
-    static long GetTotalAllocatedBytes(bool precise) => Collector.AllocatedBytes();
+    static long GetTotalAllocatedBytes(bool precise) => Collector.Now.AllocatedBytes;
 
     [Replace]
     static long _GetTotalPauseDuration() => Collector.Now.PauseNanoseconds / TimeSpan.NanosecondsPerTick;
@@ -161,7 +164,7 @@ static class GCAlias
         data._generation = now.WasLastFull != 0 ? Collector.OldGeneration : 0;
     }
 
-    // Pressure could only hasten finalizers, and those wait until the program asks for them.
+    // Only allocation in the heap brings on a collection.
     [Replace]
     static void _AddMemoryPressure(ulong bytes) { }
 
@@ -177,7 +180,13 @@ static class GCAlias
     static int _EndNoGCRegion() => 1;
 
     [Replace]
-    static void WaitForPendingFinalizers() => Collector.RunFinalizers();
+    static void WaitForPendingFinalizers()
+    {
+        if (Threading.IsUsed)
+            Collector.AwaitFinalizers();
+        else
+            Collector.RunFinalizers();
+    }
 
     [Replace]
     static void SuppressFinalize(object obj)

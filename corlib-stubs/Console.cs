@@ -1,12 +1,14 @@
 using System;
 using System.IO;
 using System.Text;
+using System.Threading;
 
 namespace Pencil;
 
 /// <summary>
 /// The real console sets up the terminal, signals and code pages before it prints anything. This one needs none of
 /// them, and makes no TextWriter until the program asks for one or prints something other than a string.
+/// With threads it always uses one, since they take turns by its monitor.
 /// </summary>
 [Alias("System.Console", "System.Console")]
 static class ConsoleAlias
@@ -21,13 +23,13 @@ static class ConsoleAlias
     public static TextReader In
     {
         [Replace]
-        get => s_in ??= SyncTextReader.GetSynchronizedTextReader(
-            new StreamReader(Console.OpenStandardInput(), Console.InputEncoding, detectEncodingFromByteOrderMarks: false, bufferSize: 4096, leaveOpen: true));
+        get => s_in ?? ConsoleState.Publish(ref s_in, SyncTextReader.GetSynchronizedTextReader(
+            new StreamReader(Console.OpenStandardInput(), Console.InputEncoding, detectEncodingFromByteOrderMarks: false, bufferSize: 4096, leaveOpen: true)));
     }
 
-    public static TextWriter Out { [Replace] get => s_out ??= TextWriter.Synchronized(new StandardWriter(StandardFile.Output)); }
+    public static TextWriter Out { [Replace] get => s_out ?? ConsoleState.Publish(ref s_out, TextWriter.Synchronized(new StandardWriter(StandardFile.Output))); }
 
-    public static TextWriter Error { [Replace] get => s_error ??= TextWriter.Synchronized(new StandardWriter(StandardFile.Error)); }
+    public static TextWriter Error { [Replace] get => s_error ?? ConsoleState.Publish(ref s_error, TextWriter.Synchronized(new StandardWriter(StandardFile.Error))); }
 
     // The real writers are made here, not on their first use, so that only a program that sets an encoding has them.
     public static Encoding OutputEncoding
@@ -53,7 +55,7 @@ static class ConsoleAlias
     [Replace]
     public static void Write(string? value)
     {
-        if (s_out is { } writer)
+        if ((Threading.IsUsed ? Out : s_out) is { } writer)
             writer.Write(value);
         else
             StandardFiles.Print(StandardFile.Output, value, default);
@@ -62,7 +64,7 @@ static class ConsoleAlias
     [Replace]
     public static void WriteLine(string? value)
     {
-        if (s_out is { } writer)
+        if ((Threading.IsUsed ? Out : s_out) is { } writer)
             writer.WriteLine(value);
         else
             StandardFiles.Print(StandardFile.Output, value, "\n");
@@ -71,13 +73,20 @@ static class ConsoleAlias
     [Replace]
     public static void WriteLine()
     {
-        if (s_out is { } writer)
+        if ((Threading.IsUsed ? Out : s_out) is { } writer)
             writer.WriteLine();
         else
             StandardFiles.Print(StandardFile.Output, "\n", default);
     }
 
     static extern TextWriter CreateOutputWriter(Stream stream);
+}
+
+static class ConsoleState
+{
+    /// <summary>Of two threads that fill a field at once, both get the first one's value.</summary>
+    public static T Publish<T>(ref T? field, T value) where T : class =>
+        Threading.IsUsed ? Interlocked.CompareExchange(ref field, value, null) ?? value : field = value;
 }
 
 [Alias("System.IO.SyncTextReader", "System.Console")]

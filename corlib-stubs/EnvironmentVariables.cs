@@ -2,6 +2,7 @@ using System;
 using System.Collections;
 using System.Runtime.InteropServices;
 using System.Text;
+using System.Threading;
 
 namespace Pencil;
 
@@ -31,7 +32,9 @@ static unsafe class EnvironmentVariables
     public static void Set(string name, string? value)
     {
         name = BeforeNul(name);
-        Change change = FindChange(name) ?? (changes = new Change(name, changes));
+        Change? change;
+        for (Change? first = changes; (change = FindChange(name)) is null; first = changes)
+            Interlocked.CompareExchange(ref changes, new Change(name, first) { Value = Get(name) }, first);
         change.Value = value is null ? null : BeforeNul(value);
     }
 

@@ -1,51 +1,103 @@
 using System;
-using System.Reflection;
 using System.Runtime.CompilerServices;
 
 namespace Pencil;
 
-/// <summary>Passes structs to and from native memory. Only those that need no conversion are supported.</summary>
+/// <summary>Finds the native forms that Marshal needs for a type that is known only at run time.</summary>
 static unsafe class Marshalling
 {
     [ThreadStatic]
     public static int LastError;
 
-    public static int SizeOf(TypeDescriptor* type)
+    public static int SizeOf(Type type)
     {
-        if (type->IsPointer)
-            return sizeof(nint);
-        if (!HasLayout(type))
-            throw new ArgumentException("Type '" + TypeNames.Text(type) + "' cannot be marshaled as an unmanaged structure; no meaningful size or offset can be computed.");
-        return type->Code switch
-        {
-            ElementCode.Boolean => sizeof(int),
-            ElementCode.Char or ElementCode.Void => sizeof(byte),
-            _ => (int)PlainSize(type),
-        };
+        TypeDescriptor* descriptor = TypeDescriptor.Of(type);
+        NativeForm spare;
+        return descriptor->IsPointer ? sizeof(nint)
+            : descriptor->Code == ElementCode.Void ? 1
+            : descriptor->Code == ElementCode.Boolean && descriptor->HoldsPrimitive && !type.IsEnum ? sizeof(int)
+            : descriptor->Code == ElementCode.Char && !type.IsEnum ? sizeof(byte)
+            : Measurable(Find(type, &spare), type)->Size;
     }
 
-    /// <summary>How many bytes to copy. The argument is named in the exception for a type that has no native form.</summary>
-    public static nuint SizeToCopy(TypeDescriptor* type, string argument) =>
-        HasLayout(type) ? PlainSize(type) : throw new ArgumentException(SR.GetResourceString("Argument_MustHaveLayoutOrBeBlittable"), argument);
+    public static NativeForm* Measurable(NativeForm* form, Type type) => form != null ? form : throw NoSize(type);
 
-    public static TypeDescriptor* NonGeneric(Type type, string argument)
+    public static ArgumentException NoSize(Type type) =>
+        new("Type '" + TypeNames.Text(TypeDescriptor.Of(type)) + "' cannot be marshaled as an unmanaged structure; no meaningful size or offset can be computed.");
+
+    public static NativeForm* Copyable(NativeForm* form, string argument) =>
+        form != null ? form : throw new ArgumentException(SR.GetResourceString("Argument_MustHaveLayoutOrBeBlittable"), argument);
+
+    /// <summary>Null if it has none. The form of plain memory that the compiler did not foresee is made in <paramref name="spare"/>.</summary>
+    public static NativeForm* Find(Type type, NativeForm* spare)
+    {
+        NativeForm* form = NativeForms.FindLayout(type);
+        TypeDescriptor* descriptor = TypeDescriptor.Of(type);
+        bool isNumber = type.IsPrimitive && descriptor->Code is not (ElementCode.Boolean or ElementCode.Char);
+        if (form != null || !(isNumber || descriptor->Has(TypeFlags.IsBlittable)))
+            return form;
+        *spare = new NativeForm { ToNative = &PlainForm.ToNative, ToManaged = &PlainForm.ToManaged, Size = (int)descriptor->ElementSize };
+        return spare;
+    }
+
+    public static Type NonGeneric(Type type, string argument)
     {
         if ((object)type is not RuntimeType)
             throw new ArgumentException(SR.GetResourceString("Argument_MustBeRuntimeType"), argument);
         if (type.IsGenericType)
             throw new ArgumentException(SR.GetResourceString("Argument_NeedNonGenericType"), argument);
-        return TypeDescriptor.Of(type);
+        return type;
     }
 
-    static bool HasLayout(TypeDescriptor* type) =>
-        TypeQueries.IsNamed(type) && (TypeQueries.Attributes(type) & TypeAttributes.LayoutMask) != TypeAttributes.AutoLayout;
-
-    static uint PlainSize(TypeDescriptor* type)
+    public static void Write(NativeForm* form, Type type, ref byte fields, nint native, bool releasesOld)
     {
-        bool isNumber = type->HoldsPrimitive && type->Code is not (ElementCode.Boolean or ElementCode.Char);
-        if (!isNumber && !type->Has(TypeFlags.IsBlittable))
-            throw new NotSupportedException("pencil marshals only structs of numbers, enums and pointers, and " + TypeNames.Text(type) + " is not one.");
-        return type->ElementSize;
+        if (type.IsGenericType)
+            throw new ArgumentException(SR.GetResourceString("Argument_NeedNonGenericObject"), "structure");
+        Copyable(form, "structure");
+        if (releasesOld)
+            NativeForms.Release(form, ref fields, (byte*)native);
+        NativeForms.Overwrite(form, ref fields, (byte*)native);
+    }
+
+    public static void Destroy(NativeForm* form, nint native)
+    {
+        NativeForms.Release(Copyable(form, "structuretype"), ref Unsafe.NullRef<byte>(), (byte*)native);
+        if (form->Release != null)
+            Bytes.Clear(ref *(byte*)native, (nuint)form->Size);
+    }
+
+    public static nint OffsetOf(NativeForm* form, Type type, string fieldName)
+    {
+        ArgumentNullException.ThrowIfNull(fieldName, "name");
+        for (NativeForm* field = Measurable(form, type)->Element; field != null; field = field->Next)
+        {
+            if (Unsafe.As<string>(Objects.At(field->Name)) == fieldName)
+                return field->NativeOffset;
+        }
+        throw new ArgumentException(Messages.Format(SR.GetResourceString("Argument_OffsetOfFieldNotFound"), [type.FullName]), nameof(fieldName));
+    }
+
+    public static NativeForm* OfDelegate(NativeForm* form, Type type, string argument)
+    {
+        if (type.IsGenericType)
+            throw new ArgumentException(SR.GetResourceString("Argument_NeedNonGenericType"), argument);
+        if (type.BaseType != typeof(MulticastDelegate))
+            throw new ArgumentException(SR.GetResourceString("Arg_MustBeDelegate"), argument);
+        return form != null ? form : throw new NotSupportedException("pencil cannot marshal a delegate of type " + TypeNames.Text(TypeDescriptor.Of(type)) + ".");
+    }
+
+    public static nint PointerFor(NativeForm* form, object target)
+    {
+        nint pointer = 0;
+        NativeForms.ToNative(OfDelegate(form, target.GetType(), "delegate"), ref Unsafe.As<object, byte>(ref target), (byte*)&pointer);
+        return pointer;
+    }
+
+    public static Delegate DelegateFor(NativeForm* form, nint pointer)
+    {
+        Delegate? result = null;
+        NativeForms.ToManaged(form, ref Unsafe.As<Delegate?, byte>(ref result), (byte*)&pointer);
+        return result!;
     }
 }
 
@@ -62,25 +114,61 @@ static unsafe class MarshalAlias
     public static bool IsPinnable(object? value) => value is null || !TypeDescriptor.OfObject(value)->Has(TypeFlags.HasReferences);
 
     [Replace]
-    public static int SizeOfHelper(RuntimeType type, bool throwIfNotMarshalable) => Marshalling.SizeOf(type.Descriptor);
+    public static int SizeOfHelper(RuntimeType type, bool throwIfNotMarshalable) => Marshalling.SizeOf(Unsafe.As<Type>(type));
+
+    [Replace]
+    public static int SizeOf<T>()
+    {
+        if (typeof(T).IsGenericType)
+            Marshalling.NonGeneric(typeof(T), nameof(T));
+        return NativeForms.SizeOf<T>() >= 0 ? NativeForms.SizeOf<T>() : throw Marshalling.NoSize(typeof(T));
+    }
+
+    [Replace]
+    public static int SizeOf<T>(T structure)
+    {
+        if (typeof(T).IsValueType && NativeForms.SizeOf<T>() >= 0)
+            return NativeForms.SizeOf<T>();
+        ArgumentNullException.ThrowIfNull(structure);
+        return Marshalling.SizeOf(structure.GetType());
+    }
+
+    [Replace]
+    public static nint OffsetOf(Type t, string fieldName)
+    {
+        ArgumentNullException.ThrowIfNull(t);
+        return Marshalling.OffsetOf(NativeForms.FindLayout(t), t, fieldName);
+    }
+
+    [Replace]
+    public static nint OffsetOf<T>(string fieldName) => Marshalling.OffsetOf(NativeForms.Of<T>(), typeof(T), fieldName);
 
     [Replace]
     public static void StructureToPtr(object structure, nint ptr, bool fDeleteOld)
     {
         ArgumentNullException.ThrowIfNull((void*)ptr, nameof(ptr));
         ArgumentNullException.ThrowIfNull(structure);
-        if (structure.GetType().IsGenericType)
-            throw new ArgumentException(SR.GetResourceString("Argument_NeedNonGenericObject"), nameof(structure));
-        Bytes.CopyPlain(ref *(byte*)ptr, ref Objects.Data(structure), Marshalling.SizeToCopy(TypeDescriptor.OfObject(structure), nameof(structure)));
+        NativeForm spare;
+        Marshalling.Write(Marshalling.Find(structure.GetType(), &spare), structure.GetType(), ref Objects.Data(structure), ptr, fDeleteOld);
+    }
+
+    [Replace]
+    public static void StructureToPtr<T>(T structure, nint ptr, bool fDeleteOld)
+    {
+        ArgumentNullException.ThrowIfNull((void*)ptr, nameof(ptr));
+        if (typeof(T).IsValueType && Nullable.GetUnderlyingType(typeof(T)) is null)
+            Marshalling.Write(NativeForms.Of<T>(), typeof(T), ref Unsafe.As<T, byte>(ref structure), ptr, fDeleteOld);
+        else
+            StructureToPtr((object)structure!, ptr, fDeleteOld);
     }
 
     [Replace]
     public static void PtrToStructureHelper(nint ptr, object structure, bool allowValueClasses)
     {
-        TypeDescriptor* type = TypeDescriptor.OfObject(structure);
-        if (type->IsValueType && !allowValueClasses)
+        if (TypeDescriptor.OfObject(structure)->IsValueType && !allowValueClasses)
             throw new ArgumentException(SR.GetResourceString("Argument_StructMustNotBeValueClass"), nameof(structure));
-        Bytes.CopyPlain(ref Objects.Data(structure), ref *(byte*)ptr, Marshalling.SizeToCopy(type, nameof(structure)));
+        NativeForm spare;
+        NativeForms.ToManaged(Marshalling.Copyable(Marshalling.Find(structure.GetType(), &spare), nameof(structure)), ref Objects.Data(structure), (byte*)ptr);
     }
 
     [Replace]
@@ -89,10 +177,12 @@ static unsafe class MarshalAlias
         ArgumentNullException.ThrowIfNull(structureType);
         if (ptr == 0)
             return null;
-        TypeDescriptor* type = Marshalling.NonGeneric(structureType, nameof(structureType));
-        Marshalling.SizeToCopy(type, "structure");
+        NativeForm spare;
+        NativeForm* form = Marshalling.Copyable(Marshalling.Find(Marshalling.NonGeneric(structureType, nameof(structureType)), &spare), "structure");
         Intrinsics.MayMakeObjects();
-        return Boxing.Read(ref *(byte*)ptr, type);
+        object structure = Objects.New(TypeDescriptor.Of(structureType));
+        NativeForms.ToManaged(form, ref Objects.Data(structure), (byte*)ptr);
+        return structure;
     }
 
     [Replace]
@@ -100,16 +190,49 @@ static unsafe class MarshalAlias
     {
         if (ptr == 0)
             return (T?)(object?)null;
-        Marshalling.SizeToCopy(Marshalling.NonGeneric(typeof(T), nameof(T)), "structure");
-        return Unsafe.ReadUnaligned<T>((void*)ptr);
+        Marshalling.NonGeneric(typeof(T), nameof(T));
+        T? structure = typeof(T).IsValueType ? default : (T)SafeHandleForm.Construct<T>();
+        ref byte fields = ref typeof(T).IsValueType ? ref Unsafe.As<T?, byte>(ref structure) : ref Objects.Data(structure!);
+        NativeForms.ToManaged(Marshalling.Copyable(NativeForms.Of<T>(), nameof(structure)), ref fields, (byte*)ptr);
+        return structure;
     }
 
-    // Such a struct owns nothing, so only the checks are left.
     [Replace]
     public static void DestroyStructure(nint ptr, Type structuretype)
     {
         ArgumentNullException.ThrowIfNull((void*)ptr, nameof(ptr));
         ArgumentNullException.ThrowIfNull(structuretype);
-        Marshalling.SizeToCopy(Marshalling.NonGeneric(structuretype, nameof(structuretype)), nameof(structuretype));
+        NativeForm spare;
+        Marshalling.Destroy(Marshalling.Find(Marshalling.NonGeneric(structuretype, nameof(structuretype)), &spare), ptr);
+    }
+
+    [Replace]
+    public static void DestroyStructure<T>(nint ptr)
+    {
+        ArgumentNullException.ThrowIfNull((void*)ptr, nameof(ptr));
+        Marshalling.NonGeneric(typeof(T), "structuretype");
+        Marshalling.Destroy(NativeForms.Of<T>(), ptr);
+    }
+
+    [Replace]
+    public static nint GetFunctionPointerForDelegateInternal(Delegate d) => Marshalling.PointerFor(NativeForms.FindDelegate(d.GetType()), d);
+
+    [Replace]
+    public static nint GetFunctionPointerForDelegate<TDelegate>(TDelegate d)
+    {
+        ArgumentNullException.ThrowIfNull(d);
+        bool isExact = typeof(MulticastDelegate).IsAssignableFrom(typeof(TDelegate)) && typeof(TDelegate) != typeof(MulticastDelegate);
+        return isExact ? Marshalling.PointerFor(NativeForms.Of<TDelegate>(), d) : GetFunctionPointerForDelegateInternal((Delegate)(object)d);
+    }
+
+    [Replace]
+    public static Delegate GetDelegateForFunctionPointerInternal(nint ptr, RuntimeType t) =>
+        Marshalling.DelegateFor(Marshalling.OfDelegate(NativeForms.FindDelegate(Unsafe.As<Type>(t)), Unsafe.As<Type>(t), nameof(t)), ptr);
+
+    [Replace]
+    public static TDelegate GetDelegateForFunctionPointer<TDelegate>(nint ptr)
+    {
+        ArgumentNullException.ThrowIfNull((void*)ptr, nameof(ptr));
+        return (TDelegate)(object)Marshalling.DelegateFor(Marshalling.OfDelegate(NativeForms.Of<TDelegate>(), typeof(TDelegate), nameof(TDelegate)), ptr);
     }
 }

@@ -1,5 +1,6 @@
 using System;
 using System.Diagnostics;
+using System.Threading;
 
 namespace Pencil;
 
@@ -8,7 +9,7 @@ namespace Pencil;
 static unsafe class Startup
 {
     public static int ExitCode;
-    static bool isExiting;
+    static int exitingThread;
 
     /// <summary>An assembly's file is its name and an extension.</summary>
     public static string ProgramName
@@ -25,6 +26,8 @@ static unsafe class Startup
     static int Run(int argumentCount, byte** argumentTexts)
     {
         Failures.Initialize();
+        if (Threading.IsUsed)
+            Threads.Initialize();
         var commandLine = new string[Math.Max(argumentCount, 1)];
         var arguments = new string[commandLine.Length - 1];
         commandLine[0] = argumentCount == 0 ? "" : DecodeArgument(argumentTexts[0]);
@@ -33,6 +36,8 @@ static unsafe class Startup
         ProcessEnvironment.s_commandLineArgs = commandLine;
 
         ExitCode = Intrinsics.RunMain(arguments, ref ExitCode);
+        if (Threading.IsUsed)
+            Threads.AwaitForegroundThreads();
         AnnounceExit();
         return ExitCode;
     }
@@ -40,10 +45,13 @@ static unsafe class Startup
     /// <summary>The handlers may change the exit code.</summary>
     public static void AnnounceExit()
     {
-        if (isExiting)
-            return;
-        isExiting = true;
-        ProcessDomain.OnProcessExit();
+        int self = Threads.IdAtAnyTime();
+        int first = Interlocked.CompareExchange(ref exitingThread, self, 0);
+        // The thread that came first will end the program.
+        while (Threading.IsUsed && first != 0 && first != self)
+            Parking.Await(new Waiter(), new Deadline(Timeout.Infinite), isInterruptible: false);
+        if (first == 0)
+            ProcessDomain.OnProcessExit();
     }
 
     /// <summary>Any bytes may come in an argument. Each broken sequence becomes U+FFFD.</summary>

@@ -2,6 +2,7 @@ using System;
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using System.Threading;
 
 namespace Pencil;
 
@@ -13,7 +14,7 @@ static unsafe class StaticConstructors
     {
         Done,
         NotStarted,
-        Running,
+        Running, // With threads, the address of that thread's `awaited` stands for this.
         Failed,
     }
 
@@ -27,27 +28,75 @@ static unsafe class StaticConstructors
         public nint Failure;
     }
 
+    /// <summary>Its monitor guards each initializer's progress, and what each thread awaits.</summary>
+    public static object? Gate;
+
+    [ThreadStatic]
+    static nint awaited;
+
     // In a cycle of constructors, the type is used as far as it has got (ECMA-335 II.10.5.3.3).
     [Export("pencil_run_initializer")]
     static void Run(Initializer* initializer)
     {
-        if (initializer->Progress == Progress.NotStarted)
+        if (Threading.IsUsed ? ClaimOrAwait(initializer) : initializer->Progress == Progress.NotStarted)
         {
-            initializer->Progress = Progress.Running;
+            if (!Threading.IsUsed)
+                initializer->Progress = Progress.Running;
+            Progress outcome = Progress.Failed;
             try
             {
                 initializer->Constructor();
-                initializer->Progress = Progress.Done;
+                outcome = Progress.Done;
             }
             catch (Exception cause)
             {
                 // The cause itself is the failure if there is no memory to wrap it.
-                initializer->Progress = Progress.Failed;
                 initializer->Failure = Objects.AddressOf(cause);
+                if (!Threading.IsUsed)
+                    initializer->Progress = Progress.Failed;
                 initializer->Failure = Objects.AddressOf(new TypeInitializationException(Failures.DefinitionName(initializer->Type), cause));
             }
+            if (Threading.IsUsed)
+                Announce(initializer, outcome);
+            else
+                initializer->Progress = outcome;
         }
         if (initializer->Progress == Progress.Failed)
             throw Unsafe.As<Exception>(Objects.At(initializer->Failure));
+    }
+
+    /// <summary>Says whether this thread is to run the constructor.</summary>
+    static bool ClaimOrAwait(Initializer* initializer)
+    {
+        var self = (Progress)(ulong)Unsafe.AsPointer(ref awaited);
+        if (initializer->Progress == self)
+            return false;
+        using var held = new Monitors.Held(Gate!);
+        if (initializer->Progress == Progress.NotStarted)
+        {
+            initializer->Progress = self;
+            return true;
+        }
+        while (initializer->Progress > Progress.Failed && !WouldDeadlock(initializer, self))
+        {
+            awaited = (nint)initializer;
+            Monitors.Wait(Gate!, new Deadline(Timeout.Infinite), isInterruptible: false);
+            awaited = 0;
+        }
+        return false;
+    }
+
+    static bool WouldDeadlock(Initializer* initializer, Progress self)
+    {
+        while (initializer != null && initializer->Progress > Progress.Failed && initializer->Progress != self)
+            initializer = *(Initializer**)(ulong)initializer->Progress;
+        return initializer != null && initializer->Progress == self;
+    }
+
+    static void Announce(Initializer* initializer, Progress outcome)
+    {
+        using var held = new Monitors.Held(Gate!);
+        initializer->Progress = outcome;
+        Monitors.Pulse(Gate!, int.MaxValue);
     }
 }

@@ -1,11 +1,14 @@
 #include "frontend/bodies.h"
 
+#include "frontend/callbacks.h"
 #include "frontend/cil.h"
 #include "frontend/delegates.h"
 #include "frontend/import.h"
-#include "frontend/intrinsics.h"
+#include "frontend/intrinsics-interop.h"
 #include "frontend/metal-assembly.h"
 #include "frontend/methods.h"
+#include "frontend/native-calls.h"
+#include "frontend/threads.h"
 #include "frontend/thunks.h"
 
 enum { DEEPEST_IMPORT = 8 };
@@ -39,6 +42,8 @@ static void build_defined(Builder *builder) {
     bool is_denied = definition->owner->denies_methods && !definition->replacement && !definition->is_allowed;
     bool may_expand = is_delegate_invoke(builder->method) || has_intrinsic(builder->frontend, builder->method);
     if (is_whole && may_expand && build_expansion(builder)) return;
+    bool is_platform_invoke = (code->flags & METHOD_PINVOKE) && builder->frontend->program->platform == PLATFORM_LINUX;
+    if (is_platform_invoke && !is_denied && build_platform_invoke(builder)) return;
     if (marker_of(builder->frontend, builder->method))
         build_initializer_switch(builder, &(TypeList){0});
     else if (is_denied || !has_cil(code))
@@ -57,6 +62,12 @@ static void build(Builder *builder) {
         build_expansion(builder);
     else if (source->kind == METHOD_DEFINED || source->kind == METHOD_FILTER || source->kind == METHOD_LOCKED_BODY)
         build_defined(builder);
+    else if (source->kind == METHOD_NATIVE_DELEGATE)
+        build_native_delegate(builder);
+    else if (source->kind == METHOD_CALLBACK)
+        build_callback(builder);
+    else if (source->kind == METHOD_CALLBACK_BODY)
+        build_callback_body(builder);
     else
         build_thunk(builder);
 }
@@ -99,6 +110,17 @@ Function *load_body(void *context, Method *method) {
     return finish_body(&builder);
 }
 
+MethodList drop_stale_bodies(Frontend *frontend) {
+    MethodList stale = {0};
+    find_bodies_without_threads(frontend, &stale);
+    find_bodies_without_forms(frontend, &stale);
+    FOR_EACH (method, &stale) {
+        function_free(method->body);
+        method->body = NULL;
+    }
+    return stale;
+}
+
 void load_initializer_switch(Frontend *frontend, Method *method, const TypeList *types) {
     Builder builder = start_body(frontend, method);
     build_initializer_switch(&builder, types);
@@ -111,7 +133,7 @@ const Location *constant_result(Frontend *frontend, Method *method) {
     if (flags != METHOD_IS_LIBRARY || method->parameters.count || storage == STORAGE_VOID || storage == STORAGE_STRUCT)
         return NULL;
     const Function *body = frontend->import_depth < DEEPEST_IMPORT ? load_body(frontend, method) : method->body;
-    if (!body) return NULL;
+    if (!body || method_source(method)->is_provisional) return NULL;
     const Instruction *instruction = body->blocks.items[0]->first;
     for (uint32_t jumps = 0; jumps < body->blocks.count && (instruction->op == OP_NOP || instruction->op == OP_JUMP);) {
         jumps += instruction->op == OP_JUMP;

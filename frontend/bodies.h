@@ -5,6 +5,8 @@
 
 // As Loader.load_body. Null for a native method, and after an error.
 Function *load_body(void *context, Method *method);
+// Frees the bodies that rest on what reachability has since found to be false, and gives their methods.
+MethodList drop_stale_bodies(Frontend *frontend);
 // Replaces the body of Intrinsics.RunStaticConstructor with one that knows these types.
 void load_initializer_switch(Frontend *frontend, Method *method, const TypeList *types);
 // What a static method of the library without parameters returns, if that is always one constant. Otherwise null.

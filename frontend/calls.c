@@ -2,11 +2,13 @@
 
 #include "frontend/arrays.h"
 #include "frontend/bodies.h"
+#include "frontend/callbacks.h"
 #include "frontend/definitions.h"
 #include "frontend/delegates.h"
 #include "frontend/dispatch.h"
 #include "frontend/intrinsics.h"
 #include "frontend/methods.h"
+#include "frontend/native-calls.h"
 #include "frontend/objects.h"
 
 // The library calls the methods of SZArrayHelper on arrays.
@@ -138,12 +140,18 @@ void import_indirect_call(Builder *builder, const Signature *signature, uint32_t
         PUSH(builder->scratch, &parameters, builder->frontend->program->object_type);
     FOR_EACH (parameter, &signature->parameters) PUSH(builder->scratch, &parameters, parameter);
     if (!builder->is_library) emit_null_check(builder, code);
+    uint8_t convention = signature->flags & CONVENTION_MASK;
+    if (convention && convention != CONVENTION_VARARG && !(signature->flags & SIGNATURE_HAS_THIS) &&
+        builder->frontend->program->platform == PLATFORM_LINUX) {
+        import_native_call(builder, signature, code);
+        return;
+    }
     emit_call(builder, (Call){.op = OP_CALL_INDIRECT,
                               .code = code,
                               .parameters = &parameters,
                               .result = signature->result,
                               .flags = flags,
-                              .is_native = (signature->flags & CONVENTION_MASK) != 0});
+                              .is_native = convention != 0});
 }
 
 bool expand_call(Builder *builder, Method *method, uint32_t flags) {
@@ -297,7 +305,7 @@ void import_new_object(Builder *builder, Method *constructor) {
 void import_function(Builder *builder, Type *constraint, Method *method) {
     if (constraint) method = static_implementation(builder, constraint, method);
     if (is_usable(builder, method_source(method)->problem))
-        push_scalar(builder, new_function_address(builder->function, method));
+        push_scalar(builder, new_function_address(builder->function, native_entry(builder->frontend, method)));
 }
 
 void import_virtual_function(Builder *builder, Method *method) {

@@ -198,5 +198,7 @@ const Intrinsic compiler_intrinsics[] = {
     {INTRINSICS, "Overrides", 2, overrides, 0},
     {INTRINSICS, "MulticastThunk", 0, multicast_thunk, 0},
     {INTRINSICS, "Unsupported", 1, unsupported, 0},
+    // Nothing can listen, so what a program would log need not be compiled.
+    {"System.Diagnostics.Tracing.EventSource", "IsEnabled", ANY_COUNT, fold_call, false},
     {0},
 };

@@ -1,8 +1,10 @@
 #include "frontend/intrinsics.h"
 
 #include "frontend/definitions.h"
+#include "frontend/intrinsics-interop.h"
 #include "frontend/methods.h"
 #include "frontend/resources.h"
+#include "frontend/threads.h"
 
 bool fold_call(Builder *builder, Method *method, int result) {
     for (uint32_t i = 0; i < method->parameters.count; i++) pop_lazily(builder);
@@ -38,8 +40,8 @@ static const Intrinsic no_hardware = {.expand = fold_call, .detail = false};
 static const Intrinsic hardware = {.expand = hardware_instruction};
 
 static void index_intrinsics(Frontend *frontend) {
-    const Intrinsic *tables[] = {memory_intrinsics, number_intrinsics, type_intrinsics, compiler_intrinsics,
-                                 message_intrinsics};
+    const Intrinsic *tables[] = {memory_intrinsics,  number_intrinsics, type_intrinsics,   compiler_intrinsics,
+                                 message_intrinsics, thread_intrinsics, interop_intrinsics};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const Intrinsic *row = tables[i]; row->name; row++) {
             const char *key = arena_format(frontend->arena, "%s.%s/%d", row->type, row->name, row->parameter_count);

@@ -113,13 +113,17 @@ typedef struct TypeSource {
 
 typedef enum MethodKind {
     METHOD_DEFINED,
-    METHOD_OF_ARRAY,      // .ctor, Get, Set or Address.
-    METHOD_FILTER,        // Clause `index` of `subject`.
-    METHOD_UNBOX,         // Runs `subject` on the contents of a box.
-    METHOD_OPEN_DELEGATE, // Drops a delegate's target, and runs `subject`.
-    METHOD_MULTICAST,     // Runs `subject`, an Invoke, on each delegate of a list.
-    METHOD_LOCKED_BODY,   // The CIL of a synchronized method.
-    METHOD_NO_TARGET,     // Throws, as a call of `subject` has no implementation (`index` 0) or several (1).
+    METHOD_OF_ARRAY,        // .ctor, Get, Set or Address.
+    METHOD_FILTER,          // Clause `index` of `subject`.
+    METHOD_UNBOX,           // Runs `subject` on the contents of a box.
+    METHOD_OPEN_DELEGATE,   // Drops a delegate's target, and runs `subject`.
+    METHOD_MULTICAST,       // Runs `subject`, an Invoke, on each delegate of a list.
+    METHOD_LOCKED_BODY,     // The CIL of a synchronized method.
+    METHOD_NO_TARGET,       // Throws, as a call of `subject` has no implementation (`index` 0) or several (1).
+    METHOD_NATIVE,          // The runtime's function that `subject`, a P/Invoke, calls.
+    METHOD_NATIVE_DELEGATE, // The code of a delegate that was made from a native function. `subject` is its Invoke.
+    METHOD_CALLBACK,        // What native code calls to run `subject`.
+    METHOD_CALLBACK_BODY,   // The part of that which runs as managed code.
 } MethodKind;
 
 typedef struct MethodSource {
@@ -132,12 +136,19 @@ typedef struct MethodSource {
     Method *called_by; // The first to call it virtually.
     Method *cause;     // What was being scanned when it was reached: its caller, or what constructs its receiver.
     bool is_importing;
+    bool is_provisional; // Its body may be built again once reachability knows more.
 } MethodSource;
 
 typedef struct FieldSource {
     Token token;
     const Problem *problem;
 } FieldSource;
+
+// A method that was built to know the native forms of so many types.
+typedef struct FormFinder {
+    Method *method;
+    uint32_t type_count;
+} FormFinder;
 
 struct Frontend {
     Program *program;
@@ -153,8 +164,10 @@ struct Frontend {
     StringList pdb_warnings;
     MethodList extra_roots; // Reached, and these types constructed, whether or not the program needs them.
     TypeList extra_types;
-    BytesMap shapes; // Types and methods, by what they are made from.
-    BytesMap known;  // Types, methods and fields that the compiler names.
+    MethodList one_thread_bodies; // Built on the assumption that the program has one thread.
+    FormFinder form_finders[2];   // For layouts, and for delegates.
+    BytesMap shapes;              // Types and methods, by what they are made from.
+    BytesMap known;               // Types, methods and fields that the compiler names.
     BytesMap intrinsics;
     Map fields;        // By type and row.
     Map field_aliases; // From a token of the stubs to that of the real field.

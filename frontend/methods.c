@@ -52,14 +52,13 @@ const char *imported_symbol(const MethodDefinition *definition, const char **lib
     return row ? metadata_text(metadata, row, IMPL_MAP_NAME) : definition->name;
 }
 
-// The runtime stands in for the native libraries of the framework.
+// In a kernel, the framework's P/Invokes are the runtime's functions. On Linux they get bodies that call those.
 static const char *native_symbol_of(const Frontend *frontend, const MethodDefinition *definition) {
     const char *library = NULL;
     const char *symbol = definition->native_symbol;
+    if (frontend->program->platform == PLATFORM_LINUX) return symbol;
     if ((definition->flags & METHOD_PINVOKE) && !definition->replacement && definition->owner->assembly->is_library)
         symbol = imported_symbol(definition, &library);
-    else if (frontend->program->platform == PLATFORM_LINUX)
-        return symbol;
     return symbol && frontend->options.runtime_defines(frontend->options.context, symbol) ? symbol : NULL;
 }
 
@@ -153,8 +152,11 @@ Method *instantiate_method(Frontend *frontend, MethodDefinition *definition, Typ
 
 Method *derived_method(Frontend *frontend, Method *subject, MethodKind kind, uint32_t index, bool *is_new) {
     static const char *const roles[] = {
-        [METHOD_FILTER] = "filter",       [METHOD_UNBOX] = "unbox",        [METHOD_OPEN_DELEGATE] = "delegate",
-        [METHOD_MULTICAST] = "multicast", [METHOD_LOCKED_BODY] = "locked", [METHOD_NO_TARGET] = "no target"};
+        [METHOD_FILTER] = "filter",          [METHOD_UNBOX] = "unbox",
+        [METHOD_OPEN_DELEGATE] = "delegate", [METHOD_MULTICAST] = "multicast",
+        [METHOD_LOCKED_BODY] = "locked",     [METHOD_NO_TARGET] = "no target",
+        [METHOD_NATIVE] = "native",          [METHOD_NATIVE_DELEGATE] = "native delegate",
+        [METHOD_CALLBACK] = "callback",      [METHOD_CALLBACK_BODY] = "callback body"};
     MethodKey key = method_key(kind, subject->id, index);
     Method *method = bytes_map_get(&frontend->shapes, &key, sizeof key);
     if (is_new) *is_new = !method;

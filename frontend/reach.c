@@ -226,6 +226,14 @@ static void apply_markers(Reach *reach) {
     }
 }
 
+static bool scan_stale_bodies(Reach *reach) {
+    MethodList stale = drop_stale_bodies(reach->frontend);
+    FOR_EACH (method, &stale)
+        if (method->flags & METHOD_IS_REACHED) scan_method(reach, method);
+    scan_data(reach);
+    return stale.count && !has_failed(reach->frontend);
+}
+
 // After this, nothing is loaded on demand. Types that only a signature mentions are left without their fields.
 static void close_program(Reach *reach) {
     Program *program = reach->program;
@@ -255,8 +263,10 @@ void reach_program(Frontend *frontend) {
         scan_method(&reach, program->reached.items[next++]);
         scan_data(&reach);
         if (next < program->reached.count) continue;
-        apply_markers(&reach);
-        scan_data(&reach);
+        do {
+            apply_markers(&reach);
+            scan_data(&reach);
+        } while (scan_stale_bodies(&reach));
     }
     if (!has_failed(frontend)) close_program(&reach);
     arena_free(&reach.scratch);

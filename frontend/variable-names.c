@@ -4,16 +4,20 @@
 
 enum { METHOD_DEF_PARAMETERS = 5, PARAM_SEQUENCE = 1, PARAM_NAME = 2 };
 
-const char *parameter_name(const MethodDefinition *definition, uint32_t position) {
+Token parameter_row(const MethodDefinition *definition, uint32_t sequence) {
     const Metadata *metadata = &definition->owner->assembly->metadata;
     bool is_last = token_row(definition->token) == metadata_row_count(metadata, TABLE_METHOD_DEF);
     Token limit = token_new(TABLE_PARAM, metadata_row_count(metadata, TABLE_PARAM) + 1);
     Token end = is_last ? limit : metadata_cell(metadata, definition->token + 1, METHOD_DEF_PARAMETERS);
     for (Token row = metadata_cell(metadata, definition->token, METHOD_DEF_PARAMETERS); row && row < end && row < limit;
          row++)
-        if (metadata_cell(metadata, row, PARAM_SEQUENCE) == position + 1)
-            return metadata_text(metadata, row, PARAM_NAME);
-    return NULL;
+        if (metadata_cell(metadata, row, PARAM_SEQUENCE) == sequence) return row;
+    return 0;
+}
+
+const char *parameter_name(const MethodDefinition *definition, uint32_t position) {
+    Token row = parameter_row(definition, position + 1);
+    return row ? metadata_text(&definition->owner->assembly->metadata, row, PARAM_NAME) : NULL;
 }
 
 const char *argument_name(const MethodDefinition *definition, uint32_t index) {

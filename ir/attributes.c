@@ -13,6 +13,7 @@ const char *const variance_names[] = {"invariant", "out", "in", NULL};
 const Attribute program_attributes[] = {
     {"cpu", ATTRIBUTE_CHOICE, MEMBER(Program, cpu_level), .choices = cpu_names},
     {"closed", ATTRIBUTE_BOOL, MEMBER(Program, is_closed)},
+    {"threads", ATTRIBUTE_BOOL, MEMBER(Program, has_threads)},
     {"object", ATTRIBUTE_TYPE, MEMBER(Program, object_type)},
     {"string", ATTRIBUTE_TYPE, MEMBER(Program, string_type)},
     {"array", ATTRIBUTE_TYPE, MEMBER(Program, array_class)},

@@ -69,6 +69,9 @@ struct Program {
     TypeList constructed;
     VECTOR(Selector *) selectors;
     uint32_t thread_statics_size;
+    // It may run managed code on several threads, so a collection can come between any two instructions, and a store
+    // of a reference publishes the stores before it. docs/runtime.md says what code must then keep to.
+    bool has_threads;
 };
 
 void program_free(Program *program);

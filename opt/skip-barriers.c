@@ -2,6 +2,7 @@
 // in the heap, and those into an object so new that no collection can have come since. Needs: SSA.
 #include "opt/edit.h"
 #include "opt/passes.h"
+#include "opt/values.h"
 
 // A check that throws leaves the block, so only those that call the runtime and come back count.
 static bool may_collect(const Instruction *instruction) {
@@ -17,8 +18,17 @@ static bool stores_references(const Instruction *instruction) {
            (stored->storage == STORAGE_STRUCT && stored->type->reference_offsets.count);
 }
 
+// Another thread may collect at any time, which makes the new object old. But it also makes old whatever this thread
+// holds, so a value that has been in a variable since before the allocation is still safe.
+static bool is_held_throughout(const Values *values, const Location *value) {
+    if (!location_is_variable(value)) return false;
+    const Instruction *definition = value_definition(values, value);
+    return !definition || definition->op == OP_PHI || may_collect(definition);
+}
+
 bool skip_barriers(Function *function, const PassContext *context) {
-    (void)context;
+    bool has_threads = function->program->has_threads;
+    Values values = has_threads ? values_new(function, context->scratch) : (Values){0};
     bool has_changed = false;
     FOR_EACH (block, &function->blocks) {
         const Location *newest = NULL;
@@ -27,8 +37,10 @@ bool skip_barriers(Function *function, const PassContext *context) {
                 newest =
                     instruction->op == OP_NEW || instruction->op == OP_NEW_VECTOR ? instruction->destination : NULL;
             if (!stores_references(instruction) || instruction->skips_barrier) continue;
+            const Location *value = instruction->sources[0];
+            bool is_fresh = newest && instruction->destination->base == newest;
             instruction->skips_barrier =
-                location_is_constant(instruction->sources[0]) || (newest && instruction->destination->base == newest);
+                location_is_constant(value) || (is_fresh && (!has_threads || is_held_throughout(&values, value)));
             has_changed |= instruction->skips_barrier;
         }
     }

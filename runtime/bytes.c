@@ -1,7 +1,7 @@
 #include "runtime/bytes.h"
 
 #include "runtime/exceptions.h"
-#include "runtime/thread.h"
+#include "runtime/threading.h"
 
 #include <string.h>
 
@@ -24,13 +24,28 @@ void pencil_mark_cards(void *start, size_t size) {
         cards[card & (UINT32_MAX >> CARD_SHIFT)] = 1;
 }
 
-// No collection can come between the two steps. On x86-64, memmove never splits a word of aligned blocks of words.
+// With one thread, no collection can come between the two steps.
 void pencil_copy_references(void *to, const void *from, size_t size) {
+    check_block(to, size);
+    check_block(from, size);
+    if (threading) {
+        threading->copy_references(to, from, size);
+        return;
+    }
     pencil_mark_cards(to, size);
-    pencil_copy_bytes(to, from, size);
+    memmove(to, from, size);
 }
 
-void pencil_clear_bytes(void *to, size_t size) { pencil_fill_bytes(to, 0, size); }
+// From 2 KB, glibc clears by bytes, and another thread could see half of a reference.
+void pencil_clear_bytes(void *to, size_t size) {
+    if (size < 2048 || !threading || ((uintptr_t)to | size) % sizeof(void *)) {
+        pencil_fill_bytes(to, 0, size);
+        return;
+    }
+    check_block(to, size);
+    size /= sizeof(void *);
+    __asm__ volatile("rep stosq" : "+D"(to), "+c"(size) : "a"(UINT64_C(0)) : "memory");
+}
 
 void pencil_fill_bytes(void *to, int32_t value, size_t size) {
     check_block(to, size);
