@@ -5,18 +5,11 @@
 #include "driver/compilation.h"
 #include "driver/files.h"
 
-static void refuse_to_overwrite(const char *output, const StringList *inputs, Diagnostics *diagnostics) {
-    FOR_EACH (input, inputs)
-        if (output && is_same_file(output, input, diagnostics->arena))
-            report_error(diagnostics, "%s: it is one of the inputs, so pencil will not write over it", output);
-}
-
-static void check_outputs(const Options *options, const StringList *files_read, Diagnostics *diagnostics) {
-    const char *const outputs[] = {options->output, options->depfile};
-    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
-        refuse_to_overwrite(outputs[i], files_read, diagnostics);
-        refuse_to_overwrite(outputs[i], &options->references, diagnostics);
-    }
+static void check_outputs(Compilation *compilation) {
+    const Options *options = compilation->options;
+    Diagnostics *diagnostics = compilation->diagnostics;
+    check_output(compilation, options->output);
+    check_output(compilation, options->depfile);
     if (options->depfile && is_same_file(options->depfile, options->output, diagnostics->arena))
         report_error(diagnostics, "%s: the executable and the depfile need different names", options->depfile);
 }
@@ -45,7 +38,7 @@ static void write_outputs(Compilation *compilation) {
     const Options *options = compilation->options;
     Diagnostics *diagnostics = compilation->diagnostics;
     StringList files_read = frontend_files(compilation->frontend);
-    check_outputs(options, &files_read, diagnostics);
+    check_outputs(compilation);
     StagedFile executable = stage_file(options->output, &compilation->executable, 0777, diagnostics);
     if (options->depfile) {
         Buffer rule = make_rule(&compilation->arena, options->output, &files_read);

@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "driver/files.h"
 #include "driver/statistics.h"
+#include "frontend/inspect.h"
 
 static bool is_in_runtime(void *context, const char *symbol) {
     const Compilation *compilation = context;
@@ -27,6 +29,14 @@ static void set_up_pipeline(Compilation *compilation) {
     pipeline->thread_count = options->thread_count;
     pipeline->verify = options->verify;
     pipeline->disabled = options->disabled;
+    if (options->verifies_text && !pipeline->observe) {
+        pipeline->observe = check_text;
+        pipeline->observer_context = &compilation->text_check;
+    }
+    if (options->shows_remarks || compilation->collects_remarks) {
+        pipeline->remark = collect_remark;
+        pipeline->remark_context = &compilation->remarks;
+    }
     if (options->has_step_limit) {
         pipeline->bisection = NEW(&compilation->arena, Bisection);
         pipeline->bisection->step_limit = options->step_limit;
@@ -55,11 +65,15 @@ static void open_input(Compilation *compilation) {
         .preinitialize = preinitialize_reached,
     };
     compilation->frontend = frontend_open(&compilation->program, frontend_options, compilation->diagnostics);
+    if (compilation->frontend && compilation->pipeline.remark) frontend_name_variables(compilation->frontend);
 }
 
 static void reach(Compilation *compilation) { frontend_reach(compilation->frontend); }
 
-static void optimize(Compilation *compilation) { optimize_program(&compilation->pipeline, &compilation->program); }
+static void optimize(Compilation *compilation) {
+    optimize_program(&compilation->pipeline, &compilation->program);
+    place_remarks(&compilation->remarks);
+}
 
 static void generate(Compilation *compilation) {
     const Options *options = compilation->options;
@@ -67,6 +81,8 @@ static void generate(Compilation *compilation) {
         .thread_count = options->thread_count,
         .strip = options->strip,
         .prefers_size = options->level == OPTIMIZE_SIZE,
+        .records_positions = compilation->machine_observer != NULL,
+        .observer = compilation->machine_observer,
     };
     compilation->executable.arena = &compilation->arena;
     const char *failure =
@@ -90,6 +106,14 @@ bool compile_through(Compilation *compilation, Phase last) {
     return !compilation->diagnostics->error;
 }
 
+void check_output(Compilation *compilation, const char *path) {
+    StringList inputs = frontend_files(compilation->frontend);
+    FOR_EACH (input, &inputs)
+        if (path && is_same_file(path, input, &compilation->arena))
+            report_error(compilation->diagnostics, "%s: it is one of the inputs, so pencil will not write over it",
+                         path);
+}
+
 static void print_last_step(const Bisection *bisection, Arena *arena) {
     if (!bisection->step_count) {
         fputs("pencil: --bisect: no step ran\n", stderr);
@@ -100,10 +124,17 @@ static void print_last_step(const Bisection *bisection, Arena *arena) {
             bisection->step_count, bisection->last_pass, method_name(arena, bisection->last_method));
 }
 
+static void print_reports(Compilation *compilation) {
+    if (compilation->options->shows_remarks) print_remarks(&compilation->remarks.list, &compilation->arena);
+    if (compilation->pipeline.bisection) print_last_step(compilation->pipeline.bisection, &compilation->arena);
+    if (compilation->options->shows_statistics) print_statistics(compilation);
+    frontend_report_pdbs(compilation->frontend, compilation->diagnostics);
+}
+
 void compilation_finish(Compilation *compilation) {
-    if (compilation->pipeline.bisection && !compilation->diagnostics->error)
-        print_last_step(compilation->pipeline.bisection, &compilation->arena);
-    if (compilation->options->shows_statistics && !compilation->diagnostics->error) print_statistics(compilation);
+    if (compilation->frontend && !compilation->diagnostics->error && !compilation->is_quiet) print_reports(compilation);
+    arena_free(&compilation->remarks.arena);
+    arena_free(&compilation->text_check.arena);
     if (compilation->frontend) frontend_close(compilation->frontend);
     program_free(&compilation->program);
     arena_free(&compilation->arena);

@@ -2,14 +2,21 @@
 #pragma once
 
 #include "driver/options.h"
+#include "driver/remarks.h"
+#include "driver/text-check.h"
 
 typedef enum Phase { PHASE_OPEN, PHASE_REACH, PHASE_OPTIMIZE, PHASE_GENERATE, PHASE_COUNT } Phase;
 
-// Start with the options and the diagnostics. `pipeline.observe` may be set too; it then also sees AFTER_IMPORT.
+// Start with the options and the diagnostics. The next three may be set too. `pipeline.observe` also sees AFTER_IMPORT.
 typedef struct Compilation {
     const Options *options;
     Diagnostics *diagnostics;
     PipelineOptions pipeline;
+    const MachineObserver *machine_observer;
+    bool collects_remarks; // Even without --remarks.
+    bool is_quiet;         // compilation_finish prints nothing.
+    Remarks remarks;       // In their places once the program is optimised.
+    TextCheck text_check;
     Arena arena;
     Program program;
     Runtime *runtime;
@@ -21,5 +28,7 @@ typedef struct Compilation {
 
 // Runs the phases up to and including `last` that have not run yet. Returns false after an error.
 bool compile_through(Compilation *compilation, Phase last);
-// Prints the statistics, if they were asked for, and frees everything.
+// Reports an error if the path, which may be null, leads to a file that the compilation has read.
+void check_output(Compilation *compilation, const char *path);
+// Prints the remarks and statistics that were asked for, and frees everything.
 void compilation_finish(Compilation *compilation);

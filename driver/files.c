@@ -19,10 +19,15 @@ bool read_whole_file(const char *path, Buffer *contents, Diagnostics *diagnostic
     return succeeded;
 }
 
-// With its final slash, or "./".
-static const char *folder_of(Arena *arena, const char *path) {
+const char *folder_of(Arena *arena, const char *path) {
     int length = (int)(basename(path) - path);
     return length ? arena_format(arena, "%.*s", length, path) : "./";
+}
+
+const char *shortest_path(Arena *arena, const char *path) {
+    char folder[PATH_MAX];
+    const char *prefix = arena_format(arena, "%s/", getcwd(folder, sizeof folder) ? folder : ".");
+    return strncmp(path, prefix, strlen(prefix)) == 0 && path[strlen(prefix)] ? path + strlen(prefix) : path;
 }
 
 static bool is_same_existing_file(const char *a, const char *b) {
@@ -76,4 +81,13 @@ void commit_file(const StagedFile *file, Diagnostics *diagnostics) {
     if (!file->temporary) return;
     if (!diagnostics->error && rename(file->temporary, file->target) != 0) report_write_error(diagnostics, file->path);
     if (diagnostics->error) unlink(file->temporary);
+}
+
+void write_report(const char *path, const Buffer *contents, Diagnostics *diagnostics) {
+    if (!path) {
+        fputs(buffer_text(contents), stdout);
+        return;
+    }
+    StagedFile file = stage_file(path, contents, 0666, diagnostics);
+    commit_file(&file, diagnostics);
 }

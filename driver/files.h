@@ -8,6 +8,13 @@
 
 bool read_whole_file(const char *path, Buffer *contents, Diagnostics *diagnostics);
 
+// Writes the file whole or not at all. A null path means standard output.
+void write_report(const char *path, const Buffer *contents, Diagnostics *diagnostics);
+
+// With its final slash, or "./".
+const char *folder_of(Arena *arena, const char *path);
+// From the current folder, if it lies in that.
+const char *shortest_path(Arena *arena, const char *path);
 // Whether both paths lead to one file, or would once it is written.
 bool is_same_file(const char *a, const char *b, Arena *scratch);
 

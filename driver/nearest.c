@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/buffer.h"
+#include "ir/listing.h"
 
 enum { MOST_SUGGESTIONS = 3, LONGEST_TYPED = 255 };
 
@@ -45,9 +45,12 @@ static int compare_candidates(const void *left, const void *right) {
     return strcmp(a->name, b->name);
 }
 
-const char *nearest_names(Arena *arena, const char *typed, const StringList *names) {
+const char *suggest_names(Arena *arena, const char *typed, const StringList *names, uint32_t favoured_count) {
     Candidate *candidates = NEW_ARRAY(arena, Candidate, names->count + 1);
-    FOR_EACH (name, names) candidates[name_index] = (Candidate){name, distance_to_part(typed, name)};
+    FOR_EACH (name, names) {
+        uint32_t distance = 2 * distance_to_part(typed, name);
+        candidates[name_index] = (Candidate){name, name_index < favoured_count ? distance : distance + 3};
+    }
     qsort(candidates, names->count, sizeof *candidates, compare_candidates);
     StringList nearest = {0};
     for (uint32_t i = 0; i < names->count && nearest.count < MOST_SUGGESTIONS; i++) {
@@ -56,6 +59,11 @@ const char *nearest_names(Arena *arena, const char *typed, const StringList *nam
     }
     Buffer text = {.arena = arena};
     FOR_EACH (name, &nearest)
-        buffer_format(&text, "%s'%s'", !name_index ? "" : name_index + 1 == nearest.count ? " or " : ", ", name);
-    return buffer_text(&text);
+        buffer_format(&text, "%s'%s'",
+                      !name_index                       ? ". Did you mean "
+                      : name_index + 1 == nearest.count ? " or "
+                                                        : ", ",
+                      name);
+    if (nearest.count) buffer_print(&text, "?");
+    return printable(arena, buffer_text(&text));
 }

@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 
-// Up to three of the names, as in "'a', 'b' or 'c'": those with a part that takes the fewest edits to become `typed`,
-// whatever the letter case. Empty if there are no names.
-const char *nearest_names(Arena *arena, const char *typed, const StringList *names);
+// As in ". Did you mean 'a', 'b' or 'c'?", to follow an error: up to three names with a part that takes the fewest
+// edits to become `typed`, whatever the letter case. The first `favoured_count` names win ties, and near misses.
+// Empty if there are no names.
+const char *suggest_names(Arena *arena, const char *typed, const StringList *names, uint32_t favoured_count);

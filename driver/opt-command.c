@@ -1,43 +1,51 @@
 // pencil opt
-#include <stdio.h>
 #include <string.h>
 
+#include "base/unicode.h"
 #include "driver/commands.h"
 #include "driver/files.h"
+#include "driver/views.h"
 #include "ir/parse.h"
-#include "ir/print.h"
-#include "ir/verify.h"
 
-static bool read_module(Program *program, const char *path, Arena *scratch, Diagnostics *diagnostics) {
+static ModuleForm read_module(Program *program, const char *path, Arena *scratch, Diagnostics *diagnostics) {
     Buffer text = {.arena = scratch};
-    if (!read_whole_file(path, &text, diagnostics)) return false;
-    if (strlen(buffer_text(&text)) != text.size) {
-        report_error(diagnostics, "%s: it is not IR text", path);
-        return false;
-    }
-    if (!parse_module(program, path, buffer_text(&text), diagnostics)) return false;
-    FOR_EACH (method, &program->methods) {
-        const char *fault = method->body ? verify_function(method->body, scratch) : NULL;
-        if (fault) report_error(diagnostics, "%s: function %s: %s", path, method->name, fault);
-        arena_reset(scratch);
-    }
-    return !diagnostics->error;
+    if (!read_whole_file(path, &text, diagnostics)) return MODULE_BROKEN;
+    if (strncmp(buffer_text(&text), "\xff\xfe", 2) == 0) text = utf16_to_utf8(scratch, text.bytes, text.size);
+    if (strlen(buffer_text(&text)) == text.size)
+        return parse_and_verify(program, path, buffer_text(&text), diagnostics);
+    report_error(diagnostics, "%s: it is not IR text", path);
+    return MODULE_BROKEN;
 }
 
-static void run_passes(const Options *options, Program *program, Arena *scratch) {
-    PipelineOptions pipeline = {.level = options->level, .thread_count = 1, .verify = true};
+static void run_passes(Recorder *recorder, Program *program, Arena *scratch) {
+    const Options *options = recorder->options;
+    PipelineOptions pipeline = {.level = options->level,
+                                .thread_count = 1,
+                                .verify = true,
+                                .observe = record_pass,
+                                .observer_context = recorder};
+    FOR_EACH (method, &program->methods)
+        if (method->body && history_of(recorder, method)) record_pass(recorder, method->body, "parsing");
     FOR_EACH (pass, &options->passes) pipeline_run_pass_on_program(&pipeline, pass, program, scratch);
 }
 
 void run_opt_command(const Options *options, Diagnostics *diagnostics) {
     Arena scratch = {0};
     Program program = {0};
-    if (read_module(&program, options->input, &scratch, diagnostics)) {
-        run_passes(options, &program, &scratch);
-        Buffer text = {.arena = &scratch};
-        print_module(&text, &program, &scratch);
-        fputs(buffer_text(&text), stdout);
+    Recorder recorder = {.options = options, .wants_every_method = true, .lock = PTHREAD_MUTEX_INITIALIZER};
+    ModuleForm form = read_module(&program, options->input, &scratch, diagnostics);
+    if (form) run_passes(&recorder, &program, &scratch);
+    Buffer text = {.arena = &scratch};
+    if (form && !shows_plain_ir(options)) {
+        show_histories(&recorder.histories, options, diagnostics);
+    } else if (form) {
+        if (form == MODULE_EXCERPT)
+            view_plain_ir(&text, &recorder.histories, options, true);
+        else
+            print_module(&text, &program, &scratch);
+        write_report(options->output, &text, diagnostics);
     }
+    recorder_free(&recorder);
     program_free(&program);
     arena_free(&scratch);
 }

@@ -33,6 +33,7 @@ const char *help_text(void) {
            "  --bisect N                 Stop optimising after N steps, to find a wrong one\n"
            "  --remarks                  Say why calls, checks and allocations stayed, on standard error\n"
            "  --verify                   Check the IR after every pass\n"
+           "  --verify-text              Check that the IR prints and parses back after every pass\n"
            "  --stats                    Report times, counts and sizes on standard error\n"
            "\n"
            "Flags of pencil ir:\n"
@@ -77,6 +78,7 @@ typedef enum Flag {
     FLAG_BISECT,
     FLAG_REMARKS,
     FLAG_DIFF,
+    FLAG_VERIFY_TEXT,
 } Flag;
 
 // Operands come back in order as code 1, and a missing value as a colon.
@@ -90,6 +92,7 @@ static const struct option long_flags[] = {
     {"depfile", required_argument, NULL, FLAG_DEPFILE},
     {"disable", required_argument, NULL, FLAG_DISABLE},
     {"verify", no_argument, NULL, FLAG_VERIFY},
+    {"verify-text", no_argument, NULL, FLAG_VERIFY_TEXT},
     {"stats", no_argument, NULL, FLAG_STATS},
     {"target", required_argument, NULL, FLAG_TARGET},
     {"emit", required_argument, NULL, FLAG_EMIT},
@@ -112,7 +115,7 @@ static const char *flag_name(Arena *arena, int flag) {
 static bool command_takes(Command command, int flag) {
     switch (flag) {
     case 'h': return true;
-    case 'o': return command == COMMAND_BUILD || command == COMMAND_IR;
+    case 'o': return command == COMMAND_BUILD || command == COMMAND_IR || command == COMMAND_OPT;
     case FLAG_DEPFILE: return command == COMMAND_BUILD;
     case FLAG_METHOD:
     case FLAG_AFTER: return command == COMMAND_IR;
@@ -148,8 +151,8 @@ static const PassInfo *find_pass(const char *name, StringList known, Diagnostics
         if (strcmp(pipeline_pass(i)->name, name) == 0) return pipeline_pass(i);
         PUSH(diagnostics->arena, &known, pipeline_pass(i)->name);
     }
-    report_error(diagnostics, "there is no pass named '%s'. Did you mean %s? 'pencil passes' lists them all", name,
-                 nearest_names(diagnostics->arena, name, &known));
+    report_error(diagnostics, "there is no pass named '%s'%s 'pencil passes' lists them all", name,
+                 suggest_names(diagnostics->arena, name, &known, 0));
     return NULL;
 }
 
@@ -212,6 +215,7 @@ static void apply_flag(Options *options, int flag, const char *value, Diagnostic
     case FLAG_DEPFILE: options->depfile = value; break;
     case FLAG_DISABLE: add_passes(&options->disabled, value, true, diagnostics); break;
     case FLAG_VERIFY: options->verify = true; break;
+    case FLAG_VERIFY_TEXT: options->verifies_text = true; break;
     case FLAG_STATS: options->shows_statistics = true; break;
     case FLAG_TARGET: options->platform = choose(name, value, "linux|multiboot|uefi", 3, diagnostics); break;
     case FLAG_EMIT: choose(name, value, "exe|obj|shared", 1, diagnostics); break;
@@ -303,7 +307,7 @@ bool parse_options(int count, char **arguments, Options *options, Diagnostics *d
     if (!options->has_cpu_level && options->platform != PLATFORM_LINUX) options->cpu_level = CPU_BASELINE;
     if (options->shows_diff && options->format == VIEW_DOT)
         report_error(diagnostics, "a graph cannot show --diff; --format html has both");
-    if (options->input && !options->output && options->command != COMMAND_IR)
+    if (options->input && !options->output && options->command == COMMAND_BUILD)
         options->output = default_output(diagnostics->arena, options->input);
     return !diagnostics->error;
 }

@@ -30,7 +30,7 @@ typedef struct Options {
     uint32_t thread_count;
     bool has_cpu_level, has_step_limit;
     uint64_t step_limit; // Of --bisect.
-    bool strip, is_strict, verify, shows_statistics, shows_remarks, shows_diff;
+    bool strip, is_strict, verify, verifies_text, shows_statistics, shows_remarks, shows_diff;
 } Options;
 
 // Returns false after a usage error. The options point into the arguments and the diagnostics' arena.

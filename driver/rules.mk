@@ -1,3 +1,5 @@
+LIBRARIES += -ljansson
+
 # The parts of the page that `pencil ir --format html` writes.
 
 EMBEDDED += page_body page_style page_graph page_columns

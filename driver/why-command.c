@@ -4,20 +4,25 @@
 
 #include "driver/commands.h"
 #include "driver/compilation.h"
+#include "driver/nearest.h"
+#include "driver/pattern.h"
 
 typedef struct Nearest {
     const char *name;
     const Method *end; // The method itself, or the one that makes the type. Null if the image has the object.
     uint32_t distance;
     uint32_t match_count;
+    Match match;
 } Nearest;
 
 static void consider(Nearest *nearest, const char *pattern, const char *name, const Method *end, Arena *arena) {
-    if (!strstr(name, pattern)) return;
+    Match match = match_pattern(pattern, name, arena);
+    if (!match || match < nearest->match) return;
+    if (match > nearest->match) nearest->match_count = 0;
     uint32_t distance = 0;
     for (const Method *method = end; method; method = method_reached_from(method)) distance++;
     if (nearest->match_count++ && distance >= nearest->distance) return;
-    *nearest = (Nearest){arena_format(arena, "%s", name), end, distance, nearest->match_count};
+    *nearest = (Nearest){name, end, distance, nearest->match_count, match};
 }
 
 static void print_chain(const Nearest *nearest, const char *noun, const char *verb, Arena *arena) {
@@ -33,24 +38,23 @@ static void print_chain(const Nearest *nearest, const char *noun, const char *ve
 static void explain(Compilation *compilation) {
     const char *pattern = compilation->options->pattern;
     Arena *arena = &compilation->arena;
-    Arena scratch = {0};
     Nearest nearest_method = {0};
     Nearest nearest_type = {0};
+    StringList names = {0};
     FOR_EACH (method, &compilation->program.reached) {
-        consider(&nearest_method, pattern, method_name(&scratch, method), method, arena);
-        arena_reset(&scratch);
+        PUSH(arena, &names, method_name(arena, method));
+        consider(&nearest_method, pattern, LAST(&names), method, arena);
     }
     FOR_EACH (type, &compilation->program.constructed) {
-        consider(&nearest_type, pattern, type_name(&scratch, type), type_constructed_by(type), arena);
-        arena_reset(&scratch);
+        PUSH(arena, &names, type_name(arena, type));
+        consider(&nearest_type, pattern, LAST(&names), type_constructed_by(type), arena);
     }
-    arena_free(&scratch);
     print_chain(&nearest_type, "type", "constructed", arena);
     if (nearest_type.match_count && nearest_method.match_count) putchar('\n');
     print_chain(&nearest_method, "method", "reached", arena);
     if (!nearest_type.match_count && !nearest_method.match_count)
-        report_error(compilation->diagnostics, "%s: the program keeps no method or type whose name contains '%s'",
-                     compilation->options->input, pattern);
+        report_error(compilation->diagnostics, "%s: the program keeps no method or type whose name contains '%s'%s",
+                     compilation->options->input, pattern, suggest_names(arena, pattern, &names, 0));
 }
 
 void run_why_command(const Options *options, Diagnostics *diagnostics) {

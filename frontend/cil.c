@@ -18,6 +18,16 @@ bool has_cil(const MethodDefinition *method) {
            metadata_cell(&method->owner->assembly->metadata, method->token, METHOD_DEF_ADDRESS);
 }
 
+const MethodDefinition *method_code(const Method *method) {
+    const MethodSource *source = method_source(method);
+    if (!source || !source->definition) return NULL;
+    if (source->kind != METHOD_DEFINED && source->kind != METHOD_FILTER && source->kind != METHOD_LOCKED_BODY)
+        return NULL;
+    const MethodDefinition *code =
+        source->definition->replacement ? source->definition->replacement : source->definition;
+    return has_cil(code) ? code : NULL;
+}
+
 static uint32_t target_count(const CilInstruction *instruction) {
     return !instruction->targets ? 0 : instruction->op == CIL_SWITCH ? (uint32_t)instruction->operand : 1;
 }
@@ -174,7 +184,7 @@ const char *decode_body(CilBody *body, const MethodDefinition *method, Arena *ar
     } else {
         return "its header is malformed";
     }
-    Cursor code = cursor_take(&rest, decoder.code_size);
+    Cursor code = body->code = cursor_take(&rest, decoder.code_size);
     if (code.has_failed) return "it lies outside the file";
     decoder.indexes = NEW_ARRAY(arena, uint32_t, code.size + 1);
     read_instructions(&decoder, code);

@@ -102,10 +102,13 @@ typedef struct Clause {
 typedef struct CilBody {
     VECTOR(CilInstruction) instructions;
     VECTOR(Clause) clauses; // Inner ones first.
+    Cursor code;
     Token locals;
     bool zeroes_locals;
 } CilBody;
 
 bool has_cil(const MethodDefinition *method);
+// The definition whose CIL is the method's body, or null.
+const MethodDefinition *method_code(const Method *method);
 // Returns null, or what is wrong with the body.
 const char *decode_body(CilBody *body, const MethodDefinition *method, Arena *arena);

@@ -103,13 +103,15 @@ static const char *read_document_path(const Pdb *pdb, Cursor parts, Arena *arena
     return buffer_text(&path);
 }
 
-static void read_documents(Pdb *pdb, Arena *arena) {
+static void read_documents(Pdb *pdb, const Assembly *assembly) {
+    Arena *arena = assembly->frontend->arena;
     const Metadata *metadata = &pdb->metadata;
     uint32_t count = metadata_row_count(metadata, TABLE_DOCUMENT);
     pdb->documents = NEW_ARRAY(arena, Document, count + 1);
     for (uint32_t row = 1; row <= count && !pdb->damage.error; row++) {
         Token token = token_new(TABLE_DOCUMENT, row);
         Document *document = &pdb->documents[row];
+        document->assembly = assembly;
         document->path = read_document_path(pdb, metadata_blob(metadata, token, DOCUMENT_NAME), arena);
         document->hash = metadata_blob(metadata, token, DOCUMENT_HASH);
         TokenRange extras = metadata_find(metadata, TABLE_CUSTOM_DEBUG, CUSTOM_DEBUG_PARENT, token);
@@ -174,12 +176,13 @@ static TokenRange variables_of(const Metadata *metadata, Token scope) {
 }
 
 // Returns null, or why it cannot be used.
-static const char *read_pdb(Pdb *pdb, Cursor bytes, const DebugEntries *entries, Arena *arena) {
+static const char *read_pdb(Pdb *pdb, Cursor bytes, const DebugEntries *entries, const Assembly *assembly) {
+    Arena *arena = assembly->frontend->arena;
     Metadata *metadata = &pdb->metadata;
     if (bytes.size >= 4 && memcmp(bytes.bytes, "Micr", 4) == 0) return "it is a Windows PDB, not a portable one";
     if (metadata_read(metadata, bytes) || metadata->pdb.size < PDB_ID_SIZE) return "it is damaged";
     if (memcmp(metadata->pdb.bytes, entries->id, PDB_ID_SIZE) != 0) return "it is from another build of the assembly";
-    read_documents(pdb, arena);
+    read_documents(pdb, assembly);
     for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_METHOD_DEBUG) && !pdb->damage.error; row++) {
         SequencePointList points = read_points(pdb, token_new(TABLE_METHOD_DEBUG, row), arena);
         PUSH(arena, &pdb->points, points);
@@ -217,7 +220,7 @@ static const Pdb *pdb_of(Assembly *assembly) {
         fault = read_file(path, &bytes, arena);
     }
     *pdb = (Pdb){.metadata = {.path = path, .diagnostics = &pdb->damage}, .damage = {.arena = arena}};
-    if (!fault) fault = read_pdb(pdb, bytes, &entries, arena);
+    if (!fault) fault = read_pdb(pdb, bytes, &entries, assembly);
     if (!fault) return pdb;
     *pdb = (Pdb){0};
     PUSH(arena, &assembly->frontend->pdb_warnings,

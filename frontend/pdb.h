@@ -7,6 +7,7 @@
 
 // A source file, as the compiler saw it.
 typedef struct Document {
+    const Assembly *assembly;
     const char *path;
     Cursor hash;     // SHA-1 or SHA-256, by its size.
     Cursor embedded; // Empty, or a size and then the text, which is deflated unless that size is zero.

@@ -30,17 +30,42 @@ static const char *plain_name(Arena *arena, LabelKind kind, const void *entity) 
     return name ? name : "unnamed";
 }
 
-const char *label_of(Labels *labels, LabelKind kind, const void *entity) {
+static const char *type_identity(Arena *arena, const Type *type) {
+    return type ? arena_format(arena, "%s, %s", type_name(arena, type), type->assembly ? type->assembly : "") : "";
+}
+
+// What tells the entity from all others, in any program. Null for data that is no static field.
+static const char *identity_of(Arena *arena, LabelKind kind, const void *entity) {
+    if (kind == LABEL_TYPE) return type_identity(arena, entity);
+    if (kind == LABEL_METHOD) {
+        const Method *method = entity;
+        return arena_format(arena, "%s: %s", method_name(arena, method), type_identity(arena, method->result));
+    }
+    const Field *field = kind == LABEL_FIELD ? entity : ((const Data *)entity)->field;
+    return field ? arena_format(arena, "%u %s of %s", kind, field->name, type_identity(arena, field->owner)) : NULL;
+}
+
+const char *known_label(Labels *labels, LabelKind kind, const void *entity) {
     char *label = map_get(&labels->by_address, (uintptr_t)entity);
-    if (label) return label;
+    const char *identity = !label && labels->joins_programs ? identity_of(labels->arena, kind, entity) : NULL;
+    if (identity && (label = string_map_get(&labels->by_identity, identity)))
+        map_put(labels->arena, &labels->by_address, (uintptr_t)entity, label);
+    return label;
+}
+
+const char *label_of(Labels *labels, LabelKind kind, const void *entity) {
+    const char *known = known_label(labels, kind, entity);
+    if (known) return known;
     const char *name = plain_name(labels->arena, kind, entity);
     uint32_t count = count_name_use(labels->arena, &labels->use_counts[kind], name);
     // A name with a # of its own always gets a number, so that it cannot pass for another's label.
     bool needs_number = count > 1 || strchr(name, '#');
-    label = arena_format(labels->arena, "%s", name);
+    char *label = arena_format(labels->arena, "%s", name);
     if (needs_number) label = arena_format(labels->arena, "%s#%u", name, count);
     map_put(labels->arena, &labels->by_address, (uintptr_t)entity, label);
-    if (kind == LABEL_FIELD) PUSH(labels->arena, &labels->fields, entity);
+    const char *identity = labels->joins_programs ? identity_of(labels->arena, kind, entity) : NULL;
+    if (identity) string_map_put(labels->arena, &labels->by_identity, identity, label);
+    PUSH(labels->arena, &labels->labelled[kind], entity);
     return label;
 }
 
@@ -66,19 +91,23 @@ bool data_is_string_literal(const Data *data) {
 }
 
 // All but ASCII is escaped, since a string may hold half of a surrogate pair.
-static void print_string_literal(Buffer *text, const Data *string) {
-    uint32_t length;
-    memcpy(&length, string->bytes + LENGTH_OFFSET, sizeof length);
+void print_utf16(Buffer *text, const uint8_t *units, size_t length) {
     buffer_print(text, "\"");
     for (size_t i = 0; i < length; i++) {
         uint16_t unit;
-        memcpy(&unit, string->bytes + STRING_DATA_OFFSET + 2 * i, sizeof unit);
+        memcpy(&unit, units + 2 * i, sizeof unit);
         if (unit < 0x80)
             print_character(text, (uint8_t)unit, '"');
         else
             buffer_format(text, "\\u%04x", unit);
     }
     buffer_print(text, "\"");
+}
+
+static void print_string_literal(Buffer *text, const Data *string) {
+    uint32_t length;
+    memcpy(&length, string->bytes + LENGTH_OFFSET, sizeof length);
+    print_utf16(text, string->bytes + STRING_DATA_OFFSET, length);
 }
 
 static bool needs_quotes(LabelKind kind, const char *label) {

@@ -11,14 +11,20 @@ typedef struct Labels {
     Arena *arena;
     Map by_address;
     BytesMap use_counts[LABEL_KIND_COUNT];
-    VECTOR(const Field *) fields; // Those that have been given a label, since a program keeps no list of them.
+    VECTOR(const void *) labelled[LABEL_KIND_COUNT]; // In the order in which they got their labels.
+    bool joins_programs; // A type or member has one label, even if several programs have loaded it.
+    BytesMap by_identity;
 } Labels;
 
 // The label, without quotes, of a Type, Method, Field or Data.
 const char *label_of(Labels *labels, LabelKind kind, const void *entity);
+// Null if it has none yet.
+const char *known_label(Labels *labels, LabelKind kind, const void *entity);
 // Prints it, in quotes if it needs them. A string literal is printed as its text.
 void print_label(Buffer *text, Labels *labels, LabelKind kind, const void *entity);
 void print_quoted(Buffer *text, const char *contents, char quote);
+// As a string literal, from `length` UTF-16 units at any alignment.
+void print_utf16(Buffer *text, const uint8_t *units, size_t length);
 bool data_is_string_literal(const Data *data);
 
 // Counts one more use of `name`, and returns how many there have been.

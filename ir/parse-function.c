@@ -112,6 +112,7 @@ static void parse_site(FunctionParser *parser) {
 
 static void start_block(FunctionParser *parser, Name *name) {
     parser->block = define(parser, name);
+    note_place(parser->module, parser->block);
     PUSH(&parser->function->arena, &parser->function->blocks, parser->block);
 }
 
@@ -228,7 +229,10 @@ static void imply_results(Instruction *instruction) {
 static void parse_instruction(FunctionParser *parser) {
     Scanner *scanner = parser->scanner;
     if (!parser->block) start_block(parser, find_local_name(parser, NAME_BLOCK, "entry"));
-    Instruction *instruction = instruction_new(parser->function, accept_opcode(scanner), NULL, 0, NULL);
+    scanner->token = scanner->next;
+    Instruction *instruction = instruction_new(parser->function, OP_NOP, NULL, 0, NULL);
+    note_place(parser->module, instruction);
+    instruction->op = accept_opcode(scanner);
     if (instruction->op == OPCODE_COUNT) {
         scan_results(parser, instruction);
         instruction->op = accept_opcode(scanner);
@@ -295,21 +299,20 @@ static uint32_t assign_ids(FunctionParser *parser, NameKind kind, char prefix) {
     return free_id > limit ? free_id : limit;
 }
 
-void parse_function(Parser *module, Method *method, uint32_t end_line) {
+void parse_function(Parser *module, Method *method, const char *end) {
     Scanner *scanner = &module->scanner;
     Function *function = method->body = function_new(module->program, method);
     FunctionParser parser = {.module = module, .scanner = scanner, .function = function, .scratch = &module->scratch};
-    uint32_t first_line = scanner->line;
+    note_place(module, function);
     parse_header(&parser);
     scan_end_of_statement(scanner);
-    while (scanner_find_statement(scanner) && scanner->line < end_line) {
+    while (scanner_find_statement(scanner) && (!end || scanner->next < end)) {
         parse_statement(&parser);
         scan_end_of_statement(scanner);
     }
-    scanner->line = first_line;
-    if (!parser.block) scanner_error(scanner, "the function has no instructions");
+    if (!parser.block) entity_error(module, function, "the function has no instructions");
     FOR_EACH (name, &parser.names) {
-        scanner->line = name->line;
+        scanner->token = name->place;
         if (!name->is_defined) scanner_error(scanner, "`%s` is never defined", name->text);
     }
     function->variable_count = assign_ids(&parser, NAME_VARIABLE, 't');

@@ -9,7 +9,7 @@ typedef enum NameKind { NAME_VARIABLE, NAME_BLOCK, NAME_SLOT, NAME_HANDLER, NAME
 typedef struct Name {
     NameKind kind;
     const char *text;
-    uint32_t line; // Of its first mention.
+    const char *place; // Its first mention.
     bool is_defined;
     void *thing; // A Location, Block, Slot, Handler or InlineSite.
 } Name;

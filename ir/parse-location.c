@@ -31,7 +31,7 @@ Name *find_local_name(FunctionParser *parser, NameKind kind, const char *text) {
     if (name) return name;
     if (kind <= NAME_BLOCK && is_reserved_word(text)) scanner_error(parser->scanner, "`%s` is a reserved word", text);
     name = NEW(parser->scratch, Name);
-    *name = (Name){kind, text, parser->scanner->line, false, new_thing(parser->function, kind, text)};
+    *name = (Name){kind, text, parser->scanner->token, false, new_thing(parser->function, kind, text)};
     string_map_put(parser->scratch, &parser->by_text[kind], text, name);
     PUSH(parser->scratch, &parser->names, name);
     return name;

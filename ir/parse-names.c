@@ -20,18 +20,21 @@ static void *new_entity(Parser *parser, LabelKind kind, const char *name) {
     return field;
 }
 
+void note_place(Parser *parser, const void *thing) {
+    map_put(&parser->scratch, &parser->places, (uintptr_t)thing, (void *)parser->scanner.token);
+}
+
 void *add_entity(Parser *parser, LabelKind kind, const char *label) {
     void *entity =
         new_entity(parser, kind, arena_format(&parser->program->arena, "%.*s", (int)strcspn(label, "#"), label));
     string_map_put(&parser->scratch, &parser->entities[kind], label, entity);
-    uint32_t *line = arena_copy(&parser->scratch, &parser->scanner.line, sizeof *line);
-    map_put(&parser->scratch, &parser->lines, (uintptr_t)entity, line);
+    note_place(parser, entity);
     return entity;
 }
 
 void entity_error(Parser *parser, const void *entity, const char *cause) {
-    const uint32_t *line = map_get(&parser->lines, (uintptr_t)entity);
-    if (line) parser->scanner.line = *line;
+    const char *place = map_get(&parser->places, (uintptr_t)entity);
+    if (place) parser->scanner.token = place;
     scanner_error(&parser->scanner, "%s", cause);
 }
 

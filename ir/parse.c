@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "ir/parser.h"
+#include "ir/verify.h"
 
 // The first three are in the order of TypeKind.
 typedef enum Keyword {
@@ -27,6 +28,7 @@ static const char *const keywords[] = {"class",    "interface", "struct",   "typ
 typedef struct Declaration {
     Keyword keyword;
     void *entity;
+    const char *start;
     Scanner rest; // After the label.
 } Declaration;
 typedef VECTOR(Declaration) DeclarationList;
@@ -208,6 +210,8 @@ static void parse_program(Parser *parser) {
     FOR_EACH_ATTRIBUTE (&parser->scanner) {
         if (accept_word(&parser->scanner, "open")) {
             program->is_closed = false;
+        } else if (accept_word(&parser->scanner, "excerpt")) {
+            parser->is_excerpt = true;
         } else if (accept_word(&parser->scanner, "complete")) {
             parser->is_complete = true;
             program->is_closed = false;
@@ -216,7 +220,7 @@ static void parse_program(Parser *parser) {
             scan_attribute(parser, program_attributes, program);
         }
     }
-    if (!parser->is_complete) add_core_types(parser);
+    scan_end_of_statement(&parser->scanner);
 }
 
 static Keyword accept_keyword(Scanner *scanner) {
@@ -245,10 +249,12 @@ static DeclarationList find_declarations(Parser *parser) {
     DeclarationList declarations = {0};
     BytesMap declared = {0};
     while (scanner_find_statement(scanner)) {
-        Declaration declaration = {.keyword = accept_keyword(scanner)};
+        Declaration declaration = {.start = scanner->next};
+        declaration.keyword = accept_keyword(scanner);
         bool is_in_function = declarations.count && LAST(&declarations).keyword == FUNCTION;
         if (declaration.keyword == OTHER && !is_in_function) scan_choice(scanner, keywords);
-        if (declaration.keyword == PROGRAM && declarations.count) scanner_error(scanner, "`program` must come first");
+        if (declaration.keyword == PROGRAM && count_name_use(&parser->scratch, &declared, "program") > 1)
+            scanner_error(scanner, "`program` is declared twice");
         if (declaration.keyword != OTHER &&
             (scanner_peek(scanner) == '=' || (*scanner->next == ':' && declaration.keyword != PROGRAM)))
             scanner_error(scanner, "`%s` is a reserved word", keywords[declaration.keyword]);
@@ -261,13 +267,19 @@ static DeclarationList find_declarations(Parser *parser) {
 }
 
 static void parse_declarations(Parser *parser, const DeclarationList *declarations) {
+    FOR_EACH (declaration, declarations) {
+        if (declaration.keyword != PROGRAM || scanner_failed(&parser->scanner)) continue;
+        parser->scanner = declaration.rest;
+        parse_program(parser);
+    }
+    if (!parser->is_complete) add_core_types(parser);
     Type *preceding_type = NULL;
     FOR_EACH (declaration, declarations) {
         if (scanner_failed(&parser->scanner)) return;
         parser->scanner = declaration.rest;
         switch (declaration.keyword) {
-        case FUNCTION: continue;
-        case PROGRAM: parse_program(parser); break;
+        case FUNCTION:
+        case PROGRAM: continue;
         case FIELD: parse_field(parser, declaration.entity, preceding_type); break;
         case DATA: parse_data(parser, declaration.entity); break;
         case SELECTOR: parse_selector(parser); break;
@@ -317,28 +329,54 @@ static void parse_version(Scanner *scanner) {
     scan_end_of_statement(scanner);
 }
 
-bool parse_module(Program *program, const char *path, const char *text, Diagnostics *diagnostics) {
-    Parser parser = {.program = program};
-    parser.scanner = (Scanner){path, text, 1, &parser.scratch, diagnostics};
-    program->cpu_level = CPU_X86_64_V3;
-    program->is_closed = true;
-    parse_version(&parser.scanner);
-    DeclarationList declarations = find_declarations(&parser);
-    if (!declarations.count || declarations.items[0].keyword != PROGRAM) add_core_types(&parser);
-    parse_declarations(&parser, &declarations);
-    check_types(&parser);
-    if (!diagnostics->error && !parser.is_complete) complete_declarations(&parser);
-    check_data(&parser);
+static void parse_text(Parser *parser, const char *path, const char *text, Diagnostics *diagnostics) {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0) text += strlen(byte_order_mark);
+    parser->scanner = (Scanner){path, text, text, text, &parser->scratch, diagnostics};
+    parser->program->cpu_level = CPU_X86_64_V3;
+    parser->program->is_closed = true;
+    parse_version(&parser->scanner);
+    DeclarationList declarations = find_declarations(parser);
+    parse_declarations(parser, &declarations);
+    check_types(parser);
+    if (!diagnostics->error && !parser->is_complete) complete_declarations(parser);
+    check_data(parser);
     FOR_EACH (declaration, &declarations) {
         if (declaration.keyword != FUNCTION || diagnostics->error) continue;
-        parser.scanner = declaration.rest;
+        parser->scanner = declaration.rest;
         bool is_last = declaration_index + 1 == declarations.count;
-        uint32_t end_line = is_last ? UINT32_MAX : declarations.items[declaration_index + 1].rest.line;
-        parse_function(&parser, declaration.entity, end_line);
+        parse_function(parser, declaration.entity, is_last ? NULL : declarations.items[declaration_index + 1].start);
     }
-    if (!diagnostics->error && !parser.is_complete) complete_program(&parser);
+    if (!diagnostics->error && !parser->is_complete) complete_program(parser);
+}
+
+bool parse_module(Program *program, const char *path, const char *text, Diagnostics *diagnostics) {
+    Parser parser = {.program = program};
+    parse_text(&parser, path, text, diagnostics);
     arena_free(&parser.scratch);
     return !diagnostics->error;
+}
+
+static void verify_functions(Parser *parser) {
+    Arena scratch = {0};
+    FOR_EACH (method, &parser->program->methods) {
+        if (!method->body || scanner_failed(&parser->scanner)) continue;
+        Fault fault = find_fault(method->body, &scratch);
+        const void *place = fault.instruction ? (const void *)fault.instruction : fault.block;
+        if (fault.text)
+            entity_error(parser, place ? place : method->body,
+                         arena_format(&scratch, "function %s: %s", method->name, fault.text));
+        arena_reset(&scratch);
+    }
+    arena_free(&scratch);
+}
+
+ModuleForm parse_and_verify(Program *program, const char *path, const char *text, Diagnostics *diagnostics) {
+    Parser parser = {.program = program};
+    parse_text(&parser, path, text, diagnostics);
+    verify_functions(&parser);
+    arena_free(&parser.scratch);
+    return diagnostics->error ? MODULE_BROKEN : parser.is_excerpt ? MODULE_EXCERPT : MODULE_WHOLE;
 }
 
 Method *find_method_named(const Program *program, const char *name) {

@@ -12,9 +12,10 @@ typedef struct Parser {
     Program *program;
     Arena scratch;
     BytesMap entities[LABEL_KIND_COUNT]; // By label.
-    Map lines;                           // A uint32_t for each declared entity, by its address.
+    Map places;                          // Where each entity, block and instruction is in the text, by its address.
     FieldList fields;
-    bool is_complete;      // The text says all, so no defaults apply.
+    bool is_complete; // The text says all, so no defaults apply.
+    bool is_excerpt;
     bool has_declarations; // All have been read, so a type can be laid out.
 } Parser;
 
@@ -27,7 +28,9 @@ void *find_entity(Parser *parser, LabelKind kind, const char *label);
 void *scan_entity(Parser *parser, LabelKind kind);
 Data *scan_string_literal(Parser *parser);
 Storage scan_storage(Parser *parser);
-// Reports an error at the line that declares the entity.
+// Remembers that it is at the scanner's token.
+void note_place(Parser *parser, const void *thing);
+// Reports an error at the place of the entity, block or instruction.
 void entity_error(Parser *parser, const void *entity, const char *cause);
 
 // parse-defaults.c: what text that is written by hand may leave out.
@@ -47,5 +50,5 @@ bool accept_attribute(Parser *parser, const Attribute *table, void *entity);
 
 // parse-function.c
 
-// Reads from the parameters up to the line `end_line`, and sets method->body.
-void parse_function(Parser *module, Method *method, uint32_t end_line);
+// Reads from the parameters up to `end`, or to the end of the text if that is null, and sets method->body.
+void parse_function(Parser *module, Method *method, const char *end);

@@ -21,12 +21,21 @@ typedef struct Printer {
     VECTOR(const InlineSite *) sites;
     const Instruction *wanted; // For describe_place.
     const char *wanted_text;
+    Listing *listing; // For list_function, where `text` is this listing's line.
+    LastingNames *lasting_names;
 } Printer;
 
 static void put(Printer *printer, const char *text) { buffer_print(printer->text, text); }
 
 static void put_label(Printer *printer, LabelKind kind, const void *entity) {
     print_label(printer->text, printer->labels, kind, entity);
+}
+
+static void end_line(Printer *printer, LineKind kind) {
+    if (printer->listing)
+        listing_end_line(printer->listing, kind);
+    else
+        put(printer, "\n");
 }
 
 // Names.
@@ -41,33 +50,45 @@ static const char *remember_name(Printer *printer, const void *thing, char *name
 }
 
 // Makes a word of the name, and numbers it if it is taken or would be read as something else.
-static char *unique_name(Printer *printer, BytesMap *taken, const char *name, char numbered_prefix) {
-    char *word = arena_format(printer->arena, "%s%s", word_length(name) ? "" : "_", name);
+static char *unique_name(Arena *arena, BytesMap *taken, const char *name, char numbered_prefix) {
+    char *word = arena_format(arena, "%s%s", word_length(name) ? "" : "_", name);
     for (size_t length = word_length(word); word[length]; length = word_length(word)) word[length] = '_';
-    uint32_t count = count_name_use(printer->arena, taken, word);
+    uint32_t count = count_name_use(arena, taken, word);
     bool is_special = numbered_prefix && (is_numbered_name(word, numbered_prefix) || is_reserved_word(word));
-    return count > 1 || is_special ? arena_format(printer->arena, "%s.%u", word, count) : word;
+    return count > 1 || is_special ? arena_format(arena, "%s.%u", word, count) : word;
+}
+
+const char *lasting_name(LastingNames *names, const Location *variable) {
+    if (!variable->name) return arena_format(names->arena, "t%u", variable->id);
+    // The name is in the key, because a pass may rename a variable or give its id to another.
+    uint64_t key = hash_combine(hash_bytes(variable->name, strlen(variable->name)), variable->id);
+    char *name = map_get(&names->by_id, key);
+    if (name) return name;
+    name = unique_name(names->arena, &names->use_counts, variable->name, 't');
+    map_put(names->arena, &names->by_id, key, name);
+    return name;
 }
 
 static const char *variable_name(Printer *printer, const Location *variable) {
     const char *known = known_name(printer, variable);
     if (known) return known;
     if (!variable->name) return remember_name(printer, variable, arena_format(printer->arena, "t%u", variable->id));
-    return remember_name(printer, variable, unique_name(printer, &printer->variable_names, variable->name, 't'));
+    if (printer->lasting_names) return lasting_name(printer->lasting_names, variable);
+    return remember_name(printer, variable, unique_name(printer->arena, &printer->variable_names, variable->name, 't'));
 }
 
 static const char *block_name(Printer *printer, const Block *block) {
     const char *known = known_name(printer, block);
     if (known) return known;
     if (!block->name) return remember_name(printer, block, arena_format(printer->arena, "b%u", block->id));
-    return remember_name(printer, block, unique_name(printer, &printer->block_names, block->name, 'b'));
+    return remember_name(printer, block, unique_name(printer->arena, &printer->block_names, block->name, 'b'));
 }
 
 static const char *slot_name(Printer *printer, const Slot *slot) {
     const char *known = known_name(printer, slot);
     if (known) return known;
     const char *name = slot->name ? slot->name : arena_format(printer->arena, "s%u", slot->id);
-    return remember_name(printer, slot, unique_name(printer, &printer->slot_names, name, 0));
+    return remember_name(printer, slot, unique_name(printer->arena, &printer->slot_names, name, 0));
 }
 
 static const char *handler_name(Printer *printer, const Handler *handler) {
@@ -85,6 +106,21 @@ static const char *site_name(Printer *printer, const InlineSite *site) {
 }
 
 // Locations.
+
+static void put_variable(Printer *printer, const Location *variable) {
+    if (printer->listing)
+        listing_mention(printer->listing, variable_name(printer, variable), (int32_t)variable->id, variable->name);
+    else
+        put(printer, variable_name(printer, variable));
+}
+
+static void put_slot(Printer *printer, const Slot *slot) {
+    const char *name = arena_format(printer->arena, "$%s", slot_name(printer, slot));
+    if (printer->listing && slot)
+        listing_mention(printer->listing, name, NO_VARIABLE, slot->name ? slot->name : name);
+    else
+        put(printer, name);
+}
 
 static bool is_stated(const Printer *printer, const Location *location) {
     return location && (!location_is_variable(location) || map_get(&printer->stated, (uintptr_t)location));
@@ -147,7 +183,8 @@ static void print_symbol(Printer *printer, const Location *constant) {
         put_label(printer, LABEL_DATA, constant->data);
         print_displacement(printer, constant->offset);
     } else {
-        buffer_format(printer->text, "&$%s", slot_name(printer, constant->slot));
+        put(printer, "&");
+        put_slot(printer, constant->slot);
         print_displacement(printer, constant->offset);
     }
     print_annotation_unless(printer, constant, implied_annotation(constant, NULL));
@@ -157,7 +194,7 @@ static void print_value(Printer *printer, const Location *value) {
     if (!value || !location_is_value(value))
         put(printer, "?");
     else if (location_is_variable(value))
-        put(printer, variable_name(printer, value));
+        put_variable(printer, value);
     else if (value->kind == LOCATION_INTEGER)
         print_integer(printer, value);
     else if (value->kind == LOCATION_FLOAT)
@@ -214,7 +251,7 @@ static bool is_character_of_string(const Location *memory) {
 static void print_memory_address(Printer *printer, const Location *memory, const Type *base_type, int64_t offset) {
     switch (memory->kind) {
     case LOCATION_SLOT:
-        buffer_format(printer->text, "$%s", slot_name(printer, memory->slot));
+        put_slot(printer, memory->slot);
         print_subscript(printer, memory);
         break;
     case LOCATION_STATIC:
@@ -273,7 +310,7 @@ static void print_location(Printer *printer, const Location *location) {
 // Instructions.
 
 static void state_variable(Printer *printer, const Location *variable, Annotation implied) {
-    put(printer, variable_name(printer, variable));
+    put_variable(printer, variable);
     if (is_stated(printer, variable) || annotations_equal(annotation_of(variable), implied)) return;
     put(printer, ": ");
     print_annotation(printer, annotation_of(variable));
@@ -349,17 +386,33 @@ static void print_instruction(Printer *printer, const Block *block, const Instru
     for (uint32_t i = 0; i < instruction->extra_result_count; i++) note_stated(printer, instruction->extra_results[i]);
 }
 
+static void list_block(Printer *printer, const Block *block) {
+    listing_start_block(printer->listing, block_name(printer, block), block->is_cold);
+    bool is_branch = block->last && block->last->op == OP_BRANCH;
+    FOR_EACH (successor, &block->successors)
+        listing_add_edge(printer->listing, block_name(printer, successor),
+                         !is_branch        ? EDGE_PLAIN
+                         : successor_index ? EDGE_FALSE
+                                           : EDGE_TRUE);
+    for (const Handler *handler = block->handler; handler; handler = handler->outer)
+        listing_add_edge(printer->listing, block_name(printer, handler->entry), EDGE_EXCEPTION);
+}
+
 static void print_block(Printer *printer, const Block *block) {
+    if (printer->listing) list_block(printer, block);
     buffer_format(printer->text, "%s:%s", block_name(printer, block), block->is_cold ? " cold" : "");
     if (block->handler) buffer_format(printer->text, " try %s", handler_name(printer, block->handler));
-    put(printer, "\n");
+    end_line(printer, LINE_LABEL);
     FOR_EACH_INSTRUCTION (instruction, block) {
         put(printer, "    ");
         size_t start = printer->text->size;
         print_instruction(printer, block, instruction);
         if (instruction == printer->wanted)
             printer->wanted_text = arena_format(printer->arena, "%s", buffer_text(printer->text) + start);
-        put(printer, "\n");
+        if (printer->listing)
+            listing_end_instruction(printer->listing, instruction->cil_offset, instruction->site);
+        else
+            put(printer, "\n");
     }
 }
 
@@ -379,16 +432,19 @@ static void print_header(Printer *printer, const Function *function) {
         buffer_format(printer->text, "%s%s", i ? ", " : " -> ", storage_name(function->results[i]));
     if (!function->is_ssa) put(printer, ": before_ssa");
     if (function->has_memory_operands) put(printer, function->is_ssa ? ": memory_operands" : ", memory_operands");
-    put(printer, "\n");
+    end_line(printer, LINE_DECLARATION);
 }
 
 static void print_slot(Printer *printer, const Slot *slot) {
-    buffer_format(printer->text, "    slot $%s: ", slot_name(printer, slot));
+    put(printer, "    slot ");
+    put_slot(printer, slot);
+    put(printer, ": ");
     bool has_size_of_type = slot->type && slot->size == slot->type->size && slot->alignment == slot->type->alignment;
     if (slot->type) put_label(printer, LABEL_TYPE, slot->type);
     if (!has_size_of_type)
         buffer_format(printer->text, "%s%u align %u", slot->type ? ", " : "", slot->size, slot->alignment);
-    put(printer, slot->is_exposed ? ", exposed\n" : "\n");
+    if (slot->is_exposed) put(printer, ", exposed");
+    end_line(printer, LINE_DECLARATION);
 }
 
 static void print_handler(Printer *printer, const Handler *handler) {
@@ -405,7 +461,7 @@ static void print_handler(Printer *printer, const Handler *handler) {
     }
     buffer_format(printer->text, " -> %s", block_name(printer, handler->entry));
     if (handler->outer) buffer_format(printer->text, ", then %s", handler_name(printer, handler->outer));
-    put(printer, "\n");
+    end_line(printer, LINE_DECLARATION);
 }
 
 static void print_site(Printer *printer, const InlineSite *site) {
@@ -439,9 +495,31 @@ void print_function(Buffer *text, const Function *function, Arena *scratch) {
     print_whole(&(Printer){.text = text, .labels = &labels, .arena = scratch}, function);
 }
 
-void print_function_in_module(Buffer *text, const Function *function, Labels *labels) {
+void list_function(Listing *listing, const Function *function, LastingNames *names, Arena *scratch) {
+    Labels labels = {.arena = scratch};
+    Printer printer = {
+        .text = &listing->text, .labels = &labels, .arena = scratch, .listing = listing, .lasting_names = names};
+    print_header(&printer, function);
+    FOR_EACH (block, &function->blocks) block_name(&printer, block);
+    FOR_EACH (block, &function->blocks) print_block(&printer, block);
+    uint32_t blocks_end = listing->lines.count;
+    FOR_EACH (slot, &function->slots)
+        if (slot->is_exposed || known_name(&printer, slot)) print_slot(&printer, slot);
+    FOR_EACH (handler, &printer.handlers) print_handler(&printer, handler);
+
+    // The declarations move up, to follow the header.
+    Line *lines = listing->lines.items;
+    uint32_t count = listing->lines.count - blocks_end;
+    const Line *declarations = arena_copy(scratch, lines + blocks_end, count * sizeof(Line));
+    memmove(lines + 1 + count, lines + 1, (blocks_end - 1) * sizeof(Line));
+    if (count) memcpy(lines + 1, declarations, count * sizeof(Line));
+    FOR_EACH (block, &listing->blocks) listing->blocks.items[block_index].first_line = block.first_line + count;
+}
+
+void print_function_in_module(Buffer *text, const Function *function, Labels *labels, bool shows_positions) {
     Arena scratch = {0};
-    print_whole(&(Printer){.text = text, .labels = labels, .arena = &scratch, .shows_positions = true}, function);
+    Printer printer = {.text = text, .labels = labels, .arena = &scratch, .shows_positions = shows_positions};
+    print_whole(&printer, function);
     arena_free(&scratch);
 }
 

@@ -10,16 +10,28 @@
 #include "ir/syntax.h"
 
 void scanner_error(Scanner *scanner, const char *format, ...) {
+    uint32_t line = 1;
+    uint32_t column = 1; // In characters.
+    for (const char *next = scanner->text; !scanner_failed(scanner) && next < scanner->token; next++) {
+        line += *next == '\n';
+        column = *next == '\n' ? 1 : column + ((*next & 0xc0) != 0x80 && *next != '\r');
+    }
     va_list arguments;
     va_start(arguments, format);
     const char *cause = arena_vformat(scanner->arena, format, arguments);
     va_end(arguments);
-    report_error(scanner->diagnostics, "%s:%u: %s", scanner->path, scanner->line, cause);
+    report_error(scanner->diagnostics, "%s:%u:%u: %s", scanner->path, line, column, cause);
     scanner->next = "";
 }
 
+static char start_token(Scanner *scanner) {
+    char first = scanner_peek(scanner);
+    scanner->token = scanner->next;
+    return first;
+}
+
 void scanner_expected(Scanner *scanner, const char *what) {
-    if (scanner_peek(scanner) == '\n')
+    if (start_token(scanner) == '\n')
         scanner_error(scanner, "expected %s, but the line ends", what);
     else
         scanner_error(scanner, "expected %s, not `%.*s`", what, (int)strcspn(scanner->next, " \r\n"), scanner->next);
@@ -33,16 +45,15 @@ char scanner_peek(Scanner *scanner) {
 }
 
 bool scanner_find_statement(Scanner *scanner) {
-    while (scanner_peek(scanner) == '\n' && *scanner->next) {
-        scanner->next++;
-        scanner->line++;
-    }
+    while (scanner_peek(scanner) == '\n' && *scanner->next) scanner->next++;
+    scanner->token = scanner->next;
     return *scanner->next && !scanner_failed(scanner);
 }
 
 bool accept_symbol(Scanner *scanner, const char *symbol) {
     scanner_peek(scanner);
     if (strncmp(scanner->next, symbol, strlen(symbol)) != 0) return false;
+    scanner->token = scanner->next;
     scanner->next += strlen(symbol);
     return true;
 }
@@ -67,7 +78,7 @@ bool accept_word(Scanner *scanner, const char *word) {
 }
 
 const char *scan_name(Scanner *scanner, size_t (*measure)(const char *text), const char *what) {
-    scanner_peek(scanner);
+    start_token(scanner);
     size_t length = measure(scanner->next);
     if (!length) scanner_expected(scanner, what);
     const char *name = arena_format(scanner->arena, "%.*s", (int)length, scanner->next);
@@ -85,6 +96,7 @@ uint32_t scan_choice(Scanner *scanner, const char *const *choices) {
 }
 
 int64_t scan_integer(Scanner *scanner) {
+    start_token(scanner);
     bool is_negative = accept_symbol(scanner, "-");
     if (!is_negative) accept_symbol(scanner, "+");
     if (!isdigit((unsigned char)scanner_peek(scanner))) {
@@ -148,19 +160,21 @@ static Buffer scan_quoted(Scanner *scanner, const char *quote, bool wants_utf16)
     Buffer contents = {.arena = scanner->arena};
     const char stops[] = {*quote, '\\', '\n', 0};
     scan_symbol(scanner, quote);
+    const char *start = scanner->token;
     for (;;) {
         Buffer run = {.bytes = (uint8_t *)scanner->next, .size = strcspn(scanner->next, stops)};
         scanner->next += run.size;
         if (wants_utf16) run = utf8_to_utf16(scanner->arena, run.bytes, run.size);
         buffer_append(&contents, run.bytes, run.size);
         if (*scanner->next != '\\') break;
-        scanner->next++;
+        scanner->token = scanner->next++;
         uint16_t unit = (uint16_t)scan_escape(scanner);
         Buffer escaped = {.bytes = (uint8_t *)&unit, .size = sizeof unit};
         if (!wants_utf16) escaped = utf16_to_utf8(scanner->arena, &unit, sizeof unit);
         buffer_append(&contents, escaped.bytes, escaped.size);
     }
     scan_symbol(scanner, quote);
+    scanner->token = start;
     return contents;
 }
 

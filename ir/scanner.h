@@ -10,9 +10,9 @@
 
 typedef struct Scanner {
     const char *path;
-    const char *next;
-    uint32_t line;
-    Arena *arena; // For the strings that it returns.
+    const char *text, *next;
+    const char *token; // The start of the last one that was taken. An error points here.
+    Arena *arena;      // For the strings that it returns.
     Diagnostics *diagnostics;
 } Scanner;
 

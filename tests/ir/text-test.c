@@ -51,25 +51,28 @@ TEST(short_text_gets_layouts_hierarchies_and_a_closed_program) {
     module_free(program);
 }
 
-TEST(errors_name_the_file_the_line_and_the_cause) {
+TEST(errors_name_the_file_the_line_the_column_and_the_cause) {
     static const char *const cases[][2] = {
-        {"pencil-ir 12", "bad.ir:1: this version of the IR is not supported"},
-        {"\nreturn", "bad.ir:2: expected one of class,"},
-        {"class A\nclass A", "bad.ir:2: `A` is declared twice"},
-        {"class A: shiny", "bad.ir:1: expected an attribute, not `shiny`"},
-        {"\nclass A: base A", "bad.ir:2: the type's bases, elements or enclosing types never end"},
-        {"struct A\nfield a: A", "bad.ir:1: the type contains or implements itself"},
-        {"data d: size 4, pointer 0 &@d", "bad.ir:1: a pointer lies past the end"},
-        {"function F(a: Missing)\nreturn", "bad.ir:1: the type `Missing` is not declared"},
-        {"function F()", "bad.ir:1: the function has no instructions"},
-        {"function F()\n\n; note\njump away", "bad.ir:4: `away` is never defined"},
-        {"function F()\nx = y\nreturn", "bad.ir:2: `y` is never defined"},
-        {"function F()\nretrun 1", "bad.ir:2: expected an opcode or an assignment, not `retrun`"},
-        {"function F()\nadd = 1", "bad.ir:2: `add` is a reserved word"},
-        {"function F()\ndata = 1", "bad.ir:2: `data` is a reserved word"},
-        {"function F()\nx = 5000000000", "bad.ir:2: the number does not fit in an i4"},
-        {"function F(p: byref)\nx = [p]", "bad.ir:2: the access needs a storage"},
-        {"function F()\nx = \"open", "bad.ir:2: expected `\"`, but the line ends"},
+        {"pencil-ir 12", "bad.ir:1:1: this version of the IR is not supported"},
+        {"\nreturn", "bad.ir:2:1: expected one of class,"},
+        {"class A\nclass A", "bad.ir:2:7: `A` is declared twice"},
+        {"class A: shiny", "bad.ir:1:10: expected an attribute, not `shiny`"},
+        {"\nclass A: base A", "bad.ir:2:7: the type's bases, elements or enclosing types never end"},
+        {"struct A\nfield a: A", "bad.ir:1:8: the type contains or implements itself"},
+        {"data d: size 4, pointer 0 &@d", "bad.ir:1:6: a pointer lies past the end"},
+        {"function F(a: Missing)\nreturn", "bad.ir:1:15: the type `Missing` is not declared"},
+        {"function F()", "bad.ir:1:10: the function has no instructions"},
+        {"function F()\n\n; note\njump away", "bad.ir:4:6: `away` is never defined"},
+        {"function F()\nx = y\nreturn", "bad.ir:2:5: `y` is never defined"},
+        {"function F()\nretrun 1", "bad.ir:2:1: expected an opcode or an assignment, not `retrun`"},
+        {"function F()\nadd = 1", "bad.ir:2:1: `add` is a reserved word"},
+        {"function F()\ndata = 1", "bad.ir:2:1: `data` is a reserved word"},
+        {"function F()\nx = 5000000000", "bad.ir:2:5: the number does not fit in an i4"},
+        {"function F(p: byref)\nx = [p]", "bad.ir:2:7: the access needs a storage"},
+        {"function F()\nx = \"open", "bad.ir:2:10: expected `\"`, but the line ends"},
+        {"\xef\xbb\xbf"
+         "function F()\r\n\xc3\xa9 = 1 2\r\n",
+         "bad.ir:2:7: expected the end of the line, not `2`"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Program program = {0};
@@ -232,7 +235,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_form_prints_as_it_was_written_and_so_does_its_clone),
         cmocka_unit_test(short_text_gets_layouts_hierarchies_and_a_closed_program),
-        cmocka_unit_test(errors_name_the_file_the_line_and_the_cause),
+        cmocka_unit_test(errors_name_the_file_the_line_the_column_and_the_cause),
         cmocka_unit_test(damaged_text_gives_an_error_or_a_module_that_prints),
         cmocka_unit_test(random_operands_survive_a_round_trip),
     };

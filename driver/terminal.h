@@ -1,0 +1,14 @@
+// Colour, for the streams that should have it.
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+// Escape sequences, or empty strings.
+typedef struct Palette {
+    const char *bold, *faint, *red, *green, *yellow, *cyan, *plain;
+} Palette;
+
+bool is_terminal(FILE *stream);
+// A terminal has colour unless NO_COLOR is set or TERM is `dumb`. CLICOLOR_FORCE gives it to any stream but a null one.
+const Palette *palette_for(FILE *stream);

@@ -1,0 +1,24 @@
+// Leads from CIL to the source, through PDBs. Only one thread may be using the program.
+#pragma once
+
+#include "ir/function.h"
+
+typedef struct Document Document;
+
+// A statement. Lines and columns count from 1. All is zero if it is not known.
+typedef struct SourcePlace {
+    Document *document;
+    uint32_t line, column, last_line;
+} SourcePlace;
+
+SourcePlace source_place(const Method *method, uint32_t cil_offset);
+// Code that the C# compiler has hidden counts as part of the statement before it, or else of the first.
+SourcePlace source_place_near(const Method *method, uint32_t cil_offset);
+// From the first of its statements to the last.
+SourcePlace source_extent(const Method *method);
+
+// As the C# compiler was given it.
+const char *document_path(const Document *document);
+// The text that the PDB embeds, or else that of a file with the checksum that the PDB gives: at its path, or at the
+// end of that path from the current folder or from around the assembly. Empty if there is none.
+StringList document_lines(Document *document);
