@@ -61,14 +61,14 @@ static Operand select_lane(Selection *selection, const Instruction *instruction)
 
 static Operand insert_in_half(Selection *selection, Operand half, uint32_t index, uint32_t size,
                               const Location *value) {
-    Operand source = source_operand(selection, value, 0);
+    Operand source = source_operand(selection, value, value->storage == STORAGE_R8 && !index ? 0 : OR_MEMORY);
     Mnemonic mnemonic = (Mnemonic)(X86_VPINSRB + __builtin_ctz(size));
     Operand selector = immediate(index);
     if (value->storage == STORAGE_R4) {
         mnemonic = X86_VINSERTPS;
         selector = immediate(index << 4);
     } else if (value->storage == STORAGE_R8) {
-        mnemonic = index ? X86_VUNPCKLPD : X86_VBLENDPD;
+        mnemonic = source.kind == OPERAND_MEMORY ? X86_VMOVHPD : index ? X86_VUNPCKLPD : X86_VBLENDPD;
         selector = index ? NO_OPERAND : immediate(1);
     }
     return apply(selection, mnemonic, STORAGE_V16, HALF_SIZE, half, source, selector);

@@ -256,6 +256,7 @@ typedef enum Form {
     X(VPINSRW, VECTOR_PAIR, 0x66, 0x0fc4, 0)                              \
     X(VPINSRD, VECTOR_PAIR, 0x66, 0x0f3a22, 0)                            \
     X(VPINSRQ, VECTOR_PAIR, 0x66, 0x0f3a22, WIDE)                         \
+    X(VMOVHPD, VECTOR_PAIR, 0x66, 0x0f16, 0) /* From memory only. */      \
     X(VINSERTPS, VECTOR_PAIR, 0x66, 0x0f3a21, 0)                          \
     X(VINSERTI128, VECTOR_PAIR, 0x66, 0x0f3a38, 0)
 

@@ -47,12 +47,13 @@ Opcode find_vector_opcode(VectorOperation operation, Lane lane) {
 }
 
 uint32_t vector_memory_sources(Opcode op) {
-    enum { FIRST = 1, SECOND = 2, THIRD = 4 };
+    enum { FIRST = 1, SECOND = 2, THIRD = 4, FOURTH = 8 };
     static const uint8_t sources[SHAPE_COUNT] = {
         [SHAPE_UNARY] = FIRST,       [SHAPE_CONVERT] = FIRST,  [SHAPE_UNARY_BYTE] = FIRST,
         [SHAPE_PAIR] = SECOND,       [SHAPE_COUNTED] = SECOND, [SHAPE_COMMUTING] = FIRST | SECOND,
         [SHAPE_PAIR_BYTE] = SECOND,  [SHAPE_BLEND] = SECOND,   [SHAPE_FUSED] = SECOND,
         [SHAPE_FUSED_SCALAR] = THIRD};
     if (op == OP_BROADCAST) return FIRST;
+    if (op == OP_WITH_LANE) return FOURTH;
     return op >= FIRST_VECTOR_OPCODE ? sources[vector_opcode(op).shape] : 0;
 }

@@ -127,6 +127,7 @@ static const Case cases[] = {
     {X86_VPINSRW, 16, "pinsrw", "xxrc", true},
     {X86_VPINSRD, 16, "pinsrd", "xxrc", true},
     {X86_VPINSRQ, 16, "pinsrq", "xxrc", true},
+    {X86_VMOVHPD, 16, "movhpd", "xxm", true},
     {X86_VINSERTPS, 16, "insertps", "xxxc", true},
     {X86_VINSERTI128, 32, "inserti128", "xxxc", true},
 };
