@@ -126,6 +126,7 @@ typedef struct Run {
     bool resets_scratch; // After each pass.
     uint32_t version;    // Counts changes, from 1.
     uint32_t seen_versions[PASS_COUNT];
+    int64_t instruction_count; // For the statistics. Zero until they need it.
 } Run;
 
 const PassInfo *pipeline_pass(uint32_t index) { return index < PASS_COUNT ? &passes[index].info : NULL; }
@@ -164,17 +165,33 @@ static PassContext context_for(const Run *run, PassId id) {
     return (PassContext){run->scratch, run->options->level, run->world, run->twins, run->options, passes[id].info.name};
 }
 
+static int64_t count_instructions(const Function *function) {
+    int64_t count = 0;
+    FOR_EACH (block, &function->blocks)
+        FOR_EACH_INSTRUCTION (instruction, block) count += instruction->op != OP_NOP;
+    return count;
+}
+
+static bool run_measured(Run *run, PassId id, const PassContext *context) {
+    PassStatistics *statistics = &run->options->statistics[id];
+    if (!run->instruction_count) run->instruction_count = count_instructions(run->function);
+    uint64_t start = now_in_nanoseconds();
+    bool has_changed = passes[id].run(run->function, context);
+    statistics->nanoseconds += now_in_nanoseconds() - start;
+    statistics->run_count++;
+    if (!has_changed) return false;
+    int64_t count = count_instructions(run->function);
+    statistics->change_count++;
+    statistics->removed_count += run->instruction_count - count;
+    run->instruction_count = count;
+    return true;
+}
+
 static bool run_pass(Run *run, PassId id) {
     const PipelineOptions *options = run->options;
     const Pass *pass = &passes[id];
     PassContext context = context_for(run, id);
-    uint64_t start = options->statistics ? now_in_nanoseconds() : 0;
-    bool has_changed = pass->run(run->function, &context);
-    if (options->statistics) {
-        options->statistics[id].run_count++;
-        options->statistics[id].change_count += has_changed;
-        options->statistics[id].nanoseconds += now_in_nanoseconds() - start;
-    }
+    bool has_changed = options->statistics ? run_measured(run, id, &context) : pass->run(run->function, &context);
     if (has_changed) count_step(options, pass, run->function->method);
     if (options->verify) verify_or_abort(run, "after", pass);
     if (options->observe) options->observe(options->observer_context, run->function, pass->info.name);

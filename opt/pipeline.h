@@ -7,6 +7,7 @@ typedef enum OptimizationLevel { OPTIMIZE_NONE, OPTIMIZE_SPEED, OPTIMIZE_SIZE } 
 
 typedef struct PassStatistics {
     _Atomic uint64_t run_count, change_count, nanoseconds;
+    _Atomic int64_t removed_count; // Instructions other than nops. It is negative if the pass added more.
 } PassStatistics;
 
 // Why something that costs time is still in a function.

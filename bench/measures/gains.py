@@ -21,6 +21,7 @@ class Totals:
     instructions: int = 0
     size_in_bytes: int = 0
     changes: Counter[str] = field(default_factory=Counter)  # By pass: its runs that changed a method.
+    growth: Counter[str] = field(default_factory=Counter)  # By pass: the instructions that it added to the IR.
 
 
 def count_instructions(executable: Path) -> int:
@@ -37,8 +38,9 @@ def build_all(sources: Sequence[Path], *flags: str) -> Totals:
             statistics = must(pencil_command(source, executable, "--stats", *flags)).stderr
             totals.instructions += count_instructions(executable)
             totals.size_in_bytes += executable.stat().st_size
-            for name, count in re.findall(r"^  (\S+) +\d+\.\d +\d+ +(\d+)", statistics, re.MULTILINE):
+            for name, count, growth in re.findall(r"^  (\S+) +\S+ +\d+ +(\d+) +([-+]\d+)$", statistics, re.MULTILINE):
                 totals.changes[name] += int(count)
+                totals.growth[name] += int(growth)
     return totals
 
 
@@ -55,6 +57,7 @@ def measure(settings: Settings) -> Report | None:
     for name in OPTIONAL + REQUIRED:
         progress(f"gains {name}")
         row = [f"`{name}`", f"{sum(totals.changes[name] for totals in usual.values()):,}"]
+        row.append(f"{sum(totals.growth[name] for totals in usual.values()):+,}")
         for group, totals in usual.items():
             if name in REQUIRED:
                 row += ["required"] * 2
@@ -64,4 +67,7 @@ def measure(settings: Settings) -> Report | None:
         rows.append(row)
     wholes = [f"{whole:,}" for totals in usual.values() for whole in (totals.instructions, totals.size_in_bytes)]
     heads = [f"{group}: {unit} saved" for group in usual for unit in ("instructions", "bytes")]
-    return Report(table(["Pass", "Changes", *heads], [*rows, ["Left with all passes", "", *wholes]]), "passes.md")
+    return Report(
+        table(["Pass", "Changes", "IR instructions", *heads], [*rows, ["Left with all passes", "", "", *wholes]]),
+        "passes.md",
+    )
