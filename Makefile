@@ -74,6 +74,8 @@ build/examples/%.dll: examples/%.cs tools/csc
 $(patsubst %.cs,build/%,$(wildcard examples/*.cs)): %: %.dll build/pencil
 	build/pencil build $< -o $@
 
+include bench/rules.mk
+
 # The tests.
 
 TEST_SOURCES := $(wildcard tests/*/*.c)
@@ -93,6 +95,7 @@ $(UNIT_TESTS): %: %.o build/tests/libsupport.a build/libpencil.a
 
 C_FILES := $(shell find abi base ir frontend opt backend driver runtime tests -name '*.[ch]')
 PYTHON_FILES := tests/run tests/fuzz $(wildcard tests/harness/*.py tests/driver/*.py tests/random_programs/*.py)
+PYTHON_FILES += bench/run $(wildcard bench/measures/*.py)
 
 lint: lint-format lint-scripts $(patsubst %.c,build/lint/%.tidy,$(filter %.c,$(C_FILES)))
 
@@ -106,7 +109,7 @@ format:
 
 lint-scripts:
 	@shellcheck .ci/run tools/csc tools/list-imports tools/setup
-	@MYPYPATH=tests mypy --strict --no-error-summary --cache-dir build/lint/mypy --scripts-are-modules $(PYTHON_FILES)
+	@MYPYPATH=tests:bench mypy --strict --no-error-summary --cache-dir build/lint/mypy --scripts-are-modules $(PYTHON_FILES)
 
 build/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)

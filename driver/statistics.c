@@ -19,12 +19,12 @@ static void print_phases(const Compilation *compilation) {
 }
 
 static void print_passes(const PassStatistics *statistics) {
-    fprintf(stderr, "\n%-26s %10s %10s %10s\n", "Pass, on all threads", "ms", "runs", "changes");
+    fprintf(stderr, "\n%-26s %10s %10s %10s %14s\n", "Pass, on all threads", "ms", "runs", "changes", "instructions");
     for (uint32_t i = 0; pipeline_pass(i); i++) {
         const PassStatistics *pass = &statistics[i];
         if (!pass->run_count) continue;
-        fprintf(stderr, "  %-24s %10.1f %10" PRIu64 " %10" PRIu64 "\n", pipeline_pass(i)->name,
-                (double)pass->nanoseconds / 1e6, pass->run_count, pass->change_count);
+        fprintf(stderr, "  %-24s %10.1f %10" PRIu64 " %10" PRIu64 " %+14" PRId64 "\n", pipeline_pass(i)->name,
+                (double)pass->nanoseconds / 1e6, pass->run_count, pass->change_count, -pass->removed_count);
     }
 }
 
