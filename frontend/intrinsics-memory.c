@@ -5,6 +5,7 @@
 #include "frontend/intrinsics.h"
 #include "frontend/raw-memory.h"
 #include "frontend/types.h"
+#include "frontend/vector-calls.h"
 
 static void push_address(Builder *builder, const Method *method, Location *address) {
     push(builder, (Value){.storage = method->result->storage, .parts = {address}});
@@ -82,7 +83,7 @@ static bool bit_cast(Builder *builder, Method *method, int detail) {
     Type *to = method->result;
     if (from->kind != TYPE_VALUE || to->kind != TYPE_VALUE || size_of_type(from) != size_of_type(to)) return false;
     if (from == to) return true;
-    if (from->storage == STORAGE_STRUCT || to->storage == STORAGE_STRUCT) return false;
+    if (from->storage == STORAGE_STRUCT || to->storage == STORAGE_STRUCT) return reinterpret_vector(builder, method);
     Location *bits = pop_scalar(builder, from->storage);
     if (storage_is_float(from->storage) != storage_is_float(to->storage))
         bits = emit_operation(builder, OP_BITCAST, to->storage, bits, NULL);

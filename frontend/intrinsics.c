@@ -5,6 +5,7 @@
 #include "frontend/methods.h"
 #include "frontend/resources.h"
 #include "frontend/threads.h"
+#include "frontend/vector-calls.h"
 
 bool fold_call(Builder *builder, Method *method, int result) {
     for (uint32_t i = 0; i < method->parameters.count; i++) pop_lazily(builder);
@@ -62,6 +63,11 @@ static const Intrinsic *find_intrinsic(Frontend *frontend, const MethodDefinitio
     const Type *type = method->owner->type;
     if (!assembly->is_library) return NULL;
     if (assembly != frontend->core && assembly != frontend->stubs && strcmp(type->name, "SR") != 0) return NULL;
+    if (frontend->program->cpu_level >= CPU_X86_64_V3) {
+        const Intrinsic *row =
+            is_instruction_set(type) ? find_x86_intrinsic(method) : find_portable_vector_intrinsic(method);
+        if (row) return row;
+    }
     if (is_instruction_set(type)) return strcmp(method->name, "get_IsSupported") ? &hardware : &no_hardware;
     if (!frontend->intrinsics.count) index_intrinsics(frontend);
     if (!type->name_space || !string_map_get(&frontend->intrinsics, method->name)) return NULL;

@@ -130,6 +130,14 @@ static uint32_t special_alignment(const Type *type) {
     return type_is_known(type, "System.Runtime.Intrinsics", "Vector512`1") ? 64 : 0;
 }
 
+Storage vector_storage(const Type *type) {
+    if (type->storage != STORAGE_STRUCT || type->program->cpu_level < CPU_X86_64_V3) return STORAGE_VOID;
+    if (type_is_known(type, "System.Runtime.Intrinsics", "Vector128`1")) return STORAGE_V16;
+    bool is_wide = type_is_known(type, "System.Runtime.Intrinsics", "Vector256`1") ||
+                   type_is_known(type, "System.Numerics", "Vector`1");
+    return is_wide ? STORAGE_V32 : STORAGE_VOID;
+}
+
 static void place_fields(Layout *layout) {
     Type *type = layout->type;
     bool is_automatic = false;
@@ -142,6 +150,7 @@ static void place_fields(Layout *layout) {
         is_automatic = true;
     }
     if (layout->has_references && layout->alignment < WORD_SIZE) layout->alignment = WORD_SIZE;
+    if (vector_storage(type)) layout->end = storage_size(vector_storage(type)); // Vector<T> declares only 16 bytes.
     if (special_alignment(type)) layout->alignment = special_alignment(type);
     while (is_automatic && layout->end <= WORD_SIZE && layout->alignment < layout->end) layout->alignment *= 2;
     if (!is_automatic && layout->declared_size) {
@@ -197,6 +206,11 @@ static bool add_parts(Frontend *frontend, Type *type, Type *held, uint32_t offse
 static void find_parts(const Layout *layout, uint32_t stride) {
     Frontend *frontend = layout->frontend;
     Type *type = layout->type;
+    if (vector_storage(type)) {
+        PUSH(frontend->arena, &type->parts, (Part){0, vector_storage(type), type, "lanes"});
+        type->is_flat = true;
+        return;
+    }
     bool is_flat = true;
     for (uint32_t i = 0; is_flat && i < layout->repeats; i++) {
         FOR_EACH (field, &type->fields) {

@@ -22,7 +22,7 @@ PassFunction remove_dead_blocks, forward_early, build_ssa, simplify_phis, fold, 
 PassFunction devirtualise, inline_calls, replace_scalars, number_values, thread_jumps, fold_memory;
 PassFunction sink_clears, divide_by_constants, skip_barriers, forward_late, split_edges, order_blocks;
 PassFunction keep_objects_in_frame, use_ranges, convert_ifs, shape_loops, hoist_invariants, version_loops;
-PassFunction carry_loads, unroll_loops, reduce_strength, park_locals, preinitialize, merge_functions;
+PassFunction vectorise_loops, carry_loads, unroll_loops, reduce_strength, park_locals, preinitialize, merge_functions;
 
 // The part of merge-functions that belongs to no one function.
 void merge_virtual_targets(Program *program, const Usage *usage, Method *const *twins);

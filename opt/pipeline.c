@@ -57,6 +57,7 @@ typedef enum PassFlag {
     X(HOIST, "hoist", hoist_invariants, OPTIONAL | NEEDS_SSA, "moves what does not change out of loops")               \
     X(VERSION_LOOPS, "version-loops", version_loops, OPTIONAL | NEEDS_SSA,                                             \
       "tests a loop's checks once, before a copy without them")                                                        \
+    X(VECTORISE, "vectorise", vectorise_loops, OPTIONAL | NEEDS_SSA, "runs several rounds of a loop at once")          \
     X(CARRY_LOADS, "carry-loads", carry_loads, OPTIONAL | NEEDS_SSA,                                                   \
       "keeps a field that a loop reads and writes in a variable too")                                                  \
     X(REDUCE_STRENGTH, "reduce-strength", reduce_strength, OPTIONAL | NEEDS_SSA,                                       \
@@ -108,9 +109,9 @@ static const Stage main_stage =
 static const Stage closing_stage = STAGE(1, PASS_FOLD, PASS_FOLD_MEMORY, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
 
 // Once nothing more will be inlined.
-static const Stage lowering_stage =
-    STAGE(1, PASS_RANGES, PASS_IF_CONVERT, PASS_SHAPE_LOOPS, PASS_HOIST, PASS_VERSION_LOOPS, PASS_CARRY_LOADS,
-          PASS_REDUCE_STRENGTH, PASS_DIVIDE, PASS_FOLD, PASS_GVN, PASS_FOLD_MEMORY, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
+static const Stage lowering_stage = STAGE(
+    1, PASS_RANGES, PASS_IF_CONVERT, PASS_SHAPE_LOOPS, PASS_HOIST, PASS_VERSION_LOOPS, PASS_VECTORISE, PASS_CARRY_LOADS,
+    PASS_REDUCE_STRENGTH, PASS_DIVIDE, PASS_FOLD, PASS_GVN, PASS_FOLD_MEMORY, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
 static const Stage final_stage = STAGE(1, PASS_PARK_LOCALS, PASS_SINK_CLEARS, PASS_SKIP_BARRIERS, PASS_FORWARD_LATE,
                                        PASS_DEAD_CODE, PASS_SPLIT_EDGES, PASS_ORDER);
 static const Stage merging_stage = STAGE(1, PASS_MERGE_FUNCTIONS);
