@@ -10,6 +10,7 @@
 #include "frontend/native-calls.h"
 #include "frontend/threads.h"
 #include "frontend/thunks.h"
+#include "frontend/unsafe-accessors.h"
 
 enum { DEEPEST_IMPORT = 8 };
 
@@ -44,6 +45,7 @@ static void build_defined(Builder *builder) {
     if (is_whole && may_expand && build_expansion(builder)) return;
     bool is_platform_invoke = (code->flags & METHOD_PINVOKE) && builder->frontend->program->platform == PLATFORM_LINUX;
     if (is_platform_invoke && !is_denied && build_platform_invoke(builder)) return;
+    if (!has_cil(code) && build_unsafe_accessor(builder)) return;
     if (marker_of(builder->frontend, builder->method))
         build_initializer_switch(builder, &(TypeList){0});
     else if (is_denied || !has_cil(code))
