@@ -255,7 +255,10 @@ static Location *recall_memory(Numberer *numberer, const Location *memory, bool 
     bool is_array = value_defined_by(&numberer->values, memory->base, OP_NEW_VECTOR);
     bool starts_as_zero =
         is_array ? memory->kind == LOCATION_ELEMENT : !memory->index && memory->offset >= OBJECT_DATA_OFFSET;
-    if (!birth || !starts_as_zero || !is_unchanged(numberer, memory, *birth)) return NULL;
+    // The index may have had other values since then, so it keeps no store apart from this load.
+    Location anywhere = *memory;
+    anywhere.scale = 0;
+    if (!birth || !starts_as_zero || !is_unchanged(numberer, &anywhere, *birth)) return NULL;
     *is_ready = true;
     return new_zero(numberer->values.function, memory->storage);
 }
