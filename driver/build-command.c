@@ -37,11 +37,11 @@ static Buffer make_rule(Arena *arena, const char *output, const StringList *inpu
 static void write_outputs(Compilation *compilation) {
     const Options *options = compilation->options;
     Diagnostics *diagnostics = compilation->diagnostics;
-    StringList files_read = frontend_files(compilation->frontend);
+    StringList inputs = files_read(compilation);
     check_outputs(compilation);
     StagedFile executable = stage_file(options->output, &compilation->executable, 0777, diagnostics);
     if (options->depfile) {
-        Buffer rule = make_rule(&compilation->arena, options->output, &files_read);
+        Buffer rule = make_rule(&compilation->arena, options->output, &inputs);
         StagedFile depfile = stage_file(options->depfile, &rule, 0666, diagnostics);
         commit_file(&depfile, diagnostics);
     }

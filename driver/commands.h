@@ -4,6 +4,8 @@
 #include "driver/options.h"
 
 void run_build_command(const Options *options, Diagnostics *diagnostics);
+// Becomes the program, on Linux. Otherwise it returns the kernel's exit code.
+int run_run_command(const Options *options, Diagnostics *diagnostics);
 void run_ir_command(const Options *options, Diagnostics *diagnostics);
 void run_why_command(const Options *options, Diagnostics *diagnostics);
 void run_opt_command(const Options *options, Diagnostics *diagnostics);

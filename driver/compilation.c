@@ -49,13 +49,17 @@ static void set_up_pipeline(Compilation *compilation) {
 
 static void open_input(Compilation *compilation) {
     const Options *options = compilation->options;
+    if (options->writes_debug_info || options->emit != EMIT_EXECUTABLE) {
+        report_error(compilation->diagnostics, "%s is not supported yet", options->writes_debug_info ? "-g" : "--emit");
+        return;
+    }
     set_up_pipeline(compilation);
     compilation->runtime = runtime_load(&compilation->arena, options->platform);
     compilation->program.platform = options->platform;
     compilation->program.cpu_level = options->cpu_level;
     FrontendOptions *frontend_options = NEW(&compilation->arena, FrontendOptions);
     *frontend_options = (FrontendOptions){
-        .input = options->input,
+        .input = options->assembly,
         .references = options->references,
         .framework = options->framework,
         .is_strict = options->is_strict,
@@ -106,8 +110,14 @@ bool compile_through(Compilation *compilation, Phase last) {
     return !compilation->diagnostics->error;
 }
 
+StringList files_read(Compilation *compilation) {
+    StringList files = frontend_files(compilation->frontend);
+    FOR_EACH (source, &compilation->options->sources) PUSH(&compilation->arena, &files, source);
+    return files;
+}
+
 void check_output(Compilation *compilation, const char *path) {
-    StringList inputs = frontend_files(compilation->frontend);
+    StringList inputs = files_read(compilation);
     FOR_EACH (input, &inputs)
         if (path && is_same_file(path, input, &compilation->arena))
             report_error(compilation->diagnostics, "%s: it is one of the inputs, so pencil will not write over it",

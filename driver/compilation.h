@@ -28,6 +28,8 @@ typedef struct Compilation {
 
 // Runs the phases up to and including `last` that have not run yet. Returns false after an error.
 bool compile_through(Compilation *compilation, Phase last);
+// The assemblies that have been read, and the files that the input was made from.
+StringList files_read(Compilation *compilation);
 // Reports an error if the path, which may be null, leads to a file that the compilation has read.
 void check_output(Compilation *compilation, const char *path);
 // Prints the remarks and statistics that were asked for, and frees everything.

@@ -1,5 +1,6 @@
 #include "driver/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -22,6 +23,42 @@ bool read_whole_file(const char *path, Buffer *contents, Diagnostics *diagnostic
 const char *folder_of(Arena *arena, const char *path) {
     int length = (int)(basename(path) - path);
     return length ? arena_format(arena, "%.*s", length, path) : "./";
+}
+
+const char *stem_of(Arena *arena, const char *path) {
+    const char *name = basename(path);
+    const char *dot = strrchr(name, '.');
+    return dot && dot != name ? arena_format(arena, "%.*s", (int)(dot - name), name) : name;
+}
+
+bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(basename(path), '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+const char *absolute_path(Arena *arena, const char *path) {
+    char folder[PATH_MAX];
+    if (!realpath(folder_of(arena, path), folder)) return path;
+    return arena_format(arena, "%s/%s", folder[1] ? folder : "", basename(path));
+}
+
+bool is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
+
+StringList list_folder(Arena *arena, const char *folder) {
+    StringList names = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_visible, versionsort);
+    for (int i = 0; i < count; i++) {
+        PUSH(arena, &names, arena_format(arena, "%s", entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
 }
 
 const char *shortest_path(Arena *arena, const char *path) {

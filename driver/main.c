@@ -4,19 +4,27 @@
 #include <string.h>
 
 #include "driver/commands.h"
+#include "driver/input/input.h"
+#include "driver/terminal.h"
+#include "driver/version.h"
 
 enum { EXIT_OK, EXIT_BAD_INPUT, EXIT_BAD_USAGE };
 
-static void run_command(const Options *options, Diagnostics *diagnostics) {
+static int run_command(Options *options, Diagnostics *diagnostics) {
+    if (command_compiles(options->command) && !prepare_input(options, diagnostics)) return EXIT_BAD_INPUT;
+    int status = EXIT_OK;
     switch (options->command) {
     case COMMAND_BUILD: run_build_command(options, diagnostics); break;
+    case COMMAND_RUN: status = run_run_command(options, diagnostics); break;
     case COMMAND_IR: run_ir_command(options, diagnostics); break;
     case COMMAND_WHY: run_why_command(options, diagnostics); break;
     case COMMAND_OPT: run_opt_command(options, diagnostics); break;
     case COMMAND_PASSES: run_passes_command(); break;
-    case COMMAND_HELP: fputs(help_text(), stdout); break;
+    case COMMAND_VERSION: puts("pencil " PENCIL_VERSION); break;
+    default: print_help(options->topic); break;
     }
     if (fflush(stdout) != 0 || ferror(stdout)) report_error(diagnostics, "standard output: %s", strerror(errno));
+    return diagnostics->error ? EXIT_BAD_INPUT : status;
 }
 
 int main(int count, char **arguments) {
@@ -24,15 +32,11 @@ int main(int count, char **arguments) {
     Arena arena = {0};
     Diagnostics diagnostics = {.arena = &arena};
     Options options;
-    int status = EXIT_BAD_USAGE;
-    if (parse_options(count, arguments, &options, &diagnostics)) {
-        run_command(&options, &diagnostics);
-        status = diagnostics.error ? EXIT_BAD_INPUT : EXIT_OK;
-    }
+    bool is_parsed = parse_options(count, arguments, &options, &diagnostics);
+    int status = is_parsed ? run_command(&options, &diagnostics) : EXIT_BAD_USAGE;
     // An error stands alone, unless the warnings are its cause.
-    if (!diagnostics.error || options.is_strict)
-        FOR_EACH (warning, &diagnostics.warnings) fprintf(stderr, "pencil: warning: %s\n", warning);
-    if (diagnostics.error) fprintf(stderr, "pencil: error: %s\n", diagnostics.error);
+    if (!diagnostics.error || options.is_strict) print_warnings(&diagnostics);
+    if (diagnostics.error) print_error(in_terms_of_input(&options, diagnostics.error, &arena));
     arena_free(&arena);
     return status;
 }

@@ -67,3 +67,11 @@ const char *suggest_names(Arena *arena, const char *typed, const StringList *nam
     if (nearest.count) buffer_print(&text, "?");
     return printable(arena, buffer_text(&text));
 }
+
+const char *suggest_near_names(Arena *arena, const char *typed, const StringList *names) {
+    StringList near = {0};
+    size_t letter_count = strlen(typed + strspn(typed, "-"));
+    FOR_EACH (name, names)
+        if (letter_count > 1 && distance_to_part(typed, name) <= letter_count / 3) PUSH(arena, &near, name);
+    return suggest_names(arena, typed, &near, 0);
+}

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "backend/backend.h"
+#include "driver/usage.h"
 #include "frontend/frontend.h"
 #include "opt/pipeline.h"
-
-typedef enum Command { COMMAND_BUILD, COMMAND_IR, COMMAND_WHY, COMMAND_OPT, COMMAND_PASSES, COMMAND_HELP } Command;
 
 // What `--after` takes besides the name of a pass.
 #define AFTER_CIL "cil"
@@ -15,24 +14,35 @@ typedef enum Command { COMMAND_BUILD, COMMAND_IR, COMMAND_WHY, COMMAND_OPT, COMM
 #define AFTER_ALL "all"
 
 typedef enum ViewFormat { VIEW_TEXT, VIEW_DOT, VIEW_HTML } ViewFormat;
+typedef enum Emit { EMIT_EXECUTABLE, EMIT_OBJECT, EMIT_SHARED } Emit;
 
 typedef struct Options {
     Command command;
+    Command topic; // Of the help.
     const char *input;
-    const char *output, *depfile; // Either may be null, but `pencil build` always has an output.
+    const char *output, *depfile; // Either may be null, but `pencil build` has an output once its input is prepared.
     const char *framework;        // Or null.
     const char *pattern, *after;  // Either may be null.
     StringList references, disabled, passes;
+    StringList arguments; // For the program that is run.
     OptimizationLevel level;
     CpuLevel cpu_level;
     Platform platform;
+    Emit emit;
     ViewFormat format;
     uint32_t thread_count;
     bool has_cpu_level, has_step_limit;
     uint64_t step_limit; // Of --bisect.
+    bool writes_debug_info, uses_debugger;
     bool strip, is_strict, verify, verifies_text, shows_statistics, shows_remarks, shows_diff;
+
+    // prepare_input fills in the rest.
+    const char *assembly; // The input, or what has been made from it.
+    const char *name;     // Of the program.
+    StringList sources;   // The user's files that the build depends on, besides assemblies.
+    const char *cache;    // The input's folder in the cache, if it has needed one.
+    int cache_lock;
 } Options;
 
 // Returns false after a usage error. The options point into the arguments and the diagnostics' arena.
 bool parse_options(int count, char **arguments, Options *options, Diagnostics *diagnostics);
-const char *help_text(void);

@@ -18,3 +18,15 @@ const Palette *palette_for(FILE *stream) {
     if (*variable("CLICOLOR_FORCE") && strcmp(variable("CLICOLOR_FORCE"), "0") != 0) return &colours;
     return is_terminal(stream) && strcmp(variable("TERM"), "dumb") != 0 ? &colours : &none;
 }
+
+void print_warnings(Diagnostics *diagnostics) {
+    const Palette *palette = palette_for(stderr);
+    FOR_EACH (warning, &diagnostics->warnings)
+        fprintf(stderr, "pencil: %s%swarning:%s %s\n", palette->bold, palette->yellow, palette->plain, warning);
+    diagnostics->warnings.count = 0;
+}
+
+void print_error(const char *message) {
+    const Palette *palette = palette_for(stderr);
+    fprintf(stderr, "pencil: %s%serror:%s %s\n", palette->bold, palette->red, palette->plain, message);
+}

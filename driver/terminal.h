@@ -1,8 +1,10 @@
-// Colour, for the streams that should have it.
+// What pencil says to the user, in colour on the streams that should have it.
 #pragma once
 
 #include <stdbool.h>
 #include <stdio.h>
+
+#include "base/diagnostics.h"
 
 // Escape sequences, or empty strings.
 typedef struct Palette {
@@ -12,3 +14,7 @@ typedef struct Palette {
 bool is_terminal(FILE *stream);
 // A terminal has colour unless NO_COLOR is set or TERM is `dumb`. CLICOLOR_FORCE gives it to any stream but a null one.
 const Palette *palette_for(FILE *stream);
+
+// Both write on standard error. The warnings are then forgotten.
+void print_warnings(Diagnostics *diagnostics);
+void print_error(const char *message);

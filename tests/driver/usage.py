@@ -1,22 +1,35 @@
 """The command line itself."""
 
+import re
 from pathlib import Path
 
 from harness.commands import pencil, refused
 from harness.common import ROOT
 
+COMMANDS = "build run ir why opt passes help version".split()
 
-def test_help_names_every_command(folder: Path) -> None:
-    for arguments in (["--help"], ["help"], ["build", "app.dll", "-h"]):
-        shown = pencil(folder, *arguments).stdout
-        assert all(f"pencil {command} " in shown for command in ("build", "ir", "why", "opt", "passes"))
+
+def flags_of(folder: Path, command: str) -> list[str]:
+    return re.findall(r"^  (--[-a-z]+|-\w)", pencil(folder, "help", command).stdout, re.MULTILINE)
+
+
+def test_help_names_every_command_and_each_has_examples(folder: Path) -> None:
+    general = pencil(folder, "--help").stdout
+    assert re.findall(r"^  (\w+) ", general.split("Commands:")[1].split("\n\n")[0], re.MULTILINE) == COMMANDS
+    for command in COMMANDS:
+        shown = pencil(folder, "help", command).stdout
+        assert shown == pencil(folder, command, "--help").stdout == pencil(folder, command, "a.dll", "-h").stdout
+        assert re.search(rf"Examples:.*\n  pencil (--)?{command}", shown, re.DOTALL), shown
+    assert "--gdb" in flags_of(folder, "run") and "--gdb" not in flags_of(folder, "build")
+
+
+def test_version(folder: Path) -> None:
+    assert re.fullmatch(r"pencil \d+\.\d+\.\d+\n", pencil(folder, "--version").stdout)
 
 
 def test_the_manual_has_every_flag_of_the_help(folder: Path) -> None:
     manual = (ROOT / "docs/command-line.md").read_text()
-    flags = [
-        line.split()[0].rstrip(",") for line in pencil(folder, "--help").stdout.splitlines() if line.startswith("  -")
-    ]
+    flags = {flag for command in COMMANDS for flag in flags_of(folder, command)}
     assert flags and [flag for flag in flags if f"`{flag}" not in manual] == []
 
 
@@ -24,7 +37,15 @@ def test_bad_usage_exits_with_2(folder: Path) -> None:
     for arguments, phrase in {
         "": "a command is needed",
         "compile a.dll": "unknown command 'compile'",
-        "build": "needs an assembly",
+        "biuld a.dll": "Did you mean 'build'?",
+        "hello.cs": "Did you mean 'pencil run hello.cs'?",
+        "help nothing": "unknown command 'nothing'",
+        "build a.dll --traget=uefi": "unknown flag --traget. Did you mean '--target'?",
+        "build a.dll --stirp": "Did you mean '--strip'?",
+        "build a.dll --emit obj --target uefi": "for Linux only",
+        "run a.dll one": "Put the program's own arguments after --",
+        "run a.dll --name=x": "Put the program's own flags after --",
+        "run a.dll --emit shared": "does not take --emit",
         "build a.dll b.dll": "does not expect 'b.dll'",
         "build a.dll --fast": "unknown flag --fast",
         "build a.dll -x": "unknown flag -x",
@@ -47,9 +68,3 @@ def test_bad_usage_exits_with_2(folder: Path) -> None:
         "opt a.ir --passes ssa,nothing": "no pass named 'nothing'",
     }.items():
         refused(folder, arguments.split(), phrase, code=2)
-
-
-def test_what_is_not_built_is_refused_by_name(folder: Path) -> None:
-    for flag in ("-g", "--emit obj"):
-        refused(folder, ["ir", "a.dll", *flag.split()], f"{flag} is not supported", code=2)
-    refused(folder, ["size", "a.dll"], "'pencil size' is not supported", code=2)

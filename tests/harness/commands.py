@@ -1,5 +1,6 @@
 """What the tests in tests/driver use to make inputs and to run pencil."""
 
+import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -37,6 +38,11 @@ def place_hello(folder: Path) -> Path:
 def pencil(folder: Path, *arguments: str | Path) -> Outcome:
     """Runs a command that has to succeed."""
     return must([PENCIL, *arguments], folder)
+
+
+def without_sdk(folder: Path, *arguments: str | Path) -> Outcome:
+    """Runs pencil where it cannot start `dotnet`, so that it succeeds only if it has no need to."""
+    return run([PENCIL, *arguments], folder, env={**os.environ, "PATH": "/nonexistent"})
 
 
 def output_of(executable: Path) -> str:

@@ -1,0 +1,88 @@
+// pencil run. The executable stays in the cache, and is made again only when something that it was made from changes.
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/map.h"
+#include "driver/commands.h"
+#include "driver/compilation.h"
+#include "driver/files.h"
+#include "driver/input/cache.h"
+#include "driver/input/process.h"
+#include "driver/input/stamp.h"
+#include "driver/qemu.h"
+#include "driver/terminal.h"
+
+static const char *describe_settings(const Options *options, Arena *arena) {
+    Buffer text = {.arena = arena};
+    buffer_format(&text, "%d %d %d %d %d %d %d %lu\n", options->level, options->cpu_level, options->platform,
+                  options->writes_debug_info, options->strip, options->is_strict, options->has_step_limit,
+                  options->step_limit);
+    buffer_format(&text, "%s\n", absolute_path(arena, options->assembly));
+    buffer_format(&text, "%s\n", options->framework ? absolute_path(arena, options->framework) : "");
+    FOR_EACH (path, &options->references) buffer_format(&text, "-r %s\n", absolute_path(arena, path));
+    FOR_EACH (pass, &options->disabled) buffer_format(&text, "--disable %s\n", pass);
+    return buffer_text(&text);
+}
+
+// These flags are about the compilation itself.
+static bool must_compile(const Options *options) {
+    return options->verify || options->verifies_text || options->shows_statistics || options->shows_remarks ||
+           options->has_step_limit;
+}
+
+static void compile(const Options *options, const char *executable, Stamp *stamp, Diagnostics *diagnostics) {
+    Arena *arena = diagnostics->arena;
+    Compilation compilation = {.options = options, .diagnostics = diagnostics};
+    if (compile_through(&compilation, PHASE_GENERATE)) {
+        StagedFile file = stage_file(executable, &compilation.executable, 0777, diagnostics);
+        commit_file(&file, diagnostics);
+        StringList inputs = files_read(&compilation);
+        FOR_EACH (path, &inputs) stamp_add(stamp, ON_FILE, absolute_path(arena, path));
+        FOR_EACH (path, &options->references) stamp_add(stamp, ON_ASSEMBLIES, absolute_path(arena, path));
+        stamp_add(stamp, ON_ASSEMBLIES, absolute_path(arena, folder_of(arena, options->assembly)));
+        stamp_add(stamp, ON_VARIABLE, "DOTNET_ROOT");
+        stamp_add(stamp, ON_RESULT, executable);
+        stamp_write(stamp, diagnostics);
+    }
+    compilation_finish(&compilation);
+}
+
+// Returns null after an error.
+static const char *update_executable(const Options *options, Diagnostics *diagnostics) {
+    Arena *arena = diagnostics->arena;
+    const char *settings = describe_settings(options, arena);
+    const char *folder = arena_format(arena, "%s/run-%lx", options->cache, hash_bytes(settings, strlen(settings)));
+    const char *executable = arena_format(arena, "%s/%s", folder, options->name);
+    Stamp stamp = stamp_new(arena, arena_format(arena, "%s.stamp", folder), settings);
+    if ((must_compile(options) || !stamp_holds(&stamp)) && make_folder(folder, diagnostics))
+        compile(options, executable, &stamp, diagnostics);
+    return diagnostics->error ? NULL : executable;
+}
+
+static void become_program(const Options *options, const char *executable, Diagnostics *diagnostics) {
+    Arena *arena = diagnostics->arena;
+    StringList command = {0};
+    if (options->uses_debugger) add_arguments(arena, &command, "gdb", "--quiet", "--args", NULL);
+    PUSH(arena, &command, executable);
+    FOR_EACH (argument, &options->arguments) PUSH(arena, &command, argument);
+    PUSH(arena, &command, NULL);
+    signal(SIGXFSZ, SIG_DFL);
+    execvp(command.items[0], (char *const *)command.items);
+    report_error(diagnostics, "%s: it cannot be run: %s", command.items[0], strerror(errno));
+}
+
+int run_run_command(const Options *options, Diagnostics *diagnostics) {
+    const char *executable = update_executable(options, diagnostics);
+    if (!executable) return 1;
+    print_warnings(diagnostics);
+    if (options->platform == PLATFORM_LINUX) {
+        become_program(options, executable, diagnostics);
+        return 1;
+    }
+    unlock_cache(options);
+    BootRequest request = {executable, options->platform, options->cpu_level, options->arguments,
+                           options->uses_debugger};
+    return boot_in_qemu(&request, diagnostics);
+}

@@ -1,0 +1,111 @@
+#include "driver/usage.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "driver/terminal.h"
+
+const CommandInfo command_table[COMMAND_COUNT] = {
+    [COMMAND_BUILD] = {"build", "INPUT [flags]", "Compile a program into a native executable",
+                       "pencil build hello.cs\n"
+                       "pencil build app.dll -Os --strip -o app\n"
+                       "pencil build kernel.cs --target uefi -o BOOTX64.EFI\n"},
+    [COMMAND_RUN] = {"run", "INPUT [flags] [-- ARGS]", "Compile a program if it has changed, and run it",
+                     "pencil run hello.cs -- one two\n"
+                     "pencil run kernel.cs --target multiboot\n"
+                     "pencil run hello.cs -O0 --gdb\n"},
+    [COMMAND_IR] = {"ir", "INPUT [flags]", "Show methods at any stage, from CIL to machine code",
+                    "pencil ir hello.cs --method Account.Deposit --after asm\n"
+                    "pencil ir hello.cs --method Deposit --after all --diff\n"
+                    "pencil ir hello.cs --format html -o page.html\n"},
+    [COMMAND_WHY] = {"why", "INPUT PATTERN [flags]", "Show the shortest chain of calls that keeps a method or type",
+                     "pencil why hello.cs System.Decimal\n"},
+    [COMMAND_OPT] = {"opt", "FILE.ir [flags]", "Run passes on IR text",
+                     "pencil opt deposit.ir --passes forward,gvn --diff\n"},
+    [COMMAND_PASSES] = {"passes", "", "List the passes", "pencil passes\n"},
+    [COMMAND_HELP] = {"help", "[COMMAND]", "Show a command's flags and examples",
+                      "pencil run hello.cs\n"
+                      "pencil build app.dll -o app\n"
+                      "pencil help build\n"},
+    [COMMAND_VERSION] = {"version", "", "Print pencil's version", "pencil --version\n"},
+};
+
+enum {
+    BUILD = 1 << COMMAND_BUILD,
+    RUN = 1 << COMMAND_RUN,
+    IR = 1 << COMMAND_IR,
+    OPT = 1 << COMMAND_OPT,
+    COMPILING = (1 << COMMAND_OPT) - 1,
+    ALL = (1 << COMMAND_COUNT) - 1,
+};
+
+const FlagInfo flag_table[] = {
+    {'o', BUILD, "-o", "FILE", "Where to write (default: the program's name, in this folder)"},
+    {'o', IR | OPT, "-o", "FILE", "Where to write (default: standard output)"},
+    {FLAG_METHOD, IR, "--method", "PATTERN", "Methods whose C# name contains PATTERN (default: INPUT's own)"},
+    {FLAG_AFTER, IR, "--after", "STAGE", "cil, import, a pass, regalloc, asm or all (default: the last pass)"},
+    {FLAG_PASSES, OPT, "--passes", "PASS,...", "The passes to run, in order"},
+    {FLAG_DIFF, IR | OPT, "--diff", NULL, "Show only what each pass changed"},
+    {FLAG_FORMAT, IR | OPT, "--format", "text|dot|html", "Text (default), a graph for Graphviz, or a page"},
+    {FLAG_GDB, RUN, "--gdb", NULL, "Run the program in gdb, or make QEMU wait for gdb"},
+    {'O', COMPILING | OPT, "-O", "0|2|s", "Do not optimise, optimise for speed (default), or for size"},
+    {'g', COMPILING, "-g", NULL, "Write debug information, and lines in stack traces"},
+    {FLAG_STRIP, COMPILING, "--strip", NULL, "Leave out the symbol table"},
+    {FLAG_TARGET, COMPILING, "--target", "linux|multiboot|uefi", "A Linux program (default), or a kernel"},
+    {FLAG_CPU, COMPILING, "--cpu", "baseline|x86-64-v3", "The least processor (default: x86-64-v3 on Linux)"},
+    {FLAG_EMIT, COMPILING & ~RUN, "--emit", "exe|obj|shared", "An executable (default), or a library for C"},
+    {'r', COMPILING, "-r", "FILE|DIR", "An assembly that INPUT needs, or a folder of them; may repeat"},
+    {FLAG_FRAMEWORK, COMPILING, "--framework", "DIR", "The folder of System.Private.CoreLib.dll"},
+    {FLAG_STRICT, COMPILING, "--strict", NULL, "Fail if the program reaches something unsupported"},
+    {FLAG_DEPFILE, BUILD, "--depfile", "FILE", "Write a Make rule that lists the files that were read"},
+    {'j', COMPILING, "-j", "N", "The number of threads (default: one for each processor)"},
+    {FLAG_REMARKS, BUILD | RUN | IR, "--remarks", NULL, "Say why calls, checks and allocations stayed"},
+    {FLAG_STATS, COMPILING, "--stats", NULL, "Report times, counts and sizes"},
+    {FLAG_DISABLE, COMPILING, "--disable", "PASS", "Skip an optional pass; may repeat"},
+    {FLAG_BISECT, COMPILING, "--bisect", "N", "Stop optimising after N steps, to find a wrong one"},
+    {FLAG_VERIFY, COMPILING | OPT, "--verify", NULL, "Check the IR after every pass"},
+    {FLAG_VERIFY_TEXT, COMPILING, "--verify-text", NULL, "Check that the IR prints and parses back after every pass"},
+    {'h', ALL, "--help", NULL, "Show this help"},
+    {0},
+};
+
+enum { SUMMARY_COLUMN = 34 };
+
+static void print_heading(const char *heading) {
+    const Palette *palette = palette_for(stdout);
+    printf("\n%s%s:%s\n", palette->bold, heading, palette->plain);
+}
+
+static void print_row(const char *name, const char *separator, const char *rest, const char *summary) {
+    const Palette *palette = palette_for(stdout);
+    int width = SUMMARY_COLUMN - (int)(strlen(name) + strlen(separator) + 2);
+    printf("  %s%s%s%s%-*s%s\n", palette->cyan, name, palette->plain, separator, width, rest, summary);
+}
+
+static void print_commands(void) {
+    print_heading("Commands");
+    for (const CommandInfo *command = command_table; command < command_table + COMMAND_COUNT; command++)
+        print_row(command->name, " ", command->operands, command->summary);
+}
+
+static void print_flags(Command command) {
+    print_heading("Flags");
+    for (const FlagInfo *flag = flag_table; flag->code; flag++)
+        if (command_takes(command, flag))
+            print_row(flag->name, flag->code == 'O' ? "" : " ", flag->value ? flag->value : "", flag->summary);
+}
+
+void print_help(Command command) {
+    const CommandInfo *info = &command_table[command];
+    bool is_general = command == COMMAND_HELP;
+    printf("%s.\n", is_general ? "pencil compiles .NET programs into native x86-64 executables" : info->summary);
+    print_heading("Usage");
+    printf("  pencil %s %s\n", is_general ? "COMMAND" : info->name, is_general ? "..." : info->operands);
+    if (is_general) print_commands();
+    if (is_general || command_compiles(command)) puts("\nINPUT is a .cs file or an assembly.");
+    if (!is_general) print_flags(command);
+    print_heading("Examples");
+    for (const char *line = info->examples; *line; line = strchr(line, '\n') + 1)
+        printf("  %.*s\n", (int)strcspn(line, "\n"), line);
+    if (is_general) puts("\npencil exits with 0 on success, 1 on bad input and 2 on bad usage.");
+}
