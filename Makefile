@@ -109,7 +109,10 @@ format:
 
 lint-scripts:
 	@shellcheck .ci/run tools/csc tools/list-imports tools/setup
-	@MYPYPATH=tests:bench mypy --strict --no-error-summary --cache-dir build/lint/mypy --scripts-are-modules $(PYTHON_FILES)
+	@for folder in tests bench; do \
+	    MYPYPATH=tests:bench mypy --strict --no-error-summary --cache-dir build/lint/mypy-$$folder --scripts-are-modules \
+	        $$(printf '%s\n' $(PYTHON_FILES) | grep ^$$folder/) || exit 1; \
+	done
 
 build/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
