@@ -93,6 +93,8 @@ static class ConsoleState
 sealed class SyncTextReader : TextReader
 {
     public static extern SyncTextReader GetSynchronizedTextReader(TextReader reader);
+
+    public extern int ReadLine(Span<byte> bytes);
 }
 
 [Alias("System.ConsolePal", "System.Console")]

@@ -21,6 +21,9 @@ static unsafe class StandardFiles
     const int BadDescriptor = 9;
     const int AccessDenied = 13;
 
+    /// <summary>Set once the program has taken over the terminal's line editing.</summary>
+    public static delegate*<Span<byte>, int> ReadEditedLine;
+
     public static bool IsTerminal(StandardFile file) => IsATty((nint)file) != 0;
 
     /// <summary>Writes both texts at once, as UTF-8.</summary>
@@ -34,6 +37,8 @@ static unsafe class StandardFiles
 
     public static int Read(StandardFile file, Span<byte> bytes)
     {
+        if (ReadEditedLine != null && file == StandardFile.Input)
+            return ReadEditedLine(bytes);
         int count = Read(file, ref MemoryMarshal.GetReference(bytes), bytes.Length);
         return count >= 0 ? count : throw Failure(-count);
     }

@@ -1,16 +1,20 @@
 using System;
+using System.IO;
+using System.Text;
 using Microsoft.Win32.SafeHandles;
 
 namespace Pencil;
 
 /// <summary>
 /// Colours, clearing, placing the cursor and the window's size are the real code, which reads terminfo.
-/// The terminal's mode is never changed, so its own line editing applies and single keys cannot be read.
+/// The terminal's own line editing applies until the program reads a key or the cursor's position, and .NET's after that.
 /// </summary>
 [Alias("System.ConsolePal", "System.Console")]
-static class Terminal
+static unsafe class Terminal
 {
     static SafeFileHandle? s_terminalHandle;
+    static SyncTextReader? s_stdInReader;
+    static byte s_veraseCharacter, s_veofCharacter, s_veolCharacter, s_veol2Character;
     public static int s_windowWidth;
     public static int s_cursorLeft;
 
@@ -33,36 +37,39 @@ static class Terminal
     public static void Write(SafeFileHandle file, ReadOnlySpan<byte> bytes, bool mayChangeCursorPosition) =>
         StandardFiles.Write((StandardFile)file.DangerousGetHandle(), bytes);
 
-    public static bool KeyAvailable
+    public static SyncTextReader StdInReader
     {
         [Replace]
         get
         {
-            Intrinsics.Unsupported("Console.KeyAvailable on a terminal");
-            return false;
+            if (s_stdInReader is { } reader)
+                return reader;
+            EnsureConsoleInitialized();
+            s_veraseCharacter = Keyboard.Character(Keyboard.Erase);
+            s_veofCharacter = Keyboard.Character(Keyboard.EndOfFile);
+            s_veolCharacter = Keyboard.Character(Keyboard.EndOfLine);
+            s_veol2Character = Keyboard.Character(Keyboard.OtherEndOfLine);
+            reader = ConsoleState.Publish(ref s_stdInReader, SyncTextReader.GetSynchronizedTextReader(new KeyReader(Console.InputEncoding)));
+            if (!Console.IsInputRedirected)
+                StandardFiles.ReadEditedLine = &Keyboard.ReadEditedLine;
+            return reader;
         }
-    }
-
-    [Replace]
-    public static ConsoleKeyInfo ReadKey(bool intercept)
-    {
-        if (Console.IsInputRedirected)
-            throw new InvalidOperationException(ConsoleMessages.InvalidOperation_ConsoleReadKeyOnFile);
-        Intrinsics.Unsupported("Console.ReadKey on a terminal");
-        return default;
-    }
-
-    [Replace]
-    public static bool TryGetCursorPosition(out int left, out int top, bool reinitializeForRead)
-    {
-        left = top = 0;
-        Intrinsics.Unsupported("Reading the position of a terminal's cursor");
-        return false;
     }
 }
 
-[Alias("System.SR", "System.Console")]
-static class ConsoleMessages
+static class Keyboard
 {
-    public static extern string InvalidOperation_ConsoleReadKeyOnFile { get; }
+    /// <summary>Indexes of termios's c_cc.</summary>
+    public const int Erase = 2, EndOfFile = 4, EndOfLine = 11, OtherEndOfLine = 16;
+
+    [Import("pencil_control_character")]
+    public static extern byte Character(int index);
+
+    public static int ReadEditedLine(Span<byte> bytes) => Terminal.StdInReader.ReadLine(bytes);
+}
+
+[Alias("System.IO.StdInReader", "System.Console")]
+sealed class KeyReader : TextReader
+{
+    public extern KeyReader(Encoding encoding);
 }

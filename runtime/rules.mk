@@ -4,18 +4,27 @@
 RUNTIME_FLAGS := -O2 -march=x86-64 -fPIE -fvisibility=hidden -ffixed-r15 -fno-omit-frame-pointer -mno-red-zone \
     -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables -fno-stack-protector -fcf-protection=none \
     -fno-plt -fno-strict-aliasing -U_FORTIFY_SOURCE
-RUNTIME_SOURCES := $(wildcard runtime/*.c runtime/*.S runtime/linux/*.c runtime/linux/*.S)
+RUNTIME_SOURCES := $(wildcard runtime/*.c runtime/*.S runtime/linux/*.c runtime/linux/*.S runtime/linux/*/*.c)
 RUNTIME_OBJECTS := $(RUNTIME_SOURCES:%=build/%.o)
 
-build/runtime.o: $(RUNTIME_OBJECTS)
+LAZY_STUBS := build/runtime/linux/lazy/stubs.S.o
+library_files = $(foreach name,$1,$$($(CC) -print-file-name=$(name)))
+
+build/runtime-without-stubs.o: $(RUNTIME_OBJECTS)
+build/runtime.o: build/runtime-without-stubs.o $(LAZY_STUBS)
+build/runtime-without-stubs.o build/runtime.o:
 	$(LD) -r --unique $^ -o $@
 
-$(RUNTIME_OBJECTS): build/%.o: %
+$(LAZY_STUBS): build/runtime-lazy-imports.txt
+build/runtime-lazy-imports.txt: build/runtime-without-stubs.o tools/list-lazy-imports
+	tools/list-lazy-imports $< $(call library_files,libz.so.1 libcrypto.so.3 libssl.so.3) > $@
+
+$(RUNTIME_OBJECTS) $(LAZY_STUBS): build/%.o: %
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
 
 build/runtime-imports.txt: build/runtime.o tools/list-imports
-	tools/list-imports $< $$($(CC) -print-file-name=libm.so.6) $$($(CC) -print-file-name=libc.so.6) > $@
+	tools/list-imports $< $(call library_files,libm.so.6 libc.so.6) > $@
 
 EMBEDDED += runtime imports
 build/embedded/runtime.o: build/runtime.o

@@ -1,6 +1,7 @@
 // The process on Linux: its start and end, its signals and its stack.
 #include "runtime/faults.h"
 #include "runtime/heap.h"
+#include "runtime/linux/signals.h"
 #include "runtime/linux/threads.h"
 #include "runtime/platform.h"
 #include "runtime/start.h"
@@ -24,6 +25,7 @@ typedef struct Fault {
     uintptr_t address;
 } Fault;
 
+void (*restore_terminal)(void);
 static _Alignas(16) char signal_stack[SIGNAL_STACK_SIZE];
 
 static void handle_in_thread(void *context) {
@@ -100,4 +102,7 @@ void platform_write_error(const char *text, size_t size) {
 
 void platform_exit(int status) { exit(status); }
 
-void platform_abort(void) { _exit(ABORT_STATUS); }
+void platform_abort(void) {
+    if (restore_terminal) restore_terminal();
+    _exit(ABORT_STATUS);
+}

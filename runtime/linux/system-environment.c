@@ -1,29 +1,20 @@
-// Facts about the process, its user and its machine.
+// Facts about the process and its machine.
+#include "runtime/console.h"
+#include "runtime/platform.h"
+
 #include <errno.h>
-#include <mntent.h>
-#include <pwd.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <syslog.h>
 #include <unistd.h>
 
 // Through the offset table, since an output file has no copy relocations.
 extern char **environ __attribute__((nodirect_extern_access));
 
 enum { ARCHITECTURE_X64 = 1, SETTING_CLOCK_TICKS = 1, SETTING_PAGE_SIZE = 2 };
-
-// Interop.Sys.Passwd
-typedef struct User {
-    char *name;
-    char *password;
-    uint32_t user_id;
-    uint32_t group_id;
-    char *description;
-    char *home;
-    char *shell;
-} User;
 
 const char *pencil_environment_variable(const char *name) { return getenv(name); }
 
@@ -38,27 +29,6 @@ uint64_t ThreadNative_GetCurrentOSThreadId(void) { return (uint64_t)gettid(); }
 
 // The caller frees it.
 char *SystemNative_GetProcessPath(void) { return realpath("/proc/self/exe", NULL); }
-
-uint32_t SystemNative_GetEUid(void) { return geteuid(); }
-
-uint32_t SystemNative_GetEGid(void) { return getegid(); }
-
-int32_t SystemNative_GetGroups(int32_t capacity, uint32_t *groups) { return getgroups(capacity, groups); }
-
-// Gives 0, an errno, or -1 if there is no such user. The texts are in the buffer.
-int32_t SystemNative_GetPwUidR(uint32_t id, User *user, char *buffer, int32_t size) {
-    struct passwd entry;
-    struct passwd *found;
-    int error;
-    do error = getpwuid_r(id, &entry, buffer, (size_t)size, &found);
-    while (error == EINTR);
-    *user = (User){0};
-    if (error) return error;
-    if (!found) return -1;
-    *user = (User){entry.pw_name,  entry.pw_passwd, entry.pw_uid,  entry.pw_gid,
-                   entry.pw_gecos, entry.pw_dir,    entry.pw_shell};
-    return 0;
-}
 
 int32_t SystemNative_GetHostName(char *name, int32_t size) { return gethostname(name, (size_t)size); }
 
@@ -87,12 +57,13 @@ int64_t SystemNative_SysConf(int32_t setting) {
     return -1;
 }
 
-int32_t SystemNative_GetAllMountPoints(void (*found)(void *context, const char *folder), void *context) {
-    FILE *table = setmntent("/proc/mounts", "re");
-    if (!table) return -1;
-    struct mntent entry;
-    char line[8192];
-    while (getmntent_r(table, &entry, line, sizeof line)) found(context, entry.mnt_dir);
-    endmntent(table);
-    return 0;
+// For Debug and Trace. The format is always "%s".
+void SystemNative_SysLog(int32_t priority, const char *format, const char *text) {
+    (void)format;
+    syslog(priority, "%s", text);
 }
+
+// For the class library's own last words.
+void SystemNative_LogError(const char *text, int32_t size) { platform_write_error(text, (size_t)size); }
+
+void SystemNative_Log(const uint8_t *text, int32_t size) { pencil_console_write(STDOUT_FILENO, text, size); }

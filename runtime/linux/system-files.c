@@ -28,7 +28,7 @@ _Static_assert(F_RDLCK == 0 && F_WRLCK == 1 && F_UNLCK == 2, "Interop.Sys.LockTy
 _Static_assert(POSIX_FADV_RANDOM == 1 && POSIX_FADV_SEQUENTIAL == 2 && POSIX_FADV_NOREUSE == 5,
                "Interop.Sys.FileAdvice");
 
-intptr_t SystemNative_Open(const char *path, int32_t flags, int32_t mode) {
+int native_open_flags(int32_t flags) {
     int native = flags & OPEN_ACCESS_MASK;
     if (flags & OPEN_CLOSE_ON_EXEC) native |= O_CLOEXEC;
     if (flags & OPEN_CREATE) native |= O_CREAT;
@@ -36,8 +36,12 @@ intptr_t SystemNative_Open(const char *path, int32_t flags, int32_t mode) {
     if (flags & OPEN_TRUNCATE) native |= O_TRUNC;
     if (flags & OPEN_SYNCHRONOUS) native |= O_SYNC;
     if (flags & OPEN_NO_FOLLOW) native |= O_NOFOLLOW;
+    return native;
+}
+
+intptr_t SystemNative_Open(const char *path, int32_t flags, int32_t mode) {
     int file;
-    RETRY(file, open(path, native, (mode_t)mode));
+    RETRY(file, open(path, native_open_flags(flags), (mode_t)mode));
     return file;
 }
 

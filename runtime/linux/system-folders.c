@@ -84,6 +84,11 @@ int32_t SystemNative_ReadLink(const char *path, char *target, int32_t size) {
     return (int32_t)readlink(path, target, (size_t)size);
 }
 
+// The caller frees it.
+char *SystemNative_RealPath(const char *path) { return realpath(path, NULL); }
+
+int32_t SystemNative_MkFifo(const char *path, uint32_t mode) { return mkfifo(path, mode); }
+
 char *SystemNative_MkdTemp(char *pattern) { return mkdtemp(pattern); }
 
 intptr_t SystemNative_MksTemps(char *pattern, int32_t suffix_length) {

@@ -29,6 +29,12 @@ int64_t SystemNative_GetLowResolutionTimestamp(void) {
 // Since 1970.
 int64_t SystemNative_GetSystemTimeAsTicks(void) { return read_clock(CLOCK_REALTIME, NANOSECONDS_PER_TICK); }
 
+// Since the year 1.
+int64_t SystemNative_GetBootTimeTicks(void) {
+    const int64_t ticks_before_1970 = 621355968000000000;
+    return ticks_before_1970 + SystemNative_GetSystemTimeAsTicks() - read_clock(CLOCK_BOOTTIME, NANOSECONDS_PER_TICK);
+}
+
 static int64_t to_nanoseconds(struct timeval time) {
     return time.tv_sec * NANOSECONDS_PER_SECOND + time.tv_usec * 1000;
 }

@@ -1,0 +1,50 @@
+// Stands in for each function that the runtime takes from zlib or OpenSSL, so that a program loads a library only when
+// it first calls it. None of those functions takes a float.
+    .intel_syntax noprefix
+
+.macro library label, name
+    .section .rodata.\label, "a", @progbits
+\label:
+    .asciz "\name"
+.endm
+
+// The cell is a LazyImport of binding.c.
+.macro lazy_import name, library
+    .section .data.\name, "aw", @progbits
+    .p2align 3
+.Lcell_\name:
+    .quad bind_and_call, \library
+    .asciz "\name"
+
+    .section .text.\name, "ax", @progbits
+    .globl \name
+    .hidden \name
+    .type \name, @function
+\name:
+    lea r11, [rip + .Lcell_\name]
+    jmp [r11]
+    .size \name, . - \name
+.endm
+
+library libz_so_1, libz.so.1
+library libcrypto_so_3, libcrypto.so.3
+library libssl_so_3, libssl.so.3
+
+    .section .text.bind_and_call, "ax", @progbits
+    .type bind_and_call, @function
+bind_and_call:
+    .irp register, rax, rdi, rsi, rdx, rcx, r8, r9
+    push \register
+    .endr
+    mov rdi, r11
+    call bind_lazy_import
+    mov r11, rax
+    .irp register, r9, r8, rcx, rdx, rsi, rdi, rax
+    pop \register
+    .endr
+    jmp r11
+    .size bind_and_call, . - bind_and_call
+
+#include "build/runtime-lazy-imports.txt"
+
+    .section .note.GNU-stack, "", @progbits
