@@ -31,7 +31,7 @@ clean:
 
 # The compiler. All but main goes in a library, which the unit tests link too.
 
-SOURCES := $(wildcard $(addsuffix /*.c,base ir frontend opt backend driver driver/input))
+SOURCES := $(wildcard $(addsuffix /*.c,base ir frontend frontend/reflection opt backend driver driver/input))
 OBJECTS := $(filter-out build/driver/main.o,$(SOURCES:%.c=build/%.o))
 
 # Each name in EMBEDDED is a file that pencil carries, as `embedded_NAME`. It is the one prerequisite of its object.

@@ -49,7 +49,7 @@ typedef enum TypeFlag {
     TYPE_IS_OPEN = 1 << 9,                 // A generic definition or parameter, or built from one.
     TYPE_IS_VARIANT = 1 << 10,             // An instance of a generic with an `in` or `out` parameter.
     TYPE_HAS_LONG_MAP = 1 << 11,           // See TypeDescriptor.references.
-    TYPE_IS_MADE_AT_RUN_TIME = 1 << 12,    // An array type. It has System.Array's number and virtual methods.
+    TYPE_IS_MADE_AT_RUN_TIME = 1 << 12,    // An array has System.Array's number and methods. Any other has no objects.
     TYPE_IS_CONSTRUCTED = 1 << 13,         // The program can have an object of exactly this type.
     TYPE_HAS_CRITICAL_FINALIZER = 1 << 14, // Derives from CriticalFinalizerObject, so it is finalized last.
     // A struct that C would lay out alike: its layout is not automatic, and each field is a number, an enum, a pointer
@@ -73,7 +73,7 @@ typedef struct TypeDescriptor {
     uint32_t flags;
     uint8_t kind;
     uint8_t element_code; // ECMA-335 II.23.1.16. An enum has that of its underlying type.
-    uint8_t rank;
+    uint8_t rank;         // For a method's generic parameter, its position.
     uint8_t argument_count;
     Relative base;     // TypeDescriptor
     Relative element;  // TypeDescriptor: what an array, pointer, byref or Nullable holds, or an enum's underlying type.

@@ -1,5 +1,6 @@
 using System;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 
 namespace Pencil;
 
@@ -8,10 +9,11 @@ static unsafe class Activation
 {
     public static void ThrowNoConstructor(Type type) => throw new NoConstructorException();
 
-    public static Exception FailureOfNew(Exception thrown, Type type)
+    public static Exception FailureOfNew(Exception thrown, Type type) =>
+        thrown is NoConstructorException ? NoConstructor(type) : new TargetInvocationException(thrown);
+
+    public static Exception NoConstructor(Type type)
     {
-        if (thrown is not NoConstructorException)
-            return new TargetInvocationException(thrown);
         TypeDescriptor* descriptor = TypeDescriptor.Of(type);
         string reason = Objects.ObstacleToNew(descriptor) ?? "No parameterless constructor defined.";
         string message = SR.Format(SR.GetResourceString("Activator_CannotCreateInstance"), type, reason);
@@ -30,8 +32,14 @@ static unsafe class Activation
         if (type->Has(TypeFlags.IsNullable))
             type = type->Element;
         Intrinsics.MayMakeObjects();
-        Intrinsics.RunStaticConstructor(TypeDescriptor.AsType(type));
+        RunStaticConstructor(TypeDescriptor.AsType(type));
         return Objects.New(type);
+    }
+
+    public static void RunStaticConstructor(Type type)
+    {
+        Intrinsics.RunStaticConstructor(type);
+        OpenTypeQueries.Instance?.RunStaticConstructor(Unsafe.As<RuntimeType>(type));
     }
 
     /// <summary>Tells a missing constructor from one that throws MissingMethodException. Programs never see it.</summary>

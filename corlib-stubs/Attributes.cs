@@ -34,13 +34,6 @@ sealed class NamedAttribute(string name) : Attribute
     public string Name => name;
 }
 
-/// <summary>On an alias: its real methods are unsupported, unless they are replaced or their name is listed.</summary>
-[AttributeUsage(AttributeTargets.Class | AttributeTargets.Struct)]
-sealed class DenyExceptAttribute(params string[] names) : Attribute
-{
-    public string[] Names => names;
-}
-
 /// <summary>
 /// The extern method is this C function of the runtime. Arguments and the result are scalars, objects and refs included.
 /// </summary>

@@ -29,21 +29,22 @@ static class Delegates
     public static DelegateAlias Invocation(MulticastDelegateAlias owner, int index) =>
         Unsafe.As<DelegateAlias>((object?)InvocationAt(owner, index) ?? owner);
 
+    public static DelegateAlias Last(MulticastDelegateAlias owner) => Invocation(owner, InvocationCount(owner) - 1);
+
+    public static object? TargetOf(DelegateAlias single) => single._methodPtrAux == 0 ? single._target : null;
+
+    public static nint CodeOf(DelegateAlias single) => single._methodPtrAux == 0 ? single._methodPtr : single._methodPtrAux;
+
     public static int InvocationCount(MulticastDelegateAlias owner) => owner._invocationCount == 0 ? 1 : (int)owner._invocationCount;
 }
 
 [Alias("System.Delegate")]
-sealed class DelegateAlias
+sealed partial class DelegateAlias
 {
     public object? _target;
     public nint _methodPtr;
-
-    [Replace]
-    public object? DynamicInvokeImpl(object?[]? arguments)
-    {
-        Intrinsics.Unsupported("Delegate.DynamicInvoke needs reflection on methods");
-        return null;
-    }
+    public object? _methodBase; // Its MethodInfo, once that is known.
+    public nint _methodPtrAux;  // Of an open delegate that reflection made, which is its own target: the code to call.
 }
 
 [Alias("System.MulticastDelegate")]
@@ -74,7 +75,7 @@ sealed class MulticastDelegateAlias
         for (int i = 0; i < Delegates.InvocationCount(this); i++)
         {
             DelegateAlias mine = Delegates.Invocation(this, i), theirs = Delegates.Invocation(other, i);
-            if (mine._target != theirs._target || mine._methodPtr != theirs._methodPtr)
+            if (Delegates.TargetOf(mine) != Delegates.TargetOf(theirs) || Delegates.CodeOf(mine) != Delegates.CodeOf(theirs))
                 return false;
         }
         return true;
@@ -87,18 +88,14 @@ sealed class MulticastDelegateAlias
         for (int i = 0; i < Delegates.InvocationCount(this); i++)
         {
             DelegateAlias invocation = Delegates.Invocation(this, i);
-            hash = (hash * 33 + RuntimeHelpers.GetHashCode(invocation._target)) * 33 + (int)invocation._methodPtr;
+            hash = (hash * 33 + RuntimeHelpers.GetHashCode(Delegates.TargetOf(invocation))) * 33 + (int)Delegates.CodeOf(invocation);
         }
         return hash;
     }
 
     [Replace]
-    public object? GetTarget() => Delegates.Invocation(this, Delegates.InvocationCount(this) - 1)._target;
+    public object? GetTarget() => Delegates.TargetOf(Delegates.Last(this));
 
     [Replace]
-    public MethodInfo GetMethodImpl()
-    {
-        Intrinsics.Unsupported("Delegate.Method needs reflection on methods");
-        return null;
-    }
+    public MethodInfo GetMethodImpl() => DelegateBinding.MethodOf(Delegates.Last(this));
 }

@@ -58,6 +58,31 @@ static unsafe class Intrinsics
     /// <summary>Declares that the caller may make an object of any type that the user's code names in a <c>typeof</c>.</summary>
     public static extern void MayMakeObjects();
 
+    /// <summary>Each of these declares that the caller does what it says, so that the catalog has what that needs.</summary>
+    public static extern void MayListMembers();
+
+    public static extern void MayUseMembers();
+
+    public static extern void MayReadAttributes();
+
+    public static extern void MayReadResources();
+
+    public static extern void MayFindTypes();
+
+    public static extern void MayBindDelegates();
+
+    public static extern void MayInterpretDelegates();
+
+    public static extern void MayInvokeDelegates();
+
+    public static extern void MayNameDelegates();
+
+    /// <summary>The catalog of abi/catalog.h. A program has reflection if it reaches this.</summary>
+    public static extern byte* Catalog();
+
+    /// <summary>The address of <see cref="LoadedTypeQueries.Make"/> if the program has reflection, and else zero.</summary>
+    public static extern nint ReflectionIfPresent();
+
     /// <summary>Runs the static constructor of a type that the user's code names in a <c>typeof</c>, if it has one.</summary>
     public static extern void RunStaticConstructor(Type type);
 

@@ -25,9 +25,12 @@ static unsafe partial class Objects
     {
         // Without the flag the type has no virtual methods.
         if (!type->Has(TypeFlags.IsConstructed))
-            throw new NotSupportedException("pencil did not foresee that the program makes an object of type " + TypeNames.Text(type) + ".");
+            throw Missing("the objects of " + TypeNames.Text(type));
         return Allocate(type);
     }
+
+    public static NotSupportedException Missing(string what) =>
+        new("pencil did not keep " + what + " for reflection. Name the type in a typeof in the program's own code, or list it in an rd.xml file.");
 
     /// <summary>Why no object of the type can be made without a constructor, or null if one can.</summary>
     public static string? ObstacleToNew(TypeDescriptor* type)
@@ -44,7 +47,7 @@ static unsafe partial class Objects
     }
 
     [Import("pencil_new_object")]
-    static extern object Allocate(TypeDescriptor* type);
+    public static extern object Allocate(TypeDescriptor* type);
 }
 
 [Alias("System.Runtime.CompilerServices.RawData")]
@@ -97,7 +100,7 @@ static unsafe class ObjectHelpers
 
     [Replace]
     public static void RunClassConstructor(RuntimeTypeHandle type) =>
-        Intrinsics.RunStaticConstructor(Type.GetTypeFromHandle(type) ??
+        Activation.RunStaticConstructor(Type.GetTypeFromHandle(type) ??
                                         throw new ArgumentException(SR.GetResourceString("InvalidOperation_HandleIsNotInitialized"), nameof(type)));
 
     [Replace]

@@ -1,18 +1,15 @@
 using System;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 
 namespace Pencil;
 
 /// <summary>
-/// The object is the type's descriptor and has none of the real fields, so only methods that use none may stay.
+/// The object is the type's descriptor and has none of the real fields, so each method that uses one is replaced.
+/// These need only the descriptor. Those that need the catalog are in Reflection/TypeHandles.cs.
 /// </summary>
 [Alias("System.RuntimeType")]
-[DenyExcept(".cctor", "Clone", "Equals", "GetHashCode", "GetArrayRank", "GetAttributeFlagsImpl", "GetEnumName", "GetEnumNames",
-            "GetEnumUnderlyingType", "GetEnumValuesAsUnderlyingType", "HasElementTypeImpl", "IsArrayImpl", "IsByRefImpl",
-            "IsCOMObjectImpl", "IsContextfulImpl", "IsEnumDefined", "IsPointerImpl", "IsPrimitiveImpl", "ThrowMustBeEnum",
-            "get_IsFunctionPointer", "get_IsSZArray", "get_IsSecurityCritical", "get_IsSecuritySafeCritical",
-            "get_IsSecurityTransparent", "get_MemberType", "get_ReflectedType", "get_TypeHandle", "get_UnderlyingSystemType")]
-sealed unsafe class RuntimeType
+sealed unsafe partial class RuntimeType
 {
     public string Name { [Replace] get => TypeNames.Name(this.Descriptor); }
     public string? FullName { [Replace] get => TypeNames.FullName(this.Descriptor); }
@@ -38,14 +35,16 @@ sealed unsafe class RuntimeType
     public Type? BaseType
     {
         [Replace]
-        get => IsGenericParameter ? typeof(object) : IsActualInterface ? null : TypeDescriptor.AsType(this.Descriptor->Base);
+        get => IsGenericParameter ? OpenTypeQueries.Instance?.BaseOfParameter(this) ?? typeof(object)
+             : IsActualInterface ? null
+             : TypeDescriptor.AsType(this.Descriptor->Base);
     }
 
-    // Only the parameters of types have descriptors.
     public MethodBase? DeclaringMethod
     {
         [Replace]
-        get => IsGenericParameter ? null : throw new InvalidOperationException(SR.GetResourceString("Arg_NotGenericParameter"));
+        get => IsGenericParameter ? OpenTypeQueries.Instance?.DeclaringMethod(this)
+                                  : throw new InvalidOperationException(SR.GetResourceString("Arg_NotGenericParameter"));
     }
 
     public int GenericParameterPosition
@@ -53,6 +52,8 @@ sealed unsafe class RuntimeType
         [Replace]
         get
         {
+            if (this.Descriptor->Code == ElementCode.MethodParameter)
+                return this.Descriptor->Rank;
             TypeDescriptor* owner = IsGenericParameter ? TypeQueries.Enclosing(this.Descriptor) : null;
             for (int i = 0; owner != null && i < owner->ArgumentCount; i++)
             {
@@ -70,6 +71,19 @@ sealed unsafe class RuntimeType
 
     [Replace]
     public nint GetUnderlyingNativeHandle() => (nint)this.Descriptor;
+
+    [Replace]
+    public NativeTypeHandle GetNativeTypeHandle()
+    {
+        Intrinsics.Unsupported("it asks the .NET virtual machine about a type");
+        return default;
+    }
+
+    [Replace]
+    public bool CacheEquals(object? other) => other == this;
+
+    [Replace]
+    public RuntimeType? GetParentType() => TypeQueries.AsRuntimeType(IsActualInterface ? null : this.Descriptor->Base);
 
     [Replace]
     public ElementCode GetCorElementType() => IsActualEnum ? ElementCode.ValueType : this.Descriptor->Code;
@@ -110,7 +124,7 @@ sealed unsafe class RuntimeType
     public bool IsSubclassOf(Type type)
     {
         ArgumentNullException.ThrowIfNull(type);
-        for (TypeDescriptor* ancestor = this.Descriptor->Base; ancestor != null; ancestor = ancestor->Base)
+        for (TypeDescriptor* ancestor = TypeDescriptor.Of(BaseType); ancestor != null; ancestor = ancestor->Base)
         {
             if (ancestor == TypeDescriptor.Of(type))
                 return true;
@@ -167,6 +181,9 @@ sealed unsafe class RuntimeType
     public object GetUninitializedObject() => Activation.NewUninitialized(this.Descriptor);
 }
 
+[Alias("System.Runtime.CompilerServices.TypeHandle")]
+struct NativeTypeHandle;
+
 [Alias("System.Type")]
 static class TypeAlias
 {
@@ -174,12 +191,9 @@ static class TypeAlias
 }
 
 [Alias("System.RuntimeTypeHandle")]
-[DenyExcept(".ctor", "Equals", "FromIntPtr", "GetHashCode", "GetObjectData", "GetRuntimeType", "GetRuntimeTypeChecked",
-            "GetRuntimeTypeFromHandleMaybeNull", "HasElementType", "IsArray", "IsByRef", "IsFunctionPointer", "IsNullHandle",
-            "IsPointer", "IsPrimitive", "IsSZArray", "ToIntPtr", "op_Equality", "op_Inequality")]
-unsafe struct RuntimeTypeHandleAlias
+unsafe partial struct RuntimeTypeHandleAlias
 {
-    RuntimeType? m_type;
+    public RuntimeType? m_type;
 
     public nint Value { [Replace] get => Objects.AddressOf(m_type); }
 
@@ -191,6 +205,18 @@ unsafe struct RuntimeTypeHandleAlias
 
     [Replace]
     public static int GetArrayRank(RuntimeType type) => type.Descriptor->Kind == TypeKind.Vector ? 1 : type.Descriptor->Rank;
+
+    [Replace]
+    public static bool IsGenericVariable(RuntimeType type) => type.IsGenericParameter;
+
+    [Replace]
+    public static bool ContainsGenericVariables(RuntimeType type) => type.ContainsGenericParameters;
+
+    [Replace]
+    public static RuntimeType? GetElementType(RuntimeType type) => Unsafe.As<RuntimeType>(type.GetElementType());
+
+    [Replace]
+    public static bool CanCastTo(RuntimeType type, RuntimeType target) => target.IsAssignableFrom(type.AsType);
 
     [Replace]
     public static bool IsVisible(RuntimeType type) => TypeQueries.IsVisible(type.Descriptor);

@@ -4,6 +4,7 @@ namespace Pencil;
 
 /// <summary>
 /// An object for each type, since descriptors are read-only. It takes no lock: a race loses an entry, which is made again.
+/// Types that are made at run time have no number of their own, and are never found.
 /// </summary>
 unsafe struct TypeCache
 {
@@ -19,11 +20,13 @@ unsafe struct TypeCache
     public readonly object? Find(TypeDescriptor* type)
     {
         Entry[]? known = entries;
-        return known is not null && type->Number < (uint)known.Length ? known[type->Number].Value : null;
+        return known is not null && type->Number < (uint)known.Length && !type->Has(TypeFlags.IsMadeAtRunTime) ? known[type->Number].Value : null;
     }
 
     public void Add(TypeDescriptor* type, object value)
     {
+        if (type->Has(TypeFlags.IsMadeAtRunTime))
+            return;
         Entry[]? known = entries;
         if (known is null || type->Number >= (uint)known.Length)
         {

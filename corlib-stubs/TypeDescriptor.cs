@@ -64,12 +64,15 @@ enum ElementCode : byte
     Class,
     TypeParameter,
     Array,
+    GenericInstance,
     IntPtr = 0x18,
     UIntPtr,
     FunctionPointer = 0x1b,
     Object,
     Vector,
     MethodParameter,
+    RequiredModifier,
+    OptionalModifier,
 }
 
 /// <summary>A distance from this very field, so a copy of one means nothing.</summary>
@@ -78,7 +81,11 @@ unsafe struct Relative
 {
     int distance;
 
-    public void* Target => distance == 0 ? null : (byte*)Unsafe.AsPointer(ref distance) + distance;
+    public void* Target
+    {
+        get => distance == 0 ? null : (byte*)Unsafe.AsPointer(ref distance) + distance;
+        set => distance = value == null ? 0 : (int)((byte*)value - (byte*)Unsafe.AsPointer(ref distance));
+    }
 }
 
 [StructLayout(LayoutKind.Sequential)]
@@ -100,9 +107,9 @@ unsafe struct TypeDescriptor
     Relative subtypes;
     Relative details;
 
-    public TypeDescriptor* Base => (TypeDescriptor*)baseType.Target;
-    public TypeDescriptor* Element => (TypeDescriptor*)element.Target;
-    public TypeDetails* Details => (TypeDetails*)details.Target;
+    public TypeDescriptor* Base { get => (TypeDescriptor*)baseType.Target; set => baseType.Target = value; }
+    public TypeDescriptor* Element { get => (TypeDescriptor*)element.Target; set => element.Target = value; }
+    public TypeDetails* Details { get => (TypeDetails*)details.Target; set => details.Target = value; }
 
     public bool IsArray => Kind is TypeKind.Vector or TypeKind.Array;
     public bool IsValueType => Kind == TypeKind.Value;
@@ -139,14 +146,16 @@ unsafe struct TypeDetails
     public TypeAttributes Attributes;
     Relative firstArgument;
 
-    public byte* Name => (byte*)name.Target;
-    public byte* Namespace => (byte*)nameSpace.Target;
-    public byte* Assembly => (byte*)assembly.Target;
-    public TypeDescriptor* Enclosing => (TypeDescriptor*)enclosing.Target;
-    public TypeDescriptor* Definition => (TypeDescriptor*)definition.Target;
-    public EnumMembers* Members => (EnumMembers*)members.Target;
+    public byte* Name { get => (byte*)name.Target; set => name.Target = value; }
+    public byte* Namespace { get => (byte*)nameSpace.Target; set => nameSpace.Target = value; }
+    public byte* Assembly { get => (byte*)assembly.Target; set => assembly.Target = value; }
+    public TypeDescriptor* Enclosing { get => (TypeDescriptor*)enclosing.Target; set => enclosing.Target = value; }
+    public TypeDescriptor* Definition { get => (TypeDescriptor*)definition.Target; set => definition.Target = value; }
+    public EnumMembers* Members { get => (EnumMembers*)members.Target; set => members.Target = value; }
 
     public TypeDescriptor* Argument(int index) => (TypeDescriptor*)Unsafe.Add(ref firstArgument, index).Target;
+
+    public void SetArgument(int index, TypeDescriptor* type) => Unsafe.Add(ref firstArgument, index).Target = type;
 }
 
 [StructLayout(LayoutKind.Sequential)]

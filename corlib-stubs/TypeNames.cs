@@ -94,9 +94,6 @@ static unsafe class TypeNames
 
     static string Cached(ref TypeCache cache, TypeDescriptor* type, Style style)
     {
-        // Such types share a number.
-        if (type->Has(TypeFlags.IsMadeAtRunTime))
-            return Spell(type, style);
         var name = Unsafe.As<string?>(cache.Find(type));
         if (name is null)
             cache.Add(type, name = Spell(type, style));

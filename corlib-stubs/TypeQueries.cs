@@ -14,6 +14,12 @@ static unsafe class TypeQueries
             [MethodImpl(MethodImplOptions.AggressiveInlining)]
             get => (TypeDescriptor*)Objects.AddressOf(type);
         }
+
+        public Type AsType
+        {
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
+            get => Unsafe.As<Type>(type);
+        }
     }
 
     public static RuntimeType AsRuntimeType(TypeDescriptor* type) => Unsafe.As<RuntimeType>(TypeDescriptor.AsType(type));
@@ -64,6 +70,8 @@ static unsafe class TypeQueries
     {
         if (from == to)
             return true;
+        if (((from->Flags | to->Flags) & (TypeFlags.IsOpen | TypeFlags.IsMadeAtRunTime)) != 0 && OpenTypeQueries.Instance is { } queries)
+            return queries.IsAssignable(AsRuntimeType(from), AsRuntimeType(to));
         if (from->Kind <= TypeKind.Array && to->Kind <= TypeKind.Array)
             return !to->IsValueType && IsReferenceAssignable(from, to);
         if (from->Kind == TypeKind.Parameter)
@@ -79,9 +87,30 @@ static unsafe class TypeQueries
     public static ElementCode Signed(ElementCode code) =>
         code is ElementCode.Byte or ElementCode.UInt16 or ElementCode.UInt32 or ElementCode.UInt64 or ElementCode.UIntPtr ? code - 1 : code;
 
-    static bool AreCompatibleTargets(TypeDescriptor* from, TypeDescriptor* to) =>
+    public static bool AreCompatibleTargets(TypeDescriptor* from, TypeDescriptor* to) =>
         from->IsReference ? IsAssignable(from, to) : from->HoldsPrimitive && Signed(from->Code) == Signed(to->Code);
 
     [Import("pencil_is_assignable")]
     static extern int IsBoxAssignable(TypeDescriptor* from, TypeDescriptor* to);
+}
+
+/// <summary>
+/// What a descriptor cannot tell about a type that is open or was made at run time. Only a program that has reflection
+/// for another reason can answer, so that asking does not bring it in.
+/// </summary>
+abstract unsafe class OpenTypeQueries
+{
+    public static OpenTypeQueries? Instance
+    {
+        get
+        {
+            var make = (delegate*<OpenTypeQueries>)Intrinsics.ReflectionIfPresent();
+            return make == null ? null : make();
+        }
+    }
+
+    public abstract bool IsAssignable(RuntimeType from, RuntimeType to);
+    public abstract void RunStaticConstructor(RuntimeType type);
+    public abstract Type BaseOfParameter(RuntimeType parameter);
+    public abstract MethodBase? DeclaringMethod(RuntimeType parameter);
 }

@@ -18,7 +18,7 @@ static class TypedReferences
 [Alias("System.TypedReference")]
 unsafe ref struct TypedReferenceAlias
 {
-    ref byte _value;
+    public ref byte _value;
     nint _type;
 
     [Replace]

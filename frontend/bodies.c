@@ -5,6 +5,7 @@
 #include "frontend/delegates.h"
 #include "frontend/import.h"
 #include "frontend/intrinsics-interop.h"
+#include "frontend/markers.h"
 #include "frontend/metal-assembly.h"
 #include "frontend/methods.h"
 #include "frontend/native-calls.h"
@@ -17,7 +18,6 @@ enum { DEEPEST_IMPORT = 8 };
 static const Problem *why_no_code(Builder *builder, const MethodDefinition *definition) {
     Frontend *frontend = builder->frontend;
     const char *name = method_name(builder->scratch, builder->method);
-    if (definition->owner->denies_methods) return new_problem(frontend, false, "%s needs reflection", name);
     bool is_native = (definition->flags & METHOD_PINVOKE) || definition->native_symbol;
     if (is_native && frontend->program->platform != PLATFORM_LINUX) {
         Problem problem = {arena_format(frontend->arena, "%s needs an operating system", name), .needs_system = true};
@@ -40,15 +40,14 @@ static void build_defined(Builder *builder) {
     const MethodDefinition *definition = source->definition;
     const MethodDefinition *code = definition->replacement ? definition->replacement : definition;
     bool is_whole = source->kind == METHOD_DEFINED;
-    bool is_denied = definition->owner->denies_methods && !definition->replacement && !definition->is_allowed;
     bool may_expand = is_delegate_invoke(builder->method) || has_intrinsic(builder->frontend, builder->method);
     if (is_whole && may_expand && build_expansion(builder)) return;
     bool is_platform_invoke = (code->flags & METHOD_PINVOKE) && builder->frontend->program->platform == PLATFORM_LINUX;
-    if (is_platform_invoke && !is_denied && build_platform_invoke(builder)) return;
+    if (is_platform_invoke && build_platform_invoke(builder)) return;
     if (!has_cil(code) && build_unsafe_accessor(builder)) return;
     if (marker_of(builder->frontend, builder->method))
-        build_initializer_switch(builder, &(TypeList){0});
-    else if (is_denied || !has_cil(code))
+        build_empty(builder);
+    else if (!has_cil(code))
         build_unsupported(builder, why_no_code(builder, definition));
     else if (is_whole && (code->impl_flags & IMPL_SYNCHRONIZED))
         build_synchronized(builder);
@@ -60,6 +59,8 @@ static void build(Builder *builder) {
     const MethodSource *source = method_source(builder->method);
     if (source->problem)
         build_unsupported(builder, source->problem);
+    else if (source->generate)
+        source->generate(builder);
     else if (source->kind == METHOD_OF_ARRAY)
         build_expansion(builder);
     else if (source->kind == METHOD_DEFINED || source->kind == METHOD_FILTER || source->kind == METHOD_LOCKED_BODY)
@@ -105,8 +106,8 @@ static Function *finish_body(Builder *builder) {
 
 Function *load_body(void *context, Method *method) {
     if (method->body || method->native_symbol || method_source(method)->is_importing) return method->body;
-    // Its cases are known only when reachability ends.
-    if (marker_of(context, method) == RUNS_STATIC_CONSTRUCTORS) return NULL;
+    // What it does is known only when reachability ends.
+    if (marker_of(context, method) >= RUNS_STATIC_CONSTRUCTORS && !method_source(method)->generate) return NULL;
     Builder builder = start_body(context, method);
     build(&builder);
     return finish_body(&builder);
@@ -119,14 +120,16 @@ MethodList drop_stale_bodies(Frontend *frontend) {
     FOR_EACH (method, &stale) {
         function_free(method->body);
         method->body = NULL;
+        method_source(method)->is_surveyed = false;
     }
     return stale;
 }
 
-void load_initializer_switch(Frontend *frontend, Method *method, const TypeList *types) {
-    Builder builder = start_body(frontend, method);
-    build_initializer_switch(&builder, types);
-    finish_body(&builder);
+void load_late_body(Frontend *frontend, Method *marker, void (*generate)(Builder *), const void *detail) {
+    if (!marker) return;
+    method_source(marker)->generate = generate;
+    method_source(marker)->detail = detail;
+    load_body(frontend, marker);
 }
 
 const Location *constant_result(Frontend *frontend, Method *method) {

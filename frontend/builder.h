@@ -22,7 +22,7 @@ typedef struct Value {
     Field *field;       // Of a RuntimeFieldHandle.
 } Value;
 
-typedef struct Builder {
+struct Builder {
     Frontend *frontend;
     Arena *scratch;
     Method *method;
@@ -35,7 +35,7 @@ typedef struct Builder {
     bool has_borrowed;        // Whether the stack may hold a borrowed value.
     Location *result_address; // Of a result that is not spread.
     Location *this_object;    // If it is known not to be null.
-} Builder;
+};
 
 void start_block(Builder *builder, Block *block);
 // With the current block's handler.

@@ -255,14 +255,10 @@ static void insert_receiver(Builder *builder, Location *receiver, uint32_t argum
     *first = scalar_value(receiver);
 }
 
-// The constructors of String stand for static methods called Ctor.
 static void new_string(Builder *builder, const Method *constructor) {
-    Signature signature = open_signature(method_definition(constructor));
-    signature.flags = 0;
-    signature.result = constructor->owner;
-    MethodDefinition *maker = find_method(type_definition(constructor->owner), (Scope){0}, "Ctor", &signature);
+    Method *maker = string_maker(builder->frontend, constructor);
     if (maker)
-        import_call(builder, instantiate_method(builder->frontend, maker, constructor->owner, NULL), CALL_PLAIN);
+        import_call(builder, maker, CALL_PLAIN);
     else
         abandon(builder,
                 new_problem(builder->frontend, false, "%s has no code", method_name(builder->scratch, constructor)));

@@ -129,6 +129,7 @@ static void load_parameters(Definition *definition) {
         const char *name = metadata_text(metadata, row, GENERIC_PARAM_NAME);
         Type *parameter = new_definition(definition->assembly, TYPE_PARAMETER, name)->type;
         parameter->flags = TYPE_IS_OPEN;
+        parameter->enclosing = type;
         parameter->element_code = ELEMENT_TYPE_PARAMETER;
         PUSH(frontend->arena, &type->arguments, parameter);
         uint32_t flags = metadata_cell(metadata, row, GENERIC_PARAM_FLAGS);

@@ -73,7 +73,7 @@ static MethodDefinition *find_virtual(Type *holder, const char *name, const Sign
     return NULL;
 }
 
-static MethodDefinition *slot_of(Frontend *frontend, MethodDefinition *method) {
+MethodDefinition *slot_of(Frontend *frontend, MethodDefinition *method) {
     if (method->slot) return method->slot;
     method->slot = method;
     if ((method->flags & (METHOD_VIRTUAL | METHOD_NEW_SLOT)) != METHOD_VIRTUAL) return method;

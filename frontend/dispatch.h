@@ -12,6 +12,8 @@ Method *resolve_virtual(void *context, Type *type, Method *method);
 // The method itself or, if it takes the address of a value, a thunk that takes a box.
 Method *boxed_entry(Frontend *frontend, Method *method);
 
+// The method that introduced the slot of a virtual method.
+MethodDefinition *slot_of(Frontend *frontend, MethodDefinition *method);
 // Whether a call of it, by callvirt, may run another method.
 bool method_is_overridable(const Method *method);
 // Whether it is the instance of a [PerType] stub that stands for a virtual call.

@@ -69,7 +69,7 @@ static void allocate_static(Frontend *frontend, Field *field) {
     read_initial_bytes(frontend, field);
 }
 
-static Field *prepare(Frontend *frontend, Field *field) {
+Field *prepare_field(Frontend *frontend, Field *field) {
     FieldSource *source = field_source(field);
     if (!field->is_static) type_lay_out(field->owner);
     if (field->type->storage == STORAGE_STRUCT) type_lay_out(field->type);
@@ -123,13 +123,13 @@ Field *resolve_field(Assembly *assembly, Token token, Scope scope) {
     Frontend *frontend = assembly->frontend;
     Field *field = token_table(token) == TABLE_MEMBER_REF ? resolve_reference(assembly, token, scope)
                                                           : resolve_definition_token(assembly, token);
-    if (field) return prepare(frontend, field);
+    if (field) return prepare_field(frontend, field);
     return unusable_field(frontend, frontend->broken_type, "?", type_source(frontend->broken_type)->problem);
 }
 
 Field *known_field(Frontend *frontend, Type *owner, const char *name) {
     Token token = find_field(type_definition(owner), name, NULL);
-    if (token) return prepare(frontend, load_field(frontend, owner, token));
+    if (token) return prepare_field(frontend, load_field(frontend, owner, token));
     report_error(frontend->diagnostics, "%s: this framework has no field %s.%s, which pencil needs",
                  frontend->framework, owner->name, name);
     return unusable_field(frontend, owner, name, type_source(frontend->broken_type)->problem);

@@ -7,11 +7,19 @@
 
 typedef struct Frontend Frontend;
 
+// Something to keep whole, if the program reaches reflection.
+typedef struct KeptName {
+    const char *source;   // The file that asks for it.
+    const char *assembly; // Null for the input.
+    const char *type;     // As Type.GetType takes it. Null for all types of the assembly.
+} KeptName;
+
 typedef struct FrontendOptions {
     const char *input;
     StringList references; // Files, and folders to search.
     const char *framework; // The folder of System.Private.CoreLib.dll, or null to look for it.
     bool is_strict;        // A reached member that pencil cannot support is an error, not a warning.
+    VECTOR(KeptName) kept;
     void *context;
     bool (*runtime_defines)(void *context, const char *symbol);
     // Gets each function as it is imported. It folds branches, so that reachability follows only live calls.

@@ -10,6 +10,7 @@
 #include "frontend/flow.h"
 #include "frontend/methods.h"
 #include "frontend/raw-memory.h"
+#include "frontend/reflection/intrinsics.h"
 #include "frontend/variable-names.h"
 
 typedef struct Importer {
@@ -61,10 +62,13 @@ static void import_token(Importer *importer, Token token) {
     bool is_field = table == TABLE_FIELD ||
                     (table == TABLE_MEMBER_REF && cursor_peek(metadata_blob(&importer->assembly->metadata, token,
                                                                             MEMBER_REF_SIGNATURE)) == SIGNATURE_FIELD);
-    Field *field = is_field ? resolve_field(importer->assembly, token, importer->scope) : NULL;
-    if (!field || !field->data || !field->data->bytes) {
-        abandon(builder,
-                new_problem(frontend, false, "the handle of a %s needs reflection", is_field ? "field" : "method"));
+    if (!is_field) {
+        import_method_handle(builder, importer->assembly, token, importer->scope);
+        return;
+    }
+    Field *field = resolve_field(importer->assembly, token, importer->scope);
+    if (!field->data || !field->data->bytes) {
+        import_field_handle(builder, field);
         return;
     }
     Value handle = zero_value(builder, known_type(frontend, "System.RuntimeFieldHandle"));

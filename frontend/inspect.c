@@ -5,7 +5,6 @@
 #include "frontend/methods.h"
 #include "frontend/types.h"
 
-enum { CONSTRAINT_OWNER, CONSTRAINT_TYPE };
 enum { NEEDS_CLASS = 0x4, NEEDS_STRUCT = 0x8, NEEDS_CONSTRUCTOR = 0x10 }; // ECMA-335 II.23.1.7
 
 // The choice of type arguments for one method.

@@ -3,6 +3,7 @@
 #include "frontend/definitions.h"
 #include "frontend/intrinsics-interop.h"
 #include "frontend/methods.h"
+#include "frontend/reflection/intrinsics.h"
 #include "frontend/resources.h"
 #include "frontend/threads.h"
 #include "frontend/vector-calls.h"
@@ -41,8 +42,8 @@ static const Intrinsic no_hardware = {.expand = fold_call, .detail = false};
 static const Intrinsic hardware = {.expand = hardware_instruction};
 
 static void index_intrinsics(Frontend *frontend) {
-    const Intrinsic *tables[] = {memory_intrinsics,  number_intrinsics, type_intrinsics,   compiler_intrinsics,
-                                 message_intrinsics, thread_intrinsics, interop_intrinsics};
+    const Intrinsic *tables[] = {memory_intrinsics,  number_intrinsics, type_intrinsics,    compiler_intrinsics,
+                                 message_intrinsics, thread_intrinsics, interop_intrinsics, reflection_intrinsics};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const Intrinsic *row = tables[i]; row->name; row++) {
             const char *key = arena_format(frontend->arena, "%s.%s/%d", row->type, row->name, row->parameter_count);
@@ -92,16 +93,4 @@ bool expand_intrinsic(Builder *builder, Method *method) {
     if (!has_intrinsic(builder->frontend, method)) return false;
     const Intrinsic *intrinsic = method_definition(method)->intrinsic;
     return intrinsic->expand(builder, method, intrinsic->detail);
-}
-
-Marker marker_of(Frontend *frontend, const Method *method) {
-    static const char *const names[MARKER_COUNT] = {[MAY_BOX_ENUMS] = "MayBoxEnums",
-                                                    [MAY_BOX_ELEMENTS] = "MayBoxElements",
-                                                    [MAY_MAKE_ARRAYS] = "MayMakeArrays",
-                                                    [MAY_MAKE_OBJECTS] = "MayMakeObjects",
-                                                    [RUNS_STATIC_CONSTRUCTORS] = "RunStaticConstructor"};
-    if (method->owner != known_type(frontend, "Pencil.Intrinsics")) return NO_MARKER;
-    for (Marker marker = NO_MARKER + 1; marker < MARKER_COUNT; marker++)
-        if (!strcmp(method->name, names[marker])) return marker;
-    return NO_MARKER;
 }

@@ -20,18 +20,6 @@ extern const Intrinsic memory_intrinsics[], number_intrinsics[], type_intrinsics
 bool has_intrinsic(Frontend *frontend, const Method *method);
 bool expand_intrinsic(Builder *builder, Method *method);
 
-// An intrinsic of the stubs that has no effect but on reachability, which sees the call.
-typedef enum Marker {
-    NO_MARKER,
-    MAY_BOX_ENUMS,
-    MAY_BOX_ELEMENTS,
-    MAY_MAKE_ARRAYS,
-    MAY_MAKE_OBJECTS,
-    RUNS_STATIC_CONSTRUCTORS, // Its body comes once reachability knows the types.
-    MARKER_COUNT,
-} Marker;
-Marker marker_of(Frontend *frontend, const Method *method);
-
 // For the expansions.
 static inline Type *type_argument(const Method *method) {
     return method->arguments.count ? method->arguments.items[0] : method->owner->arguments.items[0];

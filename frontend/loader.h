@@ -11,6 +11,7 @@ typedef struct Definition Definition;
 typedef struct MethodDefinition MethodDefinition;
 typedef struct Intrinsic Intrinsic;
 typedef struct Pdb Pdb;
+typedef struct Builder Builder;
 
 // Why a type or a member cannot be used. It matters only if code that can run uses it.
 typedef struct Problem {
@@ -21,6 +22,8 @@ typedef struct Problem {
 
 // ECMA-335 II.23.1
 enum {
+    TYPE_ATTRIBUTE_NESTED_PUBLIC = 0x2,
+    TYPE_ATTRIBUTE_VISIBILITY_MASK = 0x7,
     TYPE_ATTRIBUTE_SEQUENTIAL = 0x8,
     TYPE_ATTRIBUTE_EXPLICIT = 0x10,
     TYPE_ATTRIBUTE_INTERFACE = 0x20,
@@ -28,6 +31,8 @@ enum {
     TYPE_ATTRIBUTE_SEALED = 0x100,
     TYPE_ATTRIBUTE_BEFORE_FIELD_INIT = 0x100000,
     MEMBER_ACCESS_MASK = 0x7,
+    MEMBER_FAMILY = 0x4,
+    MEMBER_FAMILY_OR_ASSEMBLY = 0x5,
     MEMBER_PUBLIC = 0x6,
     MEMBER_STATIC = 0x10,
     FIELD_INIT_ONLY = 0x20,
@@ -37,6 +42,7 @@ enum {
     METHOD_VIRTUAL = 0x40,
     METHOD_NEW_SLOT = 0x100,
     METHOD_ABSTRACT = 0x400,
+    METHOD_SPECIAL_NAME = 0x800,
     METHOD_PINVOKE = 0x2000,
     IMPL_CODE_TYPE_MASK = 0x3,
     IMPL_RUNTIME = 0x3,
@@ -72,7 +78,6 @@ struct Definition {
     Definition *real; // What an alias in the stubs stands for.
     VECTOR(Definition *) aliases;
     BytesMap method_names; // The first method of each name, once one is looked for.
-    bool denies_methods;   // Those that are neither replaced nor allowed.
 };
 
 struct MethodDefinition {
@@ -87,7 +92,7 @@ struct MethodDefinition {
     MethodDefinition *replacement; // The stub whose body runs instead.
     const char *native_symbol, *trace_name;
     uint32_t recursive_count; // Of its instances that were reached through another of them.
-    bool is_allowed, is_per_type, is_pure;
+    bool is_per_type, is_pure;
     bool has_sought_intrinsic;
     const Intrinsic *intrinsic;
 };
@@ -124,6 +129,7 @@ typedef enum MethodKind {
     METHOD_NATIVE_DELEGATE, // The code of a delegate that was made from a native function. `subject` is its Invoke.
     METHOD_CALLBACK,        // What native code calls to run `subject`.
     METHOD_CALLBACK_BODY,   // The part of that which runs as managed code.
+    METHOD_GENERATED,       // Its `generate` builds it.
 } MethodKind;
 
 typedef struct MethodSource {
@@ -135,9 +141,20 @@ typedef struct MethodSource {
     Method *reached_from;
     Method *called_by; // The first to call it virtually.
     Method *cause;     // What was being scanned when it was reached: its caller, or what constructs its receiver.
-    bool is_importing;
+    void (*generate)(Builder *builder); // If set, it builds the body from `detail`.
+    const void *detail;
+    bool is_importing, is_surveyed;
     bool is_provisional; // Its body may be built again once reachability knows more.
 } MethodSource;
+
+// A method or a field whose handle the program takes.
+typedef struct NamedMember {
+    Type *owner;
+    MethodDefinition *method;
+    TypeList arguments;
+    Token field;
+    Method *code; // What a delegate to it points to, if that is how it is named.
+} NamedMember;
 
 typedef struct FieldSource {
     Token token;
@@ -164,6 +181,8 @@ struct Frontend {
     StringList pdb_warnings;
     MethodList extra_roots; // Reached, and these types constructed, whether or not the program needs them.
     TypeList extra_types;
+    VECTOR(NamedMember) named_members;
+    bool is_speculating;          // What is reached from now on is there only because reflection might use it.
     MethodList one_thread_bodies; // Built on the assumption that the program has one thread.
     FormFinder form_finders[2];   // For layouts, and for delegates.
     BytesMap shapes;              // Types and methods, by what they are made from.

@@ -251,14 +251,14 @@ Cursor metadata_user_string(const Metadata *metadata, Token token) {
     return text;
 }
 
-TokenRange metadata_list(const Metadata *metadata, Token type, int column) {
-    Table table = schemas[TABLE_TYPE_DEF][column] - FIRST_INDEX;
+TokenRange metadata_list(const Metadata *metadata, Token row, int column) {
+    Table table = schemas[token_table(row)][column] - FIRST_INDEX;
     Token limit = token_new(table, metadata_row_count(metadata, table) + 1);
-    bool is_last = token_row(type) == metadata_row_count(metadata, TABLE_TYPE_DEF);
-    TokenRange range = {metadata_cell(metadata, type, column),
-                        is_last ? limit : metadata_cell(metadata, type + 1, column)};
+    bool is_last = token_row(row) == metadata_row_count(metadata, token_table(row));
+    TokenRange range = {metadata_cell(metadata, row, column),
+                        is_last ? limit : metadata_cell(metadata, row + 1, column)};
     if (range.first && range.first <= range.end && range.end <= limit) return range;
-    metadata_report_damage(metadata, "a type's list of members is out of order");
+    metadata_report_damage(metadata, "a list of members is out of order");
     return (TokenRange){0};
 }
 

@@ -56,7 +56,21 @@ typedef enum Table {
 enum { TYPE_REF_SCOPE, TYPE_REF_NAME, TYPE_REF_NAMESPACE };
 enum { TYPE_DEF_FLAGS, TYPE_DEF_NAME, TYPE_DEF_NAMESPACE, TYPE_DEF_BASE, TYPE_DEF_FIELDS, TYPE_DEF_METHODS };
 enum { FIELD_FLAGS, FIELD_NAME, FIELD_SIGNATURE };
-enum { METHOD_DEF_ADDRESS, METHOD_DEF_IMPL_FLAGS, METHOD_DEF_FLAGS, METHOD_DEF_NAME, METHOD_DEF_SIGNATURE };
+enum {
+    METHOD_DEF_ADDRESS,
+    METHOD_DEF_IMPL_FLAGS,
+    METHOD_DEF_FLAGS,
+    METHOD_DEF_NAME,
+    METHOD_DEF_SIGNATURE,
+    METHOD_DEF_PARAMETERS
+};
+enum { PARAM_FLAGS, PARAM_SEQUENCE, PARAM_NAME };
+enum { MODULE_NAME = 1, MODULE_GUID };
+enum { MARSHAL_PARENT, MARSHAL_TYPE };
+enum { MAP_PARENT, MAP_LIST };                // Of events or properties.
+enum { GROUP_FLAGS, GROUP_NAME, GROUP_TYPE }; // An event or a property.
+enum { SEMANTICS_FLAGS, SEMANTICS_METHOD, SEMANTICS_OWNER };
+enum { CONSTRAINT_OWNER, CONSTRAINT_TYPE };
 enum { INTERFACE_IMPL_CLASS, INTERFACE_IMPL_INTERFACE };
 enum { MEMBER_REF_PARENT, MEMBER_REF_NAME, MEMBER_REF_SIGNATURE };
 enum { CONSTANT_TYPE, CONSTANT_PARENT, CONSTANT_VALUE };
@@ -66,8 +80,8 @@ enum { FIELD_LAYOUT_OFFSET, FIELD_LAYOUT_FIELD };
 enum { METHOD_IMPL_CLASS, METHOD_IMPL_BODY, METHOD_IMPL_DECLARATION };
 enum { IMPL_MAP_FLAGS, IMPL_MAP_MEMBER, IMPL_MAP_NAME, IMPL_MAP_MODULE };
 enum { FIELD_RVA_ADDRESS, FIELD_RVA_FIELD };
-enum { ASSEMBLY_VERSION = 1, ASSEMBLY_PUBLIC_KEY = 6, ASSEMBLY_NAME, ASSEMBLY_CULTURE };
-enum { ASSEMBLY_REF_NAME = 6 };
+enum { ASSEMBLY_VERSION = 1, ASSEMBLY_FLAGS = 5, ASSEMBLY_PUBLIC_KEY, ASSEMBLY_NAME, ASSEMBLY_CULTURE };
+enum { ASSEMBLY_REF_FLAGS = 4, ASSEMBLY_REF_KEY, ASSEMBLY_REF_NAME };
 enum { EXPORTED_TYPE_NAME = 2, EXPORTED_TYPE_NAMESPACE, EXPORTED_TYPE_HOME };
 enum { RESOURCE_OFFSET, RESOURCE_FLAGS, RESOURCE_NAME, RESOURCE_HOME };
 enum { NESTED_CLASS_NESTED, NESTED_CLASS_ENCLOSING };
@@ -117,8 +131,8 @@ Cursor metadata_blob(const Metadata *metadata, Token row, int column);
 // The UTF-16 of a string literal.
 Cursor metadata_user_string(const Metadata *metadata, Token token);
 
-// The fields or methods of a TypeDef.
-TokenRange metadata_list(const Metadata *metadata, Token type, int column);
+// The run of rows that a column starts, such as the fields of a TypeDef.
+TokenRange metadata_list(const Metadata *metadata, Token row, int column);
 // The TypeDef whose list has this field or method.
 Token metadata_owner(const Metadata *metadata, Token member);
 // The rows of a sorted table whose column points to `key`.

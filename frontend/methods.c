@@ -176,6 +176,32 @@ Method *derived_method(Frontend *frontend, Method *subject, MethodKind kind, uin
     return method;
 }
 
+Method *generated_method(Frontend *frontend, Type *owner, const char *name, void (*generate)(Builder *),
+                         const void *detail, const TypeList *parameters, Type *result) {
+    struct {
+        MethodKey head;
+        void (*generate)(Builder *);
+    } key = {method_key(METHOD_GENERATED, owner->id, (uintptr_t)detail), generate};
+    Method *method = bytes_map_get(&frontend->shapes, &key, sizeof key);
+    if (method) return method;
+    method = new_method(frontend, owner, name, METHOD_GENERATED);
+    method_source(method)->generate = generate;
+    method_source(method)->detail = detail;
+    method->flags = METHOD_IS_STATIC | METHOD_IS_LIBRARY | METHOD_IS_HIDDEN;
+    method->result = result;
+    FOR_EACH (parameter, parameters) PUSH(frontend->arena, &method->parameters, parameter);
+    bytes_map_put(frontend->arena, &frontend->shapes, &key, sizeof key, method);
+    return method;
+}
+
+Method *string_maker(Frontend *frontend, const Method *constructor) {
+    Signature signature = open_signature(method_definition(constructor));
+    signature.flags = 0;
+    signature.result = constructor->owner;
+    MethodDefinition *maker = find_method(type_definition(constructor->owner), (Scope){0}, "Ctor", &signature);
+    return maker ? instantiate_method(frontend, maker, constructor->owner, NULL) : NULL;
+}
+
 static Method *array_method(Assembly *assembly, Token token, Type *owner, Scope scope) {
     Frontend *frontend = assembly->frontend;
     const char *name = metadata_text(&assembly->metadata, token, MEMBER_REF_NAME);

@@ -13,6 +13,11 @@ MethodDefinition *find_method(Definition *definition, Scope scope, const char *n
 Method *instantiate_method(Frontend *frontend, MethodDefinition *definition, Type *owner, const TypeList *arguments);
 // A thunk or a filter of `subject`. It starts with the subject's signature; `*is_new` lets the caller change that.
 Method *derived_method(Frontend *frontend, Method *subject, MethodKind kind, uint32_t index, bool *is_new);
+// A static method without CIL. There is one for each owner, `generate` and `detail`.
+Method *generated_method(Frontend *frontend, Type *owner, const char *name, void (*generate)(Builder *),
+                         const void *detail, const TypeList *parameters, Type *result);
+// The static method that a constructor of String stands for, or null.
+Method *string_maker(Frontend *frontend, const Method *constructor);
 
 // For a MethodDef, MemberRef or MethodSpec.
 Method *resolve_method(Assembly *assembly, Token token, Scope scope);

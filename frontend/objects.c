@@ -39,8 +39,7 @@ static bool is_field(const Field *field, const char *name_space, const char *typ
     return !strcmp(field->name, name) && type_is_known(field->owner, name_space, type);
 }
 
-// The statics that the virtual machine or a debugger would set.
-static Location *fixed_static(Builder *builder, const Field *field) {
+Location *fixed_static(Builder *builder, const Field *field) {
     if (is_field(field, "System", "String", "Empty"))
         return new_data_address(builder->function, program_string(builder->frontend->program, "", 0), 0);
     if (is_field(field, "System", "BitConverter", "IsLittleEndian")) return integer(builder, STORAGE_I4, 1);
@@ -51,7 +50,7 @@ static Location *fixed_static(Builder *builder, const Field *field) {
                : NULL;
 }
 
-static Location static_place(Builder *builder, Field *field) {
+Location static_place(Builder *builder, Field *field) {
     if (!field->is_thread_static) return (Location){.kind = LOCATION_STATIC, .data = field->data, .field = field};
     Location *thread = emit(builder, OP_THREAD_STATE, temporary(builder, STORAGE_I8, NULL), 0, NULL)->destination;
     return (Location){.kind = LOCATION_INDIRECT, .base = thread, .field = field, .offset = (int32_t)field->offset};

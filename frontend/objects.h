@@ -7,6 +7,9 @@ typedef enum Access { ACCESS_LOAD, ACCESS_ADDRESS, ACCESS_STORE } Access;
 
 // The place of a field of a class.
 Location object_field(Location *object, Field *field);
+Location static_place(Builder *builder, Field *field);
+// The value of a static that the virtual machine or a debugger would set. Null for any other.
+Location *fixed_static(Builder *builder, const Field *field);
 // Runs the type's static constructor first, if it has one.
 void emit_initialization(Builder *builder, Type *type);
 // What .NET runs before a method's first instruction: the initialisers of its module and, if precise, of its type.

@@ -37,6 +37,11 @@ static const Method *library_entrance(const Method *method) {
 void report_problem(Frontend *frontend, const Method *method, const Data *message) {
     const Problem *problem = map_get(&frontend->problems, message->id);
     if (!problem || map_get(&frontend->reported, message->id)) return;
+    // Reflection may never call it. If it does, the exception names the problem.
+    const MethodDefinition *definition = method_definition(method);
+    if (frontend->is_speculating &&
+        (problem->is_fatal || !definition || definition->owner->assembly != frontend->input))
+        return;
     map_put(frontend->arena, &frontend->reported, message->id, frontend);
     if (problem->is_fatal) {
         report_error(frontend->diagnostics, "%s", problem->message);

@@ -2,9 +2,10 @@
 
 #include "frontend/bodies.h"
 #include "frontend/dispatch.h"
-#include "frontend/intrinsics.h"
 #include "frontend/methods.h"
 #include "frontend/problems.h"
+#include "frontend/reflection/reflection.h"
+#include "frontend/thunks.h"
 #include "frontend/trace-names.h"
 #include "frontend/types.h"
 
@@ -26,6 +27,7 @@ typedef struct Reach {
     TypeList initialized; // Those that RunStaticConstructor knows.
     Method *markers[MARKER_COUNT];
     VECTOR(Data *) pending_data;
+    Reflection *reflection;
 } Reach;
 
 static void reach_method(Reach *reach, Method *method) {
@@ -234,11 +236,32 @@ static bool scan_stale_bodies(Reach *reach) {
     return stale.count && !has_failed(reach->frontend);
 }
 
+static Method *reflection_entrance(Frontend *frontend) {
+    return known_method(frontend, "Pencil.LoadedTypeQueries", "Make", 0, NULL);
+}
+
+// Returns whether it has added anything.
+static bool advance_reflection(Reach *reach) {
+    if (!is_marked(reach, USES_CATALOG) || has_failed(reach->frontend)) return false;
+    Frontend *frontend = reach->frontend;
+    if (!reach->reflection) reach->reflection = reflection_new(frontend, reach->markers, &reach->named);
+    frontend->is_speculating = true;
+    ReflectionNeeds needs = reflection_advance(reach->reflection);
+    FOR_EACH (method, &needs.methods) reach_method(reach, method);
+    FOR_EACH (type, &needs.objects) foresee(reach, type);
+    if (reach->markers[ASKS_FOR_REFLECTION]) reach_method(reach, reflection_entrance(frontend));
+    return needs.methods.count || needs.objects.count;
+}
+
 // After this, nothing is loaded on demand. Types that only a signature mentions are left without their fields.
 static void close_program(Reach *reach) {
     Program *program = reach->program;
-    if (reach->markers[RUNS_STATIC_CONSTRUCTORS])
-        load_initializer_switch(reach->frontend, reach->markers[RUNS_STATIC_CONSTRUCTORS], &reach->initialized);
+    load_late_body(reach->frontend, reach->markers[RUNS_STATIC_CONSTRUCTORS], build_initializer_switch,
+                   &reach->initialized);
+    load_late_body(reach->frontend, reach->markers[USES_CATALOG], build_data_address,
+                   reach->reflection ? reflection_finish(reach->reflection) : NULL);
+    load_late_body(reach->frontend, reach->markers[ASKS_FOR_REFLECTION], build_function_address,
+                   reach->reflection ? reflection_entrance(reach->frontend) : NULL);
     FOR_EACH (type, &program->types) {
         if (has_failed(reach->frontend)) break;
         if (type->flags & TYPE_IS_OPEN && type->definition) continue;
@@ -266,7 +289,7 @@ void reach_program(Frontend *frontend) {
         do {
             apply_markers(&reach);
             scan_data(&reach);
-        } while (scan_stale_bodies(&reach));
+        } while (scan_stale_bodies(&reach) || (next == program->reached.count && advance_reflection(&reach)));
     }
     if (!has_failed(frontend)) close_program(&reach);
     arena_free(&reach.scratch);

@@ -10,7 +10,7 @@ static Type *damaged(Assembly *assembly) {
     return assembly->frontend->broken_type;
 }
 
-static Token read_type_token(Cursor *blob) {
+Token read_type_token(Cursor *blob) {
     static const Table tables[] = {TABLE_TYPE_DEF, TABLE_TYPE_REF, TABLE_TYPE_SPEC, TABLE_MODULE};
     uint32_t coded = cursor_compressed(blob);
     return token_new(tables[coded & 3], token_row(coded >> 2));

@@ -21,6 +21,7 @@ typedef struct Signature {
     TypeList parameters; // Without `this`, and without the further arguments of a vararg call.
 } Signature;
 
+Token read_type_token(Cursor *blob);
 Type *read_type(Assembly *assembly, Cursor *blob, Scope scope);
 // A count, then that many types, as in a MethodSpec. `*pinned`, if given, becomes an array that tells of each.
 TypeList read_types(Assembly *assembly, Cursor blob, Scope scope, bool **pinned);

@@ -35,6 +35,14 @@ static MethodDefinition *find_real(Definition *real, const char *name, const Sig
     return NULL;
 }
 
+// An alias may declare an inherited method, for a class of the stubs to override.
+static bool inherits_method(const Definition *real, const char *name) {
+    type_load_hierarchy(real->type);
+    for (const Type *base = real->type->base; base; base = base->base)
+        if (methods_named(type_definition(base), name)) return true;
+    return false;
+}
+
 static bool is_for_kernels(const Frontend *frontend, const Definition *definition) {
     return has_attribute(frontend, definition->token, "BareMetalAttribute");
 }
@@ -47,6 +55,7 @@ static void bind_method(Frontend *frontend, MethodDefinition *stub) {
     Signature signature = open_signature(stub);
     stub->real = find_real(stub->owner->real, name, &signature);
     if (!stub->real) {
+        if (!replaces && inherits_method(stub->owner->real, name)) return;
         if (replaces || stub->name[0] != '.') report_missing(frontend, stub->owner->real, name);
     } else if (replaces) {
         if (stub->real->replacement && is_for_kernels(frontend, stub->real->replacement->owner)) return;
@@ -71,18 +80,6 @@ static void bind_fields(Frontend *frontend, const Definition *alias) {
     }
 }
 
-static void bind_allowed(Frontend *frontend, const Definition *alias) {
-    Cursor arguments;
-    if (!metadata_attribute(&frontend->stubs->metadata, alias->token, "DenyExceptAttribute", &arguments)) return;
-    alias->real->denies_methods = true;
-    for (uint32_t count = cursor_u32(&arguments); count; count--) {
-        const char *name = read_text(frontend, &arguments);
-        MethodDefinition *method = methods_named(alias->real, name);
-        if (!method) report_missing(frontend, alias->real, name);
-        for (; method; method = method->next_overload) method->is_allowed = true;
-    }
-}
-
 static void bind_type(Frontend *frontend, Definition *definition) {
     for (Token token = definition->methods.first; token < definition->methods.end; token++) {
         MethodDefinition *method = load_method_definition(definition, token);
@@ -94,7 +91,6 @@ static void bind_type(Frontend *frontend, Definition *definition) {
     if (!definition->real) return;
     PUSH(frontend->arena, &definition->real->aliases, definition);
     bind_fields(frontend, definition);
-    bind_allowed(frontend, definition);
 }
 
 void bind_stubs(Frontend *frontend) {

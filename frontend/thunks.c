@@ -114,7 +114,13 @@ void build_unsupported(Builder *builder, const Problem *problem) {
     abandon(builder, problem);
 }
 
-void build_initializer_switch(Builder *builder, const TypeList *types) {
+void build_empty(Builder *builder) {
+    begin_function(builder);
+    import_return(builder);
+}
+
+void build_initializer_switch(Builder *builder) {
+    const TypeList *types = method_source(builder->method)->detail;
     const Value *arguments = begin_function(builder);
     FOR_EACH (type, types) {
         Block *match = new_block(builder);
@@ -126,5 +132,18 @@ void build_initializer_switch(Builder *builder, const TypeList *types) {
         import_return(builder);
         start_block(builder, other);
     }
+    import_return(builder);
+}
+
+void build_data_address(Builder *builder) {
+    begin_function(builder);
+    push_scalar(builder, new_data_address(builder->function, (Data *)method_source(builder->method)->detail, 0));
+    import_return(builder);
+}
+
+void build_function_address(Builder *builder) {
+    Method *method = (Method *)method_source(builder->method)->detail;
+    begin_function(builder);
+    push_scalar(builder, method ? new_function_address(builder->function, method) : integer(builder, STORAGE_I8, 0));
     import_return(builder);
 }

@@ -10,5 +10,9 @@ void build_synchronized(Builder *builder);
 // Gives the method its own expansion as a body. Returns false, with no function, if it has none.
 bool build_expansion(Builder *builder);
 void build_unsupported(Builder *builder, const Problem *problem);
-// Runs the static constructor of whichever of these types its argument is.
-void build_initializer_switch(Builder *builder, const TypeList *types);
+void build_empty(Builder *builder);
+// Runs the static constructor of its argument, if that is in the TypeList that is the method's `detail`.
+void build_initializer_switch(Builder *builder);
+// These return the address of that `detail`: a Data, and a Method or null.
+void build_data_address(Builder *builder);
+void build_function_address(Builder *builder);

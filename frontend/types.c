@@ -56,7 +56,7 @@ static TypeList copy_list(Frontend *frontend, Type *const *types, uint32_t count
 Type *instantiate_type(Frontend *frontend, Definition *definition, Type *const *arguments) {
     Type *generic = definition->type;
     uint32_t count = generic->arguments.count;
-    if (count == 0) return generic;
+    if (count == 0 || !memcmp(arguments, generic->arguments.items, count * sizeof(Type *))) return generic;
     Shape shape;
     describe(frontend, &shape, ELEMENT_GENERIC_INSTANCE, generic->id, arguments, count);
     Type *type = find_shape(frontend, &shape);

@@ -2,8 +2,6 @@
 
 #include "frontend/pdb.h"
 
-enum { METHOD_DEF_PARAMETERS = 5, PARAM_SEQUENCE = 1, PARAM_NAME = 2 };
-
 Token parameter_row(const MethodDefinition *definition, uint32_t sequence) {
     const Metadata *metadata = &definition->owner->assembly->metadata;
     bool is_last = token_row(definition->token) == metadata_row_count(metadata, TABLE_METHOD_DEF);

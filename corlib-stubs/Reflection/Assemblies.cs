@@ -1,0 +1,257 @@
+using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Reflection;
+using System.Runtime.CompilerServices;
+using System.Runtime.Loader;
+
+namespace Pencil;
+
+/// <summary>The assemblies that were compiled into the program. No other can be loaded.</summary>
+static unsafe class Assemblies
+{
+    [ThreadStatic]
+    static RuntimeType? caller;
+
+    public static RuntimeAssembly Entry => LoadedModule.All[0].Assembly;
+    public static RuntimeAssembly OfCaller => caller is null ? Entry : LoadedType.Of(caller).Module.Assembly;
+
+    /// <summary>The compiler calls it before each method that needs to know.</summary>
+    public static void SetCaller(RuntimeType type) => caller = type;
+
+    public static RuntimeAssembly? Find(AssemblyName name)
+    {
+        foreach (LoadedModule module in LoadedModule.All)
+        {
+            if (module.Name.Equals(name.Name, StringComparison.OrdinalIgnoreCase) && string.IsNullOrEmpty(name.CultureName))
+                return module.Assembly;
+        }
+        return null;
+    }
+
+    public static Type? FindType(LoadedModule home, string name, ReadOnlySpan<string> nestedNames, bool ignoresCase)
+    {
+        Intrinsics.MayFindTypes();
+        StringComparison comparison = ignoresCase ? StringComparison.OrdinalIgnoreCase : StringComparison.Ordinal;
+        // The framework forwards types from one assembly to another. The core library forwards none.
+        bool forwards = home.IsFramework && home != LoadedType.Of(typeof(object)).Module;
+        foreach (LoadedModule module in LoadedModule.All)
+        {
+            if (module != home && !(forwards && module.IsFramework))
+                continue;
+            Row* row = FindChild(module, 0, name, comparison);
+            if (row == null && IsAbsent(module, name))
+                throw Objects.Missing("the type " + name);
+            for (int i = 0; row != null && i < nestedNames.Length; i++)
+                row = FindChild(module, row->Token, nestedNames[i], comparison);
+            if (row != null)
+                return Catalog.Type(row->Extra).AsType;
+        }
+        return null;
+    }
+
+    public static Row* FindResource(RuntimeAssembly assembly, string name)
+    {
+        ArgumentException.ThrowIfNullOrEmpty(name, null);
+        foreach (Row* row in Resources(assembly))
+        {
+            if (Catalog.Text(row->Name) == name)
+                return row;
+        }
+        return null;
+    }
+
+    public static Rows Resources(RuntimeAssembly assembly)
+    {
+        Intrinsics.MayReadResources();
+        return assembly.Loaded.Children(0, Table.Resource);
+    }
+
+    public static string[] Names(Rows rows)
+    {
+        var names = new string[rows.Count];
+        for (int i = 0; i < names.Length; i++)
+            names[i] = Catalog.Text(rows[i]->Name);
+        return names;
+    }
+
+    public static Version VersionOf(LoadedModule module) => Version.Parse(module.FullName.AsSpan(module.Name.Length + ", Version=".Length).ToString().Split(',')[0]);
+
+    static Row* FindChild(LoadedModule module, int parent, string name, StringComparison comparison)
+    {
+        foreach (Row* row in module.Children(parent, Table.TypeDef))
+        {
+            TypeDetails* details = Catalog.Type(row->Extra).Descriptor->Details;
+            string simple = TypeNames.Decode(details->Name);
+            if (name.EndsWith(simple, comparison) && name.Equals(details->Namespace == null ? simple : TypeNames.Decode(details->Namespace) + "." + simple, comparison))
+                return row;
+        }
+        return null;
+    }
+
+    // As hash_type_name in abi/catalog.h.
+    static bool IsAbsent(LoadedModule module, string name)
+    {
+        uint hash = 0;
+        foreach (char character in name)
+            hash = character < 0x80 ? hash * 31 + (character | 0x20u) : hash;
+        for (Blob hashes = module.AbsentNames; hashes.Left > 0;)
+        {
+            if (hashes.Read<uint>() == hash)
+                return true;
+        }
+        return false;
+    }
+}
+
+[Alias("System.Threading.StackCrawlMark")]
+enum StackCrawlMark;
+
+[Alias("System.Runtime.CompilerServices.QCallAssembly")]
+ref struct QCallAssembly
+{
+    public nint _assembly;
+}
+
+[Alias("System.Reflection.Assembly")]
+static class AssemblyAlias
+{
+    [Replace]
+    static RuntimeAssembly GetExecutingAssembly(ref StackCrawlMark mark) => Assemblies.OfCaller;
+
+    [Replace]
+    static Assembly GetCallingAssembly() => Unsafe.As<Assembly>(Assemblies.Entry);
+
+    [Replace]
+    static RuntimeAssembly GetEntryAssemblyInternal() => Assemblies.Entry;
+}
+
+[Alias("System.Reflection.RuntimeAssembly")]
+sealed unsafe class RuntimeAssembly
+{
+    public nint m_assembly;
+
+    [Replace]
+    public RuntimeAssembly() { }
+
+    string FullName { [Replace] get => this.Loaded.FullName; }
+    string Location { [Replace] get => ""; }
+    string ImageRuntimeVersion { [Replace] get => "v4.0.30319"; }
+    bool IsCollectible { [Replace] get => false; }
+    bool IsDynamic { [Replace] get => false; }
+
+    MethodInfo? EntryPoint
+    {
+        [Replace]
+        get => this.Loaded.Manifest->Extra is not 0 and int token ? (MethodInfo?)Unsafe.As<Module>(this.Loaded.Module).ResolveMethod(token) : null;
+    }
+
+    [Replace]
+    static int GetTokenInternal(RuntimeAssembly assembly) => LoadedModule.AssemblyToken;
+
+    [Replace]
+    static RuntimeAssembly? InternalLoad(AssemblyName name, ref StackCrawlMark mark, AssemblyLoadContext? context, RuntimeAssembly? requester, bool mustExist) =>
+        Assemblies.Find(name) ?? (mustExist ? throw new FileNotFoundException(null, name.FullName) : null);
+
+    [Replace]
+    static byte* GetResource(QCallAssembly assembly, string name, out uint size)
+    {
+        Row* row = Assemblies.FindResource(LoadedModule.At(assembly._assembly).Assembly, name);
+        Blob contents = row == null ? default : row->Blob;
+        size = (uint)contents.Left;
+        return contents.Next;
+    }
+
+    [Replace]
+    string? GetCodeBase() => null;
+
+    [Replace]
+    string GetSimpleName() => this.Loaded.Name;
+
+    [Replace]
+    Version GetVersion() => Assemblies.VersionOf(this.Loaded);
+
+    [Replace]
+    System.Globalization.CultureInfo GetLocale() => System.Globalization.CultureInfo.InvariantCulture;
+
+    [Replace]
+    byte[] GetPublicKey() => this.Loaded.Manifest->Blob.Span.ToArray();
+
+    [Replace]
+    AssemblyNameFlags GetFlags() => (AssemblyNameFlags)this.Loaded.Manifest->Flags;
+
+    [Replace]
+    System.Configuration.Assemblies.AssemblyHashAlgorithm GetHashAlgorithm() => System.Configuration.Assemblies.AssemblyHashAlgorithm.SHA1;
+
+    [Replace]
+    RuntimeModule GetManifestModule() => this.Loaded.Module;
+
+    [Replace]
+    RuntimeModule[] GetModulesInternal(bool loads, bool withResources) => [this.Loaded.Module];
+
+    [Replace]
+    Module? GetModule(string name) =>
+        Unsafe.As<Module>(this.Loaded.Module) is var module && module.ScopeName.Equals(name, StringComparison.OrdinalIgnoreCase) ? module : null;
+
+    [Replace]
+    Type? GetTypeCore(string name, ReadOnlySpan<string> nestedNames, bool mustExist, bool ignoresCase) =>
+        Assemblies.FindType(this.Loaded, name, nestedNames, ignoresCase);
+
+    [Replace]
+    Type[] GetExportedTypes() => Array.FindAll<Type>(Unsafe.As<Type[]>(this.Loaded.Types()), type => type.IsVisible);
+
+    [Replace]
+    string[] GetManifestResourceNames() => Assemblies.Names(Assemblies.Resources(this));
+
+    [Replace]
+    ManifestResourceInfo? GetManifestResourceInfo(string name) =>
+        Assemblies.FindResource(this, name) == null ? null : new(null, null, ResourceLocation.Embedded | ResourceLocation.ContainedInManifestFile);
+
+    [Replace]
+    AssemblyName[] GetReferencedAssemblies() => Array.ConvertAll(Assemblies.Names(this.Loaded.Children(0, Table.AssemblyRef)), name => new AssemblyName(name));
+}
+
+[Alias("System.Reflection.RuntimeModule")]
+sealed unsafe class RuntimeModule
+{
+    public RuntimeAssembly m_runtimeAssembly = null!;
+    public nint m_pData;
+
+    [Replace]
+    public RuntimeModule() { }
+
+    string ScopeName { [Replace] get => Catalog.Text(this.Loaded.Get(LoadedModule.ModuleToken)->Name); }
+
+    [Replace]
+    string GetFullyQualifiedName() => ScopeName;
+
+    [Replace]
+    RuntimeType[] GetDefinedTypes() => this.Loaded.Types();
+}
+
+[Alias("System.Runtime.Loader.AssemblyLoadContext")]
+static class AssemblyLoadContextAlias
+{
+    [Replace]
+    static Assembly[] GetLoadedAssemblies() => Array.ConvertAll(LoadedModule.All, module => Unsafe.As<Assembly>(module.Assembly));
+
+    [Replace]
+    static nint InitializeAssemblyLoadContext(nint context, bool isDefault, bool isCollectible) => 0;
+
+    [Replace]
+    static nint GetLoadContextForAssembly(QCallAssembly assembly) => 0;
+
+    [Replace]
+    static bool IsTracingEnabled() => false;
+
+    [Replace]
+    static RuntimeAssembly? OnTypeResolve(RuntimeAssembly? assembly, string name) => null;
+}
+
+[Alias("System.Runtime.CompilerServices.RuntimeHelpers")]
+static class ModuleInitializers
+{
+    // They have all run before Main.
+    [Replace]
+    static void RunModuleConstructor(QCallModule module) { }
+}

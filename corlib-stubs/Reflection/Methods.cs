@@ -1,0 +1,273 @@
+using System;
+using System.Collections.Generic;
+using System.Reflection;
+using System.Runtime.CompilerServices;
+using System.Threading;
+
+namespace Pencil;
+
+/// <summary>A method of one type, with its own type arguments if it has any. Its address is its handle.</summary>
+sealed unsafe class LoadedMethod(LoadedType owner, Row* row)
+{
+    public readonly LoadedType Owner = owner;
+    public readonly Row* Row = row;
+    public LoadedMethod? Next;
+
+    /// <summary>Of an instance of a generic method.</summary>
+    public LoadedMethod? Definition;
+
+    RuntimeType[]? arguments, types;
+    List<LoadedMethod>? instances;
+    CatalogEntry* entry;
+
+    public MethodPointer Pointer => new() { m_handle = Objects.AddressOf(this) };
+    public MethodBase Info => RuntimeType.GetMethodBase(Owner.Type, Pointer);
+    public MethodAttributes Attributes => (MethodAttributes)(ushort)Row->Flags;
+    public bool IsStatic => (Attributes & MethodAttributes.Static) != 0;
+    public bool IsVirtual => (Attributes & MethodAttributes.Virtual) != 0;
+    public bool IsPublic => (Attributes & MethodAttributes.MemberAccessMask) == MethodAttributes.Public;
+    public bool IsConstructor => (Attributes & MethodAttributes.RTSpecialName) != 0 && *Catalog.At(Row->Name) == '.';
+    public bool IsGeneric => (*Row->Blob.Next & SignatureReader.Generic) != 0;
+
+    /// <summary>Those of a generic definition are its parameters.</summary>
+    public RuntimeType[] Arguments => arguments ?? Interlocked.CompareExchange(ref arguments, MakeParameters(), null) ?? arguments;
+
+    /// <summary>The result, then the parameters.</summary>
+    public RuntimeType[] Types
+    {
+        get
+        {
+            if (types is not null)
+                return types;
+            var reader = new SignatureReader(Row->Blob, Owner.Arguments, Arguments);
+            return types = reader.ReadTypes(reader.ReadHead().Count);
+        }
+    }
+
+    public CatalogEntry* Entry
+    {
+        get
+        {
+            Intrinsics.MayUseMembers();
+            if (entry == null)
+                entry = Owner.FindEntry(Row->Token, Arguments);
+            return entry != null ? entry : throw Missing();
+        }
+    }
+
+    public static LoadedMethod Of(MethodBase method) => new MethodPointer { m_handle = method.MethodHandle.Value }.Loaded;
+
+    public NotSupportedException Missing() =>
+        Definition is null
+            ? Objects.Missing($"the code of {Owner.Type}.{Catalog.Text(Row->Name)}")
+            : new($"pencil did not keep the code of {Owner.Type}.{Catalog.Text(Row->Name)}{ArgumentText()} for reflection. Name its type arguments in a typeof in the program's own code, or call it there.");
+
+    public string ArgumentText() => "[" + string.Join(",", Array.ConvertAll(Arguments, argument => argument.Name)) + "]";
+
+    public LoadedMethod Instance(RuntimeType[] wanted)
+    {
+        if (Definition is not null)
+            return Definition.Instance(wanted);
+        if (MadeTypes.AreSame(wanted, Arguments))
+            return this;
+        lock (Catalog.Gate)
+        {
+            foreach (LoadedMethod known in instances ??= [])
+            {
+                if (MadeTypes.AreSame(wanted, known.Arguments))
+                    return known;
+            }
+            instances.Add(new LoadedMethod(Owner, Row) { Definition = this, arguments = wanted });
+            return instances[^1];
+        }
+    }
+
+    /// <summary>The same method of another instance of its type.</summary>
+    public LoadedMethod In(RuntimeType type)
+    {
+        if (type == Owner.Type)
+            return this;
+        LoadedMethod method = LoadedType.Of(type).Method(Row->Token);
+        return Definition is null ? method : method.Instance(Arguments);
+    }
+
+    RuntimeType[] MakeParameters()
+    {
+        if (!IsGeneric)
+            return [];
+        if (Owner != Owner.Definition)
+            return In(Owner.Definition.Type).Arguments;
+        Rows rows = Owner.Module.Children(Row->Token, Table.GenericParam);
+        var parameters = new RuntimeType[rows.Count];
+        for (int i = 0; i < parameters.Length; i++)
+            parameters[i] = MadeTypes.MethodParameter(this, i, Catalog.At(rows[i]->Name));
+        return parameters;
+    }
+}
+
+[Alias("System.RuntimeMethodHandleInternal")]
+struct MethodPointer
+{
+    public nint m_handle;
+}
+
+[Alias("System.IRuntimeMethodInfo")]
+interface IRuntimeMethodInfo
+{
+    MethodPointer Value { get; }
+}
+
+[Alias("System.Reflection.LoaderAllocator")]
+sealed class LoaderAllocator;
+
+[Alias("System.Resolver")]
+sealed class Resolver;
+
+[Alias("System.Reflection.RuntimeMethodBody")]
+sealed class RuntimeMethodBody;
+
+[Alias("System.TypeNameFormatFlags")]
+enum TypeNameFormat;
+
+[Alias("Interop+BOOL")]
+enum NativeBoolean
+{
+    False,
+    True,
+}
+
+[Alias("System.Runtime.CompilerServices.QCallTypeHandle")]
+ref struct QCallTypeHandle;
+
+[Alias("System.Runtime.CompilerServices.QCallModule")]
+ref struct QCallModule
+{
+    public nint _module;
+}
+
+static class NativeHandles
+{
+    extension(MethodPointer method)
+    {
+        public LoadedMethod Loaded => Unsafe.As<LoadedMethod>(Objects.At(method.m_handle));
+    }
+
+    extension(FieldPointer pointer)
+    {
+        public LoadedField Loaded => Unsafe.As<LoadedField>(Objects.At(pointer.m_handle));
+    }
+
+    extension(RuntimeModule module)
+    {
+        public LoadedModule Loaded => LoadedModule.At(module.m_pData);
+    }
+
+    extension(RuntimeAssembly assembly)
+    {
+        public LoadedModule Loaded => LoadedModule.At(assembly.m_assembly);
+    }
+}
+
+[Alias("System.RuntimeMethodHandle")]
+unsafe struct RuntimeMethodHandleAlias
+{
+    [Replace]
+    static MethodAttributes GetAttributes(MethodPointer method) => method.Loaded.Attributes;
+
+    [Replace]
+    static MethodImplAttributes GetImplAttributes(IRuntimeMethodInfo method) => (MethodImplAttributes)(method.Value.Loaded.Row->Flags >>> 16);
+
+    [Replace]
+    static RuntimeType GetDeclaringType(MethodPointer method) => method.Loaded.Owner.Type;
+
+    [Replace]
+    static int GetSlot(MethodPointer method) => method.Loaded.Row->Extra;
+
+    [Replace]
+    static int GetMethodDef(MethodPointer method) => method.Loaded.Row->Token;
+
+    [Replace]
+    static void* GetUtf8NameInternal(MethodPointer method) => Catalog.At(method.Loaded.Row->Name);
+
+    [Replace]
+    static bool IsConstructor(MethodPointer method) => method.Loaded.IsConstructor;
+
+    [Replace]
+    static bool HasMethodInstantiation(MethodPointer method) => method.Loaded.IsGeneric;
+
+    [Replace]
+    static bool IsGenericMethodDefinition(MethodPointer method) => method.Loaded is { IsGeneric: true, Definition: null };
+
+    [Replace]
+    static int GetGenericParameterCount(MethodPointer method) => method.Loaded.Arguments.Length;
+
+    [Replace]
+    static RuntimeType[] GetMethodInstantiationInternal(MethodPointer method) => method.Loaded.Arguments;
+
+    [Replace]
+    static RuntimeType[] GetMethodInstantiationInternal(IRuntimeMethodInfo method) => method.Value.Loaded.Arguments;
+
+    [Replace]
+    static Type[] GetMethodInstantiationPublic(IRuntimeMethodInfo method) => [.. Unsafe.As<Type[]>(method.Value.Loaded.Arguments)];
+
+    [Replace]
+    static string ConstructInstantiation(IRuntimeMethodInfo method, TypeNameFormat format) => method.Value.Loaded.ArgumentText();
+
+    [Replace]
+    static MethodPointer GetMethodFromCanonical(MethodPointer method, RuntimeType owner) => method.Loaded.In(owner).Pointer;
+
+    [Replace]
+    static MethodPointer GetStubIfNeeded(MethodPointer pointer, RuntimeType owner, RuntimeType[]? arguments)
+    {
+        LoadedMethod method = pointer.Loaded.In(owner);
+        if (arguments is null || MadeTypes.AreSame(arguments, method.Arguments))
+            return method.Pointer;
+        int position = Assignability.FirstViolation((method.Definition ?? method).Arguments, method.Owner.Arguments, arguments);
+        return position < 0
+            ? method.Instance(arguments).Pointer
+            : throw new System.Security.VerificationException(
+                $"Method {owner}.{Catalog.Text(method.Row->Name)}: type argument '{arguments[position]}' violates the constraint of type parameter '{method.Arguments[position]}'.");
+    }
+
+    [Replace]
+    static IRuntimeMethodInfo StripMethodInstantiation(IRuntimeMethodInfo method) =>
+        method.Value.Loaded.Definition is { } definition ? Unsafe.As<IRuntimeMethodInfo>(definition.Info) : method;
+
+    [Replace]
+    static bool IsDynamicMethod(MethodPointer method) => false;
+
+    [Replace]
+    static Resolver? GetResolver(MethodPointer method) => null;
+
+    [Replace]
+    static LoaderAllocator? GetLoaderAllocatorInternal(MethodPointer method) => null;
+
+    [Replace]
+    static NativeBoolean GetIsCollectible(MethodPointer method) => NativeBoolean.False;
+
+    [Replace]
+    static NativeBoolean IsCAVisibleFromDecoratedType(QCallTypeHandle attribute, MethodPointer constructor, QCallTypeHandle owner, QCallModule module) =>
+        NativeBoolean.True;
+
+    [Replace]
+    static nint GetFunctionPointer(MethodPointer method) =>
+        method.Loaded.Entry->Code != 0 ? Catalog.Function(method.Loaded.Entry->Code) : throw method.Loaded.Missing();
+
+    [Replace]
+    static RuntimeMethodBody? GetMethodBody(IRuntimeMethodInfo method, RuntimeType owner)
+    {
+        Intrinsics.Unsupported("MethodBase.GetMethodBody needs CIL, which a compiled program does not have");
+        return null;
+    }
+
+    [Replace]
+    static object? InvokeMethod(object? target, void** arguments, Signature signature, bool makesObject) =>
+        makesObject ? Invocation.Construct(signature._pMethod.Loaded, arguments) : Invocation.Call(signature._pMethod.Loaded, target, arguments);
+
+    [Replace]
+    static object? ReboxFromNullable(object? box) =>
+        box is not null && TypeDescriptor.OfObject(box)->Has(TypeFlags.IsNullable) ? Boxing.Read(ref Objects.Data(box), TypeDescriptor.OfObject(box)) : box;
+
+    [Replace]
+    static object ReboxToNullable(object? value, RuntimeType type) => Invocation.BoxOfNullable(value, type);
+}

@@ -1,0 +1,136 @@
+// Reads the program's code for signs of what it will reflect on: the types that it names, and its string literals.
+#include <ctype.h>
+
+#include "base/unicode.h"
+#include "frontend/methods.h"
+#include "frontend/reflection/state.h"
+#include "frontend/reflection/type-names.h"
+
+enum { LONGEST_NAME = 1024 };
+
+typedef struct Survey {
+    Reflection *reflection;
+    const Method *method;
+    Assembly *assembly;
+    bool is_own;
+} Survey;
+
+static bool is_one_of(const char *name, const char *const *names) {
+    while (*names && strcmp(name, *names) != 0) names++;
+    return *names;
+}
+
+static void note_literal(const Survey *survey, const Data *data) {
+    Reflection *reflection = survey->reflection;
+    size_t size = data->size - STRING_DATA_OFFSET - sizeof(uint16_t);
+    if (size > LONGEST_NAME * sizeof(uint16_t) && !survey->is_own) return;
+    char *text = (char *)utf16_to_utf8(reflection->arena, data->bytes + STRING_DATA_OFFSET, size).bytes;
+    if (!text) return;
+    size_t first_word = strcspn(text, " ,");
+    if (size <= LONGEST_NAME * sizeof(uint16_t) && memchr(text, '.', first_word) && text[first_word] != ' ') {
+        Type *type = find_type_by_name(survey->assembly, text);
+        if (type) note_named_type(reflection, survey->assembly, type);
+        if (type) keep_type(reflection, type, KEEP_CONSTRUCTORS, UINT32_MAX);
+    }
+    string_map_put(reflection->arena, &reflection->literals, text, reflection);
+    // The user's own text may be a script, or a path such as "Born.Year".
+    for (char *word = text; survey->is_own && *word;) {
+        size_t length = 0;
+        while (isalnum((unsigned char)word[length]) || word[length] == '_') length++;
+        if (length)
+            string_map_put(reflection->arena, &reflection->literals,
+                           arena_format(reflection->arena, "%.*s", (int)length, word), reflection);
+        word += length ? length : 1;
+    }
+}
+
+void note_named_type(Reflection *reflection, Assembly *namer, Type *type) {
+    const Definition *definition = type_definition(type);
+    if (definition && type->arguments.count && !type->definition) add_generic_type(reflection, type, namer);
+    if (is_own_assembly(namer)) {
+        keep_data_type(reflection, type);
+        keep_type(reflection, type, reflection->guessed_end ? KEEP_DATA : KEEP_PUBLIC, 1);
+    } else {
+        keep_type(reflection, type, definition && definition->assembly == namer ? KEEP_CONSTRUCTORS : KEEP_NAMED,
+                  UINT32_MAX);
+    }
+}
+
+static bool only_compares(const Instruction *instruction) {
+    static const char *const comparisons[] = {"op_Equality",    "op_Inequality", "Equals",           "IsAssignableFrom",
+                                              "IsAssignableTo", "IsSubclassOf",  "IsInstanceOfType", NULL};
+    if (instruction->op == OP_BRANCH || instruction->op == OP_COMPARE) return true;
+    return instruction->method && is_one_of(instruction->method->name, comparisons);
+}
+
+static void note_function(const Survey *survey, Method *method) {
+    Reflection *reflection = survey->reflection;
+    // Queryable's operators make a delegate to themselves, to learn their own MethodInfo.
+    if (!survey->assembly->is_library || !strcmp(survey->method->owner->name, "Queryable"))
+        PUSH(reflection->arena, &reflection->delegate_targets, method);
+}
+
+static void survey_operand(const Survey *survey, const Instruction *instruction, const Location *operand) {
+    Reflection *reflection = survey->reflection;
+    if (operand->kind == LOCATION_FUNCTION) note_function(survey, operand->method);
+    if (operand->kind == LOCATION_DATA && operand->data->type == reflection->frontend->program->string_type &&
+        instruction->op != OP_UNSUPPORTED)
+        note_literal(survey, operand->data);
+    if (operand->kind != LOCATION_TYPE) return;
+    if (!only_compares(instruction))
+        note_named_type(reflection, survey->assembly, operand->handle);
+    else if (survey->is_own)
+        keep_data_type(reflection, operand->handle);
+}
+
+static void survey_call(const Survey *survey, const Method *callee) {
+    static const char *const listings[] = {"GetMethod",        "GetMethods",        "GetMember",    "GetMembers",
+                                           "GetRuntimeMethod", "GetRuntimeMethods", "InvokeMember", NULL};
+    Reflection *reflection = survey->reflection;
+    bool is_method_maker = !strcmp(callee->name, "MakeGenericMethod");
+    if (is_method_maker || !strcmp(callee->name, "MakeGenericType"))
+        map_put(reflection->arena, &reflection->makers[is_method_maker], (uintptr_t)survey->assembly, reflection);
+    if (!survey->is_own || is_own_type(callee->owner)) {
+        if (survey->is_own)
+            FOR_EACH (argument, &callee->arguments) keep_data_type(reflection, argument);
+        return;
+    }
+    reflection->lists_methods |= is_one_of(callee->name, listings);
+    FOR_EACH (argument, &callee->arguments) keep_data_type(reflection, argument);
+    FOR_EACH (argument, &callee->owner->arguments) keep_data_type(reflection, argument);
+    bool is_delegate = callee->result->flags & TYPE_IS_DELEGATE;
+    if (!is_delegate && (callee->result->definition || callee->result->kind != TYPE_CLASS))
+        keep_data_type(reflection, callee->result);
+}
+
+static void survey_instruction(const Survey *survey, const Instruction *instruction) {
+    Reflection *reflection = survey->reflection;
+    Type *type = instruction->op == OP_CHECK_INIT ? NULL : instruction->type;
+    // A type that code tests for must be the one that reflection gives.
+    if (type) catalog_type(reflection->catalog, type);
+    if (survey->assembly == reflection->frontend->core) return;
+    for (uint32_t i = 0; i < instruction->source_count; i++)
+        survey_operand(survey, instruction, instruction->sources[i]);
+    if (instruction->method) survey_call(survey, instruction->method);
+    if (instruction->op == OP_VIRTUAL_FUNCTION && !survey->assembly->is_library)
+        PUSH(reflection->arena, &reflection->delegate_selectors, instruction->method);
+    if (survey->is_own && type && !(type->flags & TYPE_IS_DELEGATE)) keep_data_type(reflection, type);
+}
+
+// Methods that are not reached have bodies too if they ran at build time, and what they made is in the program.
+void survey_new_bodies(Reflection *reflection) {
+    FOR_EACH (method, &reflection->frontend->program->methods) {
+        MethodSource *source = method_source(method);
+        if (!method->body || source->is_surveyed || !source->definition) continue;
+        source->is_surveyed = true;
+        const MethodDefinition *code = source->definition->replacement;
+        Assembly *assembly = (code ? code : source->definition)->owner->assembly;
+        Survey survey = {reflection, method, assembly, is_own_assembly(assembly)};
+        // The stubs reflect only where they stand in for an assembly that does.
+        if (assembly == reflection->frontend->stubs &&
+            (!code || source->definition->owner->assembly == reflection->frontend->core))
+            survey.assembly = reflection->frontend->core;
+        FOR_EACH (block, &method->body->blocks)
+            FOR_EACH_INSTRUCTION (instruction, block) survey_instruction(&survey, instruction);
+    }
+}
