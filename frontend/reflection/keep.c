@@ -126,7 +126,8 @@ void keep_method(Reflection *reflection, Type *owner, MethodDefinition *definiti
     bool is_constructor = !strcmp(definition->name, ".ctor");
     bool is_abstract = definition->flags & METHOD_ABSTRACT;
     if (!can_have_code(reflection, owner) || (is_abstract && (definition->flags & MEMBER_STATIC)) ||
-        (definition->name[0] == '.' && (!is_constructor || (owner->flags & TYPE_IS_DELEGATE))) ||
+        (definition->name[0] == '.' && !is_constructor) ||
+        ((owner->flags & TYPE_IS_DELEGATE) && strcmp(definition->name, "Invoke") != 0) ||
         open_signature(definition).generic_count != arguments->count)
         return;
     Method *method = instantiate_method(frontend, definition, owner, arguments);
