@@ -1,13 +1,13 @@
 """Random statements. A loop's counter is never assigned in its body, and calls go only to earlier functions."""
 
-from .expressions import Expressions
+from .hazards import Hazards
 from .model import FLOATS, SCALARS, Scope, Statement, Variable, element_of
 
 MOST_REPEATS = 2000
 CAUGHT = ["Exception", "Exception", "ArithmeticException", "IndexOutOfRangeException", "NullReferenceException"]
 
 
-class Statements(Expressions):
+class Statements(Hazards):
     name_count = 0
 
     def fresh(self, stem: str) -> str:
@@ -137,6 +137,8 @@ class Statements(Expressions):
         kind = self.chance.random() * (1 if depth > 0 else 0.6)
         if kind < 0.12:
             return self.declaration(scope)
+        if kind < 0.24:
+            return Statement([self.hazard(scope)])
         if kind < 0.48:
             return self.assignment(scope)
         if kind < 0.54:
