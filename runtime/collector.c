@@ -3,6 +3,7 @@
 #include "abi/image.h"
 #include "runtime/finalizers.h"
 #include "runtime/handles.h"
+#include "runtime/heap-stress.h"
 #include "runtime/heap.h"
 #include "runtime/marking.h"
 #include "runtime/platform.h"
@@ -174,6 +175,10 @@ static __attribute__((noinline)) void collect_below_registers(const Thread *runn
     bool has_queued_finalizers = finalizers_queue_unmarked(is_full);
     if (has_queued_finalizers) mark_with_dependents();
     size_t handle_count = handles_clear_tracking();
+    if (collector.stress_interval) {
+        verify_heap();
+        poison_garbage(is_full);
+    }
     platform_end_collection(platform_state);
 
     sort_blocks(is_full);

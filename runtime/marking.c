@@ -225,4 +225,10 @@ void marking_begin(bool is_full) {
     if (shares_cards) visit_cards(false, true);
 }
 
+bool marking_is_complete(void) {
+    for (size_t card_index = 0; card_index < heap.used_size / CARD_SIZE; card_index++)
+        if (heap.marks[card_index]) scan_starting_in(card_index);
+    return shared_marker.top == heap.mark_stack;
+}
+
 size_t marking_work(void) { return work; }

@@ -12,6 +12,7 @@
 #include "runtime/collector.h"
 #include "runtime/finalizers.h"
 #include "runtime/handles.h"
+#include "runtime/heap-stress.h"
 #include "runtime/heap.h"
 #include "tests/runtime/hosted.h"
 
@@ -257,6 +258,31 @@ static void stress_collects_at_its_interval(void **state) {
     assert_int_equal(collector.statistics.collection_count, 100);
 }
 
+static void stress_poisons_garbage(void **state) {
+    (void)state;
+    hosted_start(SIZE_MAX, "1000");
+    Object *kept = hosted.roots[0] = hosted_new(&pair);
+    const uint8_t *small = (uint8_t *)hosted_new(&pair), *large = (uint8_t *)pencil_new_vector(&bytes, 100000);
+    collect_young();
+    assert_ptr_equal(kept->type, &pair);
+    assert_int_equal(small[PLAIN], POISON_BYTE);
+    assert_int_equal(large[PLAIN], POISON_BYTE);
+    hosted.roots[0] = NULL;
+    collect_all();
+    assert_int_equal(((uint8_t *)kept)[PLAIN], POISON_BYTE);
+}
+
+static void stress_finds_a_missing_barrier(void **state) {
+    (void)state;
+    hosted_start(SIZE_MAX, "1000");
+    Object *old = hosted.roots[0] = hosted_new(&pair);
+    collect_young();
+    hosted_store(old, FIRST, hosted_new(&pair));
+    assert_fails_with(NO_FAILURE, collect_young());
+    *(Object **)((uint8_t *)old + SECOND) = hosted_new(&pair);
+    assert_fails_with(ABORTED, collect_young());
+}
+
 static void allocated_bytes_are_exact(void **state) {
     (void)state;
     for (int i = 0; i < 100000; i++) hosted_new(&pair);
@@ -282,6 +308,8 @@ int main(void) {
         cmocka_unit_test_setup(garbage_does_not_grow_the_heap, start),
         cmocka_unit_test_setup(free_memory_is_given_back, start),
         cmocka_unit_test(stress_collects_at_its_interval),
+        cmocka_unit_test(stress_poisons_garbage),
+        cmocka_unit_test(stress_finds_a_missing_barrier),
         cmocka_unit_test_setup(allocated_bytes_are_exact, start),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

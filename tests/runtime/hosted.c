@@ -17,6 +17,7 @@ static Thread *current_thread(void) { return only_thread; }
 #include "runtime/collector.c"
 #include "runtime/finalizers.c"
 #include "runtime/handles.c"
+#include "runtime/heap-stress.c"
 #include "runtime/heap.c"
 #include "runtime/marking.c"
 // NOLINTEND(bugprone-suspicious-include)
@@ -53,6 +54,8 @@ const char *platform_setting(const char *name) { return strcmp(name, "PENCIL_GC_
 bool platform_begin_collection(void) { return false; }
 void platform_end_collection(bool state) { (void)state; }
 void abort_in_interrupt(void) { abort(); }
+void write_error(const char *text) { (void)text; }
+void pencil_abort(void) { throw_failure((Failure)ABORTED); }
 uint64_t platform_nanoseconds(void) { return 0; }
 
 void throw_failure(Failure failure) {

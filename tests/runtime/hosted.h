@@ -7,7 +7,7 @@
 
 #include <setjmp.h>
 
-enum { HOSTED_ROOT_COUNT = 64, HOSTED_MOST_FINALIZED = 1024, NO_FAILURE = -1 };
+enum { HOSTED_ROOT_COUNT = 64, HOSTED_MOST_FINALIZED = 1024, NO_FAILURE = -1, ABORTED = -2 };
 
 typedef struct Hosted {
     Image image;
