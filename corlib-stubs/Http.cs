@@ -1,0 +1,56 @@
+using System;
+using System.Net.Http;
+using System.Threading;
+using System.Threading.Tasks;
+
+namespace Pencil;
+
+using Download = Func<string, CancellationToken, bool, Task<byte[]?>>;
+
+/// <summary>Fetches the issuers and revocation data that a certificate names. The real code finds HttpClient by reflection.</summary>
+static class Downloads
+{
+    const int MostRedirections = 10, MostBytes = 100 << 20;
+
+    public static Download New()
+    {
+        var handler = new SocketsHttpHandler { AllowAutoRedirect = false, PooledConnectionIdleTimeout = TimeSpan.FromSeconds(15) };
+        var client = new HttpClient(handler) { MaxResponseContentBufferSize = MostBytes };
+        return (address, cancellation, isAsync) => Fetch(client, new Uri(address), isAsync, cancellation);
+    }
+
+    // It never follows a link to TLS, whose certificate would need downloads of its own.
+    static async Task<byte[]?> Fetch(HttpClient client, Uri? address, bool isAsync, CancellationToken cancellation)
+    {
+        for (int i = 0; i <= MostRedirections && address?.Scheme == Uri.UriSchemeHttp; i++)
+        {
+            var request = new HttpRequestMessage(HttpMethod.Get, address);
+            using HttpResponseMessage response = isAsync ? await client.SendAsync(request, cancellation).ConfigureAwait(false) : client.Send(request, cancellation);
+            if ((int)response.StatusCode is not (>= 300 and <= 303 or 307 or 308))
+                return await response.Content.ReadAsByteArrayAsync(cancellation).ConfigureAwait(false);
+            address = response.Headers.Location is { } next ? new Uri(address, next) : null;
+        }
+        return null;
+    }
+}
+
+[Alias("System.Net.Http.X509ResourceClient", "System.Security.Cryptography")]
+static class ChainDownloads
+{
+    [Replace]
+    public static Download CreateDownloadBytesFunc() => Downloads.New();
+}
+
+[Alias("System.Net.Http.X509ResourceClient", "System.Net.Security")]
+static class StapleDownloads
+{
+    [Replace]
+    public static Download CreateDownloadBytesFunc() => Downloads.New();
+}
+
+// HTTP/3 needs libmsquic, which few machines have.
+[Alias("System.Net.Http.GlobalHttpSettings+SocketsHttpHandler", "System.Net.Http")]
+static class HttpSettings
+{
+    public static bool AllowHttp3 { [Replace] get => false; }
+}
