@@ -39,6 +39,12 @@ typedef struct InlinedFrame {
     Relative caller; // InlinedFrame. Null where the caller is the function itself.
 } InlinedFrame;
 
+// With -g, one of these may stand before a frame, or last in the chain for the function itself, to give its line.
+typedef struct SourceFrame {
+    InlinedFrame frame; // Its name has no type, and the path of a file as its method.
+    uint32_t line;
+} SourceFrame;
+
 typedef struct CodeSites {
     // Such a function pushes nothing, so at a fault its return address is at rsp. It has no handlers, and before it
     // calls something that throws, it makes an rbp frame.

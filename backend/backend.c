@@ -1,6 +1,7 @@
 #include "backend/backend.h"
 
 #include "backend/elf-executable.h"
+#include "backend/elf-object.h"
 #include "backend/image.h"
 #include "backend/multiboot-image.h"
 #include "backend/uefi-application.h"
@@ -14,6 +15,8 @@ const char *write_executable(Program *program, const Runtime *runtime, const Bac
     const char *error = build_image(&layout, program, runtime, options);
     if (error)
         error = arena_format(&program->arena, "%s", error);
+    else if (layout.kind == OUTPUT_OBJECT)
+        write_elf_object(&layout, !options->strip, output);
     else
         writers[program->platform](&layout, !options->strip, output);
     arena_free(&arena);

@@ -49,7 +49,7 @@ static uint32_t index_of_version(Arena *arena, Libraries *libraries, const Impor
     return LAST(&library->version_indexes);
 }
 
-static void add_library(Arena *arena, ImportTables *tables, const Library *library, bool is_last) {
+static void add_library(Arena *arena, DynamicTables *tables, const Library *library, bool is_last) {
     uint32_t count = library->versions.count;
     Elf64_Verneed need = {
         .vn_version = VER_NEED_CURRENT,
@@ -71,10 +71,35 @@ static void add_library(Arena *arena, ImportTables *tables, const Library *libra
     }
 }
 
-ImportTables elf_import_tables(const Layout *layout) {
+static uint32_t gnu_hash(const char *name) {
+    uint32_t hash = 5381;
+    for (; *name; name++) hash = hash * 33 + (uint8_t)*name;
+    return hash;
+}
+
+// The GNU hash table has one bucket, the first hashed symbol, one Bloom word and its shift, and then that word, the
+// bucket, and the hashes. The lowest bit marks the last of them.
+static void add_exports(const Layout *layout, DynamicTables *tables) {
+    uint32_t first = layout->regions[REGION_IMPORTS].count + 1;
+    uint32_t filter = layout->exports.count ? UINT32_MAX : 0;
+    const uint32_t header[] = {1, first, 1, 0, filter, filter, first & filter};
+    buffer_append(&tables->hash, header, sizeof header);
+    FOR_EACH (export, &layout->exports) {
+        Elf64_Sym symbol = {.st_name = elf_add_string(&tables->strings, export.name),
+                            .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
+                            .st_size = export.place.piece->size};
+        buffer_append(&tables->symbols, &symbol, sizeof symbol);
+        buffer_append_integer(&tables->versions, VER_NDX_GLOBAL, sizeof(Elf64_Versym));
+        buffer_append_integer(&tables->hash,
+                              (gnu_hash(export.name) & ~1U) | (export_index + 1 == layout->exports.count),
+                              sizeof(uint32_t));
+    }
+}
+
+DynamicTables elf_dynamic_tables(const Layout *layout) {
     Arena *arena = layout->arena;
     Buffer empty = {.arena = arena};
-    ImportTables tables = {empty, empty, empty, empty, empty, {0}};
+    DynamicTables tables = {empty, empty, empty, empty, empty, {0}};
     const PieceList *imports = &layout->regions[REGION_IMPORTS];
     Libraries libraries = {0};
     buffer_extend(&tables.strings, 1);
@@ -89,12 +114,16 @@ ImportTables elf_import_tables(const Layout *layout) {
     }
     FOR_EACH (library, &libraries.list)
         add_library(arena, &tables, &library, library_index + 1 == libraries.list.count);
-
-    // A GNU hash table that defines nothing: one bucket, the first hashed symbol, one Bloom word and its shift,
-    // then that word and the bucket, both empty.
-    const uint32_t hash[] = {1, imports->count + 1, 1, 0, 0, 0, 0};
-    buffer_append(&tables.hash, hash, sizeof hash);
+    add_exports(layout, &tables);
     return tables;
+}
+
+void elf_locate_exports(const Layout *layout, uint16_t section, uint8_t *symbols) {
+    Elf64_Sym *symbol = (Elf64_Sym *)symbols + 1 + layout->regions[REGION_IMPORTS].count;
+    FOR_EACH (export, &layout->exports) {
+        symbol->st_shndx = section;
+        symbol++->st_value = layout_address(layout, export.place);
+    }
 }
 
 Buffer elf_import_relocations(const Layout *layout) {
@@ -139,13 +168,7 @@ static void add_symbols(SymbolTable *table, const Layout *layout, Piece *piece, 
     }
 }
 
-SymbolTable elf_symbol_table(const Layout *layout, uint16_t read_only, uint16_t code, uint16_t data, uint16_t zeros) {
-    const uint16_t sections[REGION_COUNT] = {
-        [REGION_CONSTANTS] = read_only, [REGION_TRACE_TABLES] = read_only,
-        [REGION_RUNTIME_CODE] = code,   [REGION_METHODS] = code,
-        [REGION_DATA] = data,           [REGION_ROOTS] = data,
-        [REGION_ZEROED_ROOTS] = zeros,  [REGION_ZEROS] = zeros,
-    };
+SymbolTable elf_symbol_table(const Layout *layout, const uint16_t sections[REGION_COUNT]) {
     SymbolTable table = {.symbols = {.arena = layout->arena}, .strings = {.arena = layout->arena}, .count = 1};
     buffer_extend(&table.symbols, sizeof(Elf64_Sym));
     buffer_extend(&table.strings, 1);

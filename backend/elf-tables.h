@@ -6,14 +6,16 @@
 // Appends to a string table, which starts with an empty string, and returns the offset.
 uint32_t elf_add_string(Buffer *table, const char *text);
 
-// What the dynamic linker needs to bind the imports. None of it depends on addresses.
-typedef struct ImportTables {
+// What the dynamic linker needs to bind the imports and the exports, but for the addresses of those.
+typedef struct DynamicTables {
     Buffer symbols, strings, hash, versions, needed_versions;
     IndexList libraries; // Offsets in `strings`.
-} ImportTables;
+} DynamicTables;
 
-ImportTables elf_import_tables(const Layout *layout);
-// An Elf64_Rela for each of layout->imported_pointers. The segments must have their addresses.
+DynamicTables elf_dynamic_tables(const Layout *layout);
+// Completes a copy of its symbols, once the segments have their addresses.
+void elf_locate_exports(const Layout *layout, uint16_t section, uint8_t *symbols);
+// An Elf64_Rela for each of layout->imported_pointers.
 Buffer elf_import_relocations(const Layout *layout);
 
 typedef struct SymbolTable {
@@ -22,5 +24,5 @@ typedef struct SymbolTable {
 } SymbolTable;
 
 // Local symbols for the methods, by their C# names, and for the runtime's functions and variables.
-// The segments must have their addresses. The numbers are the indexes of the sections that hold them.
-SymbolTable elf_symbol_table(const Layout *layout, uint16_t read_only, uint16_t code, uint16_t data, uint16_t zeros);
+// The segments must have their addresses. `sections` has the index of the section that holds each region.
+SymbolTable elf_symbol_table(const Layout *layout, const uint16_t sections[REGION_COUNT]);

@@ -4,34 +4,45 @@
 #include "backend/image.h"
 
 #include "backend/descriptors.h"
+#include "backend/dwarf.h"
 #include "backend/selector-slots.h"
+#include "backend/source-map.h"
 #include "backend/trace-tables.h"
+#include "backend/unwind-tables.h"
 #include "base/parallel.h"
 
 typedef struct Generation {
     const BackendOptions *options;
     const MethodList *methods;
     Code **codes;
+    const SourceMap **maps;
 } Generation;
 
 static void generate_one(void *context, uint32_t index, Arena *scratch) {
     Generation *generation = context;
-    generation->codes[index] = generate_code(generation->methods->items[index]->body, generation->options, scratch);
+    generation->codes[index] = generate_mapped_code(generation->methods->items[index]->body, generation->options,
+                                                    scratch, &generation->maps[index]);
 }
 
 static void link_methods(Linker *linker, const BackendOptions *options) {
     const MethodList *methods = &linker->kept->methods;
-    Generation generation = {options, methods, NEW_ARRAY(linker->arena, Code *, methods->count)};
+    Generation generation = {options, methods, NEW_ARRAY(linker->arena, Code *, methods->count),
+                             NEW_ARRAY(linker->arena, const SourceMap *, methods->count)};
     parallel_for(options->thread_count, methods->count, generate_one, &generation);
     FOR_EACH (method, methods) {
         link_code(linker, method, generation.codes[method_index]);
+        linker->methods[method->id]->source = generation.maps[method_index];
         link_sites(linker, method, generation.codes[method_index]);
     }
 }
 
 static void reach_roots(const Linker *linker, Layout *layout) {
-    layout->entry = place_of_symbol(linker, ENTRY_SYMBOL);
+    layout->entry = place_of_symbol(linker, entry_symbol(linker->program));
     layout_reach(layout, layout->entry.piece);
+    FOR_EACH (entry, &linker->program->entry_points) {
+        PUSH(layout->arena, &layout->exports, (Export){entry.name, place_of_method(linker, entry.method)});
+        layout_reach(layout, LAST(&layout->exports).place.piece);
+    }
     layout_reach(layout, piece_of_type(linker, linker->program->array_class));
     FOR_EACH (type, &linker->kept->types)
         if (type->is_kept) layout_reach(layout, piece_of_type(linker, type));
@@ -81,12 +92,14 @@ static void describe_image(const Linker *linker, const Layout *layout, Piece *fu
         set_image_field(linker, offsetof(Image, code_end), (Place){LAST(methods), (int32_t)LAST(methods)->size});
     set_image_field(linker, offsetof(Image, array_types), (Place){arrays, 0});
     set_image_field(linker, offsetof(Image, array_class), (Place){piece_of_type(linker, program->array_class), 0});
-    if (layout->pointers.count) set_image_field(linker, offsetof(Image, relocations), layout->pointers.items[0].place);
+    if (layout->pointers.count && layout->kind != OUTPUT_OBJECT)
+        set_image_field(linker, offsetof(Image, relocations), layout->pointers.items[0].place);
     describe_roots(linker, layout, image);
 }
 
 const char *build_image(Layout *layout, Program *program, const Runtime *runtime, const BackendOptions *options) {
     Arena *arena = layout->arena;
+    layout->kind = program->output_kind;
     Kept kept = shake_program(arena, program, runtime);
     Numbering numbering = number_types(arena, &kept.types);
     Linker linker = linker_new(arena, program, runtime, &kept);
@@ -102,8 +115,11 @@ const char *build_image(Layout *layout, Program *program, const Runtime *runtime
     Piece *arrays = array_table(&linker, &numbering.arrays);
     layout_reach(layout, functions);
     layout_reach(layout, arrays);
+    if (program->debug_level != DEBUG_NONE && program->platform == PLATFORM_LINUX) add_unwind_tables(layout);
 
     const char *error = layout_arrange(layout);
-    if (!error) describe_image(&linker, layout, functions, arrays);
-    return error;
+    if (error) return error;
+    describe_image(&linker, layout, functions, arrays);
+    if (program->debug_level != DEBUG_NONE && !options->strip) describe_for_debuggers(&linker, layout);
+    return NULL;
 }

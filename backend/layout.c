@@ -12,7 +12,7 @@ enum {
     LARGEST_IMAGE = INT32_MAX - (16 << 20),
 };
 
-static SegmentKind segment_of_region(Region region) {
+SegmentKind segment_of_region(Region region) {
     if (region < REGION_RUNTIME_CODE) return SEGMENT_READ_ONLY;
     return region < REGION_DATA ? SEGMENT_CODE : SEGMENT_WRITABLE;
 }
@@ -105,6 +105,13 @@ const char *layout_arrange(Layout *layout) {
         }
         // The collector scans whole words.
         segment->size = (uint32_t)align_up(segment->size, sizeof(uint64_t));
+        // A linker moves an object file's zeros, so they start as aligned as the segment.
+        if (region == REGION_ZEROED_ROOTS && layout->kind == OUTPUT_OBJECT) {
+            FOR_EACH (piece, &layout->regions[REGION_ZEROS])
+                if (segment->alignment < piece->alignment) segment->alignment = piece->alignment;
+            segment->size = (uint32_t)align_up(segment->size, segment->alignment);
+        }
+        layout->region_ends[region] = segment->size;
         if (region < REGION_ZEROED_ROOTS) segment->stored_size = segment->size;
     }
     return NULL;
@@ -146,4 +153,20 @@ void layout_write_segment(const Layout *layout, SegmentKind kind, uint8_t *bytes
         FOR_EACH (piece, &layout->regions[region]) write_piece(layout, piece, bytes + piece->offset);
     }
     if (kind == SEGMENT_WRITABLE) chain_pointers(layout, bytes);
+}
+
+const char *debug_section_name(DebugSectionKind kind) {
+    static const char *const names[DEBUG_SECTION_COUNT] = {".debug_info", ".debug_abbrev", ".debug_line",
+                                                           ".debug_ranges", ".debug_aranges"};
+    return names[kind];
+}
+
+Buffer layout_debug_section(const Layout *layout, DebugSectionKind kind) {
+    const DebugSection *section = &layout->debug_sections[kind];
+    FOR_EACH (link, &section->links) {
+        if (!link.place.piece) continue;
+        uint64_t address = layout_address(layout, link.place);
+        memcpy(section->bytes.bytes + link.offset, &address, sizeof address);
+    }
+    return section->bytes;
 }

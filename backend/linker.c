@@ -134,6 +134,7 @@ void link_code(Linker *linker, const Method *method, const Code *code) {
     piece->bytes = code->bytes.bytes;
     piece->size = (uint32_t)code->bytes.size;
     if (code->alignment) piece->alignment = code->alignment;
+    piece->is_frameless = code->is_frameless;
     piece->is_cold = method->flags & METHOD_NEVER_RETURNS;
     FOR_EACH (fixup, &code->fixups) {
         Place target = target_of_fixup(linker, &fixup);

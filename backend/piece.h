@@ -8,6 +8,8 @@
 typedef enum Region {
     REGION_CONSTANTS,
     REGION_TRACE_TABLES, // Read only after a throw, so they stay off the pages that every run touches.
+    REGION_UNWIND_INDEX,
+    REGION_UNWIND_TABLE,
     REGION_RUNTIME_CODE,
     REGION_METHODS,
     REGION_DATA,
@@ -42,12 +44,13 @@ struct Piece {
     Region region;
     uint32_t size, alignment;
     uint32_t offset; // Once arranged: its offset in its segment, or its index among the imports.
-    bool is_reached, is_cold;
+    bool is_reached, is_cold, is_frameless;
     const uint8_t *bytes; // Null means zeros.
     VECTOR(Reference) references;
-    const char *symbol;            // What a symbol table should call it, or null.
-    const Method *method;          // Whose code it is, or null.
-    const RuntimeSection *section; // What it was made from, or null.
+    const char *symbol;             // What a symbol table should call it, or null.
+    const Method *method;           // Whose code it is, or null.
+    const struct SourceMap *source; // Of that code, or null.
+    const RuntimeSection *section;  // What it was made from, or null.
     union {
         const Import *import; // In REGION_IMPORTS.
         const char *error;    // In REGION_ERRORS.

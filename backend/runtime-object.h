@@ -6,6 +6,10 @@
 #define ENTRY_SYMBOL "pencil_start"
 #define IMAGE_SYMBOL "pencil_image"
 
+static inline const char *entry_symbol(const Program *program) {
+    return program->output_kind == OUTPUT_EXECUTABLE ? "pencil_start" : "pencil_start_library";
+}
+
 typedef struct RuntimeSection RuntimeSection;
 
 // A symbol of a shared library.

@@ -1,5 +1,7 @@
 #include "backend/trace-tables.h"
 
+#include "backend/source-map.h"
+
 typedef struct Site {
     uint32_t start_offset;
     int32_t handler;
@@ -11,38 +13,66 @@ typedef VECTOR(Site) SiteList;
 // Instances of a generic method have one name, so they share their frames.
 typedef struct FrameKey {
     Piece *type, *method, *caller;
+    uint64_t line;
 } FrameKey;
 
 static bool is_shown(const Method *method) {
     return !(method->flags & METHOD_IS_HIDDEN) && method->trace_type && method->trace_name;
 }
 
-static Piece *inlined_frame(Linker *linker, const Method *method, Piece *caller) {
+static Piece *shared_frame(Linker *linker, FrameKey key) {
     Arena *arena = linker->arena;
-    FrameKey key = {shared_text(linker, method->trace_type), shared_text(linker, method->trace_name), caller};
     Piece *frame = bytes_map_get(&linker->inlined_frames, &key, sizeof key);
     if (frame) return frame;
-    frame = piece_new(arena, REGION_TRACE_TABLES, NULL, sizeof(InlinedFrame), _Alignof(InlinedFrame));
+    const SourceFrame *contents =
+        key.line ? arena_copy(arena, &(SourceFrame){.line = (uint32_t)key.line}, sizeof *contents) : NULL;
+    frame = piece_new(arena, REGION_TRACE_TABLES, contents, contents ? sizeof *contents : sizeof(InlinedFrame),
+                      _Alignof(SourceFrame));
     piece_set_relative(arena, frame, offsetof(InlinedFrame, name.type), key.type);
     piece_set_relative(arena, frame, offsetof(InlinedFrame, name.method), key.method);
-    piece_set_relative(arena, frame, offsetof(InlinedFrame, caller), caller);
+    piece_set_relative(arena, frame, offsetof(InlinedFrame, caller), key.caller);
     bytes_map_put(arena, &linker->inlined_frames, &key, sizeof key, frame);
     return frame;
 }
 
+// The chain for a place in the method that `site` names. Null if it would be empty.
+static Piece *frames_at(Linker *linker, const Method *function, const InlineSite *site, uint32_t cil_offset) {
+    const Method *method = method_at(site, function);
+    Piece *frames = site ? frames_at(linker, function, site->caller, site->cil_offset) : NULL;
+    if (!is_shown(method)) return frames;
+    if (site)
+        frames = shared_frame(linker, (FrameKey){shared_text(linker, method->trace_type),
+                                                 shared_text(linker, method->trace_name), frames, 0});
+    if (!method->lines) return frames;
+    const SourceLine *line = source_line_at(method->lines, cil_offset);
+    return shared_frame(linker, (FrameKey){NULL, shared_text(linker, line->file), frames, line->line});
+}
+
 // Neighbours that differ only in what stack traces hide become one site.
-static SiteList sites_of(Linker *linker, const Code *code) {
+static void add_site(Arena *arena, SiteList *sites, Site site) {
+    if (sites->count && LAST(sites).start_offset == site.start_offset) sites->count--;
+    Site previous = sites->count ? LAST(sites) : (Site){.handler = NO_HANDLER};
+    if (site.handler != previous.handler || site.inlined != previous.inlined) PUSH(arena, sites, site);
+}
+
+// A source map knows more than the ranges do, about all but the handlers.
+static SiteList sites_of(Linker *linker, const Piece *function, const Code *code) {
     SiteList sites = {0};
-    VECTOR(const Method *) callees = {0};
-    Site previous = {.handler = NO_HANDLER};
-    FOR_EACH (range, &code->ranges) {
-        for (const InlineSite *site = range.site; site; site = site->caller)
-            if (is_shown(site->method)) PUSH(linker->arena, &callees, site->method);
-        Piece *inlined = NULL;
-        while (callees.count) inlined = inlined_frame(linker, POP(&callees), inlined);
-        if (range.handler == previous.handler && inlined == previous.inlined) continue;
-        previous = (Site){range.start_offset, range.handler, inlined};
-        PUSH(linker->arena, &sites, previous);
+    const SourceMap *map = function->source;
+    Site site = {.handler = NO_HANDLER};
+    const CodeRange *range = code->ranges.items;
+    for (uint32_t ranges_left = code->ranges.count, next = 0, count = map ? map->points.count : 0;
+         ranges_left || next < count;) {
+        if (ranges_left && (next == count || range->start_offset <= map->points.items[next].offset)) {
+            site = (Site){range->start_offset, range->handler,
+                          map ? site.inlined : frames_at(linker, function->method, range->site, 0)};
+            range++, ranges_left--;
+        } else {
+            SourcePoint point = map->points.items[next++];
+            site =
+                (Site){point.offset, site.handler, frames_at(linker, function->method, point.site, point.cil_offset)};
+        }
+        add_site(linker->arena, &sites, site);
     }
     return sites;
 }
@@ -74,9 +104,9 @@ static Piece *handler_table(Linker *linker, const Code *code) {
     return table;
 }
 
-static Piece *site_table(Linker *linker, const Code *code) {
+static Piece *site_table(Linker *linker, const Piece *function, const Code *code) {
     Arena *arena = linker->arena;
-    SiteList sites = sites_of(linker, code);
+    SiteList sites = sites_of(linker, function, code);
     if (!sites.count && !code->is_frameless) return NULL;
     size_t size = sizeof(CodeSites) + sites.count * sizeof(CodeSite);
     CodeSites *contents = arena_allocate(arena, size);
@@ -96,7 +126,7 @@ static Piece *site_table(Linker *linker, const Code *code) {
 }
 
 void link_sites(Linker *linker, const Method *method, const Code *code) {
-    Piece *sites = site_table(linker, code);
+    Piece *sites = site_table(linker, linker->methods[method->id], code);
     linker->sites[method->id] = sites;
     piece_refer(linker->arena, linker->methods[method->id], REFERENCE_KEEP, 0, (Place){sites, 0});
 }

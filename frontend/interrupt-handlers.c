@@ -127,13 +127,14 @@ static void check_instruction(Check *check, Method *method, const Instruction *i
     }
 }
 
-// The runtime's functions that allocate give an object. The others that touch the heap drive the collector.
+// The runtime's functions that allocate give an object. Others that must not be entered twice are known by their names.
 static void check_native(Check *check, const Method *method) {
-    const char *symbol = method->native_symbol;
+    static const char *const words[] = {"collect", "finalizer", "_new_handle", "_free_handle",
+                                        "_pages",  "alloc",     "Alloc",       "Free"};
     if (method->result->storage == STORAGE_REF) refuse(check, method, "can make a new object", "");
-    if (strstr(symbol, "collect") || strstr(symbol, "finalizer") || strstr(symbol, "_new_handle") ||
-        strstr(symbol, "_free_handle"))
-        refuse(check, method, "uses the collector", "");
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strstr(method->native_symbol, words[i]))
+            refuse(check, method, "uses the collector or the pages of memory", "");
 }
 
 static void check_method(Check *check, Method *method) {

@@ -21,12 +21,25 @@ static void put(Writer *writer, const char *text) {
     writer->size += size;
 }
 
-static void put_method(Writer *writer, const MethodName *name) {
+static void put_number(Writer *writer, size_t number) {
+    char digits[24] = "";
+    char *first = digits + sizeof digits - 1;
+    for (; number; number /= 10) *--first = (char)('0' + number % 10);
+    put(writer, first);
+}
+
+static void put_method(Writer *writer, const MethodName *name, const SourceFrame *source) {
     if (!name->type) return;
     put(writer, "   at ");
     put(writer, relative_target(&name->type));
     put(writer, ".");
     put(writer, relative_target(&name->method));
+    if (source) {
+        put(writer, " in ");
+        put(writer, relative_target(&source->frame.name.method));
+        put(writer, ":line ");
+        put_number(writer, source->line);
+    }
     put(writer, "\n");
 }
 
@@ -35,8 +48,12 @@ static void put_frame(Writer *writer, uintptr_t return_address) {
     if (!function) return;
     const CodeSite *site = site_at(function, return_address - 1);
     const InlinedFrame *inlined = site ? relative_target(&site->inlined) : NULL;
-    for (; inlined; inlined = relative_target(&inlined->caller)) put_method(writer, &inlined->name);
-    put_method(writer, &function->name);
+    const SourceFrame *source = NULL;
+    for (; inlined; inlined = relative_target(&inlined->caller)) {
+        put_method(writer, &inlined->name, source);
+        source = inlined->name.type ? NULL : (const SourceFrame *)inlined;
+    }
+    put_method(writer, &function->name, source);
 }
 
 size_t pencil_format_trace(const uintptr_t *addresses, size_t count, char *output) {
@@ -63,13 +80,10 @@ size_t pencil_capture_trace(uintptr_t *addresses, size_t capacity) {
 
 void pencil_abort(void) { platform_abort(); }
 
-static void write_repeats(size_t count) {
-    char digits[24] = "";
-    char *first = digits + sizeof digits - 1;
-    for (; count; count /= 10) *--first = (char)('0' + count % 10);
-    write_error("   (");
-    write_error(first);
-    write_error(" times)\n");
+static void put_repeats(Writer *writer, size_t count) {
+    put(writer, "   (");
+    put_number(writer, count);
+    put(writer, " times)\n");
 }
 
 void abort_with_trace(uintptr_t return_address, const Frame *frame) {
@@ -80,7 +94,7 @@ void abort_with_trace(uintptr_t return_address, const Frame *frame) {
         size_t count = 0;
         for (; frame && frame->return_address == address; frame = frame_caller(frame)) count++;
         put_frame(&writer, address);
-        if (count > 1) write_repeats(count);
+        if (count > 1) put_repeats(&writer, count);
     }
     if (frame) write_error("   ...\n");
     platform_abort();

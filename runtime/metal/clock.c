@@ -20,7 +20,8 @@ enum {
     HAS_RUN_OUT = 0x20,
     MEASURED_COUNTS = TIMER_HERTZ / 100,
     MOST_SAMPLES = 1 << 18,
-    MOST_ATTEMPTS = 20,
+    MOST_ATTEMPTS = 8,
+    WANTED_PRECISION = 1000,
 
     CMOS_INDEX = 0x70,
     CMOS_DATA = 0x71,
@@ -38,6 +39,11 @@ typedef struct Sample {
     uint16_t count;
 } Sample;
 
+typedef struct Measurement {
+    uint64_t rate;
+    uint64_t precision; // It is right to one part in so many.
+} Measurement;
+
 static uint64_t cycles_per_second;
 static int64_t nanoseconds_at_reset; // Since 1970, or zero until it is needed.
 
@@ -49,8 +55,8 @@ static Sample take_sample(void) {
     return (Sample){after, after - before, (uint16_t)(port_read8(SPEAKER_COUNTER) << 8 | low)};
 }
 
-// Gives zero if the timer does not count, or if something else had the processor at a bad moment.
-static uint64_t measure_rate(void) {
+// The rate is zero if the timer does not count, or if something else had the processor for too long.
+static Measurement measure_rate(void) {
     port_write8(SPEAKER_CONTROL, (port_read8(SPEAKER_CONTROL) & ~SOUND) | GATE);
     port_write8(TIMER_COMMAND, COUNT_DOWN_ONCE);
     port_write8(SPEAKER_COUNTER, 0xff);
@@ -60,18 +66,19 @@ static uint64_t measure_rate(void) {
     for (int i = 0; i < MOST_SAMPLES && (uint16_t)(first.count - last.count) < MEASURED_COUNTS; i++)
         last = take_sample();
     uint64_t cycles = last.cycles - first.cycles;
-    if ((port_read8(SPEAKER_CONTROL) & HAS_RUN_OUT) || last.count >= first.count ||
-        first.uncertainty + last.uncertainty > cycles / 1000)
-        return 0;
-    return cycles * TIMER_HERTZ / (uint64_t)(first.count - last.count);
+    if ((port_read8(SPEAKER_CONTROL) & HAS_RUN_OUT) || last.count >= first.count) return (Measurement){0};
+    return (Measurement){cycles * TIMER_HERTZ / (uint64_t)(first.count - last.count),
+                         1 + cycles / (first.uncertainty + last.uncertainty + 1)};
 }
 
 // Recent Intel machines may stop the timer, and they state the rate instead.
 static uint64_t find_rate(void) {
-    for (int i = 0; i < MOST_ATTEMPTS; i++) {
-        uint64_t rate = measure_rate();
-        if (rate) return rate;
+    Measurement best = {0};
+    for (int i = 0; i < MOST_ATTEMPTS && best.precision < WANTED_PRECISION; i++) {
+        Measurement measurement = measure_rate();
+        if (measurement.precision > best.precision) best = measurement;
     }
+    if (best.rate) return best.rate;
     unsigned megahertz = 0, b, c, d;
     __get_cpuid(0x16, &megahertz, &b, &c, &d);
     return (megahertz ? megahertz : 3000) * UINT64_C(1000000);

@@ -16,6 +16,7 @@ static Extended round_up(Extended x) { return -round_down(-x); }
 
 static Extended remainder_of(Extended x, Extended y) {
     uint16_t status;
+    // NOLINTNEXTLINE(bugprone-infinite-loop): it does not see the output.
     do __asm__("fprem; fnstsw %1" : "+t"(x), "=a"(status) : "u"(y));
     while (status & REMAINDER_IS_PARTIAL);
     return x;
