@@ -3,6 +3,8 @@
 // types that code knows only by number.
 #include "backend/image.h"
 
+#include <string.h>
+
 #include "backend/descriptors.h"
 #include "backend/dwarf.h"
 #include "backend/selector-slots.h"
@@ -119,6 +121,11 @@ const char *build_image(Layout *layout, Program *program, const Runtime *runtime
 
     const char *error = layout_arrange(layout);
     if (error) return error;
+    FOR_EACH (import, &layout->regions[REGION_IMPORTS])
+        FOR_EACH (entry, &program->entry_points)
+            if (!strcmp(entry.name, import->import->name))
+                return arena_format(arena, "it exports \"%s\", which would hide the C library's from pencil's runtime",
+                                    entry.name);
     describe_image(&linker, layout, functions, arrays);
     if (program->debug_level != DEBUG_NONE && !options->strip) describe_for_debuggers(&linker, layout);
     return NULL;

@@ -3,7 +3,6 @@
 
 #include "backend/backend.h"
 
-#define ENTRY_SYMBOL "pencil_start"
 #define IMAGE_SYMBOL "pencil_image"
 
 static inline const char *entry_symbol(const Program *program) {

@@ -168,7 +168,7 @@ Kept shake_program(Arena *arena, const Program *program, const Runtime *runtime)
     Kept *kept = &shaker.kept;
     FOR_EACH (method, &program->exports) string_map_put(arena, &kept->exports, method->export_symbol, method);
 
-    keep_symbol(&shaker, ENTRY_SYMBOL);
+    keep_symbol(&shaker, entry_symbol(program));
     for (Helper helper = 0; helper < HELPER_COUNT; helper++) keep_symbol(&shaker, symbol_of_helper(helper));
     FOR_EACH (method, &program->kept) keep_body(&shaker, method);
     keep_type(&shaker, program->runtime_type);

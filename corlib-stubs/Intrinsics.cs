@@ -13,6 +13,9 @@ static unsafe class Intrinsics
     /// <summary>Runs the module initialisers, then Main. Gives what Main returns, or <paramref name="exitCode"/> as it is afterwards.</summary>
     public static extern int RunMain(string[] arguments, ref int exitCode);
 
+    /// <summary>A constant: whether the output is a library, for which <see cref="RunMain"/> runs no Main.</summary>
+    public static extern bool IsLibrary { get; }
+
     /// <summary>The input's file name without its folder.</summary>
     public static extern string InputName();
 

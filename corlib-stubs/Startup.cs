@@ -36,6 +36,8 @@ static unsafe class Startup
         ProcessEnvironment.s_commandLineArgs = commandLine;
 
         ExitCode = Intrinsics.RunMain(arguments, ref ExitCode);
+        if (Intrinsics.IsLibrary)
+            return 0;
         if (Threading.IsUsed)
             Threads.AwaitForegroundThreads();
         AnnounceExit();

@@ -4,6 +4,7 @@
 #include "driver/commands.h"
 #include "driver/compilation.h"
 #include "driver/files.h"
+#include "driver/header-file.h"
 
 static void check_outputs(Compilation *compilation) {
     const Options *options = compilation->options;
@@ -39,13 +40,16 @@ static void write_outputs(Compilation *compilation) {
     Diagnostics *diagnostics = compilation->diagnostics;
     StringList inputs = files_read(compilation);
     check_outputs(compilation);
-    StagedFile executable = stage_file(options->output, &compilation->executable, 0777, diagnostics);
+    StagedFile header = stage_header(compilation);
+    mode_t mode = options->emit == EMIT_OBJECT ? 0666 : 0777;
+    StagedFile executable = stage_file(options->output, &compilation->executable, mode, diagnostics);
     if (options->depfile) {
         Buffer rule = make_rule(&compilation->arena, options->output, &inputs);
         StagedFile depfile = stage_file(options->depfile, &rule, 0666, diagnostics);
         commit_file(&depfile, diagnostics);
     }
     commit_file(&executable, diagnostics);
+    commit_file(&header, diagnostics);
 }
 
 void run_build_command(const Options *options, Diagnostics *diagnostics) {

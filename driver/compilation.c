@@ -49,10 +49,11 @@ static void set_up_pipeline(Compilation *compilation) {
 
 static void open_input(Compilation *compilation) {
     const Options *options = compilation->options;
-    if (options->writes_debug_info || options->emit != EMIT_EXECUTABLE) {
-        report_error(compilation->diagnostics, "%s is not supported yet", options->writes_debug_info ? "-g" : "--emit");
-        return;
-    }
+    static const OutputKind kinds[] = {
+        [EMIT_EXECUTABLE] = OUTPUT_EXECUTABLE, [EMIT_OBJECT] = OUTPUT_OBJECT, [EMIT_SHARED] = OUTPUT_SHARED};
+    compilation->program.output_kind = kinds[options->emit];
+    if (options->writes_debug_info)
+        compilation->program.debug_level = options->level == OPTIMIZE_NONE ? DEBUG_VARIABLES : DEBUG_LINES;
     set_up_pipeline(compilation);
     compilation->runtime = runtime_load(&compilation->arena, options->platform);
     compilation->program.platform = options->platform;

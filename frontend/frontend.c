@@ -5,8 +5,10 @@
 
 #include "frontend/assembly.h"
 #include "frontend/bodies.h"
+#include "frontend/debug-info.h"
 #include "frontend/definitions.h"
 #include "frontend/dispatch.h"
+#include "frontend/entry-points.h"
 #include "frontend/framework.h"
 #include "frontend/hierarchy.h"
 #include "frontend/interrupt-handlers.h"
@@ -92,9 +94,11 @@ Frontend *frontend_open(Program *program, const FrontendOptions *options, Diagno
 }
 
 bool frontend_reach(Frontend *frontend) {
-    if (!frontend->entry_point && !frontend->extra_roots.count) {
+    if (frontend->program->output_kind != OUTPUT_EXECUTABLE) {
+        find_entry_points(frontend);
+    } else if (!frontend->entry_point && !frontend->extra_roots.count) {
         report_error(frontend->diagnostics,
-                     "%s: it has no entry point. It is a library: give the program that has Main",
+                     "%s: it has no entry point. It is a library: give the program that has Main, or --emit shared",
                      frontend->input->path);
         return false;
     }
@@ -105,6 +109,7 @@ bool frontend_reach(Frontend *frontend) {
         report_error(frontend->diagnostics, "%s: it reaches %u unsupported member%s, and --strict allows none",
                      frontend->input->path, count, count == 1 ? "" : "s");
     }
+    warn_of_missing_lines(frontend);
     return !has_failed(frontend);
 }
 

@@ -5,6 +5,7 @@
 #include "frontend/arithmetic.h"
 #include "frontend/arrays.h"
 #include "frontend/calls.h"
+#include "frontend/debug-info.h"
 #include "frontend/definitions.h"
 #include "frontend/fields.h"
 #include "frontend/flow.h"
@@ -309,6 +310,7 @@ static bool attempt_import(Builder *builder, const MethodDefinition *code, const
     importer.variables = declare_variables(builder, owner, body, &locals, pinned, is_filter ? NULL : arguments,
                                            is_filter ? arguments[1].parts[0] : NULL);
     if (builder->frontend->names_variables) name_variables(builder, &importer.variables, code);
+    describe_source(builder, &importer.variables, code);
     flow->shared = importer.variables.shared;
     if (is_filter) {
         flow->filter_guard = guard_filter(builder);

@@ -10,6 +10,11 @@
 static bool run_main(Builder *builder, Method *method, int detail) {
     (void)detail;
     Frontend *frontend = builder->frontend;
+    Type *module = load_definition(frontend->input, token_new(TABLE_TYPE_DEF, 1))->type;
+    if (frontend->program->output_kind != OUTPUT_EXECUTABLE) {
+        emit_initialization(builder, module);
+        return fold_call(builder, method, 0);
+    }
     if (!frontend->entry_point) {
         emit(builder, OP_UNREACHABLE, NULL, 0, NULL);
         return true;
@@ -17,11 +22,16 @@ static bool run_main(Builder *builder, Method *method, int detail) {
     Method *entry = instantiate_method(frontend, frontend->entry_point, frontend->entry_point->owner->type, NULL);
     Location *exit_code = pop_scalar(builder, STORAGE_BYREF);
     if (!entry->parameters.count) pop(builder);
-    emit_initialization(builder, load_definition(frontend->input, token_new(TABLE_TYPE_DEF, 1))->type);
+    emit_initialization(builder, module);
     import_call(builder, entry, CALL_PLAIN);
     if (entry->result->storage == STORAGE_VOID)
         push(builder, load(builder, place_at(builder, exit_code), method->result));
     return true;
+}
+
+static bool is_library(Builder *builder, Method *method, int detail) {
+    (void)detail;
+    return fold_call(builder, method, builder->frontend->program->output_kind != OUTPUT_EXECUTABLE);
 }
 
 static bool input_name(Builder *builder, Method *method, int detail) {
@@ -187,6 +197,7 @@ static bool unsupported(Builder *builder, Method *method, int detail) {
 
 const Intrinsic compiler_intrinsics[] = {
     {INTRINSICS, "RunMain", 2, run_main, 0},
+    {INTRINSICS, "get_IsLibrary", 0, is_library, 0},
     {INTRINSICS, "InputName", 0, input_name, 0},
     {INTRINSICS, "ThreadState", 0, thread_state, 0},
     {INTRINSICS, "NewString", 1, new_string, 0},

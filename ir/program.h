@@ -66,6 +66,7 @@ struct Program {
     MethodList exports; // The roots: methods with an export symbol.
     MethodList kept;    // The back end compiles these even if nothing calls them.
     VECTOR(EntryPoint) entry_points;
+    const char *c_header; // The text that declares them.
     TypeList constructed;
     VECTOR(Selector *) selectors;
     uint32_t thread_statics_size;

@@ -19,18 +19,26 @@ static void run_main(void *context) {
     launch->status = pencil_main(launch->argument_count, launch->arguments);
 }
 
-void runtime_run(int argument_count, char **arguments) {
+Thread *runtime_initialize(void) {
     check_processor(pencil_image.cpu_level);
     Thread *thread = calloc(1, THREAD_STATICS_OFFSET + (size_t)pencil_image.thread_statics_size);
     if (!thread || !collector_initialize()) {
         write_error("Out of memory.\n");
         platform_abort();
     }
+    collector_add_thread(thread);
+    return thread;
+}
+
+int32_t runtime_call_main(Thread *thread, int argument_count, char **arguments) {
     Launch launch = {argument_count, arguments, 0};
     thread->stack_base = (uintptr_t)&launch;
-    collector_add_thread(thread);
     thread_enter(thread, run_main, &launch);
-    platform_exit(launch.status);
+    return launch.status;
+}
+
+void runtime_run(int argument_count, char **arguments) {
+    platform_exit(runtime_call_main(runtime_initialize(), argument_count, arguments));
 }
 
 void pencil_exit(int32_t status) { platform_exit(status); }

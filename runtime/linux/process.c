@@ -1,4 +1,6 @@
 // The process on Linux: its start and end, its signals and its stack.
+#include "runtime/linux/process.h"
+
 #include "runtime/faults.h"
 #include "runtime/heap.h"
 #include "runtime/linux/signals.h"
@@ -17,7 +19,6 @@
 
 enum { ABORT_STATUS = 128 + SIGABRT, USUAL_STACK_SIZE = 8 << 20 };
 
-__attribute__((visibility("hidden"))) void pencil_relocate(void);
 int linux_main(int argument_count, char **arguments);
 
 typedef struct Fault {
@@ -39,7 +40,7 @@ static void handle_in_thread(void *context) {
     abort_at_fault(&fault->registers);
 }
 
-static void on_fault(int number, siginfo_t *details, void *context) {
+void handle_fault(int number, siginfo_t *details, void *context) {
     (void)number;
     greg_t *saved = ((ucontext_t *)context)->uc_mcontext.gregs;
     // The kernel reports zero for an address that is not canonical.
@@ -55,13 +56,26 @@ static void on_fault(int number, siginfo_t *details, void *context) {
     saved[REG_RBP] = (greg_t)fault.registers.rbp;
 }
 
+void catch_faults(void (*handler)(int, siginfo_t *, void *)) {
+    struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigfillset(&action.sa_mask); // A thread must not be stopped while it is off its own stack.
+    sigaction(SIGSEGV, &action, NULL);
+}
+
+bool pass_signal_on(const struct sigaction *action, int number, siginfo_t *details, void *context) {
+    if (action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN) return false;
+    if (action->sa_flags & SA_SIGINFO)
+        action->sa_sigaction(number, details, context);
+    else
+        action->sa_handler(number);
+    return true;
+}
+
 // Managed code runs on the process's own stack, as on dotnet, so `ulimit -s` sets its size.
 int linux_main(int argument_count, char **arguments) {
     pencil_relocate();
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
-    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    sigfillset(&action.sa_mask); // A thread must not be stopped while it is off its own stack.
-    sigaction(SIGSEGV, &action, NULL);
+    catch_faults(handle_fault);
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     runtime_run(argument_count, arguments);
 }

@@ -1,6 +1,7 @@
 // Stops threads for a collection: one that runs managed code by a signal, and one in native code by barring its return.
 #include "runtime/allocation.h"
 #include "runtime/heap.h"
+#include "runtime/linux/process.h"
 #include "runtime/linux/threads.h"
 #include "runtime/marking.h"
 #include "runtime/platform.h"
@@ -16,6 +17,7 @@ enum { SPINS_BEFORE_SLEEP = 200 };
 static pthread_key_t thread_key;
 static int awaited_count; // Of the threads that have been asked to stop, and have not yet.
 static int release_count;
+static struct sigaction earlier_action; // In a library: the host's, or another library's.
 
 void futex_wait(const int *word, int expected, int32_t milliseconds) {
     int saved_errno = errno;
@@ -61,7 +63,7 @@ Thread *find_thread(void) { return pthread_getspecific(thread_key); }
 
 // The kernel has put every register on the thread's stack, vector registers too, from `context` up.
 static void on_stop_signal(int number, siginfo_t *details, void *context) {
-    (void)number, (void)details;
+    pass_signal_on(&earlier_action, number, details, context); // Signals merge, so one may be meant for both.
     Thread *thread = find_thread();
     if (!thread || read_word(&linux_thread(thread)->mode) != THREAD_ASKED) return;
     if (thread->is_busy) {
@@ -131,5 +133,6 @@ void adopt_thread(Thread *thread) {
 
 void stopping_initialize(void (*detach)(void *thread)) {
     struct sigaction action = {.sa_sigaction = on_stop_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigaction(STOP_SIGNAL, NULL, &earlier_action);
     if (pthread_key_create(&thread_key, detach) || sigaction(STOP_SIGNAL, &action, NULL)) platform_abort();
 }

@@ -1,0 +1,16 @@
+// What the start of a library shares with that of an executable.
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+
+#pragma GCC visibility push(hidden)
+
+void pencil_relocate(void);
+// Turns a null reference into its exception, and ends the process after any other fault.
+void handle_fault(int number, siginfo_t *details, void *context);
+void catch_faults(void (*handler)(int, siginfo_t *, void *));
+// Runs a handler that the process had before. Gives false if the action is not a function.
+bool pass_signal_on(const struct sigaction *action, int number, siginfo_t *details, void *context);
+
+#pragma GCC visibility pop
