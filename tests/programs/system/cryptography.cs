@@ -37,7 +37,9 @@ foreach (RSAEncryptionPadding padding in new[] { RSAEncryptionPadding.Pkcs1, RSA
     Show(rsa.Decrypt(rsaPublic.Encrypt(data, padding), padding));
 Fails(() => rsa.Decrypt(new byte[128], RSAEncryptionPadding.OaepSHA1));
 Fails(() => rsaPublic.ExportPkcs8PrivateKey());
-Fails(() => RSA.Create(rsa.ExportParameters(true) with { Modulus = [.. key, .. key, .. key, .. key[..31], 1] }));
+RSAParameters damaged = rsa.ExportParameters(true);
+damaged.Modulus![^1] ^= 2;
+Fails(() => RSA.Create(damaged));
 
 using ECDsa signer = ECDsa.Create(new ECParameters { Curve = ECCurve.NamedCurves.nistP256, D = key });
 ECParameters numbers = signer.ExportExplicitParameters(true);
