@@ -11,6 +11,7 @@ typedef struct BackendOptions {
     bool prefers_size;
     bool records_positions;          // Fills in Code.positions.
     const MachineObserver *observer; // Or null.
+    uint32_t tail_call_room;         // write_executable sets it: see tail_call_room in code.h.
 } BackendOptions;
 
 // The embedded runtime, parsed. It lives in the given arena.

@@ -5,6 +5,7 @@ Code *generate_code(Function *function, const BackendOptions *options, Arena *sc
                        .function = function,
                        .has_v3 = function->program->cpu_level == CPU_X86_64_V3,
                        .prefers_size = options->prefers_size,
+                       .tail_call_room = options->tail_call_room,
                        .records_positions = options->records_positions};
     const MachineObserver *observer = options->observer;
     build_machine_blocks(&machine);

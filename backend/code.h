@@ -72,3 +72,7 @@ typedef struct Code {
 // The result lives in the function's arena. Its fixups name only helpers, what the IR mentions, and the `initializer`
 // of a type in a check_init.
 Code *generate_code(Function *function, const BackendOptions *options, Arena *scratch);
+
+// The most stack for arguments that a tail call among these methods needs, if that is more than its own function is
+// given. Otherwise zero. Every call then leaves that much, so that any tail call can be a jump.
+uint32_t tail_call_room(const MethodList *methods);

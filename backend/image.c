@@ -28,7 +28,9 @@ static void generate_one(void *context, uint32_t index, Arena *scratch) {
 
 static void link_methods(Linker *linker, const BackendOptions *options) {
     const MethodList *methods = &linker->kept->methods;
-    Generation generation = {options, methods, NEW_ARRAY(linker->arena, Code *, methods->count),
+    BackendOptions with_room = *options;
+    with_room.tail_call_room = tail_call_room(methods);
+    Generation generation = {&with_room, methods, NEW_ARRAY(linker->arena, Code *, methods->count),
                              NEW_ARRAY(linker->arena, const SourceMap *, methods->count)};
     parallel_for(options->thread_count, methods->count, generate_one, &generation);
     FOR_EACH (method, methods) {

@@ -147,6 +147,7 @@ typedef struct Machine {
     Function *function;
     Graph *graph;
     bool has_v3, prefers_size, has_handlers, records_positions;
+    uint32_t tail_call_room;
     bool has_wide_vectors;       // Some variable takes 32 bytes.
     MachineBlock **blocks;       // By the id of the IR's block.
     MachineBlockList order;      // Each after its dominators, with loops in one piece and cold blocks last.

@@ -57,7 +57,8 @@ void locate_parameters(Selection *selection) {
         variable->home = incoming_argument(&convention, parameter);
         variable->block = machine->order.items[0];
     }
-    selection->incoming_size = convention.stack_size;
+    selection->incoming_size =
+        convention.stack_size > machine->tail_call_room ? convention.stack_size : machine->tail_call_room;
 }
 
 static bool must_clean(const Selection *selection, const Location *variable) {
@@ -140,6 +141,27 @@ static const Instruction *next_real_instruction(const Instruction *instruction) 
     return instruction;
 }
 
+static uint32_t stack_for(Location *const *arguments, uint32_t count) {
+    Convention convention = {0};
+    for (uint32_t i = 0; i < count; i++) next_argument(&convention, arguments[i]->storage);
+    return convention.stack_size;
+}
+
+uint32_t tail_call_room(const MethodList *methods) {
+    uint32_t room = 0;
+    FOR_EACH (method, methods) {
+        const LocationList *parameters = &method->body->parameters;
+        FOR_EACH (block, &method->body->blocks) {
+            if (block->last->op != OP_RETURN) continue;
+            const Instruction *call = block->last->previous;
+            while (call && call->op == OP_NOP) call = call->previous;
+            uint32_t size = call && call->is_tail_call ? stack_for(call->sources, argument_count(call)) : 0;
+            if (size > room && size > stack_for(parameters->items, parameters->count)) room = size;
+        }
+    }
+    return room;
+}
+
 // The caller pops arguments, so the callee's must fit where this function's are.
 static bool can_reuse_frame(const Selection *selection, const Instruction *call) {
     const Instruction *next = next_real_instruction(call);
@@ -147,12 +169,9 @@ static bool can_reuse_frame(const Selection *selection, const Instruction *call)
         return false;
     for (uint32_t i = 0; i < next->source_count; i++)
         if (next->sources[i] != result_at(call, i)) return false;
-    Convention convention = {0};
-    for (uint32_t i = 0; i < argument_count(call); i++) {
+    for (uint32_t i = 0; i < argument_count(call); i++)
         if (call->sources[i]->kind == LOCATION_SLOT_ADDRESS) return false;
-        next_argument(&convention, call->sources[i]->storage);
-    }
-    return convention.stack_size <= selection->incoming_size;
+    return stack_for(call->sources, argument_count(call)) <= selection->incoming_size;
 }
 
 static MachineOp call_op(const Selection *selection, const Instruction *call) {
@@ -191,6 +210,9 @@ void select_call(Selection *selection) {
     if (select_privileged(selection)) return;
     const Instruction *call = selection->instruction;
     MachineOp op = call_op(selection, call);
+    Machine *machine = selection->machine;
+    if (op != MACHINE_TAIL_CALL && machine->frame.outgoing_size < machine->tail_call_room)
+        machine->frame.outgoing_size = machine->tail_call_room;
     Binding inputs[MOST_BINDINGS];
     uint32_t input_count = 0;
     Convention convention = {0};

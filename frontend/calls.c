@@ -67,8 +67,8 @@ typedef struct Call {
     bool checks_receiver, is_native;
 } Call;
 
-// Returns whether an argument lies in this frame.
-static bool pop_arguments(Builder *builder, const TypeList *parameters, LocationList *sources) {
+// Returns whether an argument lies in this frame. For a tail call, whose frame goes first, copies are in the heap.
+static bool pop_arguments(Builder *builder, const TypeList *parameters, bool is_tail, LocationList *sources) {
     if (!parameters->count) return false;
     peek(builder, parameters->count - 1);
     // They come off first, so that copying one does not copy those that are borrowed twice.
@@ -77,7 +77,11 @@ static bool pop_arguments(Builder *builder, const TypeList *parameters, Location
     bool uses_frame = false;
     FOR_EACH (type, parameters) {
         Value value = coerce(builder, values[type_index], type);
-        if (!is_spread(type)) {
+        if (!is_spread(type) && is_tail && !(type->flags & (TYPE_IS_BYREF_LIKE | TYPE_IS_NULLABLE))) {
+            value.boxed = type;
+            Location *box = make_box(builder, value).parts[0];
+            PUSH(builder->scratch, sources, emit_offset(builder, box, OBJECT_DATA_OFFSET));
+        } else if (!is_spread(type)) {
             PUSH(builder->scratch, sources, address_of_copy(builder, value, type));
             uses_frame = true;
         }
@@ -101,7 +105,7 @@ static Value extend_native_result(Builder *builder, Value result, Type *type) {
 static void emit_call(Builder *builder, Call call) {
     Function *function = builder->function;
     LocationList sources = {0};
-    bool uses_frame = pop_arguments(builder, call.parameters, &sources);
+    bool uses_frame = pop_arguments(builder, call.parameters, call.flags & CALL_TAIL, &sources);
     if (call.checks_receiver && sources.count) emit_null_check(builder, sources.items[0]);
     Type *own_result = builder->method->result;
     bool has_same_result =
