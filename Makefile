@@ -74,7 +74,7 @@ build/examples/%.dll: examples/%.cs tools/csc
 $(patsubst %.cs,build/%,$(wildcard examples/*.cs)): %: %.dll build/pencil
 	build/pencil build $< -o $@
 
-include bench/rules.mk
+include bench/rules.mk packaging/rules.mk
 
 # The tests.
 
@@ -108,7 +108,7 @@ format:
 	@black --quiet --line-length 120 $(PYTHON_FILES)
 
 lint-scripts:
-	@shellcheck .ci/run tools/csc tools/list-imports tools/setup
+	@shellcheck .ci/run tools/csc tools/list-imports tools/setup $(wildcard packaging/make-* packaging/*.bash)
 	@for folder in tests bench; do \
 	    MYPYPATH=tests:bench mypy --strict --no-error-summary --cache-dir build/lint/mypy-$$folder --scripts-are-modules \
 	        $$(printf '%s\n' $(PYTHON_FILES) | grep ^$$folder/) || exit 1; \

@@ -35,6 +35,17 @@ static Buffer make_rule(Arena *arena, const char *output, const StringList *inpu
     return rule;
 }
 
+// The program loads them from its own folder.
+static void copy_native_libraries(const Options *options, Diagnostics *diagnostics) {
+    FOR_EACH (path, &options->native_libraries) {
+        Arena scratch = {0};
+        Buffer contents = {.arena = &scratch};
+        const char *copy = arena_format(&scratch, "%s%s", folder_of(&scratch, options->output), basename(path));
+        if (read_whole_file(path, &contents, diagnostics)) update_file(copy, &contents, 0777, diagnostics);
+        arena_free(&scratch);
+    }
+}
+
 static void write_outputs(Compilation *compilation) {
     const Options *options = compilation->options;
     Diagnostics *diagnostics = compilation->diagnostics;
@@ -43,6 +54,7 @@ static void write_outputs(Compilation *compilation) {
     StagedFile header = stage_header(compilation);
     mode_t mode = options->emit == EMIT_OBJECT ? 0666 : 0777;
     StagedFile executable = stage_file(options->output, &compilation->executable, mode, diagnostics);
+    if (executable.temporary) copy_native_libraries(options, diagnostics);
     if (options->depfile) {
         Buffer rule = make_rule(&compilation->arena, options->output, &inputs);
         StagedFile depfile = stage_file(options->depfile, &rule, 0666, diagnostics);

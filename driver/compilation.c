@@ -1,9 +1,9 @@
 #include "driver/compilation.h"
 
 #include <stdio.h>
-#include <time.h>
 
 #include "driver/files.h"
+#include "driver/progress.h"
 #include "driver/statistics.h"
 #include "frontend/inspect.h"
 
@@ -95,17 +95,16 @@ static void generate(Compilation *compilation) {
     if (failure) report_error(compilation->diagnostics, "%s: %s", options->input, failure);
 }
 
-static double now_in_seconds(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 bool compile_through(Compilation *compilation, Phase last) {
     static void (*const phases[PHASE_COUNT])(Compilation *) = {open_input, reach, optimize, generate};
+    static const char *const activities[PHASE_COUNT] = {"opening assemblies", "finding what the program reaches",
+                                                        "optimising", "generating code"};
     for (; compilation->next_phase <= last && !compilation->diagnostics->error; compilation->next_phase++) {
         double start = now_in_seconds();
+        Progress progress;
+        progress_start(&progress, activities[compilation->next_phase], compilation->options->start_time);
         phases[compilation->next_phase](compilation);
+        progress_stop(&progress);
         compilation->seconds[compilation->next_phase] = now_in_seconds() - start;
     }
     return !compilation->diagnostics->error;
@@ -113,7 +112,8 @@ bool compile_through(Compilation *compilation, Phase last) {
 
 StringList files_read(Compilation *compilation) {
     StringList files = frontend_files(compilation->frontend);
-    FOR_EACH (source, &compilation->options->sources) PUSH(&compilation->arena, &files, source);
+    FOR_EACH (path, &compilation->options->sources) PUSH(&compilation->arena, &files, path);
+    FOR_EACH (path, &compilation->options->native_libraries) PUSH(&compilation->arena, &files, path);
     return files;
 }
 

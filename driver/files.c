@@ -10,6 +10,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+bool check_regular_file(const char *path, size_t most_bytes, Diagnostics *diagnostics) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        report_error(diagnostics, "%s: %s", path, strerror(errno));
+    else if (!S_ISREG(status.st_mode))
+        report_error(diagnostics, "%s: it is not a regular file", path);
+    else if ((size_t)status.st_size > most_bytes)
+        report_error(diagnostics, "%s: it is over %zu MB", path, most_bytes >> 20);
+    return !diagnostics->error;
+}
+
 bool read_whole_file(const char *path, Buffer *contents, Diagnostics *diagnostics) {
     FILE *file = fopen(path, "rb");
     char chunk[BUFSIZ];
@@ -126,5 +137,15 @@ void write_report(const char *path, const Buffer *contents, Diagnostics *diagnos
         return;
     }
     StagedFile file = stage_file(path, contents, 0666, diagnostics);
+    commit_file(&file, diagnostics);
+}
+
+void update_file(const char *path, const Buffer *contents, mode_t mode, Diagnostics *diagnostics) {
+    Diagnostics unread = {.arena = diagnostics->arena};
+    Buffer old = {.arena = diagnostics->arena};
+    if (check_regular_file(path, contents->size, &unread) && read_whole_file(path, &old, &unread) &&
+        old.size == contents->size && memcmp(buffer_text(&old), buffer_text(contents), old.size) == 0)
+        return;
+    StagedFile file = stage_file(path, contents, mode, diagnostics);
     commit_file(&file, diagnostics);
 }

@@ -6,10 +6,14 @@
 #include "base/buffer.h"
 #include "base/diagnostics.h"
 
+// It is an error if the file is missing or larger, or is a folder, a device or a pipe.
+bool check_regular_file(const char *path, size_t most_bytes, Diagnostics *diagnostics);
 bool read_whole_file(const char *path, Buffer *contents, Diagnostics *diagnostics);
 
 // Writes the file whole or not at all. A null path means standard output.
 void write_report(const char *path, const Buffer *contents, Diagnostics *diagnostics);
+// Likewise, but a file that has these contents already is left alone. `mode` is reduced by the umask.
+void update_file(const char *path, const Buffer *contents, mode_t mode, Diagnostics *diagnostics);
 
 // With its final slash, or "./".
 const char *folder_of(Arena *arena, const char *path);

@@ -27,6 +27,18 @@ static int run_command(Options *options, Diagnostics *diagnostics) {
     return diagnostics->error ? EXIT_BAD_INPUT : status;
 }
 
+// An error stands alone, unless the warnings are its cause.
+static void print_diagnostics(const Options *options, Diagnostics *diagnostics) {
+    if (diagnostics->error) diagnostics->error = in_terms_of_input(options, diagnostics->error, diagnostics->arena);
+    if (diagnostics->error && !options->is_strict) diagnostics->warnings.count = 0;
+    if (options->project) {
+        print_for_msbuild(options->project, diagnostics);
+        return;
+    }
+    print_warnings(diagnostics);
+    if (diagnostics->error) print_error(diagnostics->error);
+}
+
 int main(int count, char **arguments) {
     signal(SIGXFSZ, SIG_IGN); // A write past the limit on file size then fails, and its file can be removed.
     Arena arena = {0};
@@ -34,9 +46,7 @@ int main(int count, char **arguments) {
     Options options;
     bool is_parsed = parse_options(count, arguments, &options, &diagnostics);
     int status = is_parsed ? run_command(&options, &diagnostics) : EXIT_BAD_USAGE;
-    // An error stands alone, unless the warnings are its cause.
-    if (!diagnostics.error || options.is_strict) print_warnings(&diagnostics);
-    if (diagnostics.error) print_error(in_terms_of_input(&options, diagnostics.error, &arena));
+    print_diagnostics(&options, &diagnostics);
     arena_free(&arena);
     return status;
 }

@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver/files.h"
 #include "driver/nearest.h"
+#include "driver/progress.h"
 
 enum { MOST_THREADS = 1024 };
 
@@ -90,7 +92,17 @@ static void apply_flag(Options *options, const FlagInfo *flag, const char *value
         options->command = COMMAND_HELP;
         break;
     case 'o': options->output = value; break;
-    case 'O': options->level = choose(flag, value, diagnostics); break;
+    case 'O':
+        options->has_level = true;
+        options->level = choose(flag, value, diagnostics);
+        break;
+    case 'c': options->configuration = value; break;
+    case 'p':
+        if (!strchr(value, '=')) report_error(diagnostics, "-p takes NAME=VALUE, not '%s'", value);
+        PUSH(diagnostics->arena, &options->properties, value + (*value == ':'));
+        break;
+    case FLAG_KEEP: PUSH(diagnostics->arena, &options->descriptors, value); break;
+    case FLAG_MSBUILD: options->msbuild_notes = value; break;
     case 'g': options->writes_debug_info = true; break;
     case 'r': PUSH(diagnostics->arena, &options->references, value); break;
     case 'j': options->thread_count = parse_thread_count(value, diagnostics); break;
@@ -107,7 +119,10 @@ static void apply_flag(Options *options, const FlagInfo *flag, const char *value
     case FLAG_VERIFY: options->verify = true; break;
     case FLAG_VERIFY_TEXT: options->verifies_text = true; break;
     case FLAG_STATS: options->shows_statistics = true; break;
-    case FLAG_TARGET: options->platform = choose(flag, value, diagnostics); break;
+    case FLAG_TARGET:
+        options->has_platform = true;
+        options->platform = choose(flag, value, diagnostics);
+        break;
     case FLAG_EMIT: options->emit = choose(flag, value, diagnostics); break;
     case FLAG_FORMAT: options->format = choose(flag, value, diagnostics); break;
     case FLAG_DIFF: options->shows_diff = true; break;
@@ -204,9 +219,19 @@ static const char *take_operand(Command command, StringList *operands, const cha
     return *operands->items++;
 }
 
+// The one operand of `pencil why` is its pattern, unless it is plainly a file.
+static bool lacks_input(Command command, const StringList *operands) {
+    if (command != COMMAND_WHY || operands->count != 1) return !operands->count;
+    const char *word = operands->items[0];
+    return !strchr(word, '/') && !has_extension(word, ".dll") && !has_extension(word, ".cs");
+}
+
 static void apply_operands(Options *options, StringList operands, Diagnostics *diagnostics) {
     Command command = options->command;
-    if (command_compiles(command)) options->input = take_operand(command, &operands, "a program", diagnostics);
+    if (command_compiles(command) && lacks_input(command, &operands))
+        options->input = ".";
+    else if (command_compiles(command))
+        options->input = take_operand(command, &operands, "a program", diagnostics);
     if (command == COMMAND_OPT) options->input = take_operand(command, &operands, "a file of IR text", diagnostics);
     if (command == COMMAND_WHY)
         options->pattern = take_operand(command, &operands, "a part of the name of a method or type", diagnostics);
@@ -230,11 +255,19 @@ bool parse_options(int count, char **arguments, Options *options, Diagnostics *d
     }
     options->command = parse_command(arguments[1], diagnostics);
     apply_operands(options, parse_flags(count - 1, arguments + 1, options, diagnostics), diagnostics);
-    if (!options->has_cpu_level)
-        options->cpu_level = options->platform == PLATFORM_LINUX ? CPU_X86_64_V3 : CPU_BASELINE;
+    options->start_time = now_in_seconds();
     if (options->shows_diff && options->format == VIEW_DOT)
         report_error(diagnostics, "a graph cannot show --diff; --format html has both");
-    if (options->emit != EMIT_EXECUTABLE && options->platform != PLATFORM_LINUX)
-        report_error(diagnostics, "--emit makes libraries for Linux only, not for a kernel's --target");
+    check_output_kind(options, diagnostics);
     return !diagnostics->error;
+}
+
+void check_output_kind(const Options *options, Diagnostics *diagnostics) {
+    if (options->emit != EMIT_EXECUTABLE && options->platform != PLATFORM_LINUX)
+        report_error(diagnostics, "--emit makes libraries for Linux only, not for a kernel");
+}
+
+const char *configuration_of(const Options *options) {
+    if (options->configuration) return options->configuration;
+    return options->writes_debug_info && options->level == OPTIMIZE_NONE ? "Debug" : "Release";
 }

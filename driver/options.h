@@ -16,6 +16,11 @@
 typedef enum ViewFormat { VIEW_TEXT, VIEW_DOT, VIEW_HTML } ViewFormat;
 typedef enum Emit { EMIT_EXECUTABLE, EMIT_OBJECT, EMIT_SHARED } Emit;
 
+typedef struct Switch {
+    const char *name, *value;
+} Switch;
+typedef VECTOR(Switch) SwitchList;
+
 typedef struct Options {
     Command command;
     Command topic; // Of the help.
@@ -24,14 +29,19 @@ typedef struct Options {
     const char *framework;        // Or null.
     const char *pattern, *after;  // Either may be null.
     StringList references, disabled, passes;
-    StringList arguments; // For the program that is run.
+    const char *configuration; // Or null.
+    StringList properties;     // For MSBuild, as NAME=VALUE.
+    StringList descriptors;    // Files that say what reflection needs.
+    const char *msbuild_notes; // Set if MSBuild has started pencil.
+    StringList arguments;      // For the program that is run.
     OptimizationLevel level;
     CpuLevel cpu_level;
     Platform platform;
     Emit emit;
     ViewFormat format;
     uint32_t thread_count;
-    bool has_cpu_level, has_step_limit;
+    double start_time; // As now_in_seconds gives it.
+    bool has_level, has_platform, has_cpu_level, has_step_limit;
     uint64_t step_limit; // Of --bisect.
     bool writes_debug_info, uses_debugger;
     bool strip, is_strict, verify, verifies_text, shows_statistics, shows_remarks, shows_diff;
@@ -40,9 +50,17 @@ typedef struct Options {
     const char *assembly; // The input, or what has been made from it.
     const char *name;     // Of the program.
     StringList sources;   // The user's files that the build depends on, besides assemblies.
-    const char *cache;    // The input's folder in the cache, if it has needed one.
+    const char *project;  // The one that MSBuild is building, or null.
+    StringList native_libraries, root_assemblies;
+    SwitchList switches;
+    bool has_app_folder; // The assembly's folder holds the program's other files too.
+    const char *cache;   // The input's folder in the cache, if it has needed one.
     int cache_lock;
 } Options;
 
 // Returns false after a usage error. The options point into the arguments and the diagnostics' arena.
 bool parse_options(int count, char **arguments, Options *options, Diagnostics *diagnostics);
+// Reports an error if the platform cannot have that kind of output. A project may choose the platform.
+void check_output_kind(const Options *options, Diagnostics *diagnostics);
+// MSBuild's. Only a build for the debugger has the C# compiler leave the code unoptimised.
+const char *configuration_of(const Options *options);

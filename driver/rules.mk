@@ -1,4 +1,8 @@
-LIBRARIES += -ljansson
+LIBRARIES += -ljansson -lxml2
+LANGUAGE += $(patsubst -I%,-isystem %,$(shell xml2-config --cflags))
+
+EMBEDDED += notes_targets
+build/embedded/notes_targets.o: driver/input/Pencil.Notes.targets
 
 # The parts of the page that `pencil ir --format html` writes.
 

@@ -22,6 +22,8 @@ static const char *describe_settings(const Options *options, Arena *arena) {
     buffer_format(&text, "%s\n", absolute_path(arena, options->assembly));
     buffer_format(&text, "%s\n", options->framework ? absolute_path(arena, options->framework) : "");
     FOR_EACH (path, &options->references) buffer_format(&text, "-r %s\n", absolute_path(arena, path));
+    FOR_EACH (path, &options->descriptors) buffer_format(&text, "--keep %s\n", absolute_path(arena, path));
+    FOR_EACH (name, &options->root_assemblies) buffer_format(&text, "root %s\n", name);
     FOR_EACH (pass, &options->disabled) buffer_format(&text, "--disable %s\n", pass);
     return buffer_text(&text);
 }
@@ -49,6 +51,23 @@ static void compile(const Options *options, const char *executable, Stamp *stamp
     compilation_finish(&compilation);
 }
 
+// A program looks beside itself for its settings, data and native libraries. A name that is taken stays as it is.
+static void link_app_files(const Options *options, const char *folder, Arena *arena) {
+    StringList present = list_folder(arena, folder);
+    FOR_EACH (name, &present) {
+        const char *path = arena_format(arena, "%s/%s", folder, name);
+        if (access(path, F_OK) != 0) unlink(path);
+    }
+    StringList files = options->native_libraries;
+    const char *home = folder_of(arena, options->assembly);
+    StringList names = list_folder(arena, home);
+    FOR_EACH (name, &names) PUSH(arena, &files, arena_format(arena, "%s%s", home, name));
+    FOR_EACH (path, &files) {
+        const char *link = arena_format(arena, "%s/%s", folder, basename(path));
+        if (symlink(absolute_path(arena, path), link) != 0 && errno != EEXIST) return;
+    }
+}
+
 // Returns null after an error.
 static const char *update_executable(const Options *options, Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
@@ -58,7 +77,9 @@ static const char *update_executable(const Options *options, Diagnostics *diagno
     Stamp stamp = stamp_new(arena, arena_format(arena, "%s.stamp", folder), settings);
     if ((must_compile(options) || !stamp_holds(&stamp)) && make_folder(folder, diagnostics))
         compile(options, executable, &stamp, diagnostics);
-    return diagnostics->error ? NULL : executable;
+    if (diagnostics->error) return NULL;
+    if (options->has_app_folder) link_app_files(options, folder, arena);
+    return executable;
 }
 
 static void become_program(const Options *options, const char *executable, Diagnostics *diagnostics) {

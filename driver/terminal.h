@@ -11,10 +11,16 @@ typedef struct Palette {
     const char *bold, *faint, *red, *green, *yellow, *cyan, *plain;
 } Palette;
 
+#define WIPE_LINE "\r\033[K"
+
 bool is_terminal(FILE *stream);
+// Whether it is a terminal that understands WIPE_LINE.
+bool can_redraw(FILE *stream);
 // A terminal has colour unless NO_COLOR is set or TERM is `dumb`. CLICOLOR_FORCE gives it to any stream but a null one.
 const Palette *palette_for(FILE *stream);
 
 // Both write on standard error. The warnings are then forgotten.
 void print_warnings(Diagnostics *diagnostics);
 void print_error(const char *message);
+// In the form that MSBuild picks out of a tool's output: one line each, with the project and a code.
+void print_for_msbuild(const char *project, const Diagnostics *diagnostics);

@@ -6,19 +6,21 @@
 #include "driver/terminal.h"
 
 const CommandInfo command_table[COMMAND_COUNT] = {
-    [COMMAND_BUILD] = {"build", "INPUT [flags]", "Compile a program into a native executable",
+    [COMMAND_BUILD] = {"build", "[INPUT] [flags]", "Compile a program into a native executable",
+                       "pencil build\n"
                        "pencil build hello.cs\n"
                        "pencil build app.dll -Os --strip -o app\n"
                        "pencil build kernel.cs --target uefi -o BOOTX64.EFI\n"},
-    [COMMAND_RUN] = {"run", "INPUT [flags] [-- ARGS]", "Compile a program if it has changed, and run it",
-                     "pencil run hello.cs -- one two\n"
+    [COMMAND_RUN] = {"run", "[INPUT] [flags] [-- ARGS]", "Compile a program if it has changed, and run it",
+                     "pencil run -- one two\n"
+                     "pencil run hello.cs\n"
                      "pencil run kernel.cs --target multiboot\n"
                      "pencil run hello.cs -O0 --gdb\n"},
-    [COMMAND_IR] = {"ir", "INPUT [flags]", "Show methods at any stage, from CIL to machine code",
+    [COMMAND_IR] = {"ir", "[INPUT] [flags]", "Show methods at any stage, from CIL to machine code",
                     "pencil ir hello.cs --method Account.Deposit --after asm\n"
                     "pencil ir hello.cs --method Deposit --after all --diff\n"
                     "pencil ir hello.cs --format html -o page.html\n"},
-    [COMMAND_WHY] = {"why", "INPUT PATTERN [flags]", "Show the shortest chain of calls that keeps a method or type",
+    [COMMAND_WHY] = {"why", "[INPUT] PATTERN [flags]", "Show the shortest chain of calls that keeps a method or type",
                      "pencil why hello.cs System.Decimal\n"},
     [COMMAND_OPT] = {"opt", "FILE.ir [flags]", "Run passes on IR text",
                      "pencil opt deposit.ir --passes forward,gvn --diff\n"},
@@ -54,10 +56,13 @@ const FlagInfo flag_table[] = {
     {FLAG_TARGET, COMPILING, "--target", "linux|multiboot|uefi", "A Linux program (default), or a kernel"},
     {FLAG_CPU, COMPILING, "--cpu", "baseline|x86-64-v3", "The least processor (default: x86-64-v3 on Linux)"},
     {FLAG_EMIT, COMPILING & ~RUN, "--emit", "exe|obj|shared", "An executable (default), or a library for C"},
+    {'c', COMPILING, "--configuration", "NAME", "MSBuild's (default: Release, or Debug with -g -O0); also -c"},
+    {'p', COMPILING, "--property", "NAME=VALUE", "A property for MSBuild; may repeat; also -p"},
     {'r', COMPILING, "-r", "FILE|DIR", "An assembly that INPUT needs, or a folder of them; may repeat"},
     {FLAG_FRAMEWORK, COMPILING, "--framework", "DIR", "The folder of System.Private.CoreLib.dll"},
     {FLAG_STRICT, COMPILING, "--strict", NULL, "Fail if the program reaches something unsupported"},
     {FLAG_DEPFILE, BUILD, "--depfile", "FILE", "Write a Make rule that lists the files that were read"},
+    {FLAG_MSBUILD, BUILD, "--msbuild", "NOTES", "For the NuGet package: take settings from MSBuild, and report to it"},
     {'j', COMPILING, "-j", "N", "The number of threads (default: one for each processor)"},
     {FLAG_REMARKS, BUILD | RUN | IR, "--remarks", NULL, "Say why calls, checks and allocations stayed"},
     {FLAG_STATS, COMPILING, "--stats", NULL, "Report times, counts and sizes"},
@@ -102,7 +107,9 @@ void print_help(Command command) {
     print_heading("Usage");
     printf("  pencil %s %s\n", is_general ? "COMMAND" : info->name, is_general ? "..." : info->operands);
     if (is_general) print_commands();
-    if (is_general || command_compiles(command)) puts("\nINPUT is a .cs file or an assembly.");
+    if (is_general || command_compiles(command))
+        puts("\nINPUT is a .cs file, a project or its folder, an assembly, or a tool's .nupkg. The default is this "
+             "folder.");
     if (!is_general) print_flags(command);
     print_heading("Examples");
     for (const char *line = info->examples; *line; line = strchr(line, '\n') + 1)

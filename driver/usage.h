@@ -41,6 +41,8 @@ typedef enum Flag {
     FLAG_DIFF,
     FLAG_VERIFY_TEXT,
     FLAG_GDB,
+    FLAG_KEEP,
+    FLAG_MSBUILD,
 } Flag;
 
 typedef struct FlagInfo {

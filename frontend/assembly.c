@@ -5,12 +5,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <nettle/sha1.h>
+#include <stdlib.h>
 #include <strings.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "frontend/framework.h"
 #include "frontend/metal-assembly.h"
+#include "ir/listing.h"
 
 static const Token manifest = (uint32_t)TABLE_ASSEMBLY << 24 | 1;
 
@@ -57,6 +60,23 @@ static bool wraps_exceptions(const Metadata *metadata) {
     return cursor_u8(&arguments) != 0;
 }
 
+// The attribute's text is like ".NETCoreApp,Version=v8.0". Returns null, or why the assembly is of no use.
+static const char *check_target_framework(const Assembly *assembly) {
+    static const char *const families[] = {".NETCoreApp,", ".NETStandard,", ".NETFramework,", ".NETPortable,"};
+    Arena *arena = assembly->frontend->arena;
+    Cursor arguments;
+    if (!metadata_attribute(&assembly->metadata, manifest, "TargetFrameworkAttribute", &arguments)) return NULL;
+    Cursor text = cursor_blob(&arguments);
+    const char *name = printable(arena, arena_format(arena, "%.*s", (int)text.size, text.bytes));
+    const char *version = strstr(name, "=v");
+    if (!version) return NULL;
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        if (!strncasecmp(name, families[i], strlen(families[i])) && strtol(version + 2, NULL, 10) <= FRAMEWORK_VERSION)
+            return NULL;
+    return arena_format(arena, "it is built for %s, and pencil compiles for .NET %d and what runs on that", name,
+                        FRAMEWORK_VERSION);
+}
+
 static const char *read_assembly(Assembly *assembly, Cursor bytes) {
     Metadata *metadata = &assembly->metadata;
     const char *fault = pe_read(&assembly->pe, bytes);
@@ -65,7 +85,7 @@ static const char *read_assembly(Assembly *assembly, Cursor bytes) {
     if (!metadata_row_count(metadata, TABLE_ASSEMBLY)) return "it is a module with no manifest, not an assembly";
     if (metadata_attribute(metadata, manifest, "ReferenceAssemblyAttribute", NULL))
         return "it is a reference assembly, which has no code. Give the one from the build's output folder";
-    return NULL;
+    return assembly->is_library ? NULL : check_target_framework(assembly);
 }
 
 Assembly *assembly_from_bytes(Frontend *frontend, const char *path, Cursor bytes, bool is_library) {

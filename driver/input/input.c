@@ -3,22 +3,59 @@
 #include <string.h>
 
 #include "driver/files.h"
+#include "driver/input/app-files.h"
 #include "driver/input/cache.h"
+#include "driver/input/notes.h"
+#include "driver/input/project.h"
 #include "driver/input/source-file.h"
+#include "driver/input/tool-package.h"
 
+// A project's folder often has the program's name, and the output then goes inside it.
 static const char *default_output(const Options *options, Arena *arena) {
     static const char *const extensions[] = {[EMIT_EXECUTABLE] = "", [EMIT_OBJECT] = ".o", [EMIT_SHARED] = ".so"};
-    return arena_format(arena, "%s%s", options->name, extensions[options->emit]);
+    const char *name = arena_format(arena, "%s%s", options->name, extensions[options->emit]);
+    bool is_home = is_folder(name) && is_same_file(name, folder_of(arena, options->input), arena);
+    return is_home ? arena_format(arena, "%s/%s", name, name) : name;
+}
+
+static void find_assembly(Options *options, Diagnostics *diagnostics) {
+    const char *input = options->input;
+    options->assembly = input;
+    options->name = stem_of(diagnostics->arena, input);
+    bool is_source = has_extension(input, ".cs");
+    if (is_project_file(input) || (is_source && (options->properties.count || has_directives(input, diagnostics))))
+        build_project(options, diagnostics);
+    else if (is_source)
+        compile_source_file(options, diagnostics);
+    else if (options->properties.count || options->configuration)
+        report_error(diagnostics, "%s: it is compiled already, so -c and -p do not apply", input);
+    else if (has_extension(input, ".nupkg"))
+        unpack_tool(options, diagnostics);
+    else if (has_extension(input, ".sln") || has_extension(input, ".slnx"))
+        report_error(diagnostics, "%s: it is a solution. Name the project that has Main", input);
+}
+
+static void take_msbuild_notes(Options *options, Diagnostics *diagnostics) {
+    Notes notes = read_notes(options->msbuild_notes, diagnostics);
+    Stamp unused = {.arena = diagnostics->arena};
+    ProjectFiles files = {.stamp = &unused};
+    options->project = note_value(diagnostics->arena, &notes, "Project");
+    read_project_files(&files, options->project, &(Diagnostics){.arena = diagnostics->arena});
+    apply_notes(options, &notes, &files, diagnostics);
 }
 
 bool prepare_input(Options *options, Diagnostics *diagnostics) {
-    options->assembly = options->input;
-    options->name = stem_of(diagnostics->arena, options->input);
-    if (has_extension(options->input, ".cs")) compile_source_file(options, diagnostics);
-    if (options->command == COMMAND_RUN && !diagnostics->error) open_cache(options, diagnostics);
+    if (is_folder(options->input)) options->input = find_project(options->input, diagnostics);
+    if (!diagnostics->error) find_assembly(options, diagnostics);
+    if (!diagnostics->error && options->msbuild_notes) take_msbuild_notes(options, diagnostics);
+    if (!diagnostics->error) read_app_files(options, diagnostics);
+    if (!options->has_cpu_level)
+        options->cpu_level = options->platform == PLATFORM_LINUX ? CPU_X86_64_V3 : CPU_BASELINE;
+    check_output_kind(options, diagnostics);
+    if (diagnostics->error) return false;
     if (options->command == COMMAND_BUILD && !options->output)
         options->output = default_output(options, diagnostics->arena);
-    return !diagnostics->error;
+    return options->command != COMMAND_RUN || open_cache(options, diagnostics);
 }
 
 const char *in_terms_of_input(const Options *options, const char *message, Arena *arena) {

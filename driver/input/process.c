@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "driver/progress.h"
+
 void add_arguments(Arena *arena, StringList *arguments, ...) {
     va_list rest;
     va_start(rest, arguments);
@@ -43,15 +45,18 @@ static int spawn_dotnet(Arena *arena, const StringList *arguments, int log, pid_
 }
 
 // The output goes to a file in memory: a pipe would stay open for as long as the build servers that the SDK leaves.
-bool run_dotnet(const char *input, const StringList *arguments, Buffer *output, Diagnostics *diagnostics) {
+bool run_dotnet(const Options *options, const StringList *arguments, Buffer *output, Diagnostics *diagnostics) {
     int log = memfd_create("dotnet", MFD_CLOEXEC);
     pid_t child = 0;
     int fault = log < 0 ? errno : spawn_dotnet(diagnostics->arena, arguments, log, &child);
     if (fault)
-        report_error(diagnostics, "%s: it needs the .NET 10 SDK, but 'dotnet' cannot be run: %s", input,
+        report_error(diagnostics, "%s: it needs the .NET 10 SDK, but 'dotnet' cannot be run: %s", options->input,
                      strerror(fault));
     int status = -1;
+    Progress progress;
+    progress_start(&progress, "compiling with the .NET SDK", options->start_time);
     while (!fault && waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+    progress_stop(&progress);
     char chunk[BUFSIZ];
     for (ssize_t size, offset = 0; (size = pread(log, chunk, sizeof chunk, offset)) > 0; offset += size)
         buffer_append(output, chunk, (size_t)size);

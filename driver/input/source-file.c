@@ -1,15 +1,15 @@
 #include "driver/input/source-file.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "driver/files.h"
 #include "driver/input/cache.h"
 #include "driver/input/process.h"
 #include "driver/input/stamp.h"
 #include "frontend/metal-assembly.h"
+
+enum { LARGEST_FILE = 256 << 20 };
 
 static const char implicit_usings[] = "global using System;\n"
                                       "global using System.Collections.Generic;\n"
@@ -37,7 +37,7 @@ static const char *find_sdk(Job *job) {
     Buffer listing = {.arena = job->arena};
     StringList arguments = {0};
     PUSH(job->arena, &arguments, "--list-sdks");
-    run_dotnet(job->options->input, &arguments, &listing, job->diagnostics);
+    run_dotnet(job->options, &arguments, &listing, job->diagnostics);
     const char *newest = NULL;
     for (char *line, *rest = (char *)listing.bytes; (line = strsep(&rest, "\n"));) {
         char version[64];
@@ -115,25 +115,35 @@ static void compose_command(Job *job, bool is_for_debugging) {
 static void run_compiler(Job *job) {
     const char *input = job->options->input;
     Buffer messages = {.arena = job->arena};
-    bool is_compiled = run_dotnet(input, &job->arguments, &messages, job->diagnostics);
+    bool is_compiled = run_dotnet(job->options, &job->arguments, &messages, job->diagnostics);
     if (!is_compiled && strstr(buffer_text(&messages), "CS5001")) {
         messages = (Buffer){.arena = job->arena};
         PUSH(job->arena, &job->arguments, "-target:library");
-        is_compiled = run_dotnet(input, &job->arguments, &messages, job->diagnostics);
+        is_compiled = run_dotnet(job->options, &job->arguments, &messages, job->diagnostics);
     }
     fputs(buffer_text(&messages), stderr);
     if (!is_compiled) report_error(job->diagnostics, "%s: the C# compiler failed", input);
 }
 
+bool has_directives(const char *path, Diagnostics *diagnostics) {
+    Buffer bytes = {.arena = diagnostics->arena};
+    if (check_regular_file(path, LARGEST_FILE, diagnostics)) read_whole_file(path, &bytes, diagnostics);
+    bool starts_line = true;
+    bool follows_hash = false;
+    for (size_t i = 0; i < bytes.size; i++) {
+        uint8_t byte = bytes.bytes[i];
+        if (!byte || byte > '~') continue; // So a byte order mark and UTF-16 make no difference.
+        if (follows_hash && byte == ':') return true;
+        follows_hash = starts_line && byte == '#';
+        starts_line = byte == '\n' || (starts_line && byte <= ' ');
+    }
+    return false;
+}
+
 void compile_source_file(Options *options, Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
-    struct stat status;
-    if (stat(options->input, &status) != 0)
-        report_error(diagnostics, "%s: %s", options->input, strerror(errno));
-    else if (!S_ISREG(status.st_mode))
-        report_error(diagnostics, "%s: it is not a regular file", options->input);
-    if (diagnostics->error || !open_cache(options, diagnostics)) return;
-    bool is_for_debugging = options->writes_debug_info && options->level == OPTIMIZE_NONE;
+    if (!check_regular_file(options->input, LARGEST_FILE, diagnostics) || !open_cache(options, diagnostics)) return;
+    bool is_for_debugging = strcasecmp(configuration_of(options), "Debug") == 0;
     const char *folder = arena_format(arena, "%s/%s", options->cache, is_for_debugging ? "Debug" : "Release");
     options->assembly = arena_format(arena, "%s/%s.dll", folder, options->name);
     PUSH(arena, &options->sources, options->input);

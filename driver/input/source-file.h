@@ -4,5 +4,7 @@
 
 #include "driver/options.h"
 
+// Whether a line starts with `#:`, as in `#:package`. Such a file is a project in itself, and needs MSBuild.
+bool has_directives(const char *path, Diagnostics *diagnostics);
 // Sets the options' assembly. The compiler's messages go to standard error as they are.
 void compile_source_file(Options *options, Diagnostics *diagnostics);

@@ -81,3 +81,13 @@ def test_each_optional_pass_can_be_disabled(folder: Path) -> None:
     for name in optional:
         pencil(folder, "build", place_hello(folder), "--verify", "--disable", name)
         assert output_of(folder / "hello") == "hello\n", name
+
+
+def test_ninja_understands_the_depfile(folder: Path) -> None:
+    assembly = place_hello(folder / "a b")
+    command = f"{PENCIL} build 'a b/hello.dll' -O0 -o app --depfile app.d"
+    (folder / "build.ninja").write_text(f"rule pencil\n command = {command}\n depfile = app.d\nbuild app: pencil\n")
+    must(["ninja"], folder)
+    assert "no work to do" in must(["ninja", "-n"], folder).stdout
+    os.utime(assembly, (0, (folder / "app").stat().st_mtime + 1))
+    assert "no work to do" not in must(["ninja", "-n"], folder).stdout

@@ -48,6 +48,7 @@ def test_bad_usage_exits_with_2(folder: Path) -> None:
         "run a.dll --emit shared": "does not take --emit",
         "build a.dll b.dll": "does not expect 'b.dll'",
         "build a.dll --fast": "unknown flag --fast",
+        "build -p Name": "-p takes NAME=VALUE",
         "build a.dll -x": "unknown flag -x",
         "build a.dll -o": "-o needs a value",
         "build a.dll --strip=yes": "--strip takes no value",

@@ -1,4 +1,7 @@
-"""Tests of the command line: each `test_` function of tests/driver/NAME.py, which gets an empty folder."""
+"""Tests of the command line: each `test_` function of tests/driver/NAME.py, which gets an empty folder.
+
+A file whose tests need more than build/pencil names a target for Make in `TARGET`.
+"""
 
 import runpy
 import tempfile
@@ -7,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from .common import TESTS, Failure, Test, name_of
+from .common import PENCIL_TARGET, TESTS, Failure, Test, name_of
 
 
 def check(function: Callable[[Path], None]) -> None:
@@ -20,8 +23,13 @@ def check(function: Callable[[Path], None]) -> None:
 
 def find() -> list[Test]:
     return [
-        Test(f"{name_of(path)}:{name.removeprefix('test_')}", partial(check, function))
+        Test(
+            f"{name_of(path)}:{name.removeprefix('test_')}",
+            partial(check, function),
+            module.get("TARGET", PENCIL_TARGET),
+        )
         for path in sorted(TESTS.glob("driver/*.py"))
-        for name, function in runpy.run_path(str(path)).items()
+        for module in [runpy.run_path(str(path))]
+        for name, function in module.items()
         if name.startswith("test_")
     ]

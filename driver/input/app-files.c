@@ -1,0 +1,154 @@
+#include "driver/input/app-files.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "driver/files.h"
+#include "driver/json.h"
+#include "frontend/framework.h"
+
+enum { LARGEST_FILE = 64 << 20 };
+
+// The host allows comments, as the SDK's own tools write them. Lines keep their numbers.
+static void blank_comments(char *text) {
+    for (bool is_quoted = false; *text; text++) {
+        if (*text == '"') is_quoted = !is_quoted;
+        if (is_quoted && *text == '\\' && text[1]) text++;
+        if (is_quoted || *text != '/' || (text[1] != '/' && text[1] != '*')) continue;
+        const char *close = text[1] == '*' ? strstr(text + 2, "*/") : NULL;
+        for (const char *end = close ? close + 2 : strchrnul(text, '\n'); text < end; text++)
+            if (*text != '\n') *text = ' ';
+        text--;
+    }
+}
+
+// Null if there is no such file, or after an error.
+static json_t *read_beside(Options *options, const char *extension, Diagnostics *diagnostics) {
+    Arena *arena = diagnostics->arena;
+    const char *path = arena_format(arena, "%.*s%s%s", (int)(basename(options->assembly) - options->assembly),
+                                    options->assembly, stem_of(arena, options->assembly), extension);
+    Buffer text = {.arena = arena};
+    if (access(path, F_OK) != 0 || !check_regular_file(path, LARGEST_FILE, diagnostics) ||
+        !read_whole_file(path, &text, diagnostics))
+        return NULL;
+    PUSH(arena, &options->sources, path);
+    options->has_app_folder = true;
+    if (text.size) blank_comments((char *)text.bytes);
+    size_t mark_size = strncmp(buffer_text(&text), "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    json_error_t fault;
+    json_t *root = json_loadb(buffer_text(&text) + mark_size, text.size - mark_size, 0, &fault);
+    if (!root) report_error(diagnostics, "%s:%d: it is not valid JSON: %s", path, fault.line, fault.text);
+    return root;
+}
+
+static const char *text_at(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static bool is_given(const Options *options, const char *framework) {
+    FOR_EACH (path, &options->references)
+        if (strcasestr(path, framework)) return true;
+    return false;
+}
+
+static void check_framework(const Options *options, const json_t *framework, Diagnostics *diagnostics) {
+    const char *name = text_at(framework, "name");
+    const char *version = text_at(framework, "version");
+    if (!*name) return;
+    if (strtol(version, NULL, 10) > FRAMEWORK_VERSION)
+        report_error(diagnostics, "%s: it needs .NET %s, and pencil compiles for .NET %d", options->input, version,
+                     FRAMEWORK_VERSION);
+    if (strcasecmp(name, "Microsoft.NETCore.App") != 0 && !is_given(options, name))
+        report_error(diagnostics, "%s: it needs the framework %s, and pencil supports only Microsoft.NETCore.App",
+                     options->input, name);
+}
+
+// The host hands every value to the program as text.
+static const char *value_text(Arena *arena, json_t *value) {
+    if (json_is_string(value)) return arena_format(arena, "%s", json_string_value(value));
+    Buffer text = {.arena = arena};
+    print_json(&text, json_incref(value), JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15));
+    return buffer_text(&text);
+}
+
+static void read_runtime_config(Options *options, Diagnostics *diagnostics) {
+    Arena *arena = diagnostics->arena;
+    json_t *root = read_beside(options, ".runtimeconfig.json", diagnostics);
+    const json_t *settings = json_object_get(root, "runtimeOptions");
+    check_framework(options, json_object_get(settings, "framework"), diagnostics);
+    size_t index;
+    const char *name;
+    json_t *value;
+    json_array_foreach (json_object_get(settings, "frameworks"), index, value)
+        check_framework(options, value, diagnostics);
+    json_object_foreach (json_object_get(settings, "configProperties"), name, value)
+        PUSH(arena, &options->switches, (Switch){arena_format(arena, "%s", name), value_text(arena, value)});
+    json_decref(root);
+}
+
+typedef struct Library {
+    Options *options;
+    Arena *arena;
+    json_t *assets;
+    const char *package; // Its folder under NuGet's.
+} Library;
+
+static const char *package_folder(Arena *arena, const char *package) {
+    const char *root = getenv("NUGET_PACKAGES");
+    if (root && *root) return arena_format(arena, "%s/%s/", root, package);
+    return arena_format(arena, "%s/.nuget/packages/%s/", getenv("HOME") ? getenv("HOME") : "", package);
+}
+
+// `copy` is where a build puts the asset, from the assembly's folder.
+static void add_asset(const Library *library, const char *asset, const char *copy, bool is_native) {
+    Arena *arena = library->arena;
+    Options *options = library->options;
+    const char *path = arena_format(arena, "%s%s", folder_of(arena, options->assembly), copy);
+    bool is_copied = access(path, F_OK) == 0;
+    if (!is_copied) path = arena_format(arena, "%s%s", package_folder(arena, library->package), asset);
+    if (access(path, F_OK) != 0 || strstr(asset, "..")) return;
+    if (is_native && strstr(basename(path), ".so")) PUSH(arena, &options->native_libraries, path);
+    if (!is_native && (!is_copied || strchr(copy, '/'))) PUSH(arena, &options->references, folder_of(arena, path));
+}
+
+// The assets of the first platform that has any replace those that are for all.
+static void add_assets(const Library *library, const char *kind) {
+    static const char *const platforms[] = {"linux-x64", "linux", "unix-x64", "unix", "any"};
+    bool is_native = strcmp(kind, "native") == 0;
+    bool has_found = false;
+    const char *asset;
+    json_t *details;
+    for (size_t i = 0; i < COUNT_OF(platforms) && !has_found; i++) {
+        json_object_foreach (json_object_get(library->assets, "runtimeTargets"), asset, details) {
+            if (strcmp(text_at(details, "rid"), platforms[i]) != 0 || strcmp(text_at(details, "assetType"), kind) != 0)
+                continue;
+            add_asset(library, asset, asset, is_native);
+            has_found = true;
+        }
+    }
+    if (has_found) return;
+    json_object_foreach (json_object_get(library->assets, kind), asset, details)
+        add_asset(library, asset, basename(asset), is_native);
+}
+
+static void read_dependencies(Options *options, Diagnostics *diagnostics) {
+    json_t *root = read_beside(options, ".deps.json", diagnostics);
+    const char *target = text_at(json_object_get(root, "runtimeTarget"), "name");
+    const char *name;
+    json_t *assets;
+    json_object_foreach (json_object_get(json_object_get(root, "targets"), target), name, assets) {
+        const json_t *origin = json_object_get(json_object_get(root, "libraries"), name);
+        if (strcmp(text_at(origin, "type"), "runtimepack") == 0) continue; // A copy of .NET itself.
+        Library library = {options, diagnostics->arena, assets, text_at(origin, "path")};
+        add_assets(&library, "runtime");
+        add_assets(&library, "native");
+    }
+    json_decref(root);
+}
+
+void read_app_files(Options *options, Diagnostics *diagnostics) {
+    read_runtime_config(options, diagnostics);
+    read_dependencies(options, diagnostics);
+}

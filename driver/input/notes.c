@@ -1,0 +1,81 @@
+#include "driver/input/notes.h"
+
+#include <string.h>
+
+#include "driver/files.h"
+
+typedef struct Spelling {
+    const char *text;
+    int value;
+} Spelling;
+
+typedef struct Setting {
+    const char *property, *choices;
+    const Spelling *spellings;
+} Setting;
+
+static const Setting target_setting = {
+    "PencilTarget", "linux, multiboot or uefi",
+    (const Spelling[]){{"linux", PLATFORM_LINUX}, {"multiboot", PLATFORM_MULTIBOOT}, {"uefi", PLATFORM_UEFI}, {0}}};
+static const Setting cpu_setting = {"PencilCpu", "baseline or x86-64-v3",
+                                    (const Spelling[]){{"baseline", CPU_BASELINE}, {"x86-64-v3", CPU_X86_64_V3}, {0}}};
+static const Setting level_setting = {"PencilOptimize", "Speed, Size or None",
+                                      (const Spelling[]){{"Speed", OPTIMIZE_SPEED},
+                                                         {"Size", OPTIMIZE_SIZE},
+                                                         {"None", OPTIMIZE_NONE},
+                                                         {"true", OPTIMIZE_SPEED},
+                                                         {"false", OPTIMIZE_NONE},
+                                                         {"2", OPTIMIZE_SPEED},
+                                                         {"s", OPTIMIZE_SIZE},
+                                                         {"0", OPTIMIZE_NONE},
+                                                         {0}}};
+
+Notes read_notes(const char *path, Diagnostics *diagnostics) {
+    Buffer text = {.arena = diagnostics->arena};
+    read_whole_file(path, &text, diagnostics);
+    Notes notes = {0};
+    for (char *line, *rest = (char *)text.bytes; (line = strsep(&rest, "\n"));) PUSH(diagnostics->arena, &notes, line);
+    return notes;
+}
+
+StringList note_values(Arena *arena, const Notes *notes, const char *name) {
+    StringList values = {0};
+    size_t length = strlen(name);
+    FOR_EACH (line, notes)
+        if (strncmp(line, name, length) == 0 && line[length] == '=') PUSH(arena, &values, line + length + 1);
+    return values;
+}
+
+const char *note_value(Arena *arena, const Notes *notes, const char *name) {
+    StringList values = note_values(arena, notes, name);
+    return values.count ? values.items[0] : "";
+}
+
+// Null if the project leaves it open. A level may be spelled as its flag, as in -O2.
+static const Spelling *read_setting(const Setting *setting, const Notes *notes, const ProjectFiles *files,
+                                    Diagnostics *diagnostics) {
+    Arena *arena = diagnostics->arena;
+    const char *text = note_value(arena, notes, setting->property);
+    if (!*text) return NULL;
+    for (const Spelling *spelling = setting->spellings; spelling->text; spelling++)
+        if (strcasecmp(text + strspn(text, "-Oo"), spelling->text) == 0) return spelling;
+    const char *place = place_of_property(files, setting->property);
+    report_error(diagnostics, "%s: %s takes %s, not '%s'",
+                 place ? place : shortest_path(arena, note_value(arena, notes, "Project")), setting->property,
+                 setting->choices, text);
+    return NULL;
+}
+
+void apply_notes(Options *options, const Notes *notes, const ProjectFiles *files, Diagnostics *diagnostics) {
+    Arena *arena = diagnostics->arena;
+    const Spelling *platform = options->has_platform ? NULL : read_setting(&target_setting, notes, files, diagnostics);
+    const Spelling *level = options->has_level ? NULL : read_setting(&level_setting, notes, files, diagnostics);
+    const Spelling *cpu = options->has_cpu_level ? NULL : read_setting(&cpu_setting, notes, files, diagnostics);
+    if (platform) options->platform = platform->value;
+    if (level) options->level = level->value;
+    if (cpu) options->cpu_level = cpu->value;
+    options->has_cpu_level |= cpu != NULL;
+    StringList descriptors = note_values(arena, notes, "Descriptor");
+    FOR_EACH (path, &descriptors) PUSH(arena, &options->descriptors, shortest_path(arena, path));
+    options->root_assemblies = note_values(arena, notes, "RootAssembly");
+}
