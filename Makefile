@@ -6,7 +6,7 @@ LIBRARIES := -lnettle -lZydis -lz -lm -pthread
 # tools/setup puts the SDK here when the machine has none.
 export PATH := $(CURDIR)/.dotnet/lib/dotnet:$(PATH)
 
-.PHONY: all demo test fuzz lint lint-format lint-scripts format clean
+.PHONY: all demo test fuzz sweep lint lint-format lint-scripts format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -26,6 +26,9 @@ FUZZ_SECONDS ?= 60
 fuzz: build/pencil
 	@tests/fuzz --seconds $(FUZZ_SECONDS)
 
+sweep: build/tools/sweep build/examples/primes.dll
+	@$^ $(ASSEMBLIES)
+
 clean:
 	rm -rf build
 
@@ -40,6 +43,8 @@ include $(wildcard runtime/rules.mk runtime/*/rules.mk driver/rules.mk)
 EMBEDDED_OBJECTS := $(EMBEDDED:%=build/embedded/%.o)
 
 build/pencil: build/driver/main.o build/libpencil.a
+build/tools/sweep: build/tools/sweep.o build/libpencil.a
+build/pencil build/tools/sweep:
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 build/libpencil.a: $(OBJECTS) $(EMBEDDED_OBJECTS)
@@ -93,7 +98,7 @@ $(UNIT_TESTS): %: %.o build/tests/libsupport.a build/libpencil.a
 
 # Lint. clang-tidy looks at a file again only if that or a header has changed.
 
-C_FILES := $(shell find abi base ir frontend opt backend driver runtime tests -name '*.[ch]')
+C_FILES := $(shell find abi base ir frontend opt backend driver runtime tests tools -name '*.[ch]')
 PYTHON_FILES := tests/run tests/fuzz $(wildcard tests/harness/*.py tests/driver/*.py tests/random_programs/*.py)
 PYTHON_FILES += bench/run $(wildcard bench/measures/*.py)
 
@@ -108,7 +113,7 @@ format:
 	@black --quiet --line-length 120 $(PYTHON_FILES)
 
 lint-scripts:
-	@shellcheck .ci/run tools/csc tools/list-imports tools/setup $(wildcard packaging/make-* packaging/*.bash)
+	@shellcheck .ci/run tools/csc tools/list-imports tools/list-lazy-imports tools/setup $(wildcard packaging/make-* packaging/*.bash)
 	@for folder in tests bench; do \
 	    MYPYPATH=tests:bench mypy --strict --no-error-summary --cache-dir build/lint/mypy-$$folder --scripts-are-modules \
 	        $$(printf '%s\n' $(PYTHON_FILES) | grep ^$$folder/) || exit 1; \
@@ -119,4 +124,4 @@ build/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@clang-tidy --quiet $< -- $(LANGUAGE) -Wall -Wextra -fno-caret-diagnostics
 	@touch $@
 
--include $(SOURCES:%.c=build/%.d) $(TEST_SOURCES:%.c=build/%.d)
+-include $(SOURCES:%.c=build/%.d) $(TEST_SOURCES:%.c=build/%.d) build/tools/sweep.d
