@@ -171,6 +171,10 @@ static class GCAlias
     [Replace]
     static void _RemoveMemoryPressure(ulong bytes) { }
 
+    // The heap is one range of addresses.
+    [Replace]
+    static ulong GetSegmentSize() => (ulong)Collector.HeapLimit();
+
     // The status for too little memory: the caller learns that the region has not begun.
     [Replace]
     static int _StartNoGCRegion(long totalSize, bool knowsLargeSize, long largeSize, bool disallowsFullCollection) => 1;

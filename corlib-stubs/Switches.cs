@@ -70,6 +70,26 @@ static class DebuggerAlias
     public static void Log(int level, string? category, string? message) { }
 }
 
+[Alias("System.Runtime.InteropServices.RuntimeInformation")]
+static class RuntimeInformationAlias
+{
+    public static string RuntimeIdentifier { [Replace] get => "linux-x64"; }
+}
+
+// Nothing is compiled while the program runs.
+[Alias("System.Runtime.JitInfo")]
+static class JitInfoAlias
+{
+    [Replace]
+    public static long GetCompiledILBytes(bool ofThisThread) => 0;
+
+    [Replace]
+    public static long GetCompiledMethodCount(bool ofThisThread) => 0;
+
+    [Replace]
+    public static long GetCompilationTimeInTicks(bool ofThisThread) => 0;
+}
+
 [Alias("System.AppContext")]
 static class AppContextAlias
 {

@@ -20,6 +20,9 @@ unsafe struct Waitable
     public int Owner, Depth;
     public Waitable* NextMutex;
 
+    /// <summary>Of a named mutex, for which nothing above is used.</summary>
+    public nint Shared;
+
     public static Waitable Mutex(bool isOwned) =>
         isOwned ? new() { IsMutex = true, Owner = Threads.IdAtAnyTime(), Depth = 1 } : new() { IsMutex = true, Count = 1 };
 
@@ -75,6 +78,8 @@ static unsafe class Waitables
 
     public static void Destroy(Waitable* waitable)
     {
+        if (NamedMutexes.Act != null && waitable->Shared != 0)
+            NamedMutexes.Act(NamedMutexes.Action.Close, waitable->Shared, 0);
         if (waitable->IsMutex)
         {
             latch.Acquire();
@@ -103,6 +108,8 @@ static unsafe class Waitables
     /// <summary>Sets an event, or releases a semaphore or a mutex. Gives the count before, or -1 if that is not allowed.</summary>
     public static int Signal(Waitable* waitable, int count)
     {
+        if (NamedMutexes.Act != null && waitable->Shared != 0)
+            return NamedMutexes.Act(NamedMutexes.Action.Release, waitable->Shared, 0) - 1;
         int self = Threads.IdAtAnyTime();
         latch.Acquire();
         int previous = waitable->Count;
@@ -191,6 +198,11 @@ static unsafe class Waitables
     /// <param name="isInternal">No interrupt ends the wait, and the latest such waiter is served first.</param>
     public static int Wait(Waitable** handles, int count, bool waitsForAll, int milliseconds, bool isInternal)
     {
+        for (int i = 0; NamedMutexes.Act != null && i < count; i++)
+        {
+            if (handles[i]->Shared != 0)
+                return NamedMutexes.Act(count == 1 ? NamedMutexes.Action.Take : NamedMutexes.Action.TakeWithOthers, handles[i]->Shared, milliseconds);
+        }
         int self = Threads.IdAtAnyTime();
         if (!Threading.IsUsed)
         {
