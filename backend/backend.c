@@ -19,6 +19,7 @@ const char *write_executable(Program *program, const Runtime *runtime, const Bac
         write_elf_object(&layout, !options->strip, output);
     else
         writers[program->platform](&layout, !options->strip, output);
+    if (!error && options->observe_layout) options->observe_layout(options->layout_context, &layout);
     arena_free(&arena);
     return error;
 }

@@ -3,6 +3,7 @@
 
 #include "ir/function.h"
 
+typedef struct Layout Layout;
 typedef struct MachineObserver MachineObserver;
 
 typedef struct BackendOptions {
@@ -12,6 +13,9 @@ typedef struct BackendOptions {
     bool records_positions;          // Fills in Code.positions.
     const MachineObserver *observer; // Or null.
     uint32_t tail_call_room;         // write_executable sets it: see tail_call_room in code.h.
+    // If set, it sees the pieces of the output once that has been written.
+    void (*observe_layout)(void *context, const Layout *layout);
+    void *layout_context;
 } BackendOptions;
 
 // The embedded runtime, parsed. It lives in the given arena.

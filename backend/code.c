@@ -1,4 +1,5 @@
 #include "backend/machine.h"
+#include "ir/activity.h"
 
 Code *generate_code(Function *function, const BackendOptions *options, Arena *scratch) {
     Machine machine = {.arena = scratch,
@@ -8,6 +9,7 @@ Code *generate_code(Function *function, const BackendOptions *options, Arena *sc
                        .tail_call_room = options->tail_call_room,
                        .records_positions = options->records_positions};
     const MachineObserver *observer = options->observer;
+    Activity outer = begin_activity(function->method, "asm");
     build_machine_blocks(&machine);
     select_instructions(&machine);
     if (observer) observer->selected(observer->context, &machine);
@@ -21,5 +23,6 @@ Code *generate_code(Function *function, const BackendOptions *options, Arena *sc
     copy_dispatch(&machine);
     Code *code = emit_code(&machine);
     if (observer) observer->emitted(observer->context, &machine, code);
+    current_activity = outer;
     return code;
 }

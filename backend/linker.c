@@ -17,7 +17,9 @@ static Piece *new_data_piece(Arena *arena, const Data *data) {
         region = REGION_CONSTANTS;
     bool holds_words = data->is_root || data->type;
     uint32_t alignment = holds_words && data->alignment < sizeof(uint64_t) ? sizeof(uint64_t) : data->alignment;
-    return piece_new(arena, region, data->bytes, data->size, alignment);
+    Piece *piece = piece_new(arena, region, data->bytes, data->size, alignment);
+    piece->data = data;
+    return piece;
 }
 
 static Piece *new_section_piece(Arena *arena, const RuntimeSection *section) {
@@ -46,8 +48,10 @@ Linker linker_new(Arena *arena, const Program *program, const Runtime *runtime, 
     };
     linker.image->symbol = IMAGE_SYMBOL;
     FOR_EACH (method, &kept->methods) linker.methods[method->id] = piece_new(arena, REGION_METHODS, NULL, 0, 1);
-    FOR_EACH (type, &kept->types)
+    FOR_EACH (type, &kept->types) {
         linker.types[type->id] = piece_new(arena, REGION_DATA, NULL, 0, _Alignof(TypeDescriptor));
+        linker.types[type->id]->type = type;
+    }
     FOR_EACH (data, &kept->data) linker.data[data->id] = new_data_piece(arena, data);
     FOR_EACH (section, &kept->sections) linker.sections[section->id] = new_section_piece(arena, section);
     return linker;

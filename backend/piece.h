@@ -50,6 +50,8 @@ struct Piece {
     const char *symbol;             // What a symbol table should call it, or null.
     const Method *method;           // Whose code it is, or null.
     const struct SourceMap *source; // Of that code, or null.
+    const Type *type;               // Whose descriptor it is, or null.
+    const Data *data;               // What it holds, or null.
     const RuntimeSection *section;  // What it was made from, or null.
     union {
         const Import *import; // In REGION_IMPORTS.

@@ -8,5 +8,6 @@ void run_build_command(const Options *options, Diagnostics *diagnostics);
 int run_run_command(const Options *options, Diagnostics *diagnostics);
 void run_ir_command(const Options *options, Diagnostics *diagnostics);
 void run_why_command(const Options *options, Diagnostics *diagnostics);
+void run_size_command(const Options *options, Diagnostics *diagnostics);
 void run_opt_command(const Options *options, Diagnostics *diagnostics);
 void run_passes_command(void);

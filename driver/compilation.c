@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "driver/files.h"
+#include "driver/input/descriptors.h"
 #include "driver/progress.h"
 #include "driver/statistics.h"
 #include "frontend/inspect.h"
@@ -10,6 +11,13 @@
 static bool is_in_runtime(void *context, const char *symbol) {
     const Compilation *compilation = context;
     return runtime_defines(compilation->runtime, symbol);
+}
+
+static KeptNameList read_embedded_descriptor(void *context, const char *name, const Buffer *bytes) {
+    const Compilation *compilation = context;
+    KeptNameList kept = {0};
+    read_descriptor(name, bytes, &compilation->options->switches, &kept, compilation->diagnostics);
+    return kept;
 }
 
 static void simplify_imported(void *context, Function *function, Arena *scratch) {
@@ -64,7 +72,10 @@ static void open_input(Compilation *compilation) {
         .references = options->references,
         .framework = options->framework,
         .is_strict = options->is_strict,
+        .kept = options->kept,
+        .switches = options->switches,
         .context = compilation,
+        .read_descriptor = read_embedded_descriptor,
         .runtime_defines = is_in_runtime,
         .simplify = simplify_imported,
         .preinitialize = preinitialize_reached,
@@ -80,6 +91,11 @@ static void optimize(Compilation *compilation) {
     place_remarks(&compilation->remarks);
 }
 
+static void measure(void *context, const Layout *layout) {
+    Compilation *compilation = context;
+    measure_layout(&compilation->arena, compilation->sizes, layout);
+}
+
 static void generate(Compilation *compilation) {
     const Options *options = compilation->options;
     BackendOptions backend_options = {
@@ -88,6 +104,8 @@ static void generate(Compilation *compilation) {
         .prefers_size = options->level == OPTIMIZE_SIZE,
         .records_positions = compilation->machine_observer != NULL,
         .observer = compilation->machine_observer,
+        .observe_layout = compilation->sizes ? measure : NULL,
+        .layout_context = compilation,
     };
     compilation->executable.arena = &compilation->arena;
     const char *failure =

@@ -3,16 +3,18 @@
 
 #include "driver/options.h"
 #include "driver/remarks.h"
+#include "driver/sizes.h"
 #include "driver/text-check.h"
 
 typedef enum Phase { PHASE_OPEN, PHASE_REACH, PHASE_OPTIMIZE, PHASE_GENERATE, PHASE_COUNT } Phase;
 
-// Start with the options and the diagnostics. The next three may be set too. `pipeline.observe` also sees AFTER_IMPORT.
+// Start with the options and the diagnostics. The next five may be set too. `pipeline.observe` also sees AFTER_IMPORT.
 typedef struct Compilation {
     const Options *options;
     Diagnostics *diagnostics;
     PipelineOptions pipeline;
     const MachineObserver *machine_observer;
+    SizeNode *sizes;       // If set, the output is measured into it.
     bool collects_remarks; // Even without --remarks.
     bool is_quiet;         // compilation_finish prints nothing.
     Remarks remarks;       // In their places once the program is optimised.

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "driver/commands.h"
+#include "driver/crash.h"
 #include "driver/input/input.h"
 #include "driver/terminal.h"
 #include "driver/version.h"
@@ -18,6 +19,7 @@ static int run_command(Options *options, Diagnostics *diagnostics) {
     case COMMAND_RUN: status = run_run_command(options, diagnostics); break;
     case COMMAND_IR: run_ir_command(options, diagnostics); break;
     case COMMAND_WHY: run_why_command(options, diagnostics); break;
+    case COMMAND_SIZE: run_size_command(options, diagnostics); break;
     case COMMAND_OPT: run_opt_command(options, diagnostics); break;
     case COMMAND_PASSES: run_passes_command(); break;
     case COMMAND_VERSION: puts("pencil " PENCIL_VERSION); break;
@@ -45,6 +47,7 @@ int main(int count, char **arguments) {
     Diagnostics diagnostics = {.arena = &arena};
     Options options;
     bool is_parsed = parse_options(count, arguments, &options, &diagnostics);
+    report_crashes(&options);
     int status = is_parsed ? run_command(&options, &diagnostics) : EXIT_BAD_USAGE;
     print_diagnostics(&options, &diagnostics);
     arena_free(&arena);

@@ -124,7 +124,10 @@ static void apply_flag(Options *options, const FlagInfo *flag, const char *value
         options->platform = choose(flag, value, diagnostics);
         break;
     case FLAG_EMIT: options->emit = choose(flag, value, diagnostics); break;
-    case FLAG_FORMAT: options->format = choose(flag, value, diagnostics); break;
+    case FLAG_FORMAT:
+        options->format = choose(flag, value, diagnostics);
+        if (options->command == COMMAND_SIZE && options->format == VIEW_DOT) options->format = VIEW_JSON;
+        break;
     case FLAG_DIFF: options->shows_diff = true; break;
     case FLAG_REMARKS: options->shows_remarks = true; break;
     case FLAG_BISECT:

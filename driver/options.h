@@ -13,13 +13,8 @@
 #define AFTER_ASM "asm"
 #define AFTER_ALL "all"
 
-typedef enum ViewFormat { VIEW_TEXT, VIEW_DOT, VIEW_HTML } ViewFormat;
+typedef enum ViewFormat { VIEW_TEXT, VIEW_DOT, VIEW_HTML, VIEW_JSON } ViewFormat;
 typedef enum Emit { EMIT_EXECUTABLE, EMIT_OBJECT, EMIT_SHARED } Emit;
-
-typedef struct Switch {
-    const char *name, *value;
-} Switch;
-typedef VECTOR(Switch) SwitchList;
 
 typedef struct Options {
     Command command;
@@ -51,7 +46,8 @@ typedef struct Options {
     const char *name;     // Of the program.
     StringList sources;   // The user's files that the build depends on, besides assemblies.
     const char *project;  // The one that MSBuild is building, or null.
-    StringList native_libraries, root_assemblies;
+    StringList native_libraries;
+    KeptNameList kept;
     SwitchList switches;
     bool has_app_folder; // The assembly's folder holds the program's other files too.
     const char *cache;   // The input's folder in the cache, if it has needed one.

@@ -11,3 +11,9 @@ build/embedded/page_body.o: driver/page/body.html
 build/embedded/page_style.o: driver/page/style.css
 build/embedded/page_graph.o: driver/page/graph.js
 build/embedded/page_columns.o: driver/page/columns.js
+
+# Those of `pencil size --format html`.
+
+EMBEDDED += treemap_body treemap_script
+build/embedded/treemap_body.o: driver/page/treemap.html
+build/embedded/treemap_script.o: driver/page/treemap.js

@@ -22,8 +22,8 @@ static const char *describe_settings(const Options *options, Arena *arena) {
     buffer_format(&text, "%s\n", absolute_path(arena, options->assembly));
     buffer_format(&text, "%s\n", options->framework ? absolute_path(arena, options->framework) : "");
     FOR_EACH (path, &options->references) buffer_format(&text, "-r %s\n", absolute_path(arena, path));
-    FOR_EACH (path, &options->descriptors) buffer_format(&text, "--keep %s\n", absolute_path(arena, path));
-    FOR_EACH (name, &options->root_assemblies) buffer_format(&text, "root %s\n", name);
+    FOR_EACH (name, &options->kept)
+        buffer_format(&text, "--keep %s %s\n", name.assembly ? name.assembly : "", name.type ? name.type : "");
     FOR_EACH (pass, &options->disabled) buffer_format(&text, "--disable %s\n", pass);
     return buffer_text(&text);
 }

@@ -8,6 +8,7 @@ typedef enum Command {
     COMMAND_RUN,
     COMMAND_IR,
     COMMAND_WHY,
+    COMMAND_SIZE,
     COMMAND_OPT,
     COMMAND_PASSES,
     COMMAND_HELP,

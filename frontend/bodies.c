@@ -12,6 +12,7 @@
 #include "frontend/threads.h"
 #include "frontend/thunks.h"
 #include "frontend/unsafe-accessors.h"
+#include "ir/activity.h"
 
 enum { DEEPEST_IMPORT = 8 };
 
@@ -109,7 +110,9 @@ Function *load_body(void *context, Method *method) {
     // What it does is known only when reachability ends.
     if (marker_of(context, method) >= RUNS_STATIC_CONSTRUCTORS && !method_source(method)->generate) return NULL;
     Builder builder = start_body(context, method);
+    Activity outer = begin_activity(method, "import");
     build(&builder);
+    current_activity = outer;
     return finish_body(&builder);
 }
 

@@ -11,16 +11,26 @@ typedef struct Frontend Frontend;
 typedef struct KeptName {
     const char *source;   // The file that asks for it.
     const char *assembly; // Null for the input.
-    const char *type;     // As Type.GetType takes it. Null for all types of the assembly.
+    const char *type;     // As Type.GetType takes it, or a pattern with `*`. Null for all types of the assembly.
 } KeptName;
+typedef VECTOR(KeptName) KeptNameList;
+
+// A setting for AppContext.
+typedef struct Switch {
+    const char *name, *value;
+} Switch;
+typedef VECTOR(Switch) SwitchList;
 
 typedef struct FrontendOptions {
     const char *input;
     StringList references; // Files, and folders to search.
     const char *framework; // The folder of System.Private.CoreLib.dll, or null to look for it.
     bool is_strict;        // A reached member that pencil cannot support is an error, not a warning.
-    VECTOR(KeptName) kept;
+    KeptNameList kept;
+    SwitchList switches;
     void *context;
+    // If set, it says what the ILLink.Descriptors.xml in an assembly outside the framework asks to keep.
+    KeptNameList (*read_descriptor)(void *context, const char *name, const Buffer *bytes);
     bool (*runtime_defines)(void *context, const char *symbol);
     // Gets each function as it is imported. It folds branches, so that reachability follows only live calls.
     void (*simplify)(void *context, Function *function, Arena *scratch);

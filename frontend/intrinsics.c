@@ -5,6 +5,7 @@
 #include "frontend/methods.h"
 #include "frontend/reflection/intrinsics.h"
 #include "frontend/resources.h"
+#include "frontend/switches.h"
 #include "frontend/threads.h"
 #include "frontend/vector-calls.h"
 
@@ -42,8 +43,9 @@ static const Intrinsic no_hardware = {.expand = fold_call, .detail = false};
 static const Intrinsic hardware = {.expand = hardware_instruction};
 
 static void index_intrinsics(Frontend *frontend) {
-    const Intrinsic *tables[] = {memory_intrinsics,  number_intrinsics, type_intrinsics,    compiler_intrinsics,
-                                 message_intrinsics, thread_intrinsics, interop_intrinsics, reflection_intrinsics};
+    const Intrinsic *tables[] = {memory_intrinsics,   number_intrinsics,  type_intrinsics,
+                                 compiler_intrinsics, switch_intrinsics,  message_intrinsics,
+                                 thread_intrinsics,   interop_intrinsics, reflection_intrinsics};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const Intrinsic *row = tables[i]; row->name; row++) {
             const char *key = arena_format(frontend->arena, "%s.%s/%d", row->type, row->name, row->parameter_count);
@@ -62,7 +64,8 @@ static bool is_instruction_set(const Type *type) {
 static const Intrinsic *find_intrinsic(Frontend *frontend, const MethodDefinition *method) {
     const Assembly *assembly = method->owner->assembly;
     const Type *type = method->owner->type;
-    if (!assembly->is_library) return NULL;
+    const Intrinsic *feature = find_feature_switch(frontend, method);
+    if (feature || !assembly->is_library) return feature;
     if (assembly != frontend->core && assembly != frontend->stubs && strcmp(type->name, "SR") != 0) return NULL;
     if (frontend->program->cpu_level >= CPU_X86_64_V3) {
         const Intrinsic *row =

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "base/parallel.h"
+#include "ir/activity.h"
 #include "ir/print.h"
 #include "ir/verify.h"
 #include "opt/passes.h"
@@ -192,10 +193,12 @@ static bool run_pass(Run *run, PassId id) {
     const PipelineOptions *options = run->options;
     const Pass *pass = &passes[id];
     PassContext context = context_for(run, id);
+    Activity outer = begin_activity(run->function->method, pass->info.name);
     bool has_changed = options->statistics ? run_measured(run, id, &context) : pass->run(run->function, &context);
     if (has_changed) count_step(options, pass, run->function->method);
     if (options->verify) verify_or_abort(run, "after", pass);
     if (options->observe) options->observe(options->observer_context, run->function, pass->info.name);
+    current_activity = outer;
     if (run->resets_scratch) arena_reset(run->scratch);
     // A pass that opens things up may find more in its own output.
     run->seen_versions[id] = run->version + (has_changed && !(pass->flags & OPENS_UP));

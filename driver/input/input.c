@@ -5,10 +5,12 @@
 #include "driver/files.h"
 #include "driver/input/app-files.h"
 #include "driver/input/cache.h"
+#include "driver/input/descriptors.h"
 #include "driver/input/notes.h"
 #include "driver/input/project.h"
 #include "driver/input/source-file.h"
 #include "driver/input/tool-package.h"
+#include "driver/input/xml.h"
 
 // A project's folder often has the program's name, and the output then goes inside it.
 static const char *default_output(const Options *options, Arena *arena) {
@@ -44,11 +46,21 @@ static void take_msbuild_notes(Options *options, Diagnostics *diagnostics) {
     apply_notes(options, &notes, &files, diagnostics);
 }
 
+static void read_descriptors(Options *options, Diagnostics *diagnostics) {
+    FOR_EACH (path, &options->descriptors) {
+        Buffer bytes = {.arena = diagnostics->arena};
+        if (check_regular_file(path, LARGEST_XML_FILE, diagnostics)) read_whole_file(path, &bytes, diagnostics);
+        read_descriptor(path, &bytes, &options->switches, &options->kept, diagnostics);
+        PUSH(diagnostics->arena, &options->sources, path);
+    }
+}
+
 bool prepare_input(Options *options, Diagnostics *diagnostics) {
     if (is_folder(options->input)) options->input = find_project(options->input, diagnostics);
     if (!diagnostics->error) find_assembly(options, diagnostics);
     if (!diagnostics->error && options->msbuild_notes) take_msbuild_notes(options, diagnostics);
     if (!diagnostics->error) read_app_files(options, diagnostics);
+    if (!diagnostics->error) read_descriptors(options, diagnostics);
     if (!options->has_cpu_level)
         options->cpu_level = options->platform == PLATFORM_LINUX ? CPU_X86_64_V3 : CPU_BASELINE;
     check_output_kind(options, diagnostics);

@@ -77,5 +77,9 @@ void apply_notes(Options *options, const Notes *notes, const ProjectFiles *files
     options->has_cpu_level |= cpu != NULL;
     StringList descriptors = note_values(arena, notes, "Descriptor");
     FOR_EACH (path, &descriptors) PUSH(arena, &options->descriptors, shortest_path(arena, path));
-    options->root_assemblies = note_values(arena, notes, "RootAssembly");
+    const char *project = shortest_path(arena, note_value(arena, notes, "Project"));
+    StringList roots = note_values(arena, notes, "RootAssembly");
+    FOR_EACH (root, &roots)
+        PUSH(arena, &options->kept,
+             (KeptName){project, has_extension(root, ".dll") ? stem_of(arena, root) : root, NULL});
 }

@@ -5,8 +5,6 @@
 
 #include "driver/files.h"
 
-enum { LARGEST_FILE = 16 << 20 };
-
 typedef struct Reading {
     const char *name;
     Diagnostics *diagnostics;
@@ -38,7 +36,7 @@ static const char *marked_encoding(const char *bytes) {
 }
 
 xmlNode *xml_parse(const char *name, const Buffer *bytes, Diagnostics *diagnostics) {
-    if (bytes->size > LARGEST_FILE) report_error(diagnostics, "%s: it is over %d MB", name, LARGEST_FILE >> 20);
+    if (bytes->size > LARGEST_XML_FILE) report_error(diagnostics, "%s: it is over %d MB", name, LARGEST_XML_FILE >> 20);
     if (diagnostics->error) return NULL;
     xmlSetGenericErrorFunc(NULL, ignore_message); // The converters of encodings would print.
     xmlParserCtxt *parser = xmlNewParserCtxt();
@@ -58,7 +56,7 @@ xmlNode *xml_parse(const char *name, const Buffer *bytes, Diagnostics *diagnosti
 
 xmlNode *xml_read(const char *path, Diagnostics *diagnostics) {
     Buffer bytes = {.arena = diagnostics->arena};
-    if (check_regular_file(path, LARGEST_FILE, diagnostics)) read_whole_file(path, &bytes, diagnostics);
+    if (check_regular_file(path, LARGEST_XML_FILE, diagnostics)) read_whole_file(path, &bytes, diagnostics);
     return xml_parse(path, &bytes, diagnostics);
 }
 

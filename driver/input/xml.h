@@ -7,6 +7,8 @@
 #include "base/buffer.h"
 #include "base/diagnostics.h"
 
+enum { LARGEST_XML_FILE = 16 << 20 };
+
 // Both return the root element, or null after an error that has the name and the line.
 xmlNode *xml_parse(const char *name, const Buffer *bytes, Diagnostics *diagnostics);
 xmlNode *xml_read(const char *path, Diagnostics *diagnostics);

@@ -1,4 +1,5 @@
 // Each step below deals with what has been added to one list since it last ran.
+#include <fnmatch.h>
 #include <stdio.h>
 
 #include "frontend/assembly.h"
@@ -10,10 +11,18 @@
 #include "frontend/reflection/type-names.h"
 #include "frontend/types.h"
 
-static void keep_assembly(Reflection *reflection, Assembly *assembly) {
+static const char *full_name(Arena *arena, const Type *type) {
+    if (type->enclosing) return arena_format(arena, "%s+%s", full_name(arena, type->enclosing), type->name);
+    return type->name_space && *type->name_space ? arena_format(arena, "%s.%s", type->name_space, type->name)
+                                                 : type->name;
+}
+
+// A null pattern matches every type.
+static void keep_assembly(Reflection *reflection, Assembly *assembly, const char *pattern) {
     // The first type holds the module's global members.
     for (uint32_t row = 2; row <= metadata_row_count(&assembly->metadata, TABLE_TYPE_DEF); row++) {
         Type *type = load_definition(assembly, token_new(TABLE_TYPE_DEF, row))->type;
+        if (pattern && fnmatch(pattern, full_name(reflection->arena, type), FNM_NOESCAPE) != 0) continue;
         type_load_hierarchy(type);
         keep_type(reflection, type, KEEP_WHOLE, 0);
         if (is_generated_type(type) || !is_own_assembly(assembly)) continue;
@@ -27,12 +36,13 @@ static void keep_assembly(Reflection *reflection, Assembly *assembly) {
 static void keep_by_request(Reflection *reflection, const KeptName *name) {
     Frontend *frontend = reflection->frontend;
     Assembly *assembly = name->assembly ? assembly_find(frontend, name->assembly) : frontend->input;
-    Type *type = assembly && name->type ? find_type_by_name(assembly, name->type) : NULL;
+    bool is_pattern = !name->type || (strchr(name->type, '*') && !strchr(name->type, '['));
+    Type *type = assembly && !is_pattern ? find_type_by_name(assembly, name->type) : NULL;
     if (type) {
         note_named_type(reflection, frontend->input, type);
         keep_type(reflection, type, KEEP_WHOLE, 0);
-    } else if (assembly && !name->type) {
-        keep_assembly(reflection, assembly);
+    } else if (assembly && is_pattern) {
+        keep_assembly(reflection, assembly, name->type);
     } else {
         Arena *arena = frontend->diagnostics->arena;
         PUSH(arena, &frontend->diagnostics->warnings,
@@ -58,6 +68,23 @@ Reflection *reflection_new(Frontend *frontend, Method *const *markers, const Typ
     return reflection;
 }
 
+static void keep_by_descriptor(Reflection *reflection, const Assembly *assembly) {
+    static const char name[] = "ILLink.Descriptors.xml";
+    const FrontendOptions *options = &reflection->frontend->options;
+    const Metadata *metadata = &assembly->metadata;
+    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_RESOURCE); row++) {
+        Token resource = token_new(TABLE_RESOURCE, row);
+        if (strcmp(metadata_text(metadata, resource, RESOURCE_NAME), name) != 0) continue;
+        Cursor start = cursor_at(assembly->pe.resources, metadata_cell(metadata, resource, RESOURCE_OFFSET));
+        Cursor contents = cursor_take(&start, cursor_u32(&start));
+        Buffer bytes = {.arena = reflection->arena};
+        buffer_append(&bytes, contents.bytes, contents.size);
+        KeptNameList names = options->read_descriptor(
+            options->context, arena_format(reflection->arena, "%s: %s", assembly->path, name), &bytes);
+        FOR_EACH (kept, &names) keep_by_request(reflection, &kept);
+    }
+}
+
 static void add_assemblies(Reflection *reflection) {
     Frontend *frontend = reflection->frontend;
     while (reflection->done.assemblies < frontend->assemblies.count) {
@@ -65,7 +92,8 @@ static void add_assemblies(Reflection *reflection) {
         // The stubs open some that the program never uses.
         if (!assembly->is_library || !metadata_row_count(&assembly->metadata, TABLE_METHOD_DEF))
             catalog_assembly(reflection->catalog, assembly);
-        if (is_own_assembly(assembly)) keep_assembly(reflection, assembly);
+        if (is_own_assembly(assembly)) keep_assembly(reflection, assembly, NULL);
+        if (!assembly->is_library && frontend->options.read_descriptor) keep_by_descriptor(reflection, assembly);
     }
     const CatalogContents *contents = catalog_contents(reflection->catalog);
     while (is_reached(reflection, MAY_READ_RESOURCES) && reflection->done.resources < contents->assemblies.count) {

@@ -57,7 +57,9 @@ def write_platform_package(folder: Path) -> None:
 def test_references_packages_and_settings_come_along_and_into_a_packed_tool(folder: Path) -> None:
     write_platform_package(folder)
     items = """<ProjectReference Include="../lib/lib.csproj" />
-        <None Update="motto.txt" CopyToOutputDirectory="Always" />"""
+        <None Update="motto.txt" CopyToOutputDirectory="Always" />
+        <RdXmlFile Include="rd.xml" />
+        <RuntimeHostConfigurationOption Include="App.HasMotto" Value="True" />"""
     properties = """<OutputType>Exe</OutputType><PackAsTool>True</PackAsTool><ToolCommandName>greet</ToolCommandName>
         <PencilOptimize Condition="'$(Configuration)' == 'Release'"> $(Level) </PencilOptimize>"""
     write_files(
@@ -66,9 +68,11 @@ def test_references_packages_and_settings_come_along_and_into_a_packed_tool(fold
             "Directory.Build.props": "<Project><PropertyGroup><Level>SIZE</Level></PropertyGroup></Project>",
             "lib/lib.csproj": project("", '<PackageReference Include="Place" Version="1.0.0" />'),
             "lib/Lib.cs": 'public static class Lib { public static string Say() => $"{Place.Name()} {Place.Twice(21)}"; }',
+            "app/rd.xml": "<Directives />",
             "app/motto.txt": "excelsior",
             "app/Program.cs": """var motto = Path.Join(AppContext.BaseDirectory, "motto.txt");
-                Console.WriteLine($"{Lib.Say()} {(args.Length > 0 ? File.ReadAllText(motto) : "")}");""",
+                AppContext.TryGetSwitch("App.HasMotto", out bool has);
+                Console.WriteLine($"{Lib.Say()} {(has && args.Length > 0 ? File.ReadAllText(motto) : "")}");""",
         },
     )
     (folder / "app/app.csproj").write_text(project(properties, items).replace("\n", "\r\n"), encoding="utf-16")
@@ -79,7 +83,9 @@ def test_references_packages_and_settings_come_along_and_into_a_packed_tool(fold
     out.mkdir()
     pencil(out, "build", "../app/app.csproj", "--depfile", "app.d")
     assert output_of(out / "app") == "unix 42 \n"
-    assert all(name in (out / "app.d").read_text() for name in ("Lib.cs", "lib.csproj", "Directory.Build.props"))
+    assert all(
+        name in (out / "app.d").read_text() for name in ("Lib.cs", "lib.csproj", "Directory.Build.props", "rd.xml")
+    )
     for level in ("s", "2"):
         pencil(out, "build", "../app", f"-O{level}", "-o", level)
     assert (out / "app").read_bytes() == (out / "s").read_bytes() != (out / "2").read_bytes()

@@ -6,7 +6,7 @@ from pathlib import Path
 from harness.commands import pencil, refused
 from harness.common import ROOT
 
-COMMANDS = "build run ir why opt passes help version".split()
+COMMANDS = "build run ir why size opt passes help version".split()
 
 
 def flags_of(folder: Path, command: str) -> list[str]:

@@ -1,12 +1,11 @@
 """pencil ir in each of its forms, and the flags that look into the passes."""
 
 import html
-import json
 import os
 import re
 from pathlib import Path
-from typing import Any
 
+from harness.browser import in_chromium
 from harness.commands import pencil, place, refused
 from harness.common import PENCIL, TESTS, must, run
 
@@ -128,23 +127,6 @@ def test_graphviz_draws_the_graph_and_strings_stay_text(folder: Path) -> None:
     drawn = must(["dot", "-Tsvg"], stdin=graph.encode())
     assert not drawn.stderr and drawn.stdout.count('class="edge"') >= 7, drawn
     assert f'("{NASTY}")' in html.unescape(drawn.stdout).replace("\xa0", " "), drawn.stdout
-
-
-def in_chromium(page: Path, script: str) -> Any:
-    """What the script returns, once the page has loaded. `all` finds elements, and `pause` lets the page draw."""
-    page.write_text(
-        page.read_text()
-        + f"""<script>
-        const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-        const pause = () => new Promise((resume) => setTimeout(resume, 300));
-        const isLit = (part) => /255, 196, 0/.test(getComputedStyle(part).backgroundColor);
-        (async () => {{ {script} }})().catch(String).then((result) => {{ document.title = JSON.stringify(result); }});
-        </script>"""
-    )
-    flags = "--headless --no-sandbox --disable-gpu --disable-background-networking --window-size=1900,900".split()
-    profile = f"--user-data-dir={page.parent}/profile"
-    document = must(["chromium", *flags, profile, "--virtual-time-budget=5000", "--dump-dom", page.as_uri()]).stdout
-    return json.loads(html.unescape(document.split("<title>")[1].split("</title>")[0]))
 
 
 def test_the_page_lights_up_lines_and_values_in_every_column(folder: Path) -> None:

@@ -1,0 +1,51 @@
+#include "frontend/switches.h"
+
+#include <strings.h>
+
+#include "base/unicode.h"
+
+// Each name and each value ends with a NUL.
+static bool all_switches(Builder *builder, Method *method, int detail) {
+    (void)method, (void)detail;
+    Buffer list = {.arena = builder->scratch};
+    FOR_EACH (setting, &builder->frontend->options.switches)
+        buffer_format(&list, "%s%c%s%c", setting.name, '\0', setting.value, '\0');
+    Buffer text = utf8_to_utf16(builder->scratch, buffer_text(&list), list.size);
+    Data *string = program_string(builder->frontend->program, buffer_text(&text), (uint32_t)(text.size / 2));
+    push_scalar(builder, new_data_address(builder->function, string, 0));
+    return true;
+}
+
+const Intrinsic switch_intrinsics[] = {{"Pencil.Switches", "All", 0, all_switches, 0}, {0}};
+
+// Zero if there is none. The table of lists need not be sorted.
+static Token find_property(const Definition *owner, const char *name) {
+    const Metadata *metadata = &owner->assembly->metadata;
+    Token list = token_new(TABLE_PROPERTY_MAP, metadata_row_count(metadata, TABLE_PROPERTY_MAP));
+    while (token_row(list) && metadata_cell(metadata, list, MAP_PARENT) != owner->token) list--;
+    TokenRange rows = token_row(list) ? metadata_list(metadata, list, MAP_LIST) : (TokenRange){0};
+    for (Token row = rows.first; row < rows.end; row++)
+        if (!strcmp(metadata_text(metadata, row, GROUP_NAME), name)) return row;
+    return 0;
+}
+
+const Intrinsic *find_feature_switch(Frontend *frontend, const MethodDefinition *method) {
+    static const uint8_t static_truth[] = {0, 0, ELEMENT_BOOLEAN}; // ECMA-335 II.23.2.1
+    static const Intrinsic on = {.expand = fold_call, .detail = true};
+    static const Intrinsic off = {.expand = fold_call, .detail = false};
+    const Cursor *signature = &method->signature;
+    if (!frontend->options.switches.count || method->replacement || strncmp(method->name, "get_", 4) != 0 ||
+        signature->size != sizeof static_truth || memcmp(signature->bytes, static_truth, sizeof static_truth) != 0)
+        return NULL;
+    Token property = find_property(method->owner, method->name + 4);
+    Cursor arguments;
+    if (!property || !metadata_attribute(&method->owner->assembly->metadata, property,
+                                         "FeatureSwitchDefinitionAttribute", &arguments))
+        return NULL;
+    Cursor name = cursor_blob(&arguments);
+    FOR_EACH (setting, &frontend->options.switches) {
+        if (strlen(setting.name) != name.size || memcmp(setting.name, name.bytes, name.size) != 0) continue;
+        return !strcasecmp(setting.value, "true") ? &on : !strcasecmp(setting.value, "false") ? &off : NULL;
+    }
+    return NULL;
+}

@@ -1,0 +1,50 @@
+"""What a user sees on a terminal, and after a fault in pencil itself."""
+
+import contextlib
+import os
+import pty
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+from harness.commands import pencil, place_hello
+from harness.common import HANG_SECONDS, PENCIL, run
+
+
+def on_terminal(folder: Path, arguments: list[str], **variables: str) -> str:
+    ours, theirs = pty.openpty()
+    env = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
+    subprocess.run([str(PENCIL), *arguments], cwd=folder, env=env, stdout=theirs, stderr=theirs, timeout=HANG_SECONDS)
+    os.close(theirs)
+    shown = b""
+    with contextlib.suppress(OSError):
+        while chunk := os.read(ours, 4096):
+            shown += chunk
+    os.close(ours)
+    return shown.decode()
+
+
+def test_colour_follows_the_terminal_and_no_color(folder: Path) -> None:
+    for arguments in (["build", "absent.dll"], ["--help"]):
+        assert "\033[1m" in on_terminal(folder, arguments)
+        assert "\033" not in on_terminal(folder, arguments, NO_COLOR="1") + on_terminal(folder, arguments, TERM="dumb")
+
+
+def test_a_slow_step_shows_progress_and_wipes_it(folder: Path) -> None:
+    (folder / "dotnet").write_text("#!/bin/sh\n/bin/sleep 1.4")
+    (folder / "dotnet").chmod(0o755)
+    (folder / "app.cs").touch()
+    shown = on_terminal(folder, ["build", "app.cs"], PATH=str(folder), NO_COLOR="1")
+    assert re.match(r"(\r\033\[Kpencil: compiling with the .NET SDK \d+\.\d s)+\r\033\[Kpencil: error: ", shown), shown
+
+
+def test_a_crash_names_the_method_and_the_pass_and_its_advice_works(folder: Path) -> None:
+    place_hello(folder)
+    steps = ["handle SIGSEGV nostop", "tbreak number_values", "run", "signal SIGSEGV"]
+    debugger = ["gdb", "-batch", *(f"-ex={step}" for step in steps)]
+    report = run([*debugger, "--args", PENCIL, "build", "hello.dll", "-j1"], folder).stderr
+    assert "pencil: internal error: Segmentation fault, in the stage 'gvn' of " in report, report
+    assert "add: --disable gvn" in report and not (folder / "hello").exists(), report
+    pencil(folder, *shlex.split(report.split("for a report: pencil ")[1].splitlines()[0]))
+    assert "function " in pencil(folder, "opt", "report.ir", "--passes", "gvn").stdout
