@@ -22,13 +22,19 @@ bool check_regular_file(const char *path, size_t most_bytes, Diagnostics *diagno
 }
 
 bool read_whole_file(const char *path, Buffer *contents, Diagnostics *diagnostics) {
+    return read_file_within(path, SIZE_MAX, contents, diagnostics);
+}
+
+bool read_file_within(const char *path, size_t most_bytes, Buffer *contents, Diagnostics *diagnostics) {
     FILE *file = fopen(path, "rb");
     char chunk[BUFSIZ];
-    while (file && !feof(file) && !ferror(file)) buffer_append(contents, chunk, fread(chunk, 1, sizeof chunk, file));
+    while (file && !feof(file) && !ferror(file) && contents->size <= most_bytes)
+        buffer_append(contents, chunk, fread(chunk, 1, sizeof chunk, file));
     bool succeeded = file && !ferror(file);
     if (!succeeded) report_error(diagnostics, "%s: cannot read it: %s", path, strerror(errno));
     if (file) fclose(file);
-    return succeeded;
+    if (contents->size > most_bytes) report_error(diagnostics, "%s: it is over %zu MB", path, most_bytes >> 20);
+    return succeeded && contents->size <= most_bytes;
 }
 
 const char *folder_of(Arena *arena, const char *path) {

@@ -9,6 +9,8 @@
 // It is an error if the file is missing or larger, or is a folder, a device or a pipe.
 bool check_regular_file(const char *path, size_t most_bytes, Diagnostics *diagnostics);
 bool read_whole_file(const char *path, Buffer *contents, Diagnostics *diagnostics);
+// For what may be a pipe or a device that never ends.
+bool read_file_within(const char *path, size_t most_bytes, Buffer *contents, Diagnostics *diagnostics);
 
 // Writes the file whole or not at all. A null path means standard output.
 void write_report(const char *path, const Buffer *contents, Diagnostics *diagnostics);

@@ -119,6 +119,8 @@ const char *map_file(const char *path, Cursor *bytes) {
         fault = strerror(errno);
     } else if (!S_ISREG(status.st_mode)) {
         fault = S_ISDIR(status.st_mode) ? "it is a folder, not a .NET assembly" : "it is not a regular file";
+    } else if (status.st_size > INT32_MAX) {
+        fault = "it is over 2 GB";
     } else if (status.st_size > 0) {
         void *start = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
         if (start == MAP_FAILED)

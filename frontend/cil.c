@@ -72,6 +72,7 @@ static void read_instructions(Decoder *decoder, Cursor code) {
         } while (!code.has_failed);
         if (instruction.op == CIL_INVALID) decoder->fault = "it has an unknown opcode";
         if (code.has_failed) decoder->fault = "it ends inside an instruction";
+        if (decoder->fault) decoder->body->faulty = arena_copy(decoder->arena, &instruction, sizeof instruction);
         PUSH(decoder->arena, &decoder->body->instructions, instruction);
     }
     // Control that runs off the end arrives here.
@@ -154,6 +155,10 @@ static void link_instructions(Decoder *decoder) {
             uint32_t target = instruction->targets[i] = index_at(decoder, instruction->targets[i]);
             count_entry(&instructions[target]);
             if (target <= index && target < loop_start) loop_start = target;
+        }
+        if (decoder->fault) {
+            decoder->body->faulty = instruction;
+            return;
         }
         instruction->is_in_loop = loop_start <= index;
     }

@@ -105,6 +105,7 @@ typedef struct CilBody {
     Cursor code;
     Token locals;
     bool zeroes_locals;
+    const CilInstruction *faulty; // If decoding failed at an instruction.
 } CilBody;
 
 bool has_cil(const MethodDefinition *method);

@@ -328,8 +328,9 @@ void import_cil(Builder *builder, const MethodDefinition *code) {
     CilBody body;
     const char *fault = decode_body(&body, code, builder->scratch);
     if (fault) {
-        report_error(builder->frontend->diagnostics, "%s: the CIL of %s is not valid: %s", code->owner->assembly->path,
-                     method_name(builder->scratch, builder->method), fault);
+        const char *place = body.faulty ? arena_format(builder->scratch, " at offset 0x%x", body.faulty->offset) : "";
+        report_error(builder->frontend->diagnostics, "%s: the CIL of %s is not valid%s: %s",
+                     code->owner->assembly->path, method_name(builder->scratch, builder->method), place, fault);
         return;
     }
     Map widened = {0};

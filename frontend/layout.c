@@ -101,6 +101,8 @@ static void collect_fields(Layout *layout) {
         if (cursor_peek(signature) == ELEMENT_GENERIC_INSTANCE) cursor_u8(&signature);
         if (is_struct(field) || cursor_peek(signature) == ELEMENT_VALUE_TYPE)
             add_problem(type, type_source(field->type)->problem);
+        // If it holds ever larger instances of itself, each further field would double the work.
+        if (type_source(type)->problem && type->arguments.count && is_struct(field)) return;
         layout->has_references |= holds_references(field);
         PUSH(layout->frontend->arena, &type->fields, field);
     }

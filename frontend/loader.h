@@ -194,6 +194,7 @@ struct Frontend {
     Map problems; // By the id of the string that an `unsupported` instruction throws.
     Type *primitives[ELEMENT_CODE_COUNT];
     Type *broken_type;              // Stands for any type after an error.
+    uint32_t deep_instance_count;   // Of reached methods whose type arguments nest deeply.
     uint32_t nesting;               // Of the loader's recursion.
     uint32_t import_depth;          // Importing one method can import another, to see whether it returns a constant.
     VECTOR(Arena *) scratch_arenas; // One for each depth.

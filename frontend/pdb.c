@@ -12,7 +12,7 @@ enum { LOCAL_SCOPE_METHOD, LOCAL_SCOPE_VARIABLES = 2, LOCAL_SCOPE_START = 4, LOC
 enum { LOCAL_VARIABLE_INDEX = 1, LOCAL_VARIABLE_NAME };
 enum { CUSTOM_DEBUG_PARENT, CUSTOM_DEBUG_KIND, CUSTOM_DEBUG_VALUE };
 enum { DEBUG_ENTRY_SIZE = 28, DEBUG_CODE_VIEW = 2, DEBUG_EMBEDDED_PDB = 17 };
-enum { GUID_SIZE = 16, PDB_ID_SIZE = 20, LONGEST_PATH = 4096, LAST_LINE = 0x20000000 };
+enum { GUID_SIZE = 16, PDB_ID_SIZE = 20, LONGEST_PATH = 4096, LAST_LINE = 0x20000000, LARGEST_INFLATED = 256 << 20 };
 
 // 0E8A571B-6926-466E-B4AD-8AB04611F5FE
 static const uint8_t embedded_source_kind[GUID_SIZE] = {0x1b, 0x57, 0x8a, 0x0e, 0x26, 0x69, 0x6e, 0x46,
@@ -36,7 +36,7 @@ typedef struct DebugEntries {
 Cursor inflate_bytes(Arena *arena, Cursor deflated, uint32_t size_in_bytes) {
     enum { BEST_RATIO = 1032 }; // Of deflate. A false size must not decide what is allocated.
     z_stream stream = {.next_in = deflated.bytes + deflated.offset, .avail_in = (uInt)cursor_left(&deflated)};
-    if (deflated.has_failed || size_in_bytes / BEST_RATIO > stream.avail_in ||
+    if (deflated.has_failed || size_in_bytes > LARGEST_INFLATED || size_in_bytes / BEST_RATIO > stream.avail_in ||
         inflateInit2(&stream, -MAX_WBITS) != Z_OK)
         return (Cursor){.has_failed = true};
     Cursor result = {.bytes = stream.next_out = arena_allocate(arena, (size_t)size_in_bytes + 1)};
@@ -183,9 +183,12 @@ static const char *read_pdb(Pdb *pdb, Cursor bytes, const DebugEntries *entries,
     if (metadata_read(metadata, bytes) || metadata->pdb.size < PDB_ID_SIZE) return "it is damaged";
     if (memcmp(metadata->pdb.bytes, entries->id, PDB_ID_SIZE) != 0) return "it is from another build of the assembly";
     read_documents(pdb, assembly);
+    size_t point_count = 0;
     for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_METHOD_DEBUG) && !pdb->damage.error; row++) {
         SequencePointList points = read_points(pdb, token_new(TABLE_METHOD_DEBUG, row), arena);
         PUSH(arena, &pdb->points, points);
+        point_count += points.count;
+        if (point_count > bytes.size) return "it is damaged"; // Many methods share one long list.
     }
     for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_LOCAL_SCOPE); row++)
         variables_of(metadata, token_new(TABLE_LOCAL_SCOPE, row));
@@ -216,6 +219,7 @@ static const Pdb *pdb_of(Assembly *assembly) {
     if (entries.embedded.size) {
         uint32_t size = cursor_u32(&entries.embedded);
         bytes = inflate_bytes(arena, entries.embedded, size);
+        if (size > LARGEST_INFLATED) fault = "it unpacks to over 256 MB";
     } else {
         fault = read_file(path, &bytes, arena);
     }

@@ -4,6 +4,8 @@ enum {
     DEEPEST_RECURSION = 24,
     MOST_RECURSIVE_INSTANCES = 256,
     HEAVIEST_RECURSIVE_INSTANCE = 512,
+    DEEP_ARGUMENT = 8,
+    MOST_DEEP_INSTANCES = 10000,
     CHAIN_END_LENGTH = 8, // A long chain shows this many calls from each end.
 };
 
@@ -79,14 +81,24 @@ static uint32_t count_lighter(const Method *method) {
     return count;
 }
 
+static bool repeats_too_often(Method *method) {
+    uint32_t depth = count_lighter(method);
+    return depth >= 2 &&
+           (depth > DEEPEST_RECURSION || ++method_definition(method)->recursive_count > MOST_RECURSIVE_INSTANCES ||
+            weight_of(method) > HEAVIEST_RECURSIVE_INSTANCE);
+}
+
+// A cycle through many methods can branch into millions of instances before it comes round twice.
+static bool is_one_too_many(Frontend *frontend, const Method *method) {
+    bool is_deep = method->owner->depth > DEEP_ARGUMENT + 1;
+    FOR_EACH (argument, &method->arguments) is_deep |= argument->depth > DEEP_ARGUMENT;
+    return is_deep && ++frontend->deep_instance_count > MOST_DEEP_INSTANCES;
+}
+
 void cut_generic_recursion(Frontend *frontend, Method *method) {
     MethodSource *source = method_source(method);
     if (!source->definition || source->problem || method->body || weight_of(method) < 4) return;
-    uint32_t depth = count_lighter(method);
-    if (depth < 2) return;
-    if (depth <= DEEPEST_RECURSION && ++source->definition->recursive_count <= MOST_RECURSIVE_INSTANCES &&
-        weight_of(method) <= HEAVIEST_RECURSIVE_INSTANCE)
-        return;
+    if (!repeats_too_often(method) && !is_one_too_many(frontend, method)) return;
     Arena scratch = {0};
     source->problem = new_problem(
         frontend, false, "%s.%s needs ever larger type arguments, and pencil has stopped making instances of it",

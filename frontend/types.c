@@ -2,7 +2,7 @@
 
 #include "frontend/definitions.h"
 
-enum { DEEPEST_TYPE = 256, HEAVIEST_TYPE = 1 << 16, MOST_TYPES = 4000000 };
+enum { DEEPEST_TYPE = 256, HEAVIEST_TYPE = 1 << 16, MOST_TYPES = 1000000 };
 
 // What a type is made from: a tag, a number, then types.
 typedef struct Shape {

@@ -71,7 +71,7 @@ Condition condition_named(const char *text) {
 }
 
 bool is_numbered_name(const char *name, char prefix) {
-    return name[0] == prefix && name[1] && !name[1 + digit_count(name + 1)];
+    return prefix && name[0] == prefix && name[1] && !name[1 + digit_count(name + 1)];
 }
 
 bool is_reserved_word(const char *name) {
