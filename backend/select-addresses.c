@@ -106,40 +106,52 @@ Operand multiply_by_constant(Selection *selection, Storage storage, Operand valu
     return compute(selection, MACHINE_PLAIN, X86_IMUL_IMMEDIATE, storage, value, immediate(factor));
 }
 
-// The accesses to the fields of one element share a multiplication, which moves up to the first of them.
-static Operand share_scaled_index(Selection *selection, const Location *index, uint32_t factor) {
-    Machine *machine = selection->machine;
-    Register reg = variable_operand(selection, index).base;
-    ScaledIndex **known = &selection->values[index->id].scaled;
-    Operand product = NO_OPERAND;
-    if (*known && (*known)->lea->operands[1].scale == factor - 1) {
-        MachineBlock *block = variable_of(machine, (*known)->lea->operands[0].base)->block;
-        if ((*known)->user == selection->instruction) return (*known)->lea->operands[0];
-        if (block->loop == selection->block->loop && block->is_cold == selection->block->is_cold &&
-            block_dominates(machine->graph, selection->block->block, block->block)) {
-            product = (*known)->lea->operands[0];
-            if (selection->position == (*known)->lea) selection->position = selection->position->next;
-            machine_unlink(block, (*known)->lea);
-        }
-    }
-    if (!product.kind) product = new_temporary(selection, STORAGE_I8);
-    if (!*known) *known = NEW(machine->arena, ScaledIndex);
-    Operand sum = memory_indexed(reg, reg, factor - 1, 0);
-    **known = (ScaledIndex){add_machine(selection, MACHINE_PLAIN, X86_LEA, 8, product, sum, NO_OPERAND),
-                            selection->instruction};
-    return product;
-}
-
-static Operand scale_index(Selection *selection, const Location *index, uint32_t factor) {
-    if (factor > 2 && is_scale(factor - 1) && location_is_variable(index))
-        return share_scaled_index(selection, index, factor);
+static Operand multiply_index(Selection *selection, const Location *index, uint32_t factor) {
     Operand value = source_operand(selection, index, 0);
-    if (factor == 1) return value;
+    if (is_scale(factor - 1)) {
+        Operand sum = memory_indexed(value.base, value.base, factor - 1, 0);
+        return compute(selection, MACHINE_PLAIN, X86_LEA, STORAGE_I8, sum, NO_OPERAND);
+    }
     if (value_size(index) == 4) { // Its home has only four bytes to read.
         value = compute(selection, MACHINE_COPY, X86_MOV, STORAGE_I8, value, NO_OPERAND);
         selection->last->size = 4;
     }
     return multiply_by_constant(selection, STORAGE_I8, value, (int32_t)factor);
+}
+
+// Takes a later multiplication out of the code, if the current instruction can do it instead.
+static bool take_over(Selection *selection, const ScaledIndex *later) {
+    Machine *machine = selection->machine;
+    MachineBlock *block = variable_of(machine, later->product.base)->block;
+    if (block->loop != selection->block->loop || block->is_cold != selection->block->is_cold ||
+        !block_dominates(machine->graph, selection->block->block, block->block))
+        return false;
+    for (MachineInstruction *step = later->first, *next, *end = later->last->next; step != end; step = next) {
+        next = step->next;
+        if (selection->position == step) selection->position = next;
+        machine_unlink(block, step);
+    }
+    return true;
+}
+
+// The accesses to the fields of one element share a multiplication, which moves up to the first of them.
+static Operand scale_index(Selection *selection, const Location *index, uint32_t factor) {
+    if (factor == 1) return source_operand(selection, index, 0);
+    if (!location_is_variable(index)) return multiply_index(selection, index, factor);
+    ScaledIndex **known = &selection->values[index->id].scaled;
+    if (!*known) *known = NEW(selection->machine->arena, ScaledIndex);
+    bool is_same = (*known)->factor == factor;
+    if (is_same && (*known)->user == selection->instruction) return (*known)->product;
+    bool is_shared = is_same && take_over(selection, *known);
+    const MachineInstruction *before = selection->last;
+    Operand product = multiply_index(selection, index, factor);
+    if (is_shared) {
+        product = selection->last->operands[0] = (*known)->product;
+        variable_of(selection->machine, product.base)->block = selection->block;
+    }
+    MachineInstruction *first = before ? before->next : selection->block->first;
+    **known = (ScaledIndex){factor, product, first, selection->last, selection->instruction};
+    return product;
 }
 
 static void set_index(Selection *selection, Operand *memory, const Sum *sum) {

@@ -7,9 +7,11 @@
 #include "backend/machine.h"
 #include "ir/vector-evaluate.h"
 
-// The `lea` that multiplies an index by 3, 5 or 9, and the earliest instruction that it serves so far.
+// The code that multiplies an index by what no addressing mode can, and the earliest instruction that it serves so far.
 typedef struct ScaledIndex {
-    MachineInstruction *lea;
+    uint32_t factor;
+    Operand product;
+    MachineInstruction *first, *last;
     const Instruction *user;
 } ScaledIndex;
 

@@ -91,6 +91,15 @@ static void keeps_a_loop_free_of_moves(void **state) {
     assert_shape(*state, entry, "xor xor add add cmp jl ret ");
 }
 
+static void scales_an_index_once_for_all_fields(void **state) {
+    const Method *entry = load(*state, "function Main(p: byref, i: i8) -> i4\nx = [p+i*28]:i4\ny = [p+i*28+8]:i4\n"
+                                       "sum = add x, y\n[p+i*28+4]:i4 = sum\nreturn sum\n");
+    assert_shape(*state, entry, "imul mov mov add mov mov ret ");
+    int32_t cells[14] = {[7] = 3, [9] = 4};
+    assert_int_equal((int32_t)RUN(entry, (intptr_t)cells, 1).result, 7);
+    assert_int_equal(cells[8], 7);
+}
+
 static void steps_a_pointer_in_one_register(void **state) {
     const Method *entry =
         load(*state, "function Main(start: byref) -> byref: memory_operands\nentry:\njump loop\nloop:\n"
@@ -186,6 +195,7 @@ int main(void) {
         EXAMPLE(probes_before_an_access_beyond_the_null_page),
         EXAMPLE(checks_for_null_before_a_store_to_another_object),
         EXAMPLE(keeps_a_loop_free_of_moves),
+        EXAMPLE(scales_an_index_once_for_all_fields),
         EXAMPLE(steps_a_pointer_in_one_register),
         EXAMPLE(saves_no_register_for_an_early_exit),
         EXAMPLE(marks_the_card_of_a_stored_reference),

@@ -21,7 +21,7 @@ class Statements(Hazards):
             *self.members,
             *([f"Span<{scalar}>"] * 2 if may_be_span else []),
         ]
-        if self.members and self.often(0.05):
+        if self.members and self.often(0.12):
             return f"{next(iter(self.members))}[]"
         return scalar if self.often(0.5) else self.chance.choice(others)
 
