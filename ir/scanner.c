@@ -38,7 +38,7 @@ void scanner_expected(Scanner *scanner, const char *what) {
 }
 
 char scanner_peek(Scanner *scanner) {
-    scanner->next += strspn(scanner->next, " \t\r");
+    while (*scanner->next == ' ' || *scanner->next == '\t' || *scanner->next == '\r') scanner->next++;
     if (*scanner->next == ';') scanner->next += strcspn(scanner->next, "\n");
     if (!*scanner->next) return '\n';
     return *scanner->next;
@@ -73,8 +73,7 @@ void scan_end_of_statement(Scanner *scanner) {
 }
 
 bool accept_word(Scanner *scanner, const char *word) {
-    scanner_peek(scanner);
-    return local_name_length(scanner->next) == strlen(word) && accept_symbol(scanner, word);
+    return scanner_peek(scanner) == *word && local_name_length(scanner->next) == strlen(word) && accept_symbol(scanner, word);
 }
 
 const char *scan_name(Scanner *scanner, size_t (*measure)(const char *text), const char *what) {

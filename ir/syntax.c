@@ -52,21 +52,24 @@ static size_t measure_label(const char *text, bool is_qualified) {
 size_t field_label_length(const char *text) { return measure_label(text, false); }
 size_t label_length(const char *text) { return measure_label(text, true); }
 
+// Most names differ at once, which saves the call.
+static bool is_named(const char *text, const char *name) { return *text == *name && strcmp(text, name) == 0; }
+
 Opcode opcode_named(const char *text) {
     Opcode op = 0;
-    while (op < OPCODE_COUNT && strcmp(text, opcode_name(op)) != 0) op++;
+    while (op < OPCODE_COUNT && !is_named(text, opcode_name(op))) op++;
     return op;
 }
 
 Storage storage_named(const char *text) {
     Storage storage = 0;
-    while (storage < STORAGE_COUNT && strcmp(text, storage_name(storage)) != 0) storage++;
+    while (storage < STORAGE_COUNT && !is_named(text, storage_name(storage))) storage++;
     return storage;
 }
 
 Condition condition_named(const char *text) {
     Condition condition = 0;
-    while (condition < CONDITION_COUNT && strcmp(text, condition_name(condition)) != 0) condition++;
+    while (condition < CONDITION_COUNT && !is_named(text, condition_name(condition))) condition++;
     return condition;
 }
 
@@ -79,7 +82,7 @@ bool is_reserved_word(const char *name) {
                                         "site",  "class",    "interface", "struct",   "type",
                                         "field", "method",   "data",      "selector", "program"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strcmp(name, words[i]) == 0) return true;
+        if (is_named(name, words[i])) return true;
     return opcode_named(name) != OPCODE_COUNT;
 }
 

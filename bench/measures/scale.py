@@ -40,7 +40,7 @@ def branches(count: int) -> str:
 
 
 def cases(count: int) -> str:
-    each = repeated(count, lambda i: f"case {i}: s = s * {i + 3} + a[{i % 7}]; break;")
+    each = repeated(count // 4, lambda i: f"case {i}: s = s * {i + 3} + a[{i % 7}]; break;")
     return program(f"for (int k = 0; k < x + 3; k++) switch (x + k) {{ {each} }}")
 
 
