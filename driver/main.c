@@ -31,13 +31,13 @@ static int run_command(Options *options, Diagnostics *diagnostics) {
 
 // An error stands alone, unless the warnings are its cause.
 static void print_diagnostics(const Options *options, Diagnostics *diagnostics) {
-    if (diagnostics->error) diagnostics->error = in_terms_of_input(options, diagnostics->error, diagnostics->arena);
+    restate_for_input(options, diagnostics);
     if (diagnostics->error && !options->is_strict) diagnostics->warnings.count = 0;
     if (options->project) {
         print_for_msbuild(options->project, diagnostics);
         return;
     }
-    print_warnings(diagnostics);
+    print_warnings(diagnostics, options->is_strict);
     if (diagnostics->error) print_error(diagnostics->error);
 }
 

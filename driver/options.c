@@ -240,9 +240,14 @@ static void apply_operands(Options *options, StringList operands, Diagnostics *d
         options->pattern = take_operand(command, &operands, "a part of the name of a method or type", diagnostics);
     if (command == COMMAND_HELP && operands.count)
         options->topic = parse_command(take_operand(command, &operands, "a command", diagnostics), diagnostics);
-    if (operands.count)
-        report_error(diagnostics, "'pencil %s' does not expect '%s'%s", command_table[command].name, operands.items[0],
-                     command == COMMAND_RUN ? ". Put the program's own arguments after --" : "");
+    if (command == COMMAND_RUN) { // As with `dotnet run`, words that are no flags need no -- before them.
+        StringList arguments = {0};
+        FOR_EACH (word, &operands) PUSH(diagnostics->arena, &arguments, word);
+        FOR_EACH (word, &options->arguments) PUSH(diagnostics->arena, &arguments, word);
+        options->arguments = arguments;
+    } else if (operands.count) {
+        report_error(diagnostics, "'pencil %s' does not expect '%s'", command_table[command].name, operands.items[0]);
+    }
 }
 
 static uint32_t processor_count(void) {

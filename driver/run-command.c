@@ -9,6 +9,7 @@
 #include "driver/compilation.h"
 #include "driver/files.h"
 #include "driver/input/cache.h"
+#include "driver/input/input.h"
 #include "driver/input/process.h"
 #include "driver/input/stamp.h"
 #include "driver/qemu.h"
@@ -97,7 +98,8 @@ static void become_program(const Options *options, const char *executable, Diagn
 int run_run_command(const Options *options, Diagnostics *diagnostics) {
     const char *executable = update_executable(options, diagnostics);
     if (!executable) return 1;
-    print_warnings(diagnostics);
+    restate_for_input(options, diagnostics);
+    print_warnings(diagnostics, options->is_strict);
     if (options->platform == PLATFORM_LINUX) {
         become_program(options, executable, diagnostics);
         return 1;

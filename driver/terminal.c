@@ -21,10 +21,18 @@ const Palette *palette_for(FILE *stream) {
     return can_redraw(stream) ? &colours : &none;
 }
 
-void print_warnings(Diagnostics *diagnostics) {
+void print_warnings(Diagnostics *diagnostics, bool shows_all) {
+    enum { MOST_CHAINS = 5 };
     const Palette *palette = palette_for(stderr);
-    FOR_EACH (warning, &diagnostics->warnings)
-        fprintf(stderr, "pencil: %s%swarning:%s %s\n", palette->bold, palette->yellow, palette->plain, warning);
+    uint32_t chain_count = 0;
+    FOR_EACH (warning, &diagnostics->warnings) {
+        const char *chain = strchr(warning, '\n');
+        size_t length =
+            chain && !shows_all && ++chain_count > MOST_CHAINS ? (size_t)(chain - warning) : strlen(warning);
+        fprintf(stderr, "pencil: %s%swarning:%s %.*s\n", palette->bold, palette->yellow, palette->plain, (int)length,
+                warning);
+    }
+    if (chain_count > MOST_CHAINS) fputs("pencil: --strict shows the chain of calls for each warning\n", stderr);
     diagnostics->warnings.count = 0;
 }
 

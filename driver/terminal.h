@@ -19,8 +19,9 @@ bool can_redraw(FILE *stream);
 // A terminal has colour unless NO_COLOR is set or TERM is `dumb`. CLICOLOR_FORCE gives it to any stream but a null one.
 const Palette *palette_for(FILE *stream);
 
-// Both write on standard error. The warnings are then forgotten.
-void print_warnings(Diagnostics *diagnostics);
+// These write on standard error. The warnings are then forgotten. Of many chains of calls, only the first few are shown
+// unless all are asked for.
+void print_warnings(Diagnostics *diagnostics, bool shows_all);
 void print_error(const char *message);
 // In the form that MSBuild picks out of a tool's output: one line each, with the project and a code.
 void print_for_msbuild(const char *project, const Diagnostics *diagnostics);

@@ -41,7 +41,7 @@ $(DEBIAN_PACKAGE): $(TREE) packaging/make-deb
 NUGET_FILES := packaging/Pencil.targets driver/input/Pencil.Notes.targets build/Pencil.Metal.dll README.md
 $(NUGET_PACKAGE): build/pencil packaging/Pencil.nuspec $(NUGET_FILES)
 	install -D -s build/pencil build/dist/tools/pencil
-	DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 dotnet pack packaging/Pencil.nuspec --version $(VERSION) --output build -v:q
+	dotnet pack packaging/Pencil.nuspec --version $(VERSION) --output build -v:q
 
 build/pencil.1: packaging/make-manual build/pencil
 	packaging/make-manual build/pencil >$@

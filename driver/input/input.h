@@ -5,5 +5,5 @@
 
 // Fills in the last fields of the options, and the default output. Returns false after an error.
 bool prepare_input(Options *options, Diagnostics *diagnostics);
-// A message that starts with the path of an assembly in the cache then starts with the input.
-const char *in_terms_of_input(const Options *options, const char *message, Arena *arena);
+// Each message that starts with the path of the assembly then starts with the input, which is what the user knows.
+void restate_for_input(const Options *options, Diagnostics *diagnostics);

@@ -18,11 +18,11 @@ void add_arguments(Arena *arena, StringList *arguments, ...) {
     va_end(rest);
 }
 
-// The first of two equal names wins, so the user's own settings hold. Without the last, the SDK needs ICU.
+// The first of two equal names wins, so the user's own settings hold.
 static StringList sdk_environment(Arena *arena) {
     StringList variables = {0};
     for (char **next = environ; *next; next++) PUSH(arena, &variables, *next);
-    add_arguments(arena, &variables, "DOTNET_NOLOGO=1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", NULL);
+    PUSH(arena, &variables, "DOTNET_NOLOGO=1");
     PUSH(arena, &variables, NULL);
     return variables;
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 from harness.commands import output_of, pencil, place, place_hello, refused, without_sdk
 from harness.common import PENCIL, run
 
-ECHO = """#!/usr/bin/env pencil
+ECHO = """#!/usr/bin/env -S pencil run
 Console.WriteLine($"é {string.Join('|', args)} {Console.ReadLine()}");
 return 3;
 """
@@ -16,7 +16,7 @@ def test_a_source_file_gets_arguments_and_input_and_gives_its_code(folder: Path)
     home = folder / "mes données; a,b"
     home.mkdir()
     (home / "crème brûlée.CS").write_text(ECHO.replace("\n", "\r\n"), encoding="utf-8-sig")
-    outcome = run([PENCIL, "run", "crème brûlée.CS", "--", "a b", "--help", ""], home, b"typed\n")
+    outcome = run([PENCIL, "run", "crème brûlée.CS", "a b", "--", "--help", ""], home, b"typed\n")
     assert (outcome.code, outcome.stdout, outcome.stderr) == (3, "é a b|--help| typed\n", ""), outcome
     assert os.listdir(home) == ["crème brûlée.CS"]
 

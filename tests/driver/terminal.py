@@ -48,3 +48,13 @@ def test_a_crash_names_the_method_and_the_pass_and_its_advice_works(folder: Path
     assert "add: --disable gvn" in report and not (folder / "hello").exists(), report
     pencil(folder, *shlex.split(report.split("for a report: pencil ")[1].splitlines()[0]))
     assert "function " in pencil(folder, "opt", "report.ir", "--passes", "gvn").stdout
+
+
+def test_many_warnings_show_few_chains_and_name_the_input(folder: Path) -> None:
+    magic = "[System.Runtime.CompilerServices.MethodImpl((short)0x1000)] static extern void M%d();"
+    calls = "".join(f"if (args.Length == {index + 1}) M{index}();" for index in range(8))
+    members = "".join(magic % index for index in range(8))
+    (folder / "app.cs").write_text(f"class P {{ {members} static void Main(string[] args) {{ {calls} }} }}")
+    for flags, chain_count in (([], 5), (["--strict"], 8)):
+        shown = run([PENCIL, "run", "app.cs", *flags], folder).stderr
+        assert shown.count("warning: app.cs: not supported") == 8 and shown.count("from P.Main") == chain_count, shown

@@ -43,7 +43,6 @@ def test_bad_usage_exits_with_2(folder: Path) -> None:
         "build a.dll --traget=uefi": "unknown flag --traget. Did you mean '--target'?",
         "build a.dll --stirp": "Did you mean '--strip'?",
         "build a.dll --emit obj --target uefi": "for Linux only",
-        "run a.dll one": "Put the program's own arguments after --",
         "run a.dll --name=x": "Put the program's own flags after --",
         "run a.dll --emit shared": "does not take --emit",
         "build a.dll b.dll": "does not expect 'b.dll'",
