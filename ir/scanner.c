@@ -73,7 +73,8 @@ void scan_end_of_statement(Scanner *scanner) {
 }
 
 bool accept_word(Scanner *scanner, const char *word) {
-    return scanner_peek(scanner) == *word && local_name_length(scanner->next) == strlen(word) && accept_symbol(scanner, word);
+    return scanner_peek(scanner) == *word && local_name_length(scanner->next) == strlen(word) &&
+           accept_symbol(scanner, word);
 }
 
 const char *scan_name(Scanner *scanner, size_t (*measure)(const char *text), const char *what) {

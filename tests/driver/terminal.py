@@ -55,6 +55,6 @@ def test_many_warnings_show_few_chains_and_name_the_input(folder: Path) -> None:
     calls = "".join(f"if (args.Length == {index + 1}) M{index}();" for index in range(8))
     members = "".join(magic % index for index in range(8))
     (folder / "app.cs").write_text(f"class P {{ {members} static void Main(string[] args) {{ {calls} }} }}")
-    for flags, chain_count in (([], 5), (["--strict"], 8)):
-        shown = run([PENCIL, "run", "app.cs", *flags], folder).stderr
+    for flag, chain_count in (("-O0", 5), ("--strict", 8)):
+        shown = run([PENCIL, "run", "app.cs", flag], folder).stderr
         assert shown.count("warning: app.cs: not supported") == 8 and shown.count("from P.Main") == chain_count, shown
