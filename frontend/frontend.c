@@ -124,5 +124,6 @@ Method *type_constructed_by(const Type *type) { return type_source(type)->constr
 StringList frontend_files(const Frontend *frontend) {
     StringList paths = {0};
     FOR_EACH (assembly, &frontend->assemblies) PUSH(frontend->arena, &paths, assembly->path);
+    FOR_EACH (path, &frontend->pdb_files) PUSH(frontend->arena, &paths, path);
     return paths;
 }

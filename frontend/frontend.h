@@ -49,5 +49,5 @@ void frontend_close(Frontend *frontend);
 Method *method_reached_from(const Method *method);
 // The first method that makes an object of this type, or null.
 Method *type_constructed_by(const Type *type);
-// The paths of the assemblies that have been read.
+// The paths of the assemblies and PDBs that have been read.
 StringList frontend_files(const Frontend *frontend);

@@ -33,10 +33,19 @@ static bool message(Builder *builder, Method *method, int detail) {
     return true;
 }
 
-// Each assembly of the framework has its own System.SR.
-static const Intrinsic message_intrinsics[] = {
+// The other assemblies would load OpenSSL for it, which a kernel lacks.
+static bool hash_seed(Builder *builder, Method *method, int detail) {
+    (void)detail;
+    if (method_definition(method)->owner->assembly == builder->frontend->core) return false;
+    call_known(builder, "System.Marvin", "GenerateSeed", 0, NULL);
+    return true;
+}
+
+// Each assembly of the framework has its own System.SR, and some have a System.Marvin.
+static const Intrinsic copied_intrinsics[] = {
     {"System.SR", "GetResourceString", ANY_COUNT, message, 0},
     {"System.SR", "UsingResourceKeys", 0, fold_call, false},
+    {"System.Marvin", "GenerateSeed", 0, hash_seed, 0},
     {0},
 };
 static const Intrinsic no_hardware = {.expand = fold_call, .detail = false};
@@ -44,7 +53,7 @@ static const Intrinsic hardware = {.expand = hardware_instruction};
 
 static void index_intrinsics(Frontend *frontend) {
     const Intrinsic *tables[] = {memory_intrinsics,   number_intrinsics,  type_intrinsics,
-                                 compiler_intrinsics, switch_intrinsics,  message_intrinsics,
+                                 compiler_intrinsics, switch_intrinsics,  copied_intrinsics,
                                  thread_intrinsics,   interop_intrinsics, reflection_intrinsics};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const Intrinsic *row = tables[i]; row->name; row++) {
@@ -66,7 +75,8 @@ static const Intrinsic *find_intrinsic(Frontend *frontend, const MethodDefinitio
     const Type *type = method->owner->type;
     const Intrinsic *feature = find_feature_switch(frontend, method);
     if (feature || !assembly->is_library) return feature;
-    if (assembly != frontend->core && assembly != frontend->stubs && strcmp(type->name, "SR") != 0) return NULL;
+    bool is_in_several = !strcmp(type->name, "SR") || !strcmp(type->name, "Marvin");
+    if (assembly != frontend->core && assembly != frontend->stubs && !is_in_several) return NULL;
     if (frontend->program->cpu_level >= CPU_X86_64_V3) {
         const Intrinsic *row =
             is_instruction_set(type) ? find_x86_intrinsic(method) : find_portable_vector_intrinsic(method);

@@ -178,7 +178,7 @@ struct Frontend {
     Assembly *input, *core, *stubs;
     MethodDefinition *entry_point; // Null in a library.
     bool names_variables;          // From metadata and PDBs, for people to read.
-    StringList pdb_warnings;
+    StringList pdb_files, pdb_warnings;
     MethodList extra_roots; // Reached, and these types constructed, whether or not the program needs them.
     TypeList extra_types;
     VECTOR(NamedMember) named_members;

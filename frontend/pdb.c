@@ -222,6 +222,7 @@ static const Pdb *pdb_of(Assembly *assembly) {
         if (size > LARGEST_INFLATED) fault = "it unpacks to over 256 MB";
     } else {
         fault = read_file(path, &bytes, arena);
+        PUSH(arena, &assembly->frontend->pdb_files, path);
     }
     *pdb = (Pdb){.metadata = {.path = path, .diagnostics = &pdb->damage}, .damage = {.arena = arena}};
     if (!fault) fault = read_pdb(pdb, bytes, &entries, assembly);

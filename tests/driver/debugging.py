@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from harness.assemblies import assemble
-from harness.commands import output_of, pencil, place_hello
+from harness.commands import output_of, pencil, place_hello, refused
 from harness.common import TESTS, must
 
 SOURCES = TESTS / "driver/debugging"
@@ -106,3 +106,4 @@ def test_missing_pdb_is_a_warning(folder: Path) -> None:
     said = pencil(folder, "build", hello, "-g", "-o", "app").stderr
     assert "hello.pdb: it is from another build" in said and said.count("\n") == 1, said
     assert output_of(folder / "app") == "hello\n"
+    refused(folder, ["build", hello, "-g", "-o", "hello.pdb"], "hello.pdb", "one of the inputs")

@@ -188,6 +188,15 @@ def test_shell_takes_keys_and_counts_ticks_in_a_collection(folder: Path) -> None
         shell.input.close()
 
 
+def test_json_needs_no_operating_system(folder: Path) -> None:
+    text = """
+        var options = new System.Text.Json.JsonDocumentOptions { AllowDuplicateProperties = false };
+        string members = string.Join(',', Enumerable.Range(0, 40).Select(i => $"\\"{i}\\": {i}"));
+        return System.Text.Json.JsonDocument.Parse($"{{{members}}}", options).RootElement.GetProperty("7").GetInt32();
+    """
+    assert boot(folder, place_text(folder, text), "--target", "multiboot", "--strict") == Outcome(7, "", "")
+
+
 def test_pci_listing(folder: Path) -> None:
     kernel = place_kernel(folder, EXAMPLES / "pci.cs")
     outcome = boot(folder, kernel, "--target", "multiboot", "--strict", qemu_flags="-device qemu-xhci,addr=9")
