@@ -96,10 +96,13 @@ build/tests/driver/round-trip-test: | build/examples/primes.dll
 $(UNIT_TESTS): %: %.o build/tests/libsupport.a build/libpencil.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBRARIES) -o $@
 
+include tests/readers/rules.mk
+
 # Lint. clang-tidy looks at a file again only if that or a header has changed.
 
 C_FILES := $(shell find abi base ir frontend opt backend driver runtime tests tools -name '*.[ch]')
 PYTHON_FILES := tests/run tests/fuzz $(wildcard tests/harness/*.py tests/driver/*.py tests/random_programs/*.py)
+PYTHON_FILES += tests/fuzz-readers $(wildcard tests/readers/*.py)
 PYTHON_FILES += bench/run $(wildcard bench/measures/*.py)
 
 lint: lint-format lint-scripts $(patsubst %.c,build/lint/%.tidy,$(filter %.c,$(C_FILES)))

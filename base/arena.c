@@ -1,11 +1,19 @@
 #include "base/arena.h"
 
+#include <sanitizer/asan_interface.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 // Chunks start small, because every function has an arena, and double up to a limit.
 enum { FIRST_CHUNK_BYTES = 1024, LARGEST_CHUNK_BYTES = 1 << 20 };
+
+// ASan sees only whole chunks, unless each allocation is followed by bytes that it knows to be out of bounds.
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+enum { GUARD_BYTES = 16 };
+#else
+enum { GUARD_BYTES = 0 };
+#endif
 
 struct ArenaChunk {
     ArenaChunk *previous;
@@ -24,14 +32,16 @@ static void add_chunk(Arena *arena, size_t needed_bytes) {
     }
     *chunk = (ArenaChunk){arena->chunks, capacity};
     *arena = (Arena){chunk, chunk->bytes, chunk->bytes + capacity};
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, capacity);
 }
 
 void *arena_allocate(Arena *arena, size_t size_in_bytes) {
-    size_t padded = align_up(size_in_bytes, 8);
+    size_t padded = align_up(size_in_bytes, 8) + GUARD_BYTES;
     if (!arena->cursor || (size_t)(arena->limit - arena->cursor) < padded) add_chunk(arena, padded);
     void *memory = arena->cursor;
     arena->cursor += padded;
-    return memset(memory, 0, padded);
+    ASAN_UNPOISON_MEMORY_REGION(memory, size_in_bytes);
+    return memset(memory, 0, GUARD_BYTES ? size_in_bytes : padded);
 }
 
 void *arena_copy(Arena *arena, const void *bytes, size_t size_in_bytes) {
@@ -70,6 +80,7 @@ void arena_reset(Arena *arena) {
     free_chunks(arena->chunks->previous);
     arena->chunks->previous = NULL;
     arena->cursor = arena->chunks->bytes;
+    ASAN_POISON_MEMORY_REGION(arena->cursor, arena->chunks->capacity);
 }
 
 void arena_free(Arena *arena) {

@@ -1,6 +1,7 @@
 """What all kinds of test share."""
 
 import difflib
+import os
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 TESTS = ROOT / "tests"
-PENCIL_TARGET = "build/pencil"
+PENCIL_TARGET = os.environ.get("PENCIL_UNDER_TEST", "build/pencil")
 PENCIL = ROOT / PENCIL_TARGET
 
 HANG_SECONDS = 300
