@@ -98,7 +98,9 @@ static void add_assemblies(Reflection *reflection) {
     const CatalogContents *contents = catalog_contents(reflection->catalog);
     while (is_reached(reflection, MAY_READ_RESOURCES) && reflection->done.resources < contents->assemblies.count) {
         Assembly *assembly = contents->assemblies.items[reflection->done.resources++];
-        if (!assembly->is_library) catalog_resources(reflection->catalog, assembly);
+        // The framework's other resources are messages, which are compiled in place.
+        if (!assembly->is_library || !strcmp(assembly->name, "System.Text.Encoding.CodePages"))
+            catalog_resources(reflection->catalog, assembly);
     }
 }
 
@@ -116,8 +118,11 @@ static void need_array_of(Reflection *reflection, Type *type) {
 static void add_types(Reflection *reflection) {
     CatalogBuilder *catalog = reflection->catalog;
     const TypeList *constructed = &reflection->frontend->program->constructed;
-    while (reflection->done.constructed < constructed->count)
-        catalog_type(catalog, constructed->items[reflection->done.constructed++]);
+    while (reflection->done.constructed < constructed->count) {
+        Type *type = constructed->items[reflection->done.constructed++];
+        catalog_type(catalog, type);
+        add_fsharp_needs(reflection, type);
+    }
     while (reflection->done.named < reflection->named->count) {
         Type *type = reflection->named->items[reflection->done.named++];
         if (!catalog_type(catalog, type)) continue;

@@ -95,6 +95,10 @@ void need_object(Reflection *reflection, Type *type);
 void survey_new_bodies(Reflection *reflection);
 void note_named_type(Reflection *reflection, Assembly *namer, Type *type);
 
+// fsharp.c
+// For a format, or for a union or a record of a library.
+void add_fsharp_needs(Reflection *reflection, Type *constructed);
+
 // guesses.c
 void add_generic_type(Reflection *reflection, Type *definition, Assembly *namer);
 void add_generic_method(Reflection *reflection, Type *owner, MethodDefinition *method);
