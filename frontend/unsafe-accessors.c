@@ -1,12 +1,12 @@
 #include "frontend/unsafe-accessors.h"
 
-#include "frontend/assembly.h"
 #include "frontend/calls.h"
 #include "frontend/definitions.h"
 #include "frontend/fields.h"
 #include "frontend/methods.h"
 #include "frontend/native-forms.h"
 #include "frontend/objects.h"
+#include "frontend/reflection/type-names.h"
 #include "frontend/types.h"
 #include "frontend/variable-names.h"
 
@@ -41,34 +41,15 @@ static char *read_text(Arena *arena, Cursor *arguments) {
     return text.size ? memcpy(copy, text.bytes, text.size) : copy;
 }
 
-// For `Name[], Assembly` and the like. Generic arguments are not read.
-static Type *named_type(Builder *builder, Assembly *assembly, char *name) {
+static Type *named_type(Builder *builder, Assembly *assembly, const char *name) {
     Frontend *frontend = builder->frontend;
-    if (strchr(name, '`') || strchr(name, '!')) {
-        abandon(builder, new_problem(frontend, false, "UnsafeAccessorType names the generic type %s", name));
-        return frontend->program->object_type;
-    }
-    char *home = strchr(name, ',');
-    if (home) {
-        *home++ = 0;
-        home += strspn(home, " ");
-        home[strcspn(home, ",")] = 0;
-        assembly = assembly_find(frontend, home);
-    }
-    size_t stem = strcspn(name, "[&*");
-    const char *simple = arena_format(builder->scratch, "%.*s", (int)stem, name);
-    Type *type = assembly ? find_definition(assembly, simple)->type : NULL;
-    if (!home && type_source(type)->problem) type = find_definition(frontend->core, simple)->type;
-    if (!type || type_source(type)->problem) {
-        emit_fault(builder, MISSING_TYPE, simple);
-        return frontend->program->object_type;
-    }
-    for (const char *suffix = name + stem; *suffix; suffix++) {
-        if (*suffix == '[') type = vector_type(frontend, type);
-        if (*suffix == '&') type = byref_type(frontend, type);
-        if (*suffix == '*') type = pointer_type(frontend, type);
-    }
-    return type;
+    Type *type = find_type_by_name(assembly, name);
+    if (type) return type;
+    if (strchr(name, '!'))
+        abandon(builder, new_problem(frontend, false, "UnsafeAccessorType has a type parameter in %s", name));
+    else
+        emit_fault(builder, MISSING_TYPE, name);
+    return frontend->program->object_type;
 }
 
 // Position zero is the result.

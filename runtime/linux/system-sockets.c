@@ -3,6 +3,7 @@
 
 #include <limits.h>
 #include <linux/can.h>
+#include <linux/errqueue.h>
 #include <netinet/tcp.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -134,6 +135,25 @@ int32_t SystemNative_ReceiveMessage(intptr_t socket, Message *message, int32_t f
     message->flags = (native.msg_flags & SHARED_FLAGS) | (native.msg_flags & MSG_TRUNC ? TRUNCATED : 0) |
                      (native.msg_flags & MSG_CTRUNC ? CONTROL_TRUNCATED : 0);
     if (count > 0) *received = count;
+    return error_of(count);
+}
+
+// Gives the message the address of the router that has refused a ping, or none.
+int32_t SystemNative_ReceiveSocketError(intptr_t socket, Message *message) {
+    enum { ROOM = CMSG_SPACE(sizeof(struct sock_extended_err) + sizeof(struct sockaddr_storage)) };
+    _Alignas(struct cmsghdr) char control[ROOM];
+    struct msghdr native = {.msg_control = control, .msg_controllen = sizeof control};
+    size_t capacity = (size_t)message->address_size;
+    message->address_size = 0;
+    ssize_t count = recvmsg((int)socket, &native, MSG_DONTWAIT | MSG_ERRQUEUE);
+    for (struct cmsghdr *part = CMSG_FIRSTHDR(&native); count >= 0 && part; part = CMSG_NXTHDR(&native, part)) {
+        const struct sock_extended_err *error = (const void *)CMSG_DATA(part);
+        if (part->cmsg_level != SOL_IP || part->cmsg_type != IP_RECVERR || error->ee_origin != SO_EE_ORIGIN_ICMP)
+            continue;
+        size_t size = part->cmsg_len - CMSG_LEN(sizeof *error);
+        message->address_size = (int32_t)(size < capacity ? size : capacity);
+        memcpy(message->address, error + 1, (size_t)message->address_size);
+    }
     return error_of(count);
 }
 
