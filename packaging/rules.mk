@@ -5,26 +5,24 @@ PREFIX ?= /usr/local
 
 ARCHIVE := build/pencil-$(VERSION).tar.gz
 DEBIAN_PACKAGE := build/pencil_$(VERSION)_amd64.deb
-NUGET_PACKAGE := build/Pencil.$(VERSION).nupkg
+NUGET_PACKAGE := build/Pencil.Compiler.$(VERSION).nupkg
 
 .PHONY: install uninstall dist
 
-# What is installed, as it lies under a prefix.
-TREE := build/dist/pencil-$(VERSION)
-MANUALS := README.md $(wildcard docs/*)
+MANUALS := $(wildcard docs/*)
+INSTALLED := build/pencil build/pencil.1 packaging/completion.bash $(NUGET_PACKAGE) README.md $(MANUALS)
 
-$(TREE): build/pencil build/pencil.1 packaging/completion.bash $(NUGET_PACKAGE) $(MANUALS)
-	@rm -rf $@
-	install -D -s build/pencil $@/bin/pencil
-	@install -D -m 644 build/pencil.1 $@/share/man/man1/pencil.1
-	@install -D -m 644 packaging/completion.bash $@/share/bash-completion/completions/pencil
-	@install -D -m 644 -t $@/share/pencil $(NUGET_PACKAGE) build/Pencil.Metal.dll build/Pencil.Metal.xml
-	@install -D -m 644 -t $@/share/doc/pencil README.md
-	@install -D -m 644 -t $@/share/doc/pencil/docs $(filter docs/%,$(MANUALS))
+define install_under
+	install -D -s build/pencil "$(1)/bin/pencil"
+	@install -D -m 644 build/pencil.1 "$(1)/share/man/man1/pencil.1"
+	@install -D -m 644 packaging/completion.bash "$(1)/share/bash-completion/completions/pencil"
+	@install -D -m 644 -t "$(1)/share/pencil" $(NUGET_PACKAGE) build/Pencil.Metal.dll build/Pencil.Metal.xml
+	@install -D -m 644 -t "$(1)/share/doc/pencil" README.md
+	@install -D -m 644 -t "$(1)/share/doc/pencil/docs" $(MANUALS)
+endef
 
-install: $(TREE)
-	mkdir -p "$(DESTDIR)$(PREFIX)"
-	cp -R --remove-destination $(TREE)/. "$(DESTDIR)$(PREFIX)"
+install: $(INSTALLED)
+	$(call install_under,$(DESTDIR)$(PREFIX))
 
 uninstall:
 	cd "$(DESTDIR)$(PREFIX)" && rm -rf bin/pencil share/man/man1/pencil.1 share/bash-completion/completions/pencil \
@@ -32,16 +30,21 @@ uninstall:
 
 dist: $(ARCHIVE) $(DEBIAN_PACKAGE) $(NUGET_PACKAGE)
 
+TREE := build/dist/pencil-$(VERSION)
+$(TREE): $(INSTALLED)
+	@rm -rf $@
+	$(call install_under,$@)
+
 $(ARCHIVE): $(TREE)
 	tar --create --gzip --sort=name --owner=0 --group=0 --file $@ --directory $(<D) $(<F)
 
 $(DEBIAN_PACKAGE): $(TREE) packaging/make-deb
 	packaging/make-deb $(VERSION) $(TREE) $@
 
-NUGET_FILES := packaging/Pencil.targets driver/input/Pencil.Notes.targets build/Pencil.Metal.dll README.md
-$(NUGET_PACKAGE): build/pencil packaging/Pencil.nuspec $(NUGET_FILES)
-	install -D -s build/pencil build/dist/tools/pencil
-	dotnet pack packaging/Pencil.nuspec --version $(VERSION) --output build -v:q
+$(NUGET_PACKAGE): build/pencil packaging/make-nupkg $(wildcard packaging/Pencil.* driver/input/*.targets)
+	packaging/make-nupkg $(VERSION) $@
 
+# `sudo make install` may have left one that cannot be written.
 build/pencil.1: packaging/make-manual build/pencil
+	@rm -f $@
 	packaging/make-manual build/pencil >$@

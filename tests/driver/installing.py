@@ -80,7 +80,7 @@ def test_completion(folder: Path) -> None:
 
 def test_dotnet_publish_with_the_package(folder: Path) -> None:
     home = folder / "crème $brûlée"
-    reference = f'<PackageReference Include="Pencil" Version="{version()}" />'
+    reference = f'<PackageReference Include="Pencil.Compiler" Version="{version()}" />'
     source = """static class Program {
         [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.InternalCall)]
         static extern void Magic();
@@ -96,7 +96,7 @@ def test_dotnet_publish_with_the_package(folder: Path) -> None:
     items = reference + '<None Update="motto.txt" CopyToPublishDirectory="Always" />'
     write_files(home, {"app.csproj": project(items=items), "Program.cs": source, "motto.txt": ""})
     (folder / "feed").mkdir()
-    shutil.copy(BUILD / f"Pencil.{version()}.nupkg", folder / "feed")
+    shutil.copy(BUILD / f"Pencil.Compiler.{version()}.nupkg", folder / "feed")
     use_feed(folder, folder / "feed")
 
     log = must(["dotnet", "publish", "--output", folder / "linux"], home).stdout
