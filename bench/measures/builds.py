@@ -69,4 +69,7 @@ def aot_native_seconds(executable: Path) -> float:
     idle = least([cost_of(PUBLISH, folder) for _ in range(2)])
     for output in [*folder.glob("obj/**/native"), *folder.glob("bin/**/native")]:
         shutil.rmtree(output)
-    return cost_of(PUBLISH, folder).seconds - idle.seconds
+    seconds = cost_of(PUBLISH, folder).seconds - idle.seconds
+    if seconds <= 0:
+        raise Failure(f"the machine is too busy to time NativeAOT on {folder.name}")
+    return seconds
