@@ -1,13 +1,27 @@
 // PE, metadata and CIL: imports each method of an assembly. What the importer accepts must be valid IR.
+// Opening the framework takes far longer than that. So it is opened once, and each input gets a child process, which
+// hands back its coverage.
+#include <errno.h>
+#include <sanitizer/allocator_interface.h>
 #include <sanitizer/asan_interface.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include "frontend/assembly.h"
 #include "frontend/bodies.h"
+#include "frontend/framework.h"
 #include "frontend/inspect.h"
 #include "ir/verify.h"
 #include "opt/pipeline.h"
 #include "tests/readers/targets/common.h"
 
-enum { PAGE_BYTES = 4096 };
+enum { PAGE_BYTES = 4096, MOST_ALLOCATED_BYTES = 1 << 30 };
+
+// The linker defines these around libFuzzer's counters.
+extern uint8_t counters[] __asm__("__start___sancov_cntrs"), counters_end[] __asm__("__stop___sancov_cntrs");
 
 static bool defines_everything(void *context, const char *symbol) {
     (void)context, (void)symbol;
@@ -21,34 +35,68 @@ static void simplify(void *context, Function *function, Arena *scratch) {
     optimize_early(&(PipelineOptions){.thread_count = 1, .verify = is_input}, function, scratch);
 }
 
+static Frontend *open_framework(void) {
+    static const char *const usual_names[] = {"System.Runtime", "System.Collections", "System.Linq", "mscorlib"};
+    static Arena arena;
+    static Diagnostics diagnostics = {.arena = &arena};
+    static Program program = {.cpu_level = CPU_X86_64_V3};
+    const char *folder = find_framework(&arena);
+    require_no_fault("the framework", folder ? NULL : "it was not found");
+    FrontendOptions options = {.input = arena_format(&arena, "%s/System.dll", folder),
+                               .framework = folder,
+                               .runtime_defines = defines_everything,
+                               .simplify = simplify};
+    Frontend *frontend = frontend_open(&program, &options, &diagnostics);
+    require_no_fault("the framework", diagnostics.error);
+    for (size_t i = 0; i < COUNT_OF(usual_names); i++)
+        assembly_type_token(assembly_find(frontend, usual_names[i]), 0, "", ""); // It builds the index.
+    frontend->options.input = "input.dll";
+    return frontend;
+}
+
+static void count_allocation(const volatile void *block, size_t size) {
+    (void)block;
+    static size_t total;
+    total += size;
+    require_no_fault("memory", total > MOST_ALLOCATED_BYTES ? "over 1 GB has been allocated" : NULL);
+}
+
+static void ignore_release(const volatile void *block) { (void)block; }
+
 static void import_methods(Frontend *frontend) {
-    // The rest of the mapping's last page can be read without a fault.
+    frontend->input = assembly_open(frontend, frontend->options.input, false);
+    if (!frontend->input) return;
     Cursor file = frontend->input->pe.file;
-    size_t slack = align_up(file.size, PAGE_BYTES) - file.size;
-    ASAN_POISON_MEMORY_REGION(file.bytes + file.size, slack);
+    // The rest of the mapping's last page could be read without a fault.
+    ASAN_POISON_MEMORY_REGION(file.bytes + file.size, align_up(file.size, PAGE_BYTES) - file.size);
+    frontend->program->debug_level = file.bytes[file.size - 1] % 2 ? DEBUG_VARIABLES : DEBUG_NONE;
     frontend_name_variables(frontend);
     MethodList methods = frontend_input_methods(frontend, NULL);
     FOR_EACH (method, &methods)
         if (!has_failed(frontend)) load_body(frontend, method);
-    ASAN_UNPOISON_MEMORY_REGION(file.bytes + file.size, slack);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    write_input("input.dll", bytes, size);
-    Arena arena = {0};
-    Diagnostics diagnostics = {.arena = &arena};
-    Program program = {.debug_level = size && bytes[size - 1] % 2 ? DEBUG_VARIABLES : DEBUG_NONE};
-    FrontendOptions options = {.input = "input.dll",
-                               .framework = framework_folder(),
-                               .runtime_defines = defines_everything,
-                               .simplify = simplify};
-    Frontend *frontend = frontend_open(&program, &options, &diagnostics);
-    if (frontend) {
-        import_methods(frontend);
-        frontend_close(frontend);
+    static Frontend *frontend;
+    static uint8_t *coverage;
+    size_t counter_count = (uintptr_t)counters_end - (uintptr_t)counters;
+    if (!frontend) {
+        frontend = open_framework();
+        coverage = mmap(NULL, counter_count, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     }
-    program_free(&program);
-    arena_free(&arena);
+    write_input(frontend->options.input, bytes, size);
+    pid_t child = fork();
+    if (!child) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        __sanitizer_install_malloc_and_free_hooks(count_allocation, ignore_release);
+        import_methods(frontend);
+        memcpy(coverage, counters, counter_count);
+        _exit(0);
+    }
+    int status = -1;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+    require_no_fault("the child process", status ? "it has failed" : NULL);
+    memcpy(counters, coverage, counter_count);
     return 0;
 }
 

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "frontend/framework.h"
-
 size_t mutate_in_place(uint8_t *bytes, size_t size, size_t largest_size, unsigned seed) {
     enum { WIDEST_WINDOW = 16, ONE_IN = 32 };
     if (size <= WIDEST_WINDOW || rand_r(&seed) % ONE_IN == 0) return LLVMFuzzerMutate(bytes, size, largest_size);
@@ -29,12 +27,4 @@ void write_input(const char *path, const uint8_t *bytes, size_t size) {
     FILE *file = fopen(path, "wb");
     bool is_written = file && fwrite(bytes, 1, size, file) == size;
     require_no_fault(path, file && fclose(file) == 0 && is_written ? NULL : "cannot write it");
-}
-
-const char *framework_folder(void) {
-    static Arena arena;
-    static const char *folder;
-    if (!folder) folder = find_framework(&arena);
-    require_no_fault("the framework", folder ? NULL : "it was not found");
-    return folder;
 }

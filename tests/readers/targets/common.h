@@ -18,5 +18,3 @@ size_t mutate_in_place(uint8_t *bytes, size_t size, size_t largest_size, unsigne
 void write_input(const char *path, const uint8_t *bytes, size_t size);
 // Makes it a finding if `fault` is not null.
 void require_no_fault(const char *what, const char *fault);
-// The folder of the installed framework, which is looked for once.
-const char *framework_folder(void);
