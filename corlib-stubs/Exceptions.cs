@@ -82,12 +82,7 @@ unsafe class ExceptionAlias
     public MethodBase? TargetSite
     {
         [Replace]
-        get
-        {
-            if (_stackTrace is not null)
-                Intrinsics.Unsupported("Exception.TargetSite needs reflection on methods");
-            return null;
-        }
+        get => new StackTrace(Unsafe.As<Exception>(this)).GetFrame(0)?.GetMethod();
     }
 
     extern bool CanSetRemoteStackTrace();

@@ -36,6 +36,12 @@ static const Problem *why_no_code(Builder *builder, const MethodDefinition *defi
     return new_problem(frontend, false, "%s calls %s in the native library %s", name, symbol, library);
 }
 
+// Without dynamic code, Microsoft's container refuses generic services over structs. pencil compiles those too.
+static bool is_needless_refusal(const MethodDefinition *method) {
+    return !strcmp(method->name, "get_VerifyAotCompatibility") &&
+           !strcmp(method->owner->assembly->name, "Microsoft.Extensions.DependencyInjection");
+}
+
 static void build_defined(Builder *builder) {
     const MethodSource *source = method_source(builder->method);
     const MethodDefinition *definition = source->definition;
@@ -46,7 +52,7 @@ static void build_defined(Builder *builder) {
     bool is_platform_invoke = (code->flags & METHOD_PINVOKE) && builder->frontend->program->platform == PLATFORM_LINUX;
     if (is_platform_invoke && build_platform_invoke(builder)) return;
     if (!has_cil(code) && build_unsafe_accessor(builder)) return;
-    if (marker_of(builder->frontend, builder->method))
+    if (marker_of(builder->frontend, builder->method) || is_needless_refusal(definition))
         build_empty(builder);
     else if (!has_cil(code))
         build_unsupported(builder, why_no_code(builder, definition));

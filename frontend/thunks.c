@@ -116,6 +116,7 @@ void build_unsupported(Builder *builder, const Problem *problem) {
 
 void build_empty(Builder *builder) {
     begin_function(builder);
+    if (builder->method->result->storage != STORAGE_VOID) push_scalar(builder, integer(builder, STORAGE_I4, 0));
     import_return(builder);
 }
 

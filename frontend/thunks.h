@@ -10,6 +10,7 @@ void build_synchronized(Builder *builder);
 // Gives the method its own expansion as a body. Returns false, with no function, if it has none.
 bool build_expansion(Builder *builder);
 void build_unsupported(Builder *builder, const Problem *problem);
+// It returns nothing, or false.
 void build_empty(Builder *builder);
 // Runs the static constructor of its argument, if that is in the TypeList that is the method's `detail`.
 void build_initializer_switch(Builder *builder);

@@ -249,9 +249,15 @@ static class AssemblyLoadContextAlias
 }
 
 [Alias("System.Runtime.CompilerServices.RuntimeHelpers")]
-static class ModuleInitializers
+static unsafe class Preparation
 {
-    // They have all run before Main.
+    // Every initialiser of a module has run before Main, and every method is compiled.
     [Replace]
     static void RunModuleConstructor(QCallModule module) { }
+
+    [Replace]
+    static void CompileMethod(MethodPointer method) { }
+
+    [Replace]
+    static void PrepareMethod(MethodPointer method, nint* typeArguments, int count) { }
 }

@@ -148,7 +148,7 @@ static bool meets_constraints(Assembly *assembly, Token parameter, Type *argumen
     return true;
 }
 
-static bool accepts(const Generic *generic, const TypeList *types) {
+bool accepts_arguments(const Generic *generic, const TypeList *types) {
     const Definition *definition = type_definition(generic->type);
     TokenRange rows = metadata_find(&definition->assembly->metadata, TABLE_GENERIC_PARAM, GENERIC_PARAM_OWNER,
                                     generic->method ? generic->method->token : definition->token);
@@ -164,7 +164,7 @@ static uint32_t wanted_origins(const Generic *generic) {
     if (is_own_assembly(generic->namer)) return origins | TYPE_AND_MEMBER | ANY_TWO_TYPES;
     // A library makes a collection only to fill a member that is declared as another.
     if (!generic->method && is_collection(generic->type)) return ARGUMENTS_OF_TYPE;
-    return origins | (generic->namer->is_library ? TYPE_AND_CONSTRUCTOR : TYPE_AND_MEMBER);
+    return origins | (generic->namer->is_library && !generic->method ? TYPE_AND_CONSTRUCTOR : TYPE_AND_MEMBER);
 }
 
 // A converter of Memory<T> is of no use to a program that has no Memory<T>.
@@ -199,7 +199,7 @@ static bool may_be_made(const Reflection *reflection, const Generic *generic) {
 }
 
 static void try_list(Reflection *reflection, const Generic *generic, const Arguments *list) {
-    if (!(list->origins & wanted_origins(generic)) || !accepts(generic, &list->types)) return;
+    if (!(list->origins & wanted_origins(generic)) || !accepts_arguments(generic, &list->types)) return;
     if (generic->method) {
         keep_method(reflection, generic->type, generic->method, &list->types);
         return;

@@ -9,19 +9,46 @@
 #include "frontend/types.h"
 
 enum {
-    MOST_OWN_METHODS = 2000,
-    DEEPEST_KEPT_TYPE = 5, // A member may name a larger instance of its own type, whose members do so in turn.
+    MOST_OWN_METHODS = 20000,
     FARTHEST_IN_PACKAGES = 6,
 };
 
-bool is_own_assembly(const Assembly *assembly) {
-    return assembly == assembly->frontend->input ||
-           (!assembly->is_library && metadata_row_count(&assembly->metadata, TABLE_METHOD_DEF) <= MOST_OWN_METHODS);
+static bool has_same_bytes(Cursor a, Cursor b) { return a.size == b.size && (!a.size || !memcmp(a.bytes, b.bytes, a.size)); }
+
+// Empty if it has none, or the SDK's default, which is the name of the assembly.
+static Cursor company_of(const Assembly *assembly) {
+    Cursor arguments;
+    if (!metadata_attribute(&assembly->metadata, token_new(TABLE_ASSEMBLY, 1), "AssemblyCompanyAttribute", &arguments))
+        return (Cursor){0};
+    Cursor company = cursor_blob(&arguments);
+    Cursor name = {.bytes = (const uint8_t *)assembly->name, .size = strlen(assembly->name)};
+    return has_same_bytes(company, name) ? (Cursor){0} : company;
+}
+
+static Cursor key_of(const Assembly *assembly) {
+    return metadata_blob(&assembly->metadata, token_new(TABLE_ASSEMBLY, 1), ASSEMBLY_PUBLIC_KEY);
+}
+
+bool is_own_assembly(Assembly *assembly) {
+    if (!assembly->maker) {
+        const Assembly *input = assembly->frontend->input;
+        Cursor company = company_of(assembly), key = key_of(assembly);
+        bool is_own = !assembly->is_library && (!company.size || has_same_bytes(company, company_of(input))) &&
+                      (!key.size || has_same_bytes(key, key_of(input))) &&
+                      metadata_row_count(&assembly->metadata, TABLE_METHOD_DEF) <= MOST_OWN_METHODS;
+        assembly->maker = is_own || assembly == input ? MADE_BY_USER : MADE_BY_OTHERS;
+    }
+    return assembly->maker == MADE_BY_USER;
 }
 
 bool is_own_type(const Type *type) {
     const Definition *definition = type_definition(type);
     return definition && definition->token && is_own_assembly(definition->assembly);
+}
+
+bool is_of_package(const Type *type) {
+    const Definition *definition = type_definition(type);
+    return definition && definition->token && !definition->assembly->is_library && !is_own_assembly(definition->assembly);
 }
 
 // C# starts such names with '<', and F# puts an '@' in them. Programs do reflect on anonymous types.
@@ -38,6 +65,11 @@ void need_method(Reflection *reflection, Method *method) {
 
 void need_object(Reflection *reflection, Type *type) {
     if (!(type->flags & TYPE_IS_CONSTRUCTED)) PUSH(reflection->arena, &reflection->needs.objects, type);
+}
+
+void need_array_of(Reflection *reflection, Type *type) {
+    if ((type->flags & (TYPE_IS_OPEN | TYPE_IS_BYREF_LIKE)) || type->storage == STORAGE_VOID) return;
+    need_object(reflection, vector_type(reflection->frontend, type));
 }
 
 static uint32_t need_code(Reflection *reflection, Method *method) {
@@ -108,7 +140,7 @@ void keep_data_type(Reflection *reflection, Type *type) {
     FOR_EACH (argument, &type->arguments) keep_data_type(reflection, argument);
 }
 
-static bool is_first_time(Reflection *reflection, uint64_t key) {
+bool is_first_time(Reflection *reflection, uint64_t key) {
     if (map_get(&reflection->kept_members, key)) return false;
     map_put(reflection->arena, &reflection->kept_members, key, reflection);
     return true;
@@ -147,12 +179,14 @@ void keep_method(Reflection *reflection, Type *owner, MethodDefinition *definiti
     entry.invoker = need_code(reflection, invoker_thunk(frontend, method));
     catalog_entry(reflection->catalog, owner, entry);
     if (is_constructor) need_object(reflection, owner);
+    if (is_constructor && !definition->owner->assembly->is_library)
+        FOR_EACH (parameter, &method->parameters) note_service(reflection, parameter);
     FOR_EACH (parameter, &method->parameters) need_box(reflection, parameter);
     catalog_type(reflection->catalog, method->result);
 }
 
 void keep_field(Reflection *reflection, Type *owner, Token token) {
-    if (!can_have_code(reflection, owner) || !is_first_time(reflection, (uint64_t)(owner->id + 1) << 32 | token))
+    if (!can_have_code(reflection, owner) || !is_first_time(reflection, member_key(owner, token)))
         return;
     if (metadata_cell(&type_definition(owner)->assembly->metadata, token, FIELD_FLAGS) & FIELD_LITERAL) return;
     Field *field = prepare_field(reflection->frontend, load_field(reflection->frontend, owner, token));
@@ -184,9 +218,17 @@ static bool is_accessor(const MethodDefinition *method) {
     return (method->flags & METHOD_SPECIAL_NAME) && method->name[0] != '.' && !starts_with(method->name, "op_");
 }
 
-static bool is_named(const Reflection *reflection, const MethodDefinition *method) {
+static bool is_named(const BytesMap *literals, const MethodDefinition *method) {
     const char *stem = is_accessor(method) ? strchr(method->name, '_') : NULL;
-    return is_literal(reflection, method->name) || (stem && is_literal(reflection, stem + 1));
+    return string_map_get(literals, method->name) || (stem && string_map_get(literals, stem + 1));
+}
+
+// A late binder may go on with the result, and convert to the parameters.
+static void keep_for_binder(Reflection *reflection, Type *owner, const MethodDefinition *method) {
+    Signature signature = read_signature(method->owner->assembly, method->signature, type_scope(owner));
+    if (signature.result->depth <= DEEPEST_KEPT_TYPE) keep_type(reflection, signature.result, KEEP_DATA, UINT32_MAX);
+    FOR_EACH (parameter, &signature.parameters)
+        if (parameter->depth <= DEEPEST_KEPT_TYPE) keep_type(reflection, parameter, KEEP_NAMED, UINT32_MAX);
 }
 
 static Keep level_needed(const MethodDefinition *method) {
@@ -208,7 +250,7 @@ static void keep_methods(Reflection *reflection, const KeptType *kept, bool is_g
     Definition *definition = type_definition(type);
     for (Token token = definition->methods.first; token < definition->methods.end; token++) {
         MethodDefinition *method = load_method_definition(definition, token);
-        bool has_name = is_named(reflection, method);
+        bool has_name = kept->level >= KEEP_NAMED && is_named(&reflection->literals, method);
         bool has_code = !is_generated && (has_name || kept->level >= level_needed(method));
         if (has_code || is_listed(method)) catalog_method(reflection->catalog, method);
         if (!has_code || (type->flags & TYPE_IS_OPEN)) continue;
@@ -217,8 +259,13 @@ static void keep_methods(Reflection *reflection, const KeptType *kept, bool is_g
             continue;
         }
         keep_method(reflection, type, method, &(TypeList){0});
-        if (!is_own_type(type) && !is_accessor(method)) continue;
+        if (reflection->binds_late && is_named(&reflection->own_literals, method)) keep_for_binder(reflection, type, method);
+        bool is_used_on_data = has_name && kept->is_argument;
+        if (!is_own_type(type) && !is_accessor(method) && !is_used_on_data) continue;
         Signature signature = read_signature(definition->assembly, method->signature, type_scope(type));
+        // What calls GetEnumerator by name goes on to MoveNext.
+        if (is_used_on_data) keep_type(reflection, signature.result, KEEP_NAMED, UINT32_MAX);
+        if (!is_own_type(type) && !is_accessor(method)) continue;
         keep_member_type(reflection, kept, signature.result);
         FOR_EACH (parameter, &signature.parameters) keep_member_type(reflection, kept, parameter);
     }
@@ -231,7 +278,8 @@ static void keep_fields(Reflection *reflection, const KeptType *kept, bool is_ge
         uint32_t flags = metadata_cell(metadata, token, FIELD_FLAGS);
         bool is_public = (flags & MEMBER_ACCESS_MASK) == MEMBER_PUBLIC;
         if ((flags & MEMBER_STATIC) && (is_generated || (!is_public && definition->assembly->is_library))) continue;
-        if (kept->level < KEEP_DATA && !is_literal(reflection, metadata_text(metadata, token, FIELD_NAME))) continue;
+        bool has_name = kept->level >= KEEP_NAMED && is_literal(reflection, metadata_text(metadata, token, FIELD_NAME));
+        if (kept->level < KEEP_DATA && !has_name) continue;
         keep_field(reflection, kept->type, token);
         if (!is_generated && !(kept->type->flags & TYPE_IS_OPEN) && (is_public || is_own_type(kept->type)))
             keep_member_type(reflection, kept, load_field(reflection->frontend, kept->type, token)->type);
@@ -242,16 +290,20 @@ static void keep_members(Reflection *reflection, const KeptType *kept) {
     Type *type = kept->type;
     Keep inherited = kept->level < data_level(reflection) ? kept->level : data_level(reflection);
     if (type->base) keep_type(reflection, type->base, inherited, kept->distance);
-    FOR_EACH (interface, &type->interfaces) keep_type(reflection, interface, KEEP_NAMED, UINT32_MAX);
+    FOR_EACH (interface, &type->interfaces) keep_type(reflection, interface, inherited < KEEP_NAMED ? inherited : KEEP_NAMED, UINT32_MAX);
     if (type_is_array(type)) return;
     bool is_generated = is_generated_type(type);
     keep_methods(reflection, kept, is_generated);
     keep_fields(reflection, kept, is_generated);
     catalog_members(reflection->catalog, type_definition(type));
     if (kept->level < KEEP_CONSTRUCTORS || is_generated || !can_have_code(reflection, type)) return;
+    // A Command<Settings> is given its settings by whoever makes it.
+    if (type->base && !type_definition(type)->assembly->is_library)
+        FOR_EACH (argument, &type->base->arguments)
+            if (is_of_package(argument)) keep_type(reflection, argument, KEEP_DATA, UINT32_MAX);
     if (type->kind == TYPE_VALUE || is_own_type(type)) need_object(reflection, type);
     if (is_own_type(type) && static_constructor(reflection->frontend, type) &&
-        is_first_time(reflection, (uint64_t)(type->id + 1) << 32 | CATALOG_INITIALIZER)) {
+        is_first_time(reflection, member_key(type, AS_INITIALIZER))) {
         uint32_t code = need_code(reflection, initializer_thunk(reflection->frontend, type));
         catalog_entry(reflection->catalog, type, (CatalogEntry){.token = CATALOG_INITIALIZER, .code = code});
     }
@@ -262,7 +314,7 @@ void keep_pending_types(Reflection *reflection) {
     FOR_EACH (kept, &reflection->pending) {
         kept->is_pending = false;
         if (has_failed(reflection->frontend)) break;
-        if (kept->type->depth > DEEPEST_KEPT_TYPE && kept->distance) kept->level = KEEP_NAMED;
+        if (kept->type->depth > DEEPEST_KEPT_TYPE && kept->distance) kept->level = KEEP_LISTED;
         keep_members(reflection, kept);
     }
     reflection->pending.count = 0;

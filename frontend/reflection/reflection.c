@@ -109,10 +109,19 @@ static bool is_attribute(const Type *type) {
     return type != NULL;
 }
 
-// An array that is made at run time has the generic interfaces only if its type is compiled.
-static void need_array_of(Reflection *reflection, Type *type) {
-    if ((type->flags & (TYPE_IS_OPEN | TYPE_IS_BYREF_LIKE)) || type->storage == STORAGE_VOID) return;
-    need_object(reflection, vector_type(reflection->frontend, type));
+static void add_delegate_type(Reflection *reflection, Type *type) {
+    if (is_first_time(reflection, member_key(type, AS_DELEGATE))) PUSH(reflection->arena, &reflection->delegate_types, type);
+}
+
+// A program has hundreds of lists and dictionaries that no serialiser will ever make.
+static bool may_hold_data(const Reflection *reflection, const Type *instance) {
+    if (type_definition(instance)->assembly != reflection->frontend->core || (instance->flags & TYPE_IS_DELEGATE))
+        return true;
+    FOR_EACH (argument, &instance->arguments) {
+        const KeptType *kept = map_get(&reflection->kept_types, argument->id);
+        if (!type_is_primitive(argument) && !(kept && (kept->is_argument || kept->distance < UINT32_MAX))) return false;
+    }
+    return true;
 }
 
 static void add_types(Reflection *reflection) {
@@ -120,14 +129,14 @@ static void add_types(Reflection *reflection) {
     const TypeList *constructed = &reflection->frontend->program->constructed;
     while (reflection->done.constructed < constructed->count) {
         Type *type = constructed->items[reflection->done.constructed++];
-        catalog_type(catalog, type);
+        bool lists_itself = is_of_package(type) && map_get(&reflection->listers, (uintptr_t)type_definition(type)->assembly);
+        keep_type(reflection, type, lists_itself ? KEEP_PUBLIC : KEEP_NO_MEMBERS, UINT32_MAX);
         add_fsharp_needs(reflection, type);
     }
     while (reflection->done.named < reflection->named->count) {
         Type *type = reflection->named->items[reflection->done.named++];
         if (!catalog_type(catalog, type)) continue;
-        if ((type->flags & (TYPE_IS_DELEGATE | TYPE_IS_OPEN)) == TYPE_IS_DELEGATE)
-            PUSH(reflection->arena, &reflection->delegate_types, type);
+        if ((type->flags & (TYPE_IS_DELEGATE | TYPE_IS_OPEN)) == TYPE_IS_DELEGATE) add_delegate_type(reflection, type);
         if (type->flags & TYPE_IS_DELEGATE) keep_type(reflection, type, KEEP_DATA, UINT32_MAX);
         if (!is_attribute(type)) continue;
         keep_type(reflection, type, KEEP_NAMED, UINT32_MAX);
@@ -136,13 +145,17 @@ static void add_types(Reflection *reflection) {
     const TypeList *described = &catalog_contents(catalog)->types;
     while (reflection->done.described < described->count) {
         Type *type = described->items[reflection->done.described++];
-        const Assembly *namer = type->definition ? map_get(&reflection->generic_types, type->definition->id) : NULL;
+        Assembly *namer = type->definition ? map_get(&reflection->generic_types, type->definition->id) : NULL;
         if (is_own_type(type)) keep_type(reflection, type, KEEP_WHOLE, 1);
-        if (!namer || (type->flags & TYPE_IS_OPEN)) continue;
+        if (is_of_package(type)) keep_type(reflection, type, KEEP_NAMED, UINT32_MAX);
+        // The binder looks into every type that it meets.
+        if (reflection->binds_late && !type->definition && type->kind <= TYPE_VALUE) keep_type(reflection, type, KEEP_LISTED, UINT32_MAX);
+        if (!namer || (type->flags & TYPE_IS_OPEN) || !(is_own_assembly(namer) || may_hold_data(reflection, type)))
+            continue;
         bool is_internal = type_definition(type)->assembly->is_library && !is_own_assembly(namer);
         keep_type(reflection, type, is_internal && !(type->flags & TYPE_IS_DELEGATE) ? KEEP_CONSTRUCTORS : KEEP_DATA,
                   UINT32_MAX);
-        if (type->flags & TYPE_IS_DELEGATE) PUSH(reflection->arena, &reflection->delegate_types, type);
+        if (type->flags & TYPE_IS_DELEGATE) add_delegate_type(reflection, type);
     }
     while (is_reached(reflection, MAY_INVOKE_DELEGATES) && reflection->done.invoked < constructed->count) {
         Type *type = constructed->items[reflection->done.invoked++];
@@ -254,9 +267,7 @@ static void keep_enumerable_twins(Reflection *reflection, const Method *method) 
 }
 
 static void add_delegate_target(Reflection *reflection, Method *code) {
-    uint64_t key = (uint64_t)UINT32_MAX << 32 | code->id;
-    if (map_get(&reflection->kept_members, key)) return;
-    map_put(reflection->arena, &reflection->kept_members, key, code);
+    if (!is_first_time(reflection, (uint64_t)UINT32_MAX << 32 | code->id)) return;
     const Method *method = code;
     while (method_source(method)->subject) method = method_source(method)->subject;
     if (!method_definition(method)) return;
@@ -286,10 +297,7 @@ static void add_delegate_thunks(Reflection *reflection, uint32_t *done, uint32_t
     while (*done < reflection->delegate_types.count) {
         Type *type = reflection->delegate_types.items[(*done)++];
         const Method *invoke = delegate_invoke(reflection->frontend, type);
-        uint64_t key = (uint64_t)(type->id + 1) << 32 | token;
-        if (!invoke || method_source(invoke)->problem || map_get(&reflection->kept_members, key)) continue;
-        map_put(reflection->arena, &reflection->kept_members, key, type);
-        Method *thunk = make(reflection->frontend, invoke);
+        Method *thunk = invoke && !method_source(invoke)->problem ? make(reflection->frontend, invoke) : NULL;
         if (!thunk) continue;
         need_object(reflection, type);
         need_method(reflection, thunk);
@@ -300,7 +308,9 @@ static void add_delegate_thunks(Reflection *reflection, uint32_t *done, uint32_t
 
 // A new marker or literal may ask for more of the types and members that are kept already.
 static void reconsider(Reflection *reflection) {
-    uint32_t markers = is_reached(reflection, MAY_USE_MEMBERS) + reflection->lists_methods;
+    if (reflection->listers.count != reflection->done.listers) reflection->done.constructed = 0;
+    reflection->done.listers = reflection->listers.count;
+    uint32_t markers = is_reached(reflection, MAY_USE_MEMBERS) + reflection->lists_methods + reflection->binds_late;
     if (markers == reflection->done.markers && reflection->literals.count == reflection->done.literals) return;
     if (markers != reflection->done.markers) reflection->done.members = 0;
     reflection->done.markers = markers;
@@ -325,6 +335,7 @@ static void settle(Reflection *reflection) {
         add_types(reflection);
         add_members(reflection);
         add_attributes(reflection);
+        add_service_providers(reflection);
         if (is_reached(reflection, MAY_BIND_DELEGATES))
             add_delegate_thunks(reflection, &reflection->done.open_thunks, CATALOG_OPEN_THUNK, open_delegate_thunk);
         if (is_reached(reflection, MAY_INTERPRET_DELEGATES))
@@ -336,6 +347,7 @@ static void settle(Reflection *reflection) {
 
 ReflectionNeeds reflection_advance(Reflection *reflection) {
     reflection->needs.methods.count = reflection->needs.objects.count = 0;
+    reflection->done.described = 1; // More may be known of their arguments by now.
     add_assemblies(reflection);
     survey_new_bodies(reflection);
     add_dependencies(reflection);

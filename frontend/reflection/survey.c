@@ -33,6 +33,7 @@ static void note_literal(const Survey *survey, const Data *data) {
         if (type) keep_type(reflection, type, KEEP_CONSTRUCTORS, UINT32_MAX);
     }
     string_map_put(reflection->arena, &reflection->literals, text, reflection);
+    if (survey->is_own) string_map_put(reflection->arena, &reflection->own_literals, text, reflection);
     // The user's own text may be a script, or a path such as "Born.Year".
     for (char *word = text; survey->is_own && *word;) {
         size_t length = 0;
@@ -47,12 +48,13 @@ static void note_literal(const Survey *survey, const Data *data) {
 void note_named_type(Reflection *reflection, Assembly *namer, Type *type) {
     const Definition *definition = type_definition(type);
     if (definition && type->arguments.count && !type->definition) add_generic_type(reflection, type, namer);
+    if (!namer->is_library) note_service(reflection, type);
     if (is_own_assembly(namer)) {
         keep_data_type(reflection, type);
         keep_type(reflection, type, reflection->guessed_end ? KEEP_DATA : KEEP_PUBLIC, 1);
     } else {
-        keep_type(reflection, type, definition && definition->assembly == namer ? KEEP_CONSTRUCTORS : KEEP_NAMED,
-                  UINT32_MAX);
+        bool is_in_reach = definition && (definition->assembly == namer || !definition->assembly->is_library);
+        keep_type(reflection, type, is_in_reach ? KEEP_CONSTRUCTORS : KEEP_NAMED, UINT32_MAX);
     }
 }
 
@@ -65,8 +67,8 @@ static bool only_compares(const Instruction *instruction) {
 
 static void note_function(const Survey *survey, Method *method) {
     Reflection *reflection = survey->reflection;
-    // Queryable's operators make a delegate to themselves, to learn their own MethodInfo.
-    if (!survey->assembly->is_library || !strcmp(survey->method->owner->name, "Queryable"))
+    // The framework makes delegates to learn a MethodInfo, in queries and call sites, but never for its lambdas.
+    if (!survey->assembly->is_library || !(method->name[0] == '<' || is_generated_type(method->owner)))
         PUSH(reflection->arena, &reflection->delegate_targets, method);
 }
 
@@ -83,18 +85,25 @@ static void survey_operand(const Survey *survey, const Instruction *instruction,
         keep_data_type(reflection, operand->handle);
 }
 
+static bool is_late_binder(const Type *type) {
+    return !strcmp(type->name, "NewLateBinding") || (type->name_space && !strcmp(type->name_space, "Microsoft.CSharp.RuntimeBinder"));
+}
+
 static void survey_call(const Survey *survey, const Method *callee) {
     static const char *const listings[] = {"GetMethod",        "GetMethods",        "GetMember",    "GetMembers",
-                                           "GetRuntimeMethod", "GetRuntimeMethods", "InvokeMember", NULL};
+                                           "GetRuntimeMethod", "GetRuntimeMethods", "InvokeMember", "get_DeclaredMethods", "get_DeclaredMembers", NULL};
     Reflection *reflection = survey->reflection;
     bool is_method_maker = !strcmp(callee->name, "MakeGenericMethod");
     if (is_method_maker || !strcmp(callee->name, "MakeGenericType"))
         map_put(reflection->arena, &reflection->makers[is_method_maker], (uintptr_t)survey->assembly, reflection);
+    if (is_one_of(callee->name, listings))
+        map_put(reflection->arena, &reflection->listers, (uintptr_t)survey->assembly, reflection);
     if (!survey->is_own || is_own_type(callee->owner)) {
         if (survey->is_own)
             FOR_EACH (argument, &callee->arguments) keep_data_type(reflection, argument);
         return;
     }
+    reflection->binds_late |= is_late_binder(callee->owner);
     reflection->lists_methods |= is_one_of(callee->name, listings);
     FOR_EACH (argument, &callee->arguments) keep_data_type(reflection, argument);
     FOR_EACH (argument, &callee->owner->arguments) keep_data_type(reflection, argument);
