@@ -60,9 +60,9 @@ struct Assembly {
     bool is_library;       // Part of the framework, or the stubs.
     bool wraps_exceptions; // Its handlers see a thrown object that is no Exception as a RuntimeWrappedException.
     enum { MAKER_UNKNOWN, MADE_BY_USER, MADE_BY_OTHERS } maker; // Reflection finds out when it first asks.
-    BytesMap type_tokens;  // The TypeDefs and ExportedTypes, by name.
-    BytesMap messages;     // Its string resources, by UTF-16 key.
-    Pdb *pdb;              // Null until it is first asked for.
+    BytesMap type_tokens;                                       // The TypeDefs and ExportedTypes, by name.
+    BytesMap messages;                                          // Its string resources, by UTF-16 key.
+    Pdb *pdb;                                                   // Null until it is first asked for.
     // By row, filled on demand.
     Definition **definitions, **referenced_types;
     MethodDefinition **methods, **referenced_methods;

@@ -1,6 +1,5 @@
 using System;
 using System.Diagnostics;
-using System.Globalization;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 
@@ -49,6 +48,8 @@ static unsafe class Invocation
         // The code of a string's constructor is a static method.
         if (type.AsType == typeof(string))
             return Call(constructor, null, arguments);
+        if (type.Descriptor->IsArray)
+            return ArrayConstructors.Run(type.AsType, arguments);
         if (type.IsNullableOfT)
             return Boxing.Read(ref *(byte*)arguments[0], type.Descriptor->Element);
         _ = constructor.Entry;
@@ -104,27 +105,6 @@ static unsafe class Invocation
     /// <summary>The address of a value, or of a variable that holds a reference.</summary>
     public static void* AddressOf(ref object? argument, RuntimeType type) =>
         type.IsActualValueType ? Unsafe.AsPointer(ref Objects.Data(argument!)) : Unsafe.AsPointer(ref argument);
-}
-
-[Alias("System.Activator")]
-static class ActivatorWithArguments
-{
-    // An array type lists no constructors, so its own is run here.
-    [Replace]
-    static object? CreateInstance(Type type, BindingFlags flags, Binder? binder, object?[]? arguments, CultureInfo? culture, object?[]? attributes)
-    {
-        const BindingFlags LookUp = (BindingFlags)0xFF;
-        ArgumentNullException.ThrowIfNull(type);
-        if (attributes is { Length: > 0 })
-            throw new PlatformNotSupportedException(SR.GetResourceString("NotSupported_ActivAttr"));
-        if ((object)type.UnderlyingSystemType is not RuntimeType known)
-            throw new ArgumentException(SR.GetResourceString("Arg_MustBeType"), nameof(type));
-        if (type.IsArray && arguments?.Length == type.GetArrayRank() && Array.TrueForAll(arguments, length => length is int))
-            return Array.CreateInstanceFromArrayType(type, Array.ConvertAll(arguments, length => (int)length!));
-        if ((flags & LookUp) == 0)
-            flags |= BindingFlags.Instance | BindingFlags.Public | BindingFlags.CreateInstance;
-        return known.CreateInstanceImpl(flags, binder, arguments, culture);
-    }
 }
 
 // Stacks are scanned conservatively, so nothing on them needs to be declared.

@@ -29,6 +29,7 @@ sealed unsafe class LoadedType
         record = Catalog.TypeRecord(index);
     }
 
+    public int Index => (int)(record - Catalog.TypeRecord(0));
     public RuntimeTypeCache Cache => cache ?? Once(ref cache, new RuntimeTypeCache(Type));
 
     /// <summary>The type whose row this one goes by: its generic definition, or that of its element or its owner.</summary>
@@ -203,6 +204,8 @@ sealed unsafe class LoadedType
 
     LoadedMethod[] LoadMethods()
     {
+        if (Type.Descriptor->IsArray)
+            return [new LoadedMethod(this, ArrayConstructors.NewRow(Type.AsType.GetArrayRank()))];
         if (!TypeQueries.IsNamed(Type.Descriptor))
             return [];
         Rows rows = Module.Children(RowWithMembers->Token, Table.MethodDef);

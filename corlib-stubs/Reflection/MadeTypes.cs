@@ -33,6 +33,19 @@ static unsafe class MadeTypes
 
     static Shape?[]? shapes;
 
+    /// <summary>Zeroed memory that lasts, within reach of the catalog.</summary>
+    public static byte* Reserve(int size)
+    {
+        lock (Catalog.Gate)
+        {
+            if (size > PoolSize - Memory.Used)
+                throw new OutOfMemoryException();
+            byte* start = (byte*)Unsafe.AsPointer(ref Memory.Pool) + Memory.Used;
+            Memory.Used += size + 7 & ~7;
+            return start;
+        }
+    }
+
     public static RuntimeType[] ArgumentsOf(RuntimeType type)
     {
         var arguments = new RuntimeType[type.Descriptor->ArgumentCount];
@@ -165,11 +178,7 @@ static unsafe class MadeTypes
 
     static TypeDescriptor* New(TypeKind kind, ElementCode code, TypeFlags flags, RuntimeType[] arguments)
     {
-        int size = sizeof(TypeDescriptor) + sizeof(TypeDetails) + arguments.Length * sizeof(Relative) + 7 & ~7;
-        if (size > PoolSize - Memory.Used)
-            throw new OutOfMemoryException();
-        var type = (TypeDescriptor*)((byte*)Unsafe.AsPointer(ref Memory.Pool) + Memory.Used);
-        Memory.Used += size;
+        var type = (TypeDescriptor*)Reserve(sizeof(TypeDescriptor) + sizeof(TypeDetails) + arguments.Length * sizeof(Relative));
         type->Header = TypeDescriptor.Of(typeof(object))->Header;
         type->Number = type->LastSubtype = uint.MaxValue;
         type->Flags = flags | TypeFlags.IsMadeAtRunTime;

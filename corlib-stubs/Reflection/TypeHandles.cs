@@ -1,6 +1,5 @@
 // What the library asks the virtual machine about a type, where the answer is in the catalog.
 using System;
-using System.Globalization;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 
@@ -30,8 +29,6 @@ sealed unsafe partial class RuntimeType
     public static extern MethodBase GetMethodBase(RuntimeType? reflectedType, MethodPointer method);
 
     public extern RuntimeType GetBaseType();
-
-    public extern object? CreateInstanceImpl(BindingFlags flags, Binder? binder, object?[]? arguments, CultureInfo? culture);
 
     extern void CreateInstanceCheckThis();
 

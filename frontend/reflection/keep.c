@@ -13,7 +13,9 @@ enum {
     FARTHEST_IN_PACKAGES = 6,
 };
 
-static bool has_same_bytes(Cursor a, Cursor b) { return a.size == b.size && (!a.size || !memcmp(a.bytes, b.bytes, a.size)); }
+static bool has_same_bytes(Cursor a, Cursor b) {
+    return a.size == b.size && (!a.size || !memcmp(a.bytes, b.bytes, a.size));
+}
 
 // Empty if it has none, or the SDK's default, which is the name of the assembly.
 static Cursor company_of(const Assembly *assembly) {
@@ -48,7 +50,8 @@ bool is_own_type(const Type *type) {
 
 bool is_of_package(const Type *type) {
     const Definition *definition = type_definition(type);
-    return definition && definition->token && !definition->assembly->is_library && !is_own_assembly(definition->assembly);
+    return definition && definition->token && !definition->assembly->is_library &&
+           !is_own_assembly(definition->assembly);
 }
 
 // C# starts such names with '<', and F# puts an '@' in them. Programs do reflect on anonymous types.
@@ -186,8 +189,7 @@ void keep_method(Reflection *reflection, Type *owner, MethodDefinition *definiti
 }
 
 void keep_field(Reflection *reflection, Type *owner, Token token) {
-    if (!can_have_code(reflection, owner) || !is_first_time(reflection, member_key(owner, token)))
-        return;
+    if (!can_have_code(reflection, owner) || !is_first_time(reflection, member_key(owner, token))) return;
     if (metadata_cell(&type_definition(owner)->assembly->metadata, token, FIELD_FLAGS) & FIELD_LITERAL) return;
     Field *field = prepare_field(reflection->frontend, load_field(reflection->frontend, owner, token));
     if (field_source(field)->problem) return;
@@ -259,7 +261,8 @@ static void keep_methods(Reflection *reflection, const KeptType *kept, bool is_g
             continue;
         }
         keep_method(reflection, type, method, &(TypeList){0});
-        if (reflection->binds_late && is_named(&reflection->own_literals, method)) keep_for_binder(reflection, type, method);
+        if (reflection->binds_late && is_named(&reflection->own_literals, method))
+            keep_for_binder(reflection, type, method);
         bool is_used_on_data = has_name && kept->is_argument;
         if (!is_own_type(type) && !is_accessor(method) && !is_used_on_data) continue;
         Signature signature = read_signature(definition->assembly, method->signature, type_scope(type));
@@ -290,7 +293,8 @@ static void keep_members(Reflection *reflection, const KeptType *kept) {
     Type *type = kept->type;
     Keep inherited = kept->level < data_level(reflection) ? kept->level : data_level(reflection);
     if (type->base) keep_type(reflection, type->base, inherited, kept->distance);
-    FOR_EACH (interface, &type->interfaces) keep_type(reflection, interface, inherited < KEEP_NAMED ? inherited : KEEP_NAMED, UINT32_MAX);
+    FOR_EACH (interface, &type->interfaces)
+        keep_type(reflection, interface, inherited < KEEP_NAMED ? inherited : KEEP_NAMED, UINT32_MAX);
     if (type_is_array(type)) return;
     bool is_generated = is_generated_type(type);
     keep_methods(reflection, kept, is_generated);

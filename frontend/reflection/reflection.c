@@ -110,7 +110,8 @@ static bool is_attribute(const Type *type) {
 }
 
 static void add_delegate_type(Reflection *reflection, Type *type) {
-    if (is_first_time(reflection, member_key(type, AS_DELEGATE))) PUSH(reflection->arena, &reflection->delegate_types, type);
+    if (is_first_time(reflection, member_key(type, AS_DELEGATE)))
+        PUSH(reflection->arena, &reflection->delegate_types, type);
 }
 
 // A program has hundreds of lists and dictionaries that no serialiser will ever make.
@@ -129,7 +130,8 @@ static void add_types(Reflection *reflection) {
     const TypeList *constructed = &reflection->frontend->program->constructed;
     while (reflection->done.constructed < constructed->count) {
         Type *type = constructed->items[reflection->done.constructed++];
-        bool lists_itself = is_of_package(type) && map_get(&reflection->listers, (uintptr_t)type_definition(type)->assembly);
+        bool lists_itself =
+            is_of_package(type) && map_get(&reflection->listers, (uintptr_t)type_definition(type)->assembly);
         keep_type(reflection, type, lists_itself ? KEEP_PUBLIC : KEEP_NO_MEMBERS, UINT32_MAX);
         add_fsharp_needs(reflection, type);
     }
@@ -149,7 +151,8 @@ static void add_types(Reflection *reflection) {
         if (is_own_type(type)) keep_type(reflection, type, KEEP_WHOLE, 1);
         if (is_of_package(type)) keep_type(reflection, type, KEEP_NAMED, UINT32_MAX);
         // The binder looks into every type that it meets.
-        if (reflection->binds_late && !type->definition && type->kind <= TYPE_VALUE) keep_type(reflection, type, KEEP_LISTED, UINT32_MAX);
+        if (reflection->binds_late && !type->definition && type->kind <= TYPE_VALUE)
+            keep_type(reflection, type, KEEP_LISTED, UINT32_MAX);
         if (!namer || (type->flags & TYPE_IS_OPEN) || !(is_own_assembly(namer) || may_hold_data(reflection, type)))
             continue;
         bool is_internal = type_definition(type)->assembly->is_library && !is_own_assembly(namer);

@@ -4,11 +4,13 @@
 #include "frontend/reflection/state.h"
 #include "frontend/types.h"
 
-static bool is_of_framework(const Type *type) { return !type_definition(type) || type_definition(type)->assembly->is_library; }
+static bool is_of_framework(const Type *type) {
+    return !type_definition(type) || type_definition(type)->assembly->is_library;
+}
 
 void note_service(Reflection *reflection, Type *type) {
-    if (!type->definition || (type->flags & TYPE_IS_OPEN) || type->depth > DEEPEST_KEPT_TYPE || type_source(type)->problem ||
-        !is_first_time(reflection, member_key(type, AS_SERVICE)))
+    if (!type->definition || (type->flags & TYPE_IS_OPEN) || type->depth > DEEPEST_KEPT_TYPE ||
+        type_source(type)->problem || !is_first_time(reflection, member_key(type, AS_SERVICE)))
         return;
     PUSH(reflection->arena, &reflection->services, type);
     if (is_of_framework(type)) note_service(reflection, type->arguments.items[0]);
@@ -22,13 +24,15 @@ static bool provides(Type *definition, const Type *service) {
 }
 
 static void add_provider(Reflection *reflection, const Generic *generic, Type *service) {
-    if (type_is_known(generic->type, "System.Collections.Generic", "IEnumerable`1") && service->definition == generic->type &&
-        !is_of_framework(service->arguments.items[0]) && is_reached(reflection, MAY_MAKE_ARRAYS))
+    if (type_is_known(generic->type, "System.Collections.Generic", "IEnumerable`1") &&
+        service->definition == generic->type && !is_of_framework(service->arguments.items[0]) &&
+        is_reached(reflection, MAY_MAKE_ARRAYS))
         need_array_of(reflection, service->arguments.items[0]);
     if (is_of_framework(service) || (generic->type->flags & TYPE_IS_ABSTRACT) || !provides(generic->type, service) ||
         !accepts_arguments(generic, &service->arguments))
         return;
-    keep_type(reflection, instantiate_type(reflection->frontend, type_definition(generic->type), service->arguments.items),
+    keep_type(reflection,
+              instantiate_type(reflection->frontend, type_definition(generic->type), service->arguments.items),
               KEEP_CONSTRUCTORS, UINT32_MAX);
 }
 

@@ -46,7 +46,7 @@ typedef struct Arguments {
 typedef struct Generic {
     Type *type; // The definition, or the method's owner.
     MethodDefinition *method;
-    Assembly *namer;    // The assembly whose code names it.
+    Assembly *namer;       // The assembly whose code names it.
     uint32_t tried_end;    // In the lists of arguments.
     uint32_t services_end; // In the services.
 } Generic;

@@ -86,12 +86,14 @@ static void survey_operand(const Survey *survey, const Instruction *instruction,
 }
 
 static bool is_late_binder(const Type *type) {
-    return !strcmp(type->name, "NewLateBinding") || (type->name_space && !strcmp(type->name_space, "Microsoft.CSharp.RuntimeBinder"));
+    return !strcmp(type->name, "NewLateBinding") ||
+           (type->name_space && !strcmp(type->name_space, "Microsoft.CSharp.RuntimeBinder"));
 }
 
 static void survey_call(const Survey *survey, const Method *callee) {
-    static const char *const listings[] = {"GetMethod",        "GetMethods",        "GetMember",    "GetMembers",
-                                           "GetRuntimeMethod", "GetRuntimeMethods", "InvokeMember", "get_DeclaredMethods", "get_DeclaredMembers", NULL};
+    static const char *const listings[] = {
+        "GetMethod",         "GetMethods",   "GetMember",           "GetMembers",          "GetRuntimeMethod",
+        "GetRuntimeMethods", "InvokeMember", "get_DeclaredMethods", "get_DeclaredMembers", NULL};
     Reflection *reflection = survey->reflection;
     bool is_method_maker = !strcmp(callee->name, "MakeGenericMethod");
     if (is_method_maker || !strcmp(callee->name, "MakeGenericType"))

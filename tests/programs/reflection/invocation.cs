@@ -59,6 +59,7 @@ Try(() => Activator.CreateInstance(typeof(Shop), "too", "many"));
 Try(() => Activator.CreateInstance(typeof(string), 'x', 3));
 Try(() => Activator.CreateInstance(typeof(int?)));
 Try(() => Activator.CreateInstance(typeof(List<>)));
+Try(() => ((Big[])Activator.CreateInstance(typeof(Big[]), 2)!).Length + " " + ((Array)typeof(int[,]).GetConstructor([typeof(int), typeof(int)])!.Invoke([2, 3])).Length);
 Try(() => ((Shop)RuntimeHelpers.GetUninitializedObject(typeof(Stall))).Sign);
 foreach (object value in new object[] { 1, "two", new Counter(), shop })
 {
