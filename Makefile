@@ -79,7 +79,7 @@ build/examples/%.dll: examples/%.cs tools/csc
 $(patsubst %.cs,build/%,$(wildcard examples/*.cs)): %: %.dll build/pencil
 	build/pencil build $< -o $@
 
-include bench/rules.mk packaging/rules.mk
+include bench/rules.mk tests/nuget/rules.mk packaging/rules.mk
 
 # The tests.
 
