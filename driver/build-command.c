@@ -5,6 +5,7 @@
 #include "driver/compilation.h"
 #include "driver/files.h"
 #include "driver/header-file.h"
+#include "driver/up-to-date.h"
 
 static void check_outputs(Compilation *compilation) {
     const Options *options = compilation->options;
@@ -35,18 +36,23 @@ static Buffer make_rule(Arena *arena, const char *output, const StringList *inpu
     return rule;
 }
 
+static void note_output(Stamp *stamp, const char *path) {
+    if (path) stamp_add(stamp, ON_RESULT, arena_format(stamp->arena, "%s", absolute_path(stamp->arena, path)));
+}
+
 // The program loads them from its own folder.
-static void copy_native_libraries(const Options *options, Diagnostics *diagnostics) {
+static void copy_native_libraries(const Options *options, Stamp *stamp, Diagnostics *diagnostics) {
     FOR_EACH (path, &options->native_libraries) {
         Arena scratch = {0};
         Buffer contents = {.arena = &scratch};
         const char *copy = arena_format(&scratch, "%s%s", folder_of(&scratch, options->output), basename(path));
         if (read_whole_file(path, &contents, diagnostics)) update_file(copy, &contents, 0777, diagnostics);
+        note_output(stamp, copy);
         arena_free(&scratch);
     }
 }
 
-static void write_outputs(Compilation *compilation) {
+static void write_outputs(Compilation *compilation, Stamp *stamp) {
     const Options *options = compilation->options;
     Diagnostics *diagnostics = compilation->diagnostics;
     StringList inputs = files_read(compilation);
@@ -54,18 +60,35 @@ static void write_outputs(Compilation *compilation) {
     StagedFile header = stage_header(compilation);
     mode_t mode = options->emit == EMIT_OBJECT ? 0666 : 0777;
     StagedFile executable = stage_file(options->output, &compilation->executable, mode, diagnostics);
-    if (executable.temporary) copy_native_libraries(options, diagnostics);
+    if (executable.temporary) copy_native_libraries(options, stamp, diagnostics);
+    bool is_lasting = executable.temporary != NULL; // A device or a pipe keeps nothing.
     if (options->depfile) {
         Buffer rule = make_rule(&compilation->arena, options->output, &inputs);
         StagedFile depfile = stage_file(options->depfile, &rule, 0666, diagnostics);
         commit_file(&depfile, diagnostics);
+        is_lasting &= depfile.temporary != NULL;
     }
     commit_file(&executable, diagnostics);
     commit_file(&header, diagnostics);
+    note_output(stamp, options->output);
+    note_output(stamp, options->depfile);
+    note_output(stamp, header.path);
+    if (stamp->path && is_lasting) record_compilation(compilation, stamp);
+}
+
+// An assembly is always compiled: whoever has built it has a tool that knows when to.
+static Stamp stamp_for(const Options *options, Arena *arena) {
+    if (!options->cache) return (Stamp){.arena = arena};
+    const char *settings =
+        arena_format(arena, "%s%s\n%s\n%s", describe_settings(options, arena), absolute_path(arena, options->output),
+                     options->output, options->depfile ? absolute_path(arena, options->depfile) : "");
+    return stamp_new(arena, arena_format(arena, "%s/build.stamp", options->cache), settings);
 }
 
 void run_build_command(const Options *options, Diagnostics *diagnostics) {
+    Stamp stamp = stamp_for(options, diagnostics->arena);
+    if (stamp.path && is_up_to_date(options, &stamp)) return;
     Compilation compilation = {.options = options, .diagnostics = diagnostics};
-    if (compile_through(&compilation, PHASE_GENERATE)) write_outputs(&compilation);
+    if (compile_through(&compilation, PHASE_GENERATE)) write_outputs(&compilation, &stamp);
     compilation_finish(&compilation);
 }

@@ -6,48 +6,21 @@
 
 #include "base/map.h"
 #include "driver/commands.h"
-#include "driver/compilation.h"
 #include "driver/files.h"
 #include "driver/input/cache.h"
 #include "driver/input/input.h"
 #include "driver/input/process.h"
-#include "driver/input/stamp.h"
 #include "driver/qemu.h"
 #include "driver/terminal.h"
-
-static const char *describe_settings(const Options *options, Arena *arena) {
-    Buffer text = {.arena = arena};
-    buffer_format(&text, "%d %d %d %d %d %d %d %lu\n", options->level, options->cpu_level, options->platform,
-                  options->writes_debug_info, options->strip, options->is_strict, options->has_step_limit,
-                  options->step_limit);
-    buffer_format(&text, "%s\n", absolute_path(arena, options->assembly));
-    buffer_format(&text, "%s\n", options->framework ? absolute_path(arena, options->framework) : "");
-    FOR_EACH (path, &options->references) buffer_format(&text, "-r %s\n", absolute_path(arena, path));
-    FOR_EACH (name, &options->kept)
-        buffer_format(&text, "--keep %s %s\n", name.assembly ? name.assembly : "", name.type ? name.type : "");
-    FOR_EACH (pass, &options->disabled) buffer_format(&text, "--disable %s\n", pass);
-    return buffer_text(&text);
-}
-
-// These flags are about the compilation itself.
-static bool must_compile(const Options *options) {
-    return options->verify || options->verifies_text || options->shows_statistics || options->shows_remarks ||
-           options->has_step_limit;
-}
+#include "driver/up-to-date.h"
 
 static void compile(const Options *options, const char *executable, Stamp *stamp, Diagnostics *diagnostics) {
-    Arena *arena = diagnostics->arena;
     Compilation compilation = {.options = options, .diagnostics = diagnostics};
     if (compile_through(&compilation, PHASE_GENERATE)) {
         StagedFile file = stage_file(executable, &compilation.executable, 0777, diagnostics);
         commit_file(&file, diagnostics);
-        StringList inputs = files_read(&compilation);
-        FOR_EACH (path, &inputs) stamp_add(stamp, ON_FILE, absolute_path(arena, path));
-        FOR_EACH (path, &options->references) stamp_add(stamp, ON_ASSEMBLIES, absolute_path(arena, path));
-        stamp_add(stamp, ON_ASSEMBLIES, absolute_path(arena, folder_of(arena, options->assembly)));
-        stamp_add(stamp, ON_VARIABLE, "DOTNET_ROOT");
         stamp_add(stamp, ON_RESULT, executable);
-        stamp_write(stamp, diagnostics);
+        record_compilation(&compilation, stamp);
     }
     compilation_finish(&compilation);
 }
@@ -76,7 +49,7 @@ static const char *update_executable(const Options *options, Diagnostics *diagno
     const char *folder = arena_format(arena, "%s/run-%lx", options->cache, hash_bytes(settings, strlen(settings)));
     const char *executable = arena_format(arena, "%s/%s", folder, options->name);
     Stamp stamp = stamp_new(arena, arena_format(arena, "%s.stamp", folder), settings);
-    if ((must_compile(options) || !stamp_holds(&stamp)) && make_folder(folder, diagnostics))
+    if (!is_up_to_date(options, &stamp) && make_folder(folder, diagnostics))
         compile(options, executable, &stamp, diagnostics);
     if (diagnostics->error) return NULL;
     if (options->has_app_folder) link_app_files(options, folder, arena);

@@ -33,6 +33,13 @@ def test_the_sdk_runs_again_only_after_a_change(folder: Path) -> None:
     pencil(folder, "build", "app.cs", "--depfile", "app.d")
     assert output_of(folder / "app") == pencil(folder, "run", "app.cs").stdout == "two\n"
     assert "app.cs" in (folder / "app.d").read_text()
+    built = (folder / "app").stat()
+    pencil(folder, "build", "app.cs", "--depfile", "app.d")
+    assert (folder / "app").stat().st_ctime_ns == built.st_ctime_ns
+    for name in ("app", "app.d"):
+        (folder / name).unlink()
+        pencil(folder, "build", "app.cs", "--depfile", "app.d")
+        assert (folder / name).exists()
     refused(folder, ["build", "app.cs", "-o", "app.cs"], "one of the inputs")
 
 

@@ -1,0 +1,12 @@
+// Tells whether an output is what compiling the input again would give.
+#pragma once
+
+#include "driver/compilation.h"
+#include "driver/input/stamp.h"
+
+// Text that differs whenever the options would change the output's bytes.
+const char *describe_settings(const Options *options, Arena *arena);
+// Never with a flag that is about the compilation itself, such as --stats.
+bool is_up_to_date(const Options *options, const Stamp *stamp);
+// Adds all that the compilation has read, and writes the stamp. It has the outputs already.
+void record_compilation(Compilation *compilation, Stamp *stamp);
