@@ -38,7 +38,7 @@ static void print_diagnostics(const Options *options, Diagnostics *diagnostics) 
         return;
     }
     print_warnings(diagnostics, options->is_strict);
-    if (diagnostics->error) print_error(diagnostics->error);
+    if (diagnostics->error) show_error(diagnostics->error);
 }
 
 int main(int count, char **arguments) {

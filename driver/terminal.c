@@ -36,7 +36,7 @@ void print_warnings(Diagnostics *diagnostics, bool shows_all) {
     diagnostics->warnings.count = 0;
 }
 
-void print_error(const char *message) {
+void show_error(const char *message) {
     const Palette *palette = palette_for(stderr);
     fprintf(stderr, "pencil: %s%serror:%s %s\n", palette->bold, palette->red, palette->plain, message);
 }

@@ -22,6 +22,6 @@ const Palette *palette_for(FILE *stream);
 // These write on standard error. The warnings are then forgotten. Of many chains of calls, only the first few are shown
 // unless all are asked for.
 void print_warnings(Diagnostics *diagnostics, bool shows_all);
-void print_error(const char *message);
+void show_error(const char *message);
 // In the form that MSBuild picks out of a tool's output: one line each, with the project and a code.
 void print_for_msbuild(const char *project, const Diagnostics *diagnostics);

@@ -40,22 +40,23 @@ def compile_source(folder: Path, source: Path) -> Path:
     return assembly
 
 
-def check(folder: Path, name: str, *configurations: str) -> None:
+def check(folder: Path, name: str, configurations: list[str], *flags: str) -> None:
     source = TESTS / "languages" / name
     assembly = compile_source(folder, source)
     check_run(source, ["dotnet", assembly], None)
     for configuration in configurations:
-        pencil(folder, "build", assembly, "-o", "program", "--strict", *CONFIGURATIONS[configuration])
+        pencil(folder, "build", assembly, "-o", "program", *flags, *CONFIGURATIONS[configuration])
         check_run(source, [folder / "program"], {})
 
 
 def test_fsharp_tail_calls_take_no_stack(folder: Path) -> None:
-    check(folder, "tail_calls.fs", "O2", "O0")
+    check(folder, "tail_calls.fs", ["O2", "O0"], "--strict")
 
 
 def test_fsharp(folder: Path) -> None:
-    check(folder, "expressions.fs", "O0")
+    check(folder, "expressions.fs", ["O0"], "--strict")
 
 
 def test_visual_basic(folder: Path) -> None:
-    check(folder, "library_loans.vb", "O0")
+    # Not strict: for a dynamic object, the late binder can reach Reflection.Emit.
+    check(folder, "library_loans.vb", ["O0"])

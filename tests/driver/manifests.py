@@ -37,8 +37,8 @@ def test_switches_reach_the_program_as_on_dotnet_and_remove_what_they_guard(fold
     refused(folder, ["why", "app.dll", "Program.Fancy()"], "keeps no method")
 
 
-# With over 2,000 methods it is not one of the program's own assemblies, which are kept whole.
-LARGE = "public class Filler { %s }\n" % "".join(f"void M{index}() {{ }}" for index in range(2001)) + "".join(
+# Another company's assembly is not one of the program's own, which are kept whole.
+PACKAGE = '[assembly: System.Reflection.AssemblyCompany("Another")] public class Filler { }\n' + "".join(
     f"namespace {space} {{ class {name} {{ static int Secret() => 7; class Inner {{ static int Secret() => 7; }} }} }}"
     for space, name in (("Big", "One"), ("Big", "Two"), ("Big", "Three"), ("Other", "Four"), ("Inside", "Five"))
 )
@@ -59,7 +59,7 @@ EMBEDDED = '<linker><assembly fullname="large"><type fullname="Inside.Five" /></
 def test_descriptors_keep_what_they_name(folder: Path) -> None:
     (folder / "inside.xml").write_text(EMBEDDED)
     library = place(
-        folder, "large.cs", LARGE, ["-target:library", f"-resource:{folder}/inside.xml,ILLink.Descriptors.xml"]
+        folder, "large.cs", PACKAGE, ["-target:library", f"-resource:{folder}/inside.xml,ILLink.Descriptors.xml"]
     )
     place(folder, "probe.cs", PROBE, [f"-r:{library}"])
     (folder / "rd.xml").write_text(

@@ -1,5 +1,6 @@
 // IR text loses nothing of a real program.
 #include "driver/compilation.h"
+#include "driver/input/input.h"
 #include "ir/verify.h"
 #include "tests/ir/modules.h"
 #include "tests/support/unit.h"
@@ -29,6 +30,7 @@ TEST(a_program_that_went_through_text_gives_the_same_executable) {
     Options options;
     assert_true(
         parse_options(3, (char *[]){"pencil", "build", "build/examples/primes.dll", NULL}, &options, &diagnostics));
+    assert_true(prepare_input(&options, &diagnostics));
     Compilation compilation = {.options = &options, .diagnostics = &diagnostics};
     assert_true(compile_through(&compilation, PHASE_REACH));
     module_free(parsed_copy(&compilation.program));
