@@ -16,7 +16,6 @@ Figures = tuple[float, float, float]  # Milliseconds to compile, kilobytes, and 
 
 
 def figures(source: Path, executable: Path, compile_seconds: float, folder: Path) -> Figures:
-    check_run(source, [executable], None)
     command = shlex.join([str(executable), *words(source, "args")])
     runs = ["--shell=none", "--ignore-failure", "--min-runs=3", "--max-runs=200"]
     must(["hyperfine", *runs, "--export-json=times.json", command], folder)
@@ -30,7 +29,10 @@ def weigh(source: Path, settings: Settings) -> list[float]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         build = pencil_command(source, folder / "app")
-        ours = figures(source, folder / "app", least([cost_of(build) for _ in range(settings.runs)]).seconds, folder)
+        compile_seconds = least([cost_of(build) for _ in range(settings.runs)]).seconds
+        # Only pencil's output is checked: some of NativeAOT's exception messages are not .NET's.
+        check_run(source, [folder / "app"], None)
+        ours = figures(source, folder / "app", compile_seconds, folder)
         if not settings.with_aot:
             return list(ours)
         executable = build_with_aot(source, for_speed=False)
