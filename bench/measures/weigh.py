@@ -6,8 +6,8 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from harness.common import must
-from harness.programs import check_run, words
+from harness.common import Failure, must
+from harness.programs import check_run, exit_code, words
 
 from .builds import aot_native_seconds, build_with_aot, cost_of, least, pencil_command
 from .report import EVERYDAY, Report, Settings, machine, progress, table
@@ -19,8 +19,10 @@ def figures(source: Path, executable: Path, compile_seconds: float, folder: Path
     command = shlex.join([str(executable), *words(source, "args")])
     runs = ["--shell=none", "--ignore-failure", "--min-runs=3", "--max-runs=200"]
     must(["hyperfine", *runs, "--export-json=times.json", command], folder)
-    run_seconds = json.loads((folder / "times.json").read_text())["results"][0]["min"]
-    return compile_seconds * 1000, executable.stat().st_size / 1000, run_seconds * 1000
+    result = json.loads((folder / "times.json").read_text())["results"][0]
+    if set(result["exit_codes"]) != {exit_code(source)}:
+        raise Failure(f"{executable} exited with {set(result['exit_codes'])}, expected {exit_code(source)}")
+    return compile_seconds * 1000, executable.stat().st_size / 1000, result["min"] * 1000
 
 
 def weigh(source: Path, settings: Settings) -> list[float]:
@@ -30,7 +32,7 @@ def weigh(source: Path, settings: Settings) -> list[float]:
         folder = Path(scratch)
         build = pencil_command(source, folder / "app")
         compile_seconds = least([cost_of(build) for _ in range(settings.runs)]).seconds
-        # Only pencil's output is checked: some of NativeAOT's exception messages are not .NET's.
+        # Of NativeAOT's run only the exit code is checked: some of its exception messages are not .NET's.
         check_run(source, [folder / "app"], None)
         ours = figures(source, folder / "app", compile_seconds, folder)
         if not settings.with_aot:

@@ -31,6 +31,10 @@ def require_mentions(what: str, output: str, phrases: list[str]) -> None:
             raise Failure(f"{what} lacks {phrase!r}\n{shortened(output)}")
 
 
+def exit_code(source: Path) -> int:
+    return int(next(iter(headers(source, "exit")), "0"))
+
+
 def check_run(source: Path, command: Command, env: Mapping[str, str] | None) -> str:
     """Runs the program in an empty folder, and returns its standard error."""
     typed = source.with_suffix(".in")
@@ -42,7 +46,7 @@ def check_run(source: Path, command: Command, env: Mapping[str, str] | None) -> 
             [*command, *words(source, "args")], Path(empty), typed.read_bytes() if typed.exists() else b"", env
         )
     expected = decode(printed.read_bytes())
-    code = int(next(iter(headers(source, "exit")), "0"))
+    code = exit_code(source)
     if outcome.stdout != expected or outcome.code != code:
         parts = [
             f"exited with {outcome.code}, expected {code}",
