@@ -87,7 +87,8 @@ static bool sweep_assembly(char *program, const char *name, bool lists, Counts *
     Arena arena = {0};
     Diagnostics diagnostics = {.arena = &arena};
     Options options;
-    parse_options(4, (char *[]){"pencil", "build", "--verify", program, NULL}, &options, &diagnostics);
+    parse_options(5, (char *[]){"pencil", "build", "--verify", "--cpu=x86-64-v3", program, NULL}, &options,
+                  &diagnostics);
     options.assembly = program;
     Compilation compilation = {.options = &options, .diagnostics = &diagnostics};
     Assembly *assembly = compile_through(&compilation, PHASE_OPEN) ? assembly_find(compilation.frontend, name) : NULL;
