@@ -44,7 +44,7 @@ sealed partial class DelegateAlias
     public object? _target;
     public nint _methodPtr;
     public object? _methodBase; // Its MethodInfo, once that is known.
-    public nint _methodPtrAux;  // Of an open delegate that reflection made, which is its own target: the code to call.
+    public nint _methodPtrAux;  // Of an open delegate made by reflection or from a pointer, which is its own target: the code to call.
 }
 
 [Alias("System.MulticastDelegate")]

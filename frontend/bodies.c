@@ -72,6 +72,8 @@ static void build(Builder *builder) {
         build_expansion(builder);
     else if (source->kind == METHOD_DEFINED || source->kind == METHOD_FILTER || source->kind == METHOD_LOCKED_BODY)
         build_defined(builder);
+    else if (source->kind == METHOD_POINTER_DELEGATE)
+        build_pointer_delegate(builder);
     else if (source->kind == METHOD_NATIVE_DELEGATE)
         build_native_delegate(builder);
     else if (source->kind == METHOD_CALLBACK)

@@ -42,33 +42,80 @@ static void check_target(Builder *builder, Location *target) {
     start_block(builder, present);
 }
 
-void import_new_delegate(Builder *builder, Type *type) {
+static void set_field(Builder *builder, Location *delegate, const char *name, Location *value) {
+    Field *field = delegate_field(builder, name);
+    store(builder, object_field(delegate, field), field->type, scalar_value(value));
+}
+
+// Without a target, it is its own.
+static Location *new_delegate(Builder *builder, Type *type, Location *target, Location *code) {
+    Location *delegate = temporary(builder, STORAGE_REF, type);
+    emit(builder, OP_NEW, delegate, 0, NULL)->type = type;
+    set_field(builder, delegate, "_target", target ? target : delegate);
+    set_field(builder, delegate, "_methodPtr", code);
+    return delegate;
+}
+
+static Location *delegate_of_method(Builder *builder, Method *invoke, Location *target, Method *method) {
     Frontend *frontend = builder->frontend;
+    bool is_open = method->parameters.count + 1 == invoke->parameters.count;
+    if (is_open)
+        target = integer(builder, STORAGE_REF, 0);
+    else if (!method_is_static(method))
+        check_target(builder, target);
+    bool takes_box = method_source(method)->kind == METHOD_UNBOX;
+    method = is_open ? open_entry(frontend, method) : takes_box ? method : boxed_entry(frontend, method);
+    return new_delegate(builder, invoke->owner, target, new_function_address(builder->function, method));
+}
+
+// The method is not known here, so a null target is taken to mean that it has no parameter for one.
+static Location *delegate_of_pointer(Builder *builder, Method *invoke, Location *target, Location *code) {
+    Location *result = temporary(builder, STORAGE_REF, invoke->owner);
+    Block *open = new_block(builder);
+    Block *closed = new_block(builder);
+    Block *done = new_block(builder);
+    emit_branch(builder, CONDITION_EQ, target, integer(builder, STORAGE_REF, 0), open, closed);
+
+    start_block(builder, open);
+    Method *thunk = derived_method(builder->frontend, invoke, METHOD_POINTER_DELEGATE, 0, NULL);
+    Location *delegate = new_delegate(builder, invoke->owner, NULL, new_function_address(builder->function, thunk));
+    set_field(builder, delegate, "_methodPtrAux", code);
+    EMIT(builder, OP_MOVE, result, delegate);
+    emit_jump(builder, done);
+
+    start_block(builder, closed);
+    delegate = new_delegate(builder, invoke->owner, target, code);
+    EMIT(builder, OP_MOVE, result, delegate);
+    emit_jump(builder, done);
+
+    start_block(builder, done);
+    return emit_copy(builder, result, invoke->owner);
+}
+
+void build_pointer_delegate(Builder *builder) {
+    const Method *method = builder->method;
+    const Value *arguments = begin_function(builder);
+    Field *field = delegate_field(builder, "_methodPtrAux");
+    Location *code = load(builder, object_field(arguments[0].parts[0], field), field->type).parts[0];
+    TypeList passed = {method->parameters.items + 1, method->parameters.count - 1, 0};
+    for (uint32_t i = 1; i < method->parameters.count; i++) push(builder, arguments[i]);
+    call_address(builder, code, &passed, method->result, CALL_PLAIN);
+    import_return(builder);
+}
+
+void import_new_delegate(Builder *builder, Type *type) {
     Location *code = pop_scalar(builder, STORAGE_I8);
     Location *target = pop_scalar(builder, STORAGE_REF);
-    const Method *invoke = delegate_invoke(frontend, type);
-    if (!invoke) {
+    Method *invoke = delegate_invoke(builder->frontend, type);
+    const Instruction *last = builder->block ? builder->block->last : NULL;
+    if (!invoke)
         reject(builder, "a delegate type has no Invoke");
-        return;
-    }
-    if (code->kind == LOCATION_FUNCTION) {
-        Method *method = code->method;
-        bool is_open = method->parameters.count + 1 == invoke->parameters.count;
-        if (is_open)
-            target = integer(builder, STORAGE_REF, 0);
-        else if (!method_is_static(method))
-            check_target(builder, target);
-        bool takes_box = method_source(method)->kind == METHOD_UNBOX;
-        method = is_open ? open_entry(frontend, method) : takes_box ? method : boxed_entry(frontend, method);
-        code = new_function_address(builder->function, method);
-    }
-    Location *object = temporary(builder, STORAGE_REF, type);
-    emit(builder, OP_NEW, object, 0, NULL)->type = type;
-    Field *target_field = delegate_field(builder, "_target");
-    Field *code_field = delegate_field(builder, "_methodPtr");
-    store(builder, object_field(object, target_field), target_field->type, scalar_value(target));
-    store(builder, object_field(object, code_field), code_field->type, scalar_value(code));
-    push_scalar(builder, object);
+    else if (code->kind == LOCATION_FUNCTION)
+        push_scalar(builder, delegate_of_method(builder, invoke, target, code->method));
+    else if (last && last->op == OP_VIRTUAL_FUNCTION && last->destination == code && last->sources[0] == target)
+        push_scalar(builder, new_delegate(builder, type, target, code));
+    else
+        push_scalar(builder, delegate_of_pointer(builder, invoke, target, code));
 }
 
 void import_invoke(Builder *builder, Method *invoke, uint32_t flags) {

@@ -9,3 +9,5 @@ Method *delegate_invoke(Frontend *frontend, Type *type);
 void import_new_delegate(Builder *builder, Type *type);
 // `flags` are CallFlags.
 void import_invoke(Builder *builder, Method *invoke, uint32_t flags);
+// The body of a METHOD_POINTER_DELEGATE.
+void build_pointer_delegate(Builder *builder);

@@ -119,18 +119,19 @@ typedef struct TypeSource {
 
 typedef enum MethodKind {
     METHOD_DEFINED,
-    METHOD_OF_ARRAY,        // .ctor, Get, Set or Address.
-    METHOD_FILTER,          // Clause `index` of `subject`.
-    METHOD_UNBOX,           // Runs `subject` on the contents of a box.
-    METHOD_OPEN_DELEGATE,   // Drops a delegate's target, and runs `subject`.
-    METHOD_MULTICAST,       // Runs `subject`, an Invoke, on each delegate of a list.
-    METHOD_LOCKED_BODY,     // The CIL of a synchronized method.
-    METHOD_NO_TARGET,       // Throws, as a call of `subject` has no implementation (`index` 0) or several (1).
-    METHOD_NATIVE,          // The runtime's function that `subject`, a P/Invoke, calls.
-    METHOD_NATIVE_DELEGATE, // The code of a delegate that was made from a native function. `subject` is its Invoke.
-    METHOD_CALLBACK,        // What native code calls to run `subject`.
-    METHOD_CALLBACK_BODY,   // The part of that which runs as managed code.
-    METHOD_GENERATED,       // Its `generate` builds it.
+    METHOD_OF_ARRAY,         // .ctor, Get, Set or Address.
+    METHOD_FILTER,           // Clause `index` of `subject`.
+    METHOD_UNBOX,            // Runs `subject` on the contents of a box.
+    METHOD_OPEN_DELEGATE,    // Drops a delegate's target, and runs `subject`.
+    METHOD_POINTER_DELEGATE, // The code of an open delegate that was made from a pointer. `subject` is its Invoke.
+    METHOD_MULTICAST,        // Runs `subject`, an Invoke, on each delegate of a list.
+    METHOD_LOCKED_BODY,      // The CIL of a synchronized method.
+    METHOD_NO_TARGET,        // Throws, as a call of `subject` has no implementation (`index` 0) or several (1).
+    METHOD_NATIVE,           // The runtime's function that `subject`, a P/Invoke, calls.
+    METHOD_NATIVE_DELEGATE,  // The code of a delegate that was made from a native function. `subject` is its Invoke.
+    METHOD_CALLBACK,         // What native code calls to run `subject`.
+    METHOD_CALLBACK_BODY,    // The part of that which runs as managed code.
+    METHOD_GENERATED,        // Its `generate` builds it.
 } MethodKind;
 
 typedef struct MethodSource {
@@ -189,8 +190,9 @@ struct Frontend {
     BytesMap shapes;              // Types and methods, by what they are made from.
     BytesMap known;               // Types, methods and fields that the compiler names.
     BytesMap intrinsics;
-    Map fields;        // By type and row.
-    Map field_aliases; // From a token of the stubs to that of the real field.
+    Map fields;                          // By type and row.
+    Map field_aliases;                   // From a token of the stubs to that of the real field.
+    VECTOR(Cursor) writable_field_bytes; // In their files, of the fields that have data and are not read-only.
     Map reported;
     Map problems; // By the id of the string that an `unsupported` instruction throws.
     Type *primitives[ELEMENT_CODE_COUNT];

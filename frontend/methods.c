@@ -151,12 +151,17 @@ Method *instantiate_method(Frontend *frontend, MethodDefinition *definition, Typ
 }
 
 Method *derived_method(Frontend *frontend, Method *subject, MethodKind kind, uint32_t index, bool *is_new) {
-    static const char *const roles[] = {
-        [METHOD_FILTER] = "filter",          [METHOD_UNBOX] = "unbox",
-        [METHOD_OPEN_DELEGATE] = "delegate", [METHOD_MULTICAST] = "multicast",
-        [METHOD_LOCKED_BODY] = "locked",     [METHOD_NO_TARGET] = "no target",
-        [METHOD_NATIVE] = "native",          [METHOD_NATIVE_DELEGATE] = "native delegate",
-        [METHOD_CALLBACK] = "callback",      [METHOD_CALLBACK_BODY] = "callback body"};
+    static const char *const roles[] = {[METHOD_FILTER] = "filter",
+                                        [METHOD_UNBOX] = "unbox",
+                                        [METHOD_OPEN_DELEGATE] = "delegate",
+                                        [METHOD_MULTICAST] = "multicast",
+                                        [METHOD_POINTER_DELEGATE] = "pointer delegate",
+                                        [METHOD_LOCKED_BODY] = "locked",
+                                        [METHOD_NO_TARGET] = "no target",
+                                        [METHOD_NATIVE] = "native",
+                                        [METHOD_NATIVE_DELEGATE] = "native delegate",
+                                        [METHOD_CALLBACK] = "callback",
+                                        [METHOD_CALLBACK_BODY] = "callback body"};
     MethodKey key = method_key(kind, subject->id, index);
     Method *method = bytes_map_get(&frontend->shapes, &key, sizeof key);
     if (is_new) *is_new = !method;
