@@ -33,6 +33,17 @@ Field *load_field(Frontend *frontend, Type *owner, Token token) {
     return field;
 }
 
+// Each field gets a copy of its bytes, so a write through one would not show in another.
+static void claim_writable_bytes(Frontend *frontend, Field *field, Cursor bytes) {
+    FOR_EACH (other, &frontend->writable_field_bytes) {
+        if (bytes.bytes >= other.bytes + other.size || other.bytes >= bytes.bytes + bytes.size) continue;
+        field_source(field)->problem =
+            new_problem(frontend, false, "the field %s shares its data with another", field->data->name);
+        return;
+    }
+    PUSH(frontend->arena, &frontend->writable_field_bytes, bytes);
+}
+
 static void read_initial_bytes(Frontend *frontend, Field *field) {
     Assembly *assembly = type_definition(field->owner)->assembly;
     const Metadata *metadata = &assembly->metadata;
@@ -47,6 +58,7 @@ static void read_initial_bytes(Frontend *frontend, Field *field) {
     }
     data->bytes = arena_copy(frontend->arena, bytes.bytes, bytes.size);
     data->is_constant = field->is_read_only;
+    if (!field->is_read_only) claim_writable_bytes(frontend, field, bytes);
     // Spans of any primitive are made over such data.
     while (data->alignment < 8 && data->size % (data->alignment * 2) == 0) data->alignment *= 2;
 }

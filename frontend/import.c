@@ -232,7 +232,12 @@ static void import_instruction(Importer *importer, const CilInstruction *instruc
     case CIL_LENGTH: push_scalar(builder, pop_length(builder)); break;
     case CIL_COPY_BLOCK: import_copy_block(builder); break;
     case CIL_FILL_BLOCK: import_fill_block(builder); break;
-    case CIL_ALLOCATE: import_stack_allocation(builder, flow->body->zeroes_locals, instruction->is_in_loop); break;
+    case CIL_ALLOCATE:
+        if (instruction->region || builder->stack.count > 1)
+            reject(builder, "localloc is in a handler, or the stack holds more than its size");
+        else
+            import_stack_allocation(builder, flow->body->zeroes_locals, instruction->is_in_loop);
+        break;
     case CIL_LOAD_FIELD ... CIL_STORE_FIELD:
         import_field(builder, resolve_field(importer->assembly, token, importer->scope),
                      (Access)(instruction->op - CIL_LOAD_FIELD), !instruction->detail,

@@ -135,10 +135,22 @@ def test_many_exception_clauses(folder: Path) -> None:
 
 
 def test_invalid_cil_names_the_method_and_the_offset(folder: Path) -> None:
-    for body in "nop nop pop", "nop nop .emitbyte 0xf7", "nop nop ldloc.3", "nop nop .emitbyte 0x2b .emitbyte 0x70":
+    bodies = ["nop nop pop", "nop nop .emitbyte 0xf7", "nop nop ldloc.3", "nop nop .emitbyte 0x2b .emitbyte 0x70"]
+    for body in [*bodies, "ldc.i4.1 ldc.i4.8 localloc pop pop"]:
         outcome = build_il(folder, "", body)
         assert_refused(folder, outcome, "P.Main()")
         assert "offset 0x2" in outcome.stderr, outcome
+
+
+def test_localloc_in_a_handler_is_invalid(folder: Path) -> None:
+    body = ".try { leave.s DONE } finally { ldc.i4.8 localloc pop endfinally } DONE:"
+    assert_refused(folder, build_il(folder, "", body), "offset 0x3: localloc is in a handler")
+
+
+def test_writable_fields_that_share_their_data(folder: Path) -> None:
+    fields = ".data BYTES = int64(1) .field static int64 whole at BYTES .field static int32 half at BYTES"
+    outcome = build_il(folder, fields, "ldc.i8 2 stsfld int64 whole ldsfld int32 half pop")
+    assert_warned(outcome, "half shares its data with another")
 
 
 def test_huge_files(folder: Path) -> None:
