@@ -3,12 +3,14 @@
 import random
 from collections.abc import Mapping
 
+from .idioms import TYPES
 from .model import SCALARS, Function, Scope, Statement, Variable, element_of, render
 from .statements import Statements
 
 # NaNs differ in bits that .NET does not promise, so they all count as one.
 SUPPORT = """using System.Numerics;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using static Support;
 
 static class Support
@@ -64,7 +66,7 @@ class Program(Statements):
             else:
                 lines.append(f"struct {name} {{ {body} }}")
             self.members[name] = members
-        return [Statement([*lines, *NODES.splitlines()], False)]
+        return [Statement([*lines, *NODES.splitlines(), *TYPES.splitlines()], False)]
 
     def declare_statics(self, statics: list[Variable]) -> list[Statement]:
         """The static constructor sees only its own class, so that it can run at build time."""

@@ -1,13 +1,13 @@
 """Random statements. A loop's counter is never assigned in its body, and calls go only to earlier functions."""
 
-from .hazards import Hazards
+from .idioms import Idioms
 from .model import FLOATS, SCALARS, Scope, Statement, Variable, element_of
 
 MOST_REPEATS = 2000
 CAUGHT = ["Exception", "Exception", "ArithmeticException", "IndexOutOfRangeException", "NullReferenceException"]
 
 
-class Statements(Hazards):
+class Statements(Idioms):
     name_count = 0
 
     def fresh(self, stem: str) -> str:
@@ -139,6 +139,8 @@ class Statements(Hazards):
             return self.declaration(scope)
         if kind < 0.24:
             return Statement([self.hazard(scope)])
+        if kind < 0.3 and scope.repeats < 100:
+            return Statement([self.idiom(scope)])
         if kind < 0.48:
             return self.assignment(scope)
         if kind < 0.54:
