@@ -111,7 +111,6 @@ static Location *load_bound(Builder *builder, Location *array, Field *bound) {
 }
 
 static Location ranked_place(Builder *builder, Type *type, Location *array, Location *const *indexes) {
-    type_lay_out(type);
     emit_null_check(builder, array);
     if (type->rank == 1) {
         push_scalar(builder, array);
@@ -138,6 +137,8 @@ void import_array_method(Builder *builder, const Method *method) {
         reject(builder, "an array has no such method");
         return;
     }
+    type_lay_out(type);
+    if (has_failed(builder->frontend)) return;
     Value stored = access == ACCESS_STORE ? pop_as(builder, type->element) : (Value){0};
     Location **indexes = NEW_ARRAY(builder->scratch, Location *, type->rank);
     for (uint32_t i = type->rank; i--;) indexes[i] = pop_scalar(builder, STORAGE_I4);
