@@ -254,6 +254,7 @@ void import_make_typed_reference(Builder *builder, Type *type) {
 
 void import_read_typed_reference(Builder *builder, Type *type) {
     Value reference = pop_as(builder, primitive_type(builder->frontend, ELEMENT_TYPED_REFERENCE));
+    if (has_failed(builder->frontend)) return;
     if (!type) {
         push_type_handle(builder, reference.parts[1]);
         return;
