@@ -102,8 +102,16 @@ bool has_intrinsic(Frontend *frontend, const Method *method) {
     return definition->intrinsic != NULL;
 }
 
+static void lay_out_struct(Type *type) {
+    if (type->storage == STORAGE_STRUCT) type_lay_out(type);
+}
+
 bool expand_intrinsic(Builder *builder, Method *method) {
     if (!has_intrinsic(builder->frontend, method)) return false;
     const Intrinsic *intrinsic = method_definition(method)->intrinsic;
-    return intrinsic->expand(builder, method, intrinsic->detail);
+    // An expansion counts on the parts of these, and nothing is laid out once it has refused an operand.
+    lay_out_struct(method->owner);
+    lay_out_struct(method->result);
+    FOR_EACH (parameter, &method->parameters) lay_out_struct(parameter);
+    return has_failed(builder->frontend) || intrinsic->expand(builder, method, intrinsic->detail);
 }

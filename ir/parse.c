@@ -158,6 +158,7 @@ static DataPointer scan_pointer(Parser *parser) {
 
 static void scan_values(Parser *parser, Buffer *bytes) {
     uint32_t size = storage_size(scan_storage(parser));
+    if (!size || size > sizeof(uint64_t)) scanner_error(&parser->scanner, "a value must have 1 to 8 bytes");
     while (!at_end_of_attribute(&parser->scanner))
         buffer_append_integer(bytes, (uint64_t)scan_integer(&parser->scanner), size);
 }

@@ -135,9 +135,17 @@ def test_many_exception_clauses(folder: Path) -> None:
 
 
 def test_invalid_cil_names_the_method_and_the_offset(folder: Path) -> None:
-    bodies = ["nop nop pop", "nop nop .emitbyte 0xf7", "nop nop ldloc.3", "nop nop .emitbyte 0x2b .emitbyte 0x70"]
-    bodies += ["ldc.i4.1 ldc.i4.8 localloc pop pop", "nop ldc.i4.0 call instance int32 int32[,]::Get(int32, int32) pop"]
-    for body in [*bodies, "nop ldc.i4.0 refanyval int32 pop", "nop ldc.i4.0 refanytype pop"]:
+    for body in (
+        "nop nop pop",
+        "nop nop .emitbyte 0xf7",
+        "nop nop ldloc.3",
+        "nop nop .emitbyte 0x2b .emitbyte 0x70",
+        "ldc.i4.1 ldc.i4.8 localloc pop pop",
+        "nop ldc.i4.0 call instance int32 int32[,]::Get(int32, int32) pop",
+        "nop ldc.i4.0 refanyval int32 pop",
+        "nop ldc.i4.0 refanytype pop",
+        "nop nop call instance int32 valuetype [mscorlib]System.Span`1<int64>::get_Length() pop",
+    ):
         outcome = build_il(folder, "", body)
         assert_refused(folder, outcome, "P.Main()")
         assert "offset 0x2" in outcome.stderr, outcome

@@ -60,6 +60,7 @@ TEST(errors_name_the_file_the_line_the_column_and_the_cause) {
         {"\nclass A: base A", "bad.ir:2:7: the type's bases, elements or enclosing types never end"},
         {"struct A\nfield a: A", "bad.ir:1:8: the type contains or implements itself"},
         {"data d: size 4, pointer 0 &@d", "bad.ir:1:6: a pointer lies past the end"},
+        {"data d: values v16 1", "bad.ir:1:16: a value must have 1 to 8 bytes"},
         {"function F(a: Missing)\nreturn", "bad.ir:1:15: the type `Missing` is not declared"},
         {"function F()", "bad.ir:1:10: the function has no instructions"},
         {"function F()\n\n; note\njump away", "bad.ir:4:6: `away` is never defined"},
