@@ -1,5 +1,6 @@
 """Whole programs: tests/programs/GROUP/NAME.cs or .il, with NAME.out and perhaps NAME.in."""
 
+import os
 import re
 import shlex
 import tempfile
@@ -57,12 +58,13 @@ def check_run(source: Path, command: Command, env: Mapping[str, str] | None) -> 
     return outcome.stderr
 
 
-def check_on_pencil(source: Path, flags: list[str]) -> None:
+def check_on_pencil(source: Path, flags: list[str], stress: str | None = os.environ.get("PENCIL_GC_STRESS")) -> None:
+    env = {"PENCIL_GC_STRESS": stress} if stress else {}
     with tempfile.TemporaryDirectory() as folder:
         executable = Path(folder) / source.stem
         built = must([PENCIL, "build", assembly_of(source), "-o", executable, *flags, *words(source, "flags")])
         require_mentions("pencil's standard error", built.stderr, headers(source, "warning"))
-        require_mentions("standard error", check_run(source, [executable], {}), headers(source, "stderr"))
+        require_mentions("standard error", check_run(source, [executable], env), headers(source, "stderr"))
 
 
 def check_on_dotnet(source: Path) -> None:
