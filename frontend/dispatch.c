@@ -61,16 +61,18 @@ static Found override_body(const Overrides *overrides) {
     return found.owner ? found : (Found){0};
 }
 
-static MethodDefinition *find_virtual(Type *holder, const char *name, const Signature *signature,
-                                      bool is_for_interface) {
+// Several may have the signature in an instance of a generic type. CoreCLR takes a type's own first, or a base's last.
+static MethodDefinition *find_virtual(Type *holder, const char *name, const Signature *signature, bool is_for_interface,
+                                      bool is_base) {
+    MethodDefinition *found = NULL;
     MethodDefinition *method = type_definition(holder) ? methods_named(type_definition(holder), name) : NULL;
-    for (; method; method = method->next_overload) {
+    for (; method && (is_base || !found); method = method->next_overload) {
         bool is_visible = !is_for_interface || (method->flags & MEMBER_ACCESS_MASK) == MEMBER_PUBLIC;
         if ((method->flags & METHOD_VIRTUAL) && is_visible &&
             method_has_signature(method, type_scope(holder), signature))
-            return method;
+            found = method;
     }
-    return NULL;
+    return found;
 }
 
 MethodDefinition *slot_of(Frontend *frontend, MethodDefinition *method) {
@@ -81,7 +83,7 @@ MethodDefinition *slot_of(Frontend *frontend, MethodDefinition *method) {
     Type *open = open_instance(frontend, method->owner);
     type_load_hierarchy(open);
     for (Type *ancestor = open->base; ancestor; ancestor = ancestor->base) {
-        MethodDefinition *overridden = find_virtual(ancestor, method->name, &signature, false);
+        MethodDefinition *overridden = find_virtual(ancestor, method->name, &signature, false, true);
         if (overridden) return method->slot = slot_of(frontend, overridden);
     }
     return method;
@@ -126,29 +128,50 @@ static bool serves_for(Type *candidate, Type *wanted, bool allows_variance) {
     return type_is_assignable(candidate, wanted);
 }
 
+// CoreCLR lists the interfaces of a class after those of its base.
+static bool is_listed_before(const Type *type, const Type *a, const Type *b) {
+    while (type->base && implements(type->base, a) && implements(type->base, b)) type = type->base;
+    if (type->base && implements(type->base, a) != implements(type->base, b)) return implements(type->base, a);
+    FOR_EACH (interface, &type->interfaces)
+        if (interface == a || interface == b) return interface == a;
+    return false;
+}
+
+// What a class, in terms of placeholders, maps a method of its interface at `index` to.
+static MethodDefinition *mapped_method(Type *open, uint32_t index, const MethodDefinition *wanted) {
+    Type *interface = open->interfaces.items[index];
+    for (Overrides overrides = overrides_of(open, wanted->name); next_override(&overrides);)
+        if (overrides.current.declaration.method == wanted && overrides.current.declaration.owner == interface)
+            return override_body(&overrides).method;
+    if (index >= type_source(open)->declared_count || (wanted->flags & MEMBER_STATIC)) return NULL;
+    Signature signature = read_signature(wanted->owner->assembly, wanted->signature, type_scope(interface));
+    // Where a base has the interface already, only this class's own methods take it over.
+    bool looks_in_bases = open->base && !implements(open->base, interface);
+    for (Type *holder = open; holder; holder = looks_in_bases ? holder->base : NULL) {
+        MethodDefinition *match = find_virtual(holder, wanted->name, &signature, true, holder != open);
+        if (match) return match;
+    }
+    return NULL;
+}
+
 // The method that this one class maps an interface's method to.
 static Found mapped_at_level(Frontend *frontend, Type *level, const Method *method, bool allows_variance) {
-    MethodDefinition *wanted = method_definition(method);
+    const MethodDefinition *wanted = method_definition(method);
     if (!type_definition(level)) return (Found){0};
     Type *open = open_instance(frontend, type_definition(level));
     type_load_hierarchy(open);
+    Found found = {0};
+    const Type *served = NULL;
     FOR_EACH (interface, &open->interfaces) {
         if (type_definition(interface) != wanted->owner) continue;
-        Type *instance = substitute(frontend, interface, type_scope(level));
-        if (!serves_for(instance, method->owner, allows_variance)) continue;
-        for (Overrides overrides = overrides_of(level, wanted->name); next_override(&overrides);)
-            if (overrides.current.declaration.method == wanted && overrides.current.declaration.owner == instance)
-                return override_body(&overrides);
-        if (interface_index >= type_source(open)->declared_count || (wanted->flags & MEMBER_STATIC)) continue;
-        Signature signature = read_signature(wanted->owner->assembly, wanted->signature, type_scope(interface));
-        // Where a base has the interface already, only this class's own methods take it over.
-        bool looks_in_bases = open->base && !implements(open->base, interface);
-        for (Type *holder = open; holder; holder = looks_in_bases ? holder->base : NULL) {
-            MethodDefinition *match = find_virtual(holder, wanted->name, &signature, true);
-            if (match) return (Found){match, find_ancestor(level, match->owner)};
-        }
+        if (!serves_for(substitute(frontend, interface, type_scope(level)), method->owner, allows_variance)) continue;
+        MethodDefinition *match = mapped_method(open, interface_index, wanted);
+        Type *owner = match ? find_ancestor(level, match->owner) : NULL;
+        if (!owner || (served && is_listed_before(open, served, interface))) continue;
+        found = (Found){match, owner};
+        served = interface;
     }
-    return (Found){0};
+    return found;
 }
 
 static Found default_in(Type *interface, const Method *method, bool allows_variance) {
