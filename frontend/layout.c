@@ -193,6 +193,30 @@ static void find_references(const Layout *layout, uint32_t stride) {
     type->flags |= TYPE_HAS_REFERENCES;
 }
 
+// The first of the type's references that ends after `offset`, or UINT32_MAX.
+static uint32_t reference_from(const Type *type, uint32_t offset) {
+    const IndexList *offsets = &type->reference_offsets;
+    uint32_t low = 0;
+    for (uint32_t high = offsets->count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (offsets->items[middle] + WORD_SIZE > offset)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low < offsets->count ? offsets->items[low] : UINT32_MAX;
+}
+
+// .NET refuses to load such a type, as its collector would follow a number.
+static void check_overlaid_references(Frontend *frontend, Type *type) {
+    FOR_EACH (field, &type->fields) {
+        if (holds_references(field) || reference_from(type, field->offset) >= field->offset + size_of(field)) continue;
+        add_problem(type, new_problem(frontend, false, "the field %s of %s overlaps a reference", field->name,
+                                      type_name(frontend->arena, type)));
+        return;
+    }
+}
+
 static bool add_parts(Frontend *frontend, Type *type, Type *held, uint32_t offset, const char *name) {
     if (held->storage != STORAGE_STRUCT) {
         PUSH(frontend->arena, &type->parts, (Part){offset, held->storage, held, name});
@@ -272,6 +296,7 @@ static void lay_out_defined(Frontend *frontend, Type *type) {
     uint32_t stride = (uint32_t)layout.end;
     type->fields_end = stride * layout.repeats;
     find_references(&layout, stride);
+    if (type->attributes & TYPE_ATTRIBUTE_EXPLICIT) check_overlaid_references(frontend, type);
     if (type->kind == TYPE_VALUE) {
         type->size = type->fields_end;
         type->alignment = layout.alignment;

@@ -162,6 +162,18 @@ def test_writable_fields_that_share_their_data(folder: Path) -> None:
     assert_warned(outcome, "half shares its data with another")
 
 
+def test_a_number_that_overlaps_a_reference(folder: Path) -> None:
+    text = """using System.Runtime.InteropServices;
+        Console.Write(new Both {{ Text = "a" }}.Number);
+        [StructLayout(LayoutKind.Explicit)] struct Both {{
+            [FieldOffset(8)] public string Text; [FieldOffset(8)] public object Same; [FieldOffset({})] public int Number;
+        }}"""
+    for offset in 5, 8, 15:
+        assert_warned(build_cs(folder, text.format(offset)), "the field Number of Both overlaps a reference")
+    for offset in 4, 16:
+        assert build_cs(folder, text.format(offset)).stderr == "" and output_of(folder / "app") == "0"
+
+
 def test_huge_files(folder: Path) -> None:
     os.truncate(place_hello(folder).rename(folder / "app.dll"), 5 << 30)
     assert_refused(folder, capped(folder, "build", "app.dll"), "over 2 GB")
