@@ -22,6 +22,8 @@ static class Delegates
 
     public static void ThrowNullTarget() => throw new ArgumentException(SR.GetResourceString("Arg_DlgtNullInst"));
 
+    public static void ThrowAsynchronous() => throw new PlatformNotSupportedException();
+
     [PerType]
     public static nint MulticastThunk<T>(MulticastDelegate self) => Intrinsics.MulticastThunk<T>();
 

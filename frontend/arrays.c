@@ -80,7 +80,7 @@ void import_element(Builder *builder, Type *element, Access access, bool is_read
 void import_array_constructor(Builder *builder, const Method *constructor) {
     Type *type = constructor->owner;
     uint32_t count = constructor->parameters.count - 1;
-    if (type->kind == TYPE_VECTOR && count == 1) {
+    if (count == 1 && (type->kind == TYPE_VECTOR || type->rank == 1)) { // One dimension from zero is a vector.
         import_new_vector(builder, type->element);
         return;
     }

@@ -54,6 +54,8 @@ static void build_defined(Builder *builder) {
     if (!has_cil(code) && build_unsafe_accessor(builder)) return;
     if (marker_of(builder->frontend, builder->method) || is_needless_refusal(definition))
         build_empty(builder);
+    else if (!has_cil(code) && is_asynchronous_invoke(builder->method))
+        build_asynchronous_invoke(builder);
     else if (!has_cil(code))
         build_unsupported(builder, why_no_code(builder, definition));
     else if (is_whole && (code->impl_flags & IMPL_SYNCHRONIZED))

@@ -11,6 +11,17 @@ bool is_delegate_invoke(const Method *method) {
     return (method->owner->flags & TYPE_IS_DELEGATE) && !method_is_static(method) && !strcmp(method->name, "Invoke");
 }
 
+bool is_asynchronous_invoke(const Method *method) {
+    return (method->owner->flags & TYPE_IS_DELEGATE) &&
+           (!strcmp(method->name, "BeginInvoke") || !strcmp(method->name, "EndInvoke"));
+}
+
+void build_asynchronous_invoke(Builder *builder) {
+    begin_function(builder);
+    call_known(builder, "Pencil.Delegates", "ThrowAsynchronous", 0, NULL);
+    emit(builder, OP_UNREACHABLE, NULL, 0, NULL);
+}
+
 Method *delegate_invoke(Frontend *frontend, Type *type) {
     MethodDefinition *invoke = type->flags & TYPE_IS_DELEGATE ? methods_named(type_definition(type), "Invoke") : NULL;
     return invoke && !(invoke->flags & MEMBER_STATIC) ? instantiate_method(frontend, invoke, type, NULL) : NULL;

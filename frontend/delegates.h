@@ -4,6 +4,9 @@
 #include "frontend/builder.h"
 
 bool is_delegate_invoke(const Method *method);
+// BeginInvoke or EndInvoke. As on .NET, their bodies throw.
+bool is_asynchronous_invoke(const Method *method);
+void build_asynchronous_invoke(Builder *builder);
 // Null if the type has none.
 Method *delegate_invoke(Frontend *frontend, Type *type);
 void import_new_delegate(Builder *builder, Type *type);
