@@ -188,22 +188,42 @@ static Found default_in(Type *interface, const Method *method, bool allows_varia
     return (Found){0};
 }
 
-// The default method whose interface is more specific than those of all others.
+typedef VECTOR(Found) FoundList;
+
+// A more specific candidate takes the place of the first that it overrides, and leaves the others empty.
+static void add_default(Frontend *frontend, FoundList *candidates, Found found, bool allows_variance) {
+    bool is_placed = false;
+    for (uint32_t i = 0; found.method && i < candidates->count; i++) {
+        Found *rival = &candidates->items[i];
+        if (!rival->method || (allows_variance && type_definition(rival->owner) == type_definition(found.owner)))
+            continue;
+        if (type_is_assignable(found.owner, rival->owner)) {
+            *rival = is_placed ? (Found){0} : found;
+            is_placed = true;
+        } else if (type_is_assignable(rival->owner, found.owner)) {
+            return;
+        }
+    }
+    if (found.method && !is_placed) PUSH(frontend->arena, candidates, found);
+}
+
+// The default method whose interface is more specific than those of all others. With variance a tie is no fault: it
+// goes to the interface that was new in the most derived class.
 static Found most_specific_default(Frontend *frontend, Type *type, const Method *method, bool allows_variance,
                                    bool *is_ambiguous) {
-    VECTOR(Found) candidates = {0};
-    for (uint32_t i = type->kind == TYPE_INTERFACE ? 0 : 1; i <= type->interfaces.count; i++) {
-        Found found = default_in(i ? type->interfaces.items[i - 1] : type, method, allows_variance);
-        if (found.method) PUSH(frontend->arena, &candidates, found);
+    FoundList candidates = {0};
+    if (type->kind == TYPE_INTERFACE)
+        add_default(frontend, &candidates, default_in(type, method, allows_variance), allows_variance);
+    for (const Type *level = type; level; level = level->base) {
+        FOR_EACH (interface, &level->interfaces)
+            if (!level->base || !implements(level->base, interface))
+                add_default(frontend, &candidates, default_in(interface, method, allows_variance), allows_variance);
     }
     Found best = {0};
     FOR_EACH (candidate, &candidates) {
-        bool is_overridden = false;
-        FOR_EACH (other, &candidates) is_overridden |= implements(other.owner, candidate.owner);
-        if (is_overridden) continue;
         if (!best.method)
             best = candidate;
-        else if (!allows_variance)
+        else if (candidate.method && !allows_variance)
             *is_ambiguous = true;
     }
     return best;

@@ -9,6 +9,7 @@ Console.WriteLine(((IPrint<long>)new Second<int, long>()).Print(1));
 Console.WriteLine(((IPrint<int>)new Third<int, int, int>()).Print(1));
 Console.WriteLine(((ISource<object>)new Reordered()).Name());
 Console.WriteLine(((ISource<object>)new Extended()).Name());
+Console.WriteLine(((IDefault<object>)new Restated()).Name());
 
 interface IPrint<T> { string Print(T value); }
 
@@ -46,3 +47,14 @@ class Reordered : Text, ISource<Uri>, ISource<string>
 }
 
 class Extended : Text, ISource<Uri> { string ISource<Uri>.Name() => "Extended, Uri"; }
+
+// Among default methods it is the other way round, but to name a base's interface again does not make it new.
+interface IDefault<out T> { string Name() => "IDefault"; }
+
+interface IText : IDefault<string> { string IDefault<string>.Name() => "IText"; }
+
+class Oldest : IDefault<Uri>;
+
+class Newer : Oldest, IText;
+
+class Restated : Newer, IDefault<Uri>;
