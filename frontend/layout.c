@@ -151,7 +151,7 @@ static void place_fields(Layout *layout) {
         place_automatically(layout);
         is_automatic = true;
     }
-    if (layout->has_references && layout->alignment < WORD_SIZE) layout->alignment = WORD_SIZE;
+    if (layout->has_references && (is_automatic || layout->alignment < WORD_SIZE)) layout->alignment = WORD_SIZE;
     if (vector_storage(type)) layout->end = storage_size(vector_storage(type)); // Vector<T> declares only 16 bytes.
     if (special_alignment(type)) layout->alignment = special_alignment(type);
     while (is_automatic && layout->end <= WORD_SIZE && layout->alignment < layout->end) layout->alignment *= 2;

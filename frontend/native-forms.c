@@ -142,7 +142,7 @@ static Form *fields_form(Frontend *frontend, Type *type, bool is_raw, uint32_t d
         form->kind = FORM_PLAIN;
         form->size = type->size;
         form->alignment = type->alignment;
-    } else if (type->arguments.count) {
+    } else if (type->arguments.count && (!depth || type->kind != TYPE_VALUE)) { // .NET allows it as a field.
         return faulty_form(frontend, type, "is generic and needs conversion");
     } else if (metadata_attribute(&type_definition(type)->assembly->metadata, type_definition(type)->token,
                                   "InlineArrayAttribute", NULL)) {
