@@ -41,8 +41,9 @@ static void clean_names(Package *package) {
 }
 
 static xmlNode *parse_entry(Package *package, const ZipEntry *entry) {
-    Buffer bytes = zip_unpack(package->path, entry, package->arena, package->diagnostics);
     const char *name = arena_format(package->arena, "%s: %s", package->path, printable(package->arena, entry->name));
+    if (!xml_check_size(name, entry->size, package->diagnostics)) return NULL;
+    Buffer bytes = zip_unpack(package->path, entry, package->arena, package->diagnostics);
     return xml_parse(name, &bytes, package->diagnostics);
 }
 

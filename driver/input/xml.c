@@ -35,9 +35,14 @@ static const char *marked_encoding(const char *bytes) {
     return strncmp(bytes, "\xef\xbb\xbf", 3) == 0 ? "UTF-8" : NULL;
 }
 
+bool xml_check_size(const char *name, size_t size_in_bytes, Diagnostics *diagnostics) {
+    if (size_in_bytes > LARGEST_XML_FILE)
+        report_error(diagnostics, "%s: it is over %d MB", name, LARGEST_XML_FILE >> 20);
+    return !diagnostics->error;
+}
+
 xmlNode *xml_parse(const char *name, const Buffer *bytes, Diagnostics *diagnostics) {
-    if (bytes->size > LARGEST_XML_FILE) report_error(diagnostics, "%s: it is over %d MB", name, LARGEST_XML_FILE >> 20);
-    if (diagnostics->error) return NULL;
+    if (!xml_check_size(name, bytes->size, diagnostics)) return NULL;
     xmlSetGenericErrorFunc(NULL, ignore_message); // The converters of encodings would print.
     xmlParserCtxt *parser = xmlNewParserCtxt();
     parser->_private = &(Reading){name, diagnostics};

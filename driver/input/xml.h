@@ -9,6 +9,9 @@
 
 enum { LARGEST_XML_FILE = 16 << 20 };
 
+// For a file that is yet to be unpacked.
+bool xml_check_size(const char *name, size_t size_in_bytes, Diagnostics *diagnostics);
+
 // Both return the root element, or null after an error that has the name and the line.
 xmlNode *xml_parse(const char *name, const Buffer *bytes, Diagnostics *diagnostics);
 xmlNode *xml_read(const char *path, Diagnostics *diagnostics);

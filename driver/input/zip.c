@@ -12,6 +12,7 @@ enum {
     LOCAL_NAME_SIZE_OFFSET = 26,
     METHOD_STORED = 0,
     METHOD_DEFLATED = 8,
+    BEST_DEFLATE_RATIO = 1032, // Two bits for a match of 258 bytes.
 };
 
 // A comment may follow the last record. Returns what comes after its signature, or a cursor that has failed.
@@ -96,8 +97,11 @@ Buffer zip_unpack(const char *path, const ZipEntry *entry, Arena *arena, Diagnos
     if (entry->method == METHOD_STORED) {
         buffer_append(&contents, entry->packed.bytes, entry->packed.size);
     } else if (entry->method == METHOD_DEFLATED) {
-        buffer_extend(&contents, entry->size);
-        is_whole = !entry->size || inflate_exactly(entry->packed, &contents);
+        is_whole = entry->size / BEST_DEFLATE_RATIO <= entry->packed.size;
+        contents.size = is_whole ? entry->size : 0;
+        contents.capacity = contents.size + 1;
+        contents.bytes = arena_allocate(arena, contents.capacity);
+        is_whole &= !contents.size || inflate_exactly(entry->packed, &contents);
     } else {
         report_error(diagnostics, "%s: its entry %s is packed by a method other than deflate", path, name);
     }

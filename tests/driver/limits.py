@@ -2,12 +2,14 @@
 
 import os
 import struct
+import zipfile
 import zlib
 from pathlib import Path
 
 from harness.assemblies import assemble
 from harness.commands import HELLO, output_of, place, place_hello
 from harness.common import PENCIL, Outcome, run
+from harness.projects import nuspec
 
 OBJECT = "[mscorlib]System.Object"
 VALUE = "[mscorlib]System.ValueType"
@@ -179,6 +181,20 @@ def test_huge_files(folder: Path) -> None:
     assert_refused(folder, capped(folder, "build", "app.dll"), "over 2 GB")
     (folder / "app.ir").symlink_to("/dev/zero")
     assert_refused(folder, capped(folder, "opt", "app.ir"), "over 128 MB")
+
+
+def test_package_that_claims_to_be_large(folder: Path) -> None:
+    settings = (
+        '<DotNetCliTool><Commands><Command Name="a" EntryPoint="a.dll" Runner="dotnet" /></Commands></DotNetCliTool>'
+    )
+    entries = {"a.nuspec": nuspec("a", '<packageTypes><packageType name="DotnetTool" /></packageTypes>')}
+    entries |= {"tools/net10.0/any/DotnetToolSettings.xml": settings, "tools/net10.0/any/a.dll": "MZ"}
+    for large, phrase in zip(entries, ["over 16 MB", "over 16 MB", "a.dll is damaged"]):
+        with zipfile.ZipFile(folder / "app.nupkg", "w", zipfile.ZIP_DEFLATED) as package:
+            for name, text in entries.items():
+                package.writestr(name, text)
+            package.getinfo(large).file_size = 1020 << 20
+        assert_refused(folder, capped(folder, "build", "app.nupkg"), phrase)
 
 
 def test_embedded_pdb_that_unpacks_to_gigabytes(folder: Path) -> None:
