@@ -80,6 +80,9 @@ static unsafe class Intrinsics
 
     public static extern void MayNameDelegates();
 
+    /// <summary>The addresses of the string literals in reached code outside the class library, and then zero.</summary>
+    public static extern nint* Literals();
+
     /// <summary>The catalog of abi/catalog.h. A program has reflection if it reaches this.</summary>
     public static extern byte* Catalog();
 

@@ -17,9 +17,17 @@ static class StringAlias
     public static string? IsInterned(string str) => InternPool.Find(str, adds: false);
 }
 
-static class InternPool
+static unsafe class InternPool
 {
-    static readonly HashSet<string> pool = [];
+    static readonly HashSet<string> pool = Literals();
+
+    static HashSet<string> Literals()
+    {
+        HashSet<string> literals = [""];
+        for (nint* literal = Intrinsics.Literals(); *literal != 0; literal++)
+            literals.Add(Unsafe.As<string>(Objects.At(*literal)));
+        return literals;
+    }
 
     public static string? Find(string str, bool adds)
     {

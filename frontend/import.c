@@ -47,6 +47,7 @@ static void import_string(Importer *importer, Token token) {
     Builder *builder = importer->builder;
     Cursor text = metadata_user_string(&importer->assembly->metadata, token);
     Data *string = program_string(builder->frontend->program, text.bytes, (uint32_t)(text.size / 2));
+    if (!builder->is_library) PUSH(builder->frontend->arena, &builder->frontend->literals, string);
     push_scalar(builder, new_data_address(builder->function, string, 0));
 }
 

@@ -193,6 +193,7 @@ struct Frontend {
     Map fields;                          // By type and row.
     Map field_aliases;                   // From a token of the stubs to that of the real field.
     VECTOR(Cursor) writable_field_bytes; // In their files, of the fields that have data and are not read-only.
+    VECTOR(Data *) literals;             // Of imported code outside the class library, with repeats.
     Map reported;
     Map problems; // By the id of the string that an `unsupported` instruction throws.
     Type *primitives[ELEMENT_CODE_COUNT];

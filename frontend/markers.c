@@ -18,6 +18,7 @@ Marker marker_of(Frontend *frontend, const Method *method) {
         [MAY_INVOKE_DELEGATES] = "MayInvokeDelegates",
         [MAY_NAME_DELEGATES] = "MayNameDelegates",
         [RUNS_STATIC_CONSTRUCTORS] = "RunStaticConstructor",
+        [INTERNS_STRINGS] = "Literals",
         [USES_CATALOG] = "Catalog",
         [ASKS_FOR_REFLECTION] = "ReflectionIfPresent",
     };

@@ -20,6 +20,7 @@ typedef enum Marker {
     MAY_NAME_DELEGATES,
     // These get their bodies once reachability has ended. Those above do nothing.
     RUNS_STATIC_CONSTRUCTORS,
+    INTERNS_STRINGS,
     USES_CATALOG,
     ASKS_FOR_REFLECTION,
     MARKER_COUNT,

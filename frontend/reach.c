@@ -253,11 +253,29 @@ static bool advance_reflection(Reach *reach) {
     return needs.methods.count || needs.objects.count;
 }
 
+static Data *list_literals(Reach *reach) {
+    Program *program = reach->program;
+    Data *table = program_add_data(program, "string literals", 0, sizeof(uint64_t));
+    Map listed = {0};
+    FOR_EACH (literal, &reach->frontend->literals) {
+        if (map_get(&listed, literal->id)) continue;
+        map_put(reach->arena, &listed, literal->id, literal);
+        PUSH(&program->arena, &table->pointers, (DataPointer){.offset = table->size, .data = literal});
+        table->size += sizeof(uint64_t);
+    }
+    table->size += sizeof(uint64_t);
+    reach_data(reach, table);
+    scan_data(reach);
+    return table;
+}
+
 // After this, nothing is loaded on demand. Types that only a signature mentions are left without their fields.
 static void close_program(Reach *reach) {
     Program *program = reach->program;
     load_late_body(reach->frontend, reach->markers[RUNS_STATIC_CONSTRUCTORS], build_initializer_switch,
                    &reach->initialized);
+    load_late_body(reach->frontend, reach->markers[INTERNS_STRINGS], build_data_address,
+                   reach->markers[INTERNS_STRINGS] ? list_literals(reach) : NULL);
     load_late_body(reach->frontend, reach->markers[USES_CATALOG], build_data_address,
                    reach->reflection ? reflection_finish(reach->reflection) : NULL);
     load_late_body(reach->frontend, reach->markers[ASKS_FOR_REFLECTION], build_function_address,
