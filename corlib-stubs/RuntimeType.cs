@@ -92,7 +92,8 @@ sealed unsafe partial class RuntimeType
     public TypeCode GetTypeCodeImpl() => TypeAlias.GetRuntimeTypeCode(this);
 
     [Replace]
-    public bool IsValueTypeImpl() => this.Descriptor->IsValueType;
+    public bool IsValueTypeImpl() =>
+        this.Descriptor->Kind == TypeKind.Parameter ? BaseType == typeof(ValueType) || BaseType == typeof(Enum) : this.Descriptor->IsValueType;
 
     [Replace]
     public bool IsDelegate() => this.Descriptor->Has(TypeFlags.IsDelegate);
@@ -217,6 +218,10 @@ unsafe partial struct RuntimeTypeHandleAlias
 
     [Replace]
     public static bool CanCastTo(RuntimeType type, RuntimeType target) => target.IsAssignableFrom(type.AsType);
+
+    [Replace]
+    public static bool IsUnmanagedFunctionPointer(RuntimeType type) =>
+        type.Descriptor->Kind == TypeKind.FunctionPointer ? throw new NotSupportedException("pencil keeps no signature for a function pointer's type.") : false;
 
     [Replace]
     public static bool IsVisible(RuntimeType type) => TypeQueries.IsVisible(type.Descriptor);

@@ -1,6 +1,7 @@
 #include "frontend/reach.h"
 
 #include "frontend/bodies.h"
+#include "frontend/definitions.h"
 #include "frontend/dispatch.h"
 #include "frontend/methods.h"
 #include "frontend/problems.h"
@@ -28,6 +29,7 @@ typedef struct Reach {
     Method *markers[MARKER_COUNT];
     VECTOR(Data *) pending_data;
     Reflection *reflection;
+    bool has_open_types, relates_types; // In code outside the class library.
 } Reach;
 
 static void reach_method(Reach *reach, Method *method) {
@@ -130,7 +132,10 @@ static void reach_initializer(Reach *reach, Type *type) {
 
 static void name_type(Reach *reach, Type *type) {
     TypeSource *source = type_source(type);
-    if (reach->current && !(reach->current->flags & METHOD_IS_LIBRARY)) source->is_named_by_user = true;
+    if (reach->current && !(reach->current->flags & METHOD_IS_LIBRARY)) {
+        source->is_named_by_user = true;
+        reach->has_open_types |= (type->flags & TYPE_IS_OPEN) != 0;
+    }
     if (source->is_named) return;
     source->is_named = true;
     PUSH(reach->arena, &reach->named, type);
@@ -147,9 +152,17 @@ static void scan_location(Reach *reach, const Location *location) {
     scan_location(reach, location->base);
 }
 
+static void note_type_query(Reach *reach, const Method *callee) {
+    static const char *const relations[] = {"IsAssignableFrom", "IsAssignableTo", "IsSubclassOf", "get_BaseType"};
+    if ((reach->current->flags & METHOD_IS_LIBRARY) || !type_is_known(callee->owner, "System", "Type")) return;
+    reach->has_open_types |= !strcmp(callee->name, "GetGenericTypeDefinition");
+    for (size_t i = 0; i < COUNT_OF(relations); i++) reach->relates_types |= !strcmp(callee->name, relations[i]);
+}
+
 static void scan_instruction(Reach *reach, const Instruction *instruction) {
     for (uint32_t i = 0; i < instruction->source_count; i++) scan_location(reach, instruction->sources[i]);
     scan_location(reach, instruction->destination);
+    if (instruction->op == OP_CALL || instruction->op == OP_CALL_VIRTUAL) note_type_query(reach, instruction->method);
     switch (instruction->op) {
     case OP_CALL: reach_method(reach, instruction->method); break;
     case OP_CALL_VIRTUAL:
@@ -211,7 +224,14 @@ static void foresee_initializer(Reach *reach, Type *type) {
     reach_initializer(reach, type);
 }
 
+static Method *reflection_entrance(Frontend *frontend) {
+    return known_method(frontend, "Pencil.LoadedTypeQueries", "Make", 0, NULL);
+}
+
 static void apply_markers(Reach *reach) {
+    // Only the catalog has the interfaces of an open type, and the constraints of its parameters.
+    if (reach->has_open_types && reach->relates_types && is_marked(reach, ASKS_FOR_REFLECTION))
+        reach_method(reach, reflection_entrance(reach->frontend));
     FOR_EACH (type, &reach->named) {
         const Type *held = type->flags & TYPE_IS_NULLABLE ? type->element : type;
         if ((held->flags & TYPE_IS_ENUM) && is_marked(reach, MAY_BOX_ENUMS)) foresee(reach, type);
@@ -234,10 +254,6 @@ static bool scan_stale_bodies(Reach *reach) {
         if (method->flags & METHOD_IS_REACHED) scan_method(reach, method);
     scan_data(reach);
     return stale.count && !has_failed(reach->frontend);
-}
-
-static Method *reflection_entrance(Frontend *frontend) {
-    return known_method(frontend, "Pencil.LoadedTypeQueries", "Make", 0, NULL);
 }
 
 // Returns whether it has added anything.
