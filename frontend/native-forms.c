@@ -175,6 +175,8 @@ static Form *array_form(Frontend *frontend, Type *type, FormRules rules, uint8_t
     uint32_t count = is_inline ? cursor_compressed(blob) : 0;
     FormRules element_rules = {ROLE_FIELD, rules.is_unicode, false, cursor_take(blob, cursor_left(blob) != 0)};
     Form *element = form_at_depth(frontend, type->element, element_rules, depth + 1);
+    if (element->kind == FORM_FIELDS && type->element->arguments.count)
+        element = faulty_form(frontend, type->element, "is generic and needs conversion");
     type_lay_out(type);
     if (element->kind == FORM_PLAIN && !element->fault && rules.role == ROLE_LENT)
         return pinned_form(frontend, type, type->instance_size);

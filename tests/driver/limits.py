@@ -176,6 +176,12 @@ def test_a_number_that_overlaps_a_reference(folder: Path) -> None:
         assert build_cs(folder, text.format(offset)).stderr == "" and output_of(folder / "app") == "0"
 
 
+def test_generic_elements_that_need_conversion(folder: Path) -> None:
+    text = """Console.Write(strlen(new byte?[2]));
+        [System.Runtime.InteropServices.DllImport("libc")] static extern nint strlen(byte?[] text);"""
+    assert_warned(build_cs(folder, text), "is generic and needs conversion")
+
+
 def test_huge_files(folder: Path) -> None:
     os.truncate(place_hello(folder).rename(folder / "app.dll"), 5 << 30)
     assert_refused(folder, capped(folder, "build", "app.dll"), "over 2 GB")
