@@ -53,6 +53,11 @@ static void check_target(Builder *builder, Location *target) {
     start_block(builder, present);
 }
 
+static Value get_field(Builder *builder, Location *delegate, const char *name) {
+    Field *field = delegate_field(builder, name);
+    return load(builder, object_field(delegate, field), field->type);
+}
+
 static void set_field(Builder *builder, Location *delegate, const char *name, Location *value) {
     Field *field = delegate_field(builder, name);
     store(builder, object_field(delegate, field), field->type, scalar_value(value));
@@ -106,8 +111,7 @@ static Location *delegate_of_pointer(Builder *builder, Method *invoke, Location 
 void build_pointer_delegate(Builder *builder) {
     const Method *method = builder->method;
     const Value *arguments = begin_function(builder);
-    Field *field = delegate_field(builder, "_methodPtrAux");
-    Location *code = load(builder, object_field(arguments[0].parts[0], field), field->type).parts[0];
+    Location *code = get_field(builder, arguments[0].parts[0], "_methodPtrAux").parts[0];
     TypeList passed = {method->parameters.items + 1, method->parameters.count - 1, 0};
     for (uint32_t i = 1; i < method->parameters.count; i++) push(builder, arguments[i]);
     call_address(builder, code, &passed, method->result, CALL_PLAIN);
@@ -133,9 +137,7 @@ void import_invoke(Builder *builder, Method *invoke, uint32_t flags) {
     uint32_t depth = invoke->parameters.count - 1;
     Location *object = coerce_scalar(builder, *peek(builder, depth), STORAGE_REF);
     emit_null_check(builder, object);
-    Field *target_field = delegate_field(builder, "_target");
-    Field *code_field = delegate_field(builder, "_methodPtr");
-    *peek(builder, depth) = load(builder, object_field(object, target_field), target_field->type);
-    Location *code = load(builder, object_field(object, code_field), code_field->type).parts[0];
+    *peek(builder, depth) = get_field(builder, object, "_target");
+    Location *code = get_field(builder, object, "_methodPtr").parts[0];
     call_address(builder, code, &invoke->parameters, invoke->result, flags);
 }

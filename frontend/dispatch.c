@@ -192,8 +192,9 @@ typedef VECTOR(Found) FoundList;
 
 // A more specific candidate takes the place of the first that it overrides, and leaves the others empty.
 static void add_default(Frontend *frontend, FoundList *candidates, Found found, bool allows_variance) {
+    if (!found.method) return;
     bool is_placed = false;
-    for (uint32_t i = 0; found.method && i < candidates->count; i++) {
+    for (uint32_t i = 0; i < candidates->count; i++) {
         Found *rival = &candidates->items[i];
         if (!rival->method || (allows_variance && type_definition(rival->owner) == type_definition(found.owner)))
             continue;
@@ -204,7 +205,7 @@ static void add_default(Frontend *frontend, FoundList *candidates, Found found, 
             return;
         }
     }
-    if (found.method && !is_placed) PUSH(frontend->arena, candidates, found);
+    if (!is_placed) PUSH(frontend->arena, candidates, found);
 }
 
 // The default method whose interface is more specific than those of all others. With variance a tie is no fault: it
