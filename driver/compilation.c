@@ -55,19 +55,26 @@ static void set_up_pipeline(Compilation *compilation) {
     pipeline->statistics = NEW_ARRAY(&compilation->arena, PassStatistics, pass_count);
 }
 
-static void open_input(Compilation *compilation) {
+static void open_program(Compilation *compilation) {
     const Options *options = compilation->options;
     static const OutputKind kinds[] = {
         [EMIT_EXECUTABLE] = OUTPUT_EXECUTABLE, [EMIT_OBJECT] = OUTPUT_OBJECT, [EMIT_SHARED] = OUTPUT_SHARED};
     compilation->program.output_kind = kinds[options->emit];
     if (options->writes_debug_info)
         compilation->program.debug_level = options->level == OPTIMIZE_NONE ? DEBUG_VARIABLES : DEBUG_LINES;
-    set_up_pipeline(compilation);
-    compilation->runtime = runtime_load(&compilation->arena, options->platform);
     compilation->program.platform = options->platform;
     compilation->program.cpu_level = options->cpu_level;
-    FrontendOptions *frontend_options = NEW(&compilation->arena, FrontendOptions);
-    *frontend_options = (FrontendOptions){
+    compilation->frontend =
+        frontend_open(&compilation->program, &compilation->frontend_options, compilation->diagnostics);
+    if (compilation->frontend && (compilation->names_variables || compilation->pipeline.remark))
+        frontend_name_variables(compilation->frontend);
+}
+
+static void open_input(Compilation *compilation) {
+    const Options *options = compilation->options;
+    set_up_pipeline(compilation);
+    compilation->runtime = runtime_load(&compilation->arena, options->platform);
+    compilation->frontend_options = (FrontendOptions){
         .input = options->assembly,
         .references = options->references,
         .framework = options->framework,
@@ -80,11 +87,26 @@ static void open_input(Compilation *compilation) {
         .simplify = simplify_imported,
         .preinitialize = preinitialize_reached,
     };
-    compilation->frontend = frontend_open(&compilation->program, frontend_options, compilation->diagnostics);
-    if (compilation->frontend && compilation->pipeline.remark) frontend_name_variables(compilation->frontend);
+    open_program(compilation);
 }
 
-static void reach(Compilation *compilation) { frontend_reach(compilation->frontend); }
+// Constants are folded while the program is still being found. In the rare program that then turns out to write one,
+// all that was folded is suspect, so the search starts again.
+static void reach(Compilation *compilation) {
+    Diagnostics *diagnostics = compilation->diagnostics;
+    uint32_t warning_count = diagnostics->warnings.count;
+    while (compilation->frontend && frontend_reach(compilation->frontend)) {
+        StringList written = frontend_written_statics(compilation->frontend);
+        if (!written.count) return;
+        FOR_EACH (name, &written) PUSH(&compilation->arena, &compilation->frontend_options.written_statics, name);
+        if (compilation->restart_observer) compilation->restart_observer(compilation->pipeline.observer_context);
+        frontend_close(compilation->frontend);
+        program_free(&compilation->program);
+        compilation->program = (Program){0};
+        open_program(compilation);
+        diagnostics->warnings.count = warning_count;
+    }
+}
 
 static void optimize(Compilation *compilation) {
     optimize_program(&compilation->pipeline, &compilation->program);

@@ -8,20 +8,24 @@
 
 typedef enum Phase { PHASE_OPEN, PHASE_REACH, PHASE_OPTIMIZE, PHASE_GENERATE, PHASE_COUNT } Phase;
 
-// Start with the options and the diagnostics. The next five may be set too. `pipeline.observe` also sees AFTER_IMPORT.
+// Start with the options and the diagnostics. The next seven may be set too. `pipeline.observe` also sees AFTER_IMPORT.
 typedef struct Compilation {
     const Options *options;
     Diagnostics *diagnostics;
     PipelineOptions pipeline;
     const MachineObserver *machine_observer;
+    // PHASE_REACH may start again with a new program. It then tells the observer's context to forget the old one.
+    void (*restart_observer)(void *context);
     SizeNode *sizes;       // If set, the output is measured into it.
     bool collects_remarks; // Even without --remarks.
+    bool names_variables;  // Even without remarks.
     bool is_quiet;         // compilation_finish prints nothing.
     Remarks remarks;       // In their places once the program is optimised.
     TextCheck text_check;
     Arena arena;
     Program program;
     Runtime *runtime;
+    FrontendOptions frontend_options;
     Frontend *frontend;
     Buffer executable;
     Phase next_phase;

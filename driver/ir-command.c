@@ -17,19 +17,25 @@ typedef struct Inspection {
     HistoryList shown;
 } Inspection;
 
+static void restart_recorder(void *context) {
+    Recorder *recorder = context;
+    recorder_free(recorder);
+    *recorder = (Recorder){.options = recorder->options, .lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
 static bool open_inspection(Inspection *inspection, const Options *options, Diagnostics *diagnostics) {
     *inspection = (Inspection){
         .compilation = {.options = options,
                         .diagnostics = diagnostics,
                         .pipeline = {.observe = record_pass, .observer_context = &inspection->recorder},
                         .machine_observer = &inspection->observer,
+                        .restart_observer = restart_recorder,
+                        .names_variables = true,
                         .collects_remarks = options->format == VIEW_HTML},
         .recorder = {.options = options, .lock = PTHREAD_MUTEX_INITIALIZER},
         .observer = machine_recorder(&inspection->recorder),
     };
-    if (!compile_through(&inspection->compilation, PHASE_OPEN)) return false;
-    frontend_name_variables(inspection->compilation.frontend);
-    return true;
+    return compile_through(&inspection->compilation, PHASE_OPEN);
 }
 
 static void close_inspection(Inspection *inspection) {

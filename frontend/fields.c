@@ -27,7 +27,8 @@ Field *load_field(Frontend *frontend, Type *owner, Token token) {
     field_source(field)->token = token;
     uint32_t flags = metadata_cell(metadata, token, FIELD_FLAGS);
     field->is_static = flags & MEMBER_STATIC;
-    field->is_read_only = flags & FIELD_INIT_ONLY;
+    // Reflection may write an instance field that is `readonly`, so .NET takes none for a constant.
+    field->is_read_only = field->is_static && (flags & FIELD_INIT_ONLY);
     field->is_thread_static = field->is_static && metadata_attribute(metadata, token, "ThreadStaticAttribute", NULL);
     map_put(frontend->arena, &frontend->fields, key, field);
     return field;
@@ -77,6 +78,8 @@ static void allocate_static(Frontend *frontend, Field *field) {
     const char *name = arena_format(frontend->arena, "%s.%s", type_name(frontend->arena, field->owner), field->name);
     field->data = program_add_data(program, name, size, alignment);
     field->data->field = field;
+    FOR_EACH (written, &frontend->options.written_statics)
+        if (!strcmp(written, name)) field->is_read_only = false;
     field->data->is_root = field->type->storage == STORAGE_REF || (field->type->flags & TYPE_HAS_REFERENCES);
     read_initial_bytes(frontend, field);
 }

@@ -28,6 +28,7 @@ typedef struct FrontendOptions {
     bool is_strict;        // A reached member that pencil cannot support is an error, not a warning.
     KeptNameList kept;
     SwitchList switches;
+    StringList written_statics; // The names of `static readonly` fields that are to be no constants.
     void *context;
     // If set, it says what the ILLink.Descriptors.xml in an assembly outside the framework asks to keep.
     KeptNameList (*read_descriptor)(void *context, const char *name, const Buffer *bytes);
@@ -42,6 +43,10 @@ typedef struct FrontendOptions {
 Frontend *frontend_open(Program *program, const FrontendOptions *options, Diagnostics *diagnostics);
 // Imports all that can run, and closes the program. Returns false after an error.
 bool frontend_reach(Frontend *frontend);
+// The names of the `static readonly` fields that were taken for constants, but that the closed program may write. If
+// there are any, the program is wrong, and has to be read again with them in the options. The names are in the arena of
+// the diagnostics. A program with added roots is only looked at, and has none.
+StringList frontend_written_statics(Frontend *frontend);
 // Unmaps the files. Names of types and methods point into them, so this comes after the program's last use.
 void frontend_close(Frontend *frontend);
 

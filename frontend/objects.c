@@ -67,11 +67,8 @@ static void import_static(Builder *builder, Field *field, Access access, bool ha
                     access == ACCESS_LOAD ? fixed : address_of_copy(builder, scalar_value(fixed), field->type));
         return;
     }
-    // C# never does this, but other compilers do, and the runtime lets them.
-    if (access == ACCESS_STORE && field->is_read_only && builder->method != field->owner->static_constructor) {
-        field->is_read_only = false;
-        if (field->data) field->data->is_constant = false;
-    }
+    // Compilers other than C#'s write read-only fields. If this one is a constant already, written-statics.c finds out.
+    if (access == ACCESS_STORE && builder->method != field->owner->static_constructor) field->is_read_only = false;
     Location place = static_place(builder, field);
     place.is_volatile = is_volatile;
     if (access == ACCESS_STORE)

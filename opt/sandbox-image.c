@@ -41,10 +41,12 @@ static uint64_t count_zeros(const Chunk *chunk) {
     return count;
 }
 
-// A box is not: Unsafe.Unbox and calls through an interface can change it.
-static bool is_immutable(const Chunk *object) {
+// A box is not: Unsafe.Unbox and calls through an interface can change it. Nor is a string that the program makes, as
+// it may be a buffer for `fixed` or for native code.
+static bool is_immutable(const Sandbox *sandbox, const Chunk *object) {
     const Type *type = object->type;
-    if (type == type->program->string_type || (type->flags & TYPE_IS_DELEGATE)) return true;
+    if (type == type->program->string_type) return sandbox->type->static_constructor->flags & METHOD_IS_LIBRARY;
+    if (type->flags & TYPE_IS_DELEGATE) return true;
     if (type->kind == TYPE_VECTOR) return object->size == VECTOR_DATA_OFFSET;
     if (type->kind != TYPE_CLASS) return false;
     for (; type; type = type->base)
@@ -63,7 +65,7 @@ static void add_object(Sandbox *sandbox, Chunk *object, const char *owner, uint3
     bool holds_references =
         holder->reference_offsets.count || (holder != object->type && holder->storage == STORAGE_REF);
     data->type = object->type;
-    data->is_constant = is_immutable(object);
+    data->is_constant = is_immutable(sandbox, object);
     // What it points at now is in the image, so the collector needs to see it only if that can change.
     data->is_root = holds_references && !data->is_constant;
 }

@@ -170,6 +170,7 @@ static bool is_known_in_descriptor(uint64_t start, uint64_t end) {
 static bool never_changes(const Data *data, uint64_t start, uint64_t end) {
     if (data->is_constant) return true;
     if (!data->type) return false;
+    if (has_length(data->type) && end <= LENGTH_END) return true;
     if (end <= (type_is_array(data->type) ? base_size(data->type) : OBJECT_DATA_OFFSET)) return true;
     for (const Type *type = data->type; type && type->kind == TYPE_CLASS && !type->has_overlap; type = type->base)
         FOR_EACH (field, &type->fields)

@@ -153,7 +153,7 @@ static Location *read_data(Function *function, const Data *data, int64_t offset,
     return value;
 }
 
-// The constructor of an object in the image has finished.
+// An object in the image has been initialised.
 static bool is_read_only_in(const Data *object, const Location *memory) {
     return memory->kind == LOCATION_FIELD && memory->field->is_read_only && !field_may_overlap(memory->field) &&
            object->type && type_is_assignable(object->type, memory->field->owner);
