@@ -19,8 +19,9 @@ typedef struct Lister {
     LastingNames *names;
 } Lister;
 
-#define AS_NAME(name, form, prefix, opcode, extension) #name,
-static const char *const mnemonic_names[] = {MNEMONICS(AS_NAME)};
+#define AS_NAME(name, ...) #name,
+static const char *const mnemonic_names[] = {MNEMONICS(AS_NAME) VECTOR_OPCODES(AS_NAME)};
+_Static_assert(COUNT_OF(mnemonic_names) == MNEMONIC_COUNT, "each mnemonic has a name");
 
 // The others go by their mnemonics.
 static const char *const op_names[] = {
@@ -50,6 +51,7 @@ static const char *const op_names[] = {
 
 static const char *const test_names[] = {"o", "no", "b", "ae", "e",  "ne", "be",      "a",        "s",     "ns",
                                          "p", "np", "l", "ge", "le", "g",  "float_e", "float_ne", "always"};
+_Static_assert(COUNT_OF(test_names) == ALWAYS + 1, "each test has a name");
 
 static const char *const register_names[] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
                                              "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
