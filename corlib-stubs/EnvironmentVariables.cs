@@ -1,7 +1,6 @@
 using System;
 using System.Collections;
 using System.Runtime.InteropServices;
-using System.Text;
 using System.Threading;
 
 namespace Pencil;
@@ -23,10 +22,10 @@ static unsafe class EnvironmentVariables
         name = BeforeNul(name);
         if (FindChange(name) is { } change)
             return change.Value;
-        if (name.Contains('='))
+        if (Find(name, '=') < name.Length)
             return null;
-        fixed (byte* text = Encoding.UTF8.GetBytes(name + "\0"))
-            return Marshal.PtrToStringUTF8(Inherited(text));
+        fixed (byte* text = Utf8Text.Encode(name))
+            return (byte*)Inherited(text) is var value && value != null ? Utf8Text.Decode(value) : null;
     }
 
     public static void Set(string name, string? value)
@@ -65,7 +64,16 @@ static unsafe class EnvironmentVariables
         return change;
     }
 
-    static string BeforeNul(string text) => text.IndexOf('\0') is >= 0 and int end ? text[..end] : text;
+    static string BeforeNul(string text) => text[..Find(text, '\0')];
+
+    // Nearly every program reads a variable for its culture, and IndexOf would bring in its vector loops.
+    static int Find(string text, char wanted)
+    {
+        int index = 0;
+        while (index < text.Length && text[index] != wanted)
+            index++;
+        return index;
+    }
 
     [Import("pencil_environment_variable")]
     static extern nint Inherited(byte* name);

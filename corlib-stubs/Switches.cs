@@ -4,14 +4,6 @@ using System.IO;
 
 namespace Pencil;
 
-[Alias("System.Globalization.GlobalizationMode")]
-static class GlobalizationMode
-{
-    public static bool Invariant { [Replace] get => true; }
-    public static bool InvariantNoLoad { [Replace] get => true; }
-    public static bool PredefinedCulturesOnly { [Replace] get => true; }
-}
-
 [Alias("System.Runtime.CompilerServices.RuntimeFeature")]
 static class RuntimeFeatureAlias
 {

@@ -10,6 +10,7 @@
 #include "driver/files.h"
 #include "driver/nearest.h"
 #include "driver/progress.h"
+#include "frontend/culture-switches.h"
 
 enum { MOST_THREADS = 1024 };
 
@@ -113,6 +114,10 @@ static void apply_flag(Options *options, const FlagInfo *flag, const char *value
     case FLAG_GDB: options->uses_debugger = true; break;
     case FLAG_STRIP: options->strip = true; break;
     case FLAG_STRICT: options->is_strict = true; break;
+    case FLAG_INVARIANT:
+        PUSH(diagnostics->arena, &options->switches, (Switch){INVARIANT_SWITCH, "true"});
+        PUSH(diagnostics->arena, &options->switches, (Switch){FINAL_INVARIANT_SWITCH, "true"});
+        break;
     case FLAG_FRAMEWORK: options->framework = value; break;
     case FLAG_DEPFILE: options->depfile = value; break;
     case FLAG_DISABLE: add_passes(&options->disabled, value, true, diagnostics); break;

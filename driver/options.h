@@ -48,7 +48,7 @@ typedef struct Options {
     const char *project;  // The one that MSBuild is building, or null.
     StringList native_libraries;
     KeptNameList kept;
-    SwitchList switches;
+    SwitchList switches; // Those that flags set come first, and win.
     bool has_app_folder; // The assembly's folder holds the program's other files too.
     const char *cache;   // The input's folder in the cache, if it has needed one.
     int cache_lock;

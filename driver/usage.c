@@ -58,6 +58,7 @@ const FlagInfo flag_table[] = {
     {'O', COMPILING | OPT, "-O", "0|2|s", "Do not optimise, optimise for speed (default), or for size"},
     {'g', COMPILING, "-g", NULL, "Write debug information, and lines in stack traces"},
     {FLAG_STRIP, COMPILING, "--strip", NULL, "Leave out the symbol table"},
+    {FLAG_INVARIANT, COMPILING, "--invariant", NULL, "Leave out cultures, so that the program needs no ICU"},
     {FLAG_TARGET, COMPILING, "--target", "linux|multiboot|uefi", "A Linux program (default), or a kernel"},
     {FLAG_CPU, COMPILING, "--cpu", "baseline|x86-64-v3", "The least processor (default: x86-64-v3 on Linux)"},
     {FLAG_EMIT, COMPILING & ~RUN, "--emit", "exe|obj|shared", "An executable (default), or a library for C"},

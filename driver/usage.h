@@ -44,6 +44,7 @@ typedef enum Flag {
     FLAG_GDB,
     FLAG_KEEP,
     FLAG_MSBUILD,
+    FLAG_INVARIANT,
 } Flag;
 
 typedef struct FlagInfo {

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/unicode.h"
+#include "frontend/culture-switches.h"
 
 // Each name and each value ends with a NUL.
 static bool all_switches(Builder *builder, Method *method, int detail) {
@@ -16,7 +17,35 @@ static bool all_switches(Builder *builder, Method *method, int detail) {
     return true;
 }
 
-const Intrinsic switch_intrinsics[] = {{"Pencil.Switches", "All", 0, all_switches, 0}, {0}};
+// Of two settings with one name, the first counts.
+static bool is_switch_set(const Frontend *frontend, const char *name, const char *value) {
+    FOR_EACH (setting, &frontend->options.switches)
+        if (!strcmp(setting.name, name)) return !strcasecmp(setting.value, value);
+    return false;
+}
+
+static bool is_built_invariant(const Frontend *frontend) {
+    return frontend->program->platform != PLATFORM_LINUX || is_switch_set(frontend, INVARIANT_SWITCH, "true");
+}
+
+static bool built_invariant(Builder *builder, Method *method, int detail) {
+    (void)detail;
+    return fold_call(builder, method, is_built_invariant(builder->frontend));
+}
+
+static bool always_invariant(Builder *builder, Method *method, int detail) {
+    (void)detail;
+    const Frontend *frontend = builder->frontend;
+    bool is_kernel = frontend->program->platform != PLATFORM_LINUX;
+    return fold_call(builder, method, is_kernel || is_switch_set(frontend, FINAL_INVARIANT_SWITCH, "true"));
+}
+
+const Intrinsic switch_intrinsics[] = {
+    {"Pencil.Switches", "All", 0, all_switches, 0},
+    {"Pencil.Cultures", "get_AreLeftOut", 0, built_invariant, 0},
+    {"Pencil.Cultures", "get_AreUnwanted", 0, always_invariant, 0},
+    {0},
+};
 
 // Zero if there is none. The table of lists need not be sorted.
 static Token find_property(const Definition *owner, const char *name) {

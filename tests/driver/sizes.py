@@ -42,7 +42,7 @@ def test_every_byte_of_the_file_has_one_owner(folder: Path) -> None:
         assert 40_000 < child(tree, "shop", "Shop.Stock", "Prices", "Letter")["bytes"] < 41_000
         assert child(tree, "[runtime]")["code"] > 0 and child(tree, "[stack traces and tables]")["bytes"] > 0
         assert child(tree, "System.Private.CoreLib", "System.Collections.Generic", "List`1")["bytes"] > 0
-    text = pencil(folder, "size", "shop.dll").stdout
+    text = pencil(folder, "size", "shop.dll", "--invariant").stdout
     assert text.split("Type\n")[1].splitlines()[0].endswith("%  Shop.Stock.Prices"), text
     refused(folder, ["size", "shop.dll", "-o", "shop.dll"], "one of the inputs")
 

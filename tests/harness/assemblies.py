@@ -4,7 +4,7 @@ import hashlib
 import json
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -13,13 +13,14 @@ from .common import ROOT, must
 CACHE = ROOT / "build/assemblies"
 CSC = ROOT / "tools/csc"
 USINGS = "System System.Collections.Generic System.IO System.Linq System.Threading System.Threading.Tasks".split()
-RUNTIME_CONFIG = {
-    "runtimeOptions": {
-        "tfm": "net10.0",
-        "framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"},
-        "configProperties": {"System.Globalization.Invariant": True},
-    }
-}
+
+
+def runtime_config(switches: Mapping[str, object]) -> dict[str, object]:
+    framework = {"name": "Microsoft.NETCore.App", "version": "10.0.0"}
+    return {"runtimeOptions": {"tfm": "net10.0", "framework": framework, "configProperties": switches}}
+
+
+RUNTIME_CONFIG = runtime_config({"System.Globalization.Invariant": True})
 
 # Two tests of one program may ask for it at once.
 locks: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
@@ -43,7 +44,10 @@ def compile_into(assembly: Path, source: Path, flags: Sequence[str]) -> None:
 
 
 def assemble(file_name: str, text: str, flags: Sequence[str] = ()) -> Path:
-    """The assembly for a source called NAME.cs or NAME.il. `dotnet` can run it."""
+    """The assembly for a source called NAME.cs or NAME.il. `dotnet` can run it.
+
+    It is for invariant globalization, unless the source has a line `// locale: NAME`.
+    """
     folder = CACHE / hashlib.sha256(json.dumps([toolchain(), file_name, text, list(flags)]).encode()).hexdigest()[:16]
     source = folder / file_name
     assembly = source.with_suffix(".dll")
@@ -55,5 +59,5 @@ def assemble(file_name: str, text: str, flags: Sequence[str] = ()) -> Path:
             folder.mkdir(parents=True, exist_ok=True)
             source.write_bytes(text.encode())
             compile_into(assembly, source, flags)
-            config.write_text(json.dumps(RUNTIME_CONFIG))
+            config.write_text(json.dumps(runtime_config({}) if "\n// locale: " in f"\n{text}" else RUNTIME_CONFIG))
     return assembly

@@ -1,0 +1,227 @@
+// The class library's cultures are real, over runtime/linux/icu. The replacements here leave them out of a program that
+// is built without them, put off loading ICU until it is needed, and keep a program that only formats numbers small.
+using System;
+using System.Collections.Generic;
+using System.Globalization;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+
+namespace Pencil;
+
+static unsafe class Cultures
+{
+    /// <summary>A constant: whether the program is built for invariant globalization.</summary>
+    public static extern bool AreLeftOut { get; }
+
+    /// <summary>A constant: whether that is by --invariant or for a kernel, so that the environment has no say.</summary>
+    public static extern bool AreUnwanted { get; }
+
+    /// <summary>The one setting that is still open when they are left out.</summary>
+    public static class WhenLeftOut
+    {
+        public static readonly bool PredefinedOnly = ConfigHelper.GetBooleanConfig(
+            "System.Globalization.PredefinedCulturesOnly", "DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY", true);
+    }
+
+    /// <summary>Ends the program if the environment asks for cultures, which on .NET overrules runtimeconfig.json.</summary>
+    [Import("pencil_refuse_cultures")]
+    public static extern void RefuseIfAskedFor();
+
+    [Import("pencil_choose_icu")]
+    public static extern void ChooseIcu(char* setting);
+
+    [DllImport("pencil", EntryPoint = "pencil_list_calendar_texts")]
+    public static extern int ListCalendarTexts(char* culture, CalendarId calendar, CalendarFact fact, char* list, int capacity);
+
+    /// <summary>Takes the text before the next end mark off the front of the list.</summary>
+    public static string TakeText(ref char* list, char end)
+    {
+        char* start = list;
+        while (*list++ != end) { }
+        return new string(new ReadOnlySpan<char>(start, (int)(list - start) - 1));
+    }
+}
+
+[Alias("System.AppContextConfigHelper")]
+static class ConfigHelper
+{
+    public static extern bool GetBooleanConfig(string switchName, string variable, bool otherwise);
+}
+
+[Alias("System.Globalization.GlobalizationMode")]
+static unsafe class GlobalizationMode
+{
+    public static bool Invariant { [Replace] get => Cultures.AreLeftOut || GlobalizationSettings.Invariant; }
+
+    public static bool InvariantNoLoad { [Replace] get => Invariant; }
+
+    public static bool PredefinedCulturesOnly
+    {
+        [Replace]
+        get => Cultures.AreLeftOut ? Cultures.WhenLeftOut.PredefinedOnly : GlobalizationSettings.PredefinedCulturesOnly;
+    }
+
+    // The runtime loads ICU at its first call.
+    [Replace]
+    static int LoadICU() => 1;
+
+    [Replace]
+    static void LoadAppLocalIcu(string setting)
+    {
+        fixed (char* characters = setting)
+            Cultures.ChooseIcu(characters);
+    }
+}
+
+[Alias("System.Globalization.GlobalizationMode+Settings")]
+static class GlobalizationSettings
+{
+    public static extern bool Invariant { get; }
+    public static extern bool PredefinedCulturesOnly { get; }
+}
+
+[Alias("System.Globalization.CultureInfo")]
+sealed class CultureInfoAlias
+{
+    extern CultureInfoAlias(CultureData data, bool isReadOnly);
+
+    // The real one goes through the cache of cultures and catches an exception, which bring in all of formatting.
+    [Replace]
+    static CultureInfo GetUserDefaultCulture()
+    {
+        if (GlobalizationMode.Invariant || !CultureData.GetDefaultLocaleName(out string name))
+            return CultureInfo.InvariantCulture;
+        if (name is "" or "und")
+            return Unsafe.As<CultureInfo>(new CultureInfoAlias(CultureData.Invariant, isReadOnly: true));
+        bool isAllowed = !GlobalizationMode.PredefinedCulturesOnly || CultureData.IcuIsEnsurePredefinedLocaleName(name);
+        return isAllowed && CultureData.CreateCultureData(name, usesOverrides: true) is { } data
+            ? Unsafe.As<CultureInfo>(new CultureInfoAlias(data, isReadOnly: true))
+            : CultureInfo.InvariantCulture;
+    }
+}
+
+[Alias("System.Globalization.CultureData")]
+sealed unsafe class CultureData
+{
+    [Named("<Invariant>k__BackingField")]
+    static CultureData? invariant;
+
+    // Every use of a culture starts here.
+    public static CultureData Invariant
+    {
+        [Replace]
+        get
+        {
+            if (invariant is null && Cultures.AreLeftOut && !Cultures.AreUnwanted)
+                Cultures.RefuseIfAskedFor();
+            return invariant ??= CreateCultureWithInvariantData();
+        }
+    }
+
+    public static extern bool GetDefaultLocaleName(out string name);
+
+    public static extern bool IcuIsEnsurePredefinedLocaleName(string name);
+
+    public static extern CultureData? CreateCultureData(string name, bool usesOverrides);
+
+    static extern CultureData CreateCultureWithInvariantData();
+
+    extern string GetLocaleInfoCoreUserOverride(LocaleText fact);
+
+    // The real one calls a StartsWith that can collate. The runtime gives ten digits, each followed by U+FFFF, or none.
+    [Replace]
+    string[] GetNativeDigits()
+    {
+        string list = GetLocaleInfoCoreUserOverride(LocaleText.Digits);
+        if (list.Length == 0)
+            return NumberFormatAlias.s_asciiDigits;
+        var digits = new string[10];
+        fixed (char* first = list)
+        {
+            char* rest = first;
+            for (int i = 0; i < digits.Length; i++)
+                digits[i] = Cultures.TakeText(ref rest, '\uFFFF');
+        }
+        return digits;
+    }
+}
+
+[Alias("System.Globalization.CultureData+LocaleStringData")]
+enum LocaleText : uint
+{
+    Digits = 0x13,
+}
+
+[Alias("System.Globalization.NumberFormatInfo")]
+static class NumberFormatAlias
+{
+    public static string[] s_asciiDigits = null!;
+}
+
+[Alias("System.Globalization.TextInfo")]
+sealed class TextInfoAlias
+{
+    string _textInfoName = null!;
+    Tristate _isAsciiCasingSameAsInvariant;
+
+    // The real one asks ICU even about the invariant culture, which is the current one under LANG=C.
+    [Replace]
+    void PopulateIsAsciiCasingSameAsInvariant()
+    {
+        const string Small = "abcdefghijklmnopqrstuvwxyz", Capital = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+        bool isSame = _textInfoName.Length == 0 ||
+            CultureInfo.GetCultureInfo(_textInfoName).CompareInfo.Compare(Small, Capital, CompareOptions.IgnoreCase) == 0;
+        _isAsciiCasingSameAsInvariant = isSame ? Tristate.True : Tristate.False;
+    }
+}
+
+[Alias("System.Globalization.TextInfo+Tristate")]
+enum Tristate : byte
+{
+    False = 1,
+    True = 2,
+}
+
+#pragma warning disable CS8500 // The class library passes a pointer to a struct on its stack, which holds a reference.
+
+[Alias("System.Globalization.CalendarData")]
+static unsafe class CalendarData
+{
+    // The real one has native code call back, which would make every program one with threads.
+    [Replace]
+    static bool EnumCalendarInfo(string culture, CalendarId calendar, CalendarFact fact, CalendarTexts* texts)
+    {
+        for (var list = new char[256]; ;)
+        {
+            fixed (char* name = culture, first = list)
+            {
+                int length = Cultures.ListCalendarTexts(name, calendar, fact, first, list.Length);
+                if (length > list.Length)
+                {
+                    list = new char[length];
+                    continue;
+                }
+                for (char* rest = first; rest < first + length;)
+                {
+                    string text = Cultures.TakeText(ref rest, '\0');
+                    if (!texts->DisallowDuplicates || !texts->Results.Contains(text))
+                        texts->Results.Add(text);
+                }
+                return length >= 0;
+            }
+        }
+    }
+}
+
+[Alias("System.Globalization.CalendarData+IcuEnumCalendarsData")]
+struct CalendarTexts
+{
+    public List<string> Results;
+    public bool DisallowDuplicates;
+}
+
+[Alias("System.Globalization.CalendarId")]
+enum CalendarId : ushort;
+
+[Alias("System.Globalization.CalendarDataType")]
+enum CalendarFact;
