@@ -7,15 +7,20 @@ namespace Pencil;
 
 using Download = Func<string, CancellationToken, bool, Task<byte[]?>>;
 
-/// <summary>Fetches the issuers and revocation data that a certificate names. The real code finds HttpClient by reflection.</summary>
+/// <summary>
+/// Fetches the issuers and revocation data that a certificate names. The real code finds HttpClient by reflection.
+/// </summary>
 static class Downloads
 {
-    const int MostRedirections = 10, MostBytes = 100 << 20;
+    const int MostRedirections = 10;
 
-    public static Download New()
+    public static Download New(long mostBytes)
     {
-        var handler = new SocketsHttpHandler { AllowAutoRedirect = false, PooledConnectionIdleTimeout = TimeSpan.FromSeconds(15) };
-        var client = new HttpClient(handler) { MaxResponseContentBufferSize = MostBytes };
+        var handler = new SocketsHttpHandler
+        {
+            AllowAutoRedirect = false, PooledConnectionIdleTimeout = TimeSpan.FromSeconds(15),
+        };
+        var client = new HttpClient(handler) { MaxResponseContentBufferSize = mostBytes };
         return (address, cancellation, isAsync) => Fetch(client, new Uri(address), isAsync, cancellation);
     }
 
@@ -25,7 +30,9 @@ static class Downloads
         for (int i = 0; i <= MostRedirections && address?.Scheme == Uri.UriSchemeHttp; i++)
         {
             var request = new HttpRequestMessage(HttpMethod.Get, address);
-            using HttpResponseMessage response = isAsync ? await client.SendAsync(request, cancellation).ConfigureAwait(false) : client.Send(request, cancellation);
+            using HttpResponseMessage response = isAsync
+                ? await client.SendAsync(request, cancellation).ConfigureAwait(false)
+                : client.Send(request, cancellation);
             if ((int)response.StatusCode is not (>= 300 and <= 303 or 307 or 308))
                 return await response.Content.ReadAsByteArrayAsync(cancellation).ConfigureAwait(false);
             address = response.Headers.Location is { } next ? new Uri(address, next) : null;
@@ -37,15 +44,19 @@ static class Downloads
 [Alias("System.Net.Http.X509ResourceClient", "System.Security.Cryptography")]
 static class ChainDownloads
 {
+    static extern long AiaDownloadLimit { get; }
+
     [Replace]
-    public static Download CreateDownloadBytesFunc() => Downloads.New();
+    public static Download CreateDownloadBytesFunc() => Downloads.New(AiaDownloadLimit);
 }
 
 [Alias("System.Net.Http.X509ResourceClient", "System.Net.Security")]
 static class StapleDownloads
 {
+    static extern long AiaDownloadLimit { get; }
+
     [Replace]
-    public static Download CreateDownloadBytesFunc() => Downloads.New();
+    public static Download CreateDownloadBytesFunc() => Downloads.New(AiaDownloadLimit);
 }
 
 // HTTP/3 needs libmsquic, which few machines have.

@@ -13,8 +13,6 @@ static class NativeCalls
 
     public static void SaveError() => Marshalling.LastError = Marshal.GetLastSystemError();
 
-    public static void ThrowAbsent(string symbol) => throw new PlatformNotSupportedException(symbol + " is not supported.");
-
     [Import("pencil_leave_managed")]
     public static extern void Leave();
 

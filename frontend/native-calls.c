@@ -264,22 +264,6 @@ static const char *system_library_of(const char *symbol) {
     return strncmp(symbol, "BrotliEncoder", strlen("BrotliEncoder")) ? NULL : "libbrotlienc.so.1";
 }
 
-// The runtime reports these features as absent, so the class library's own tests keep it from their functions.
-static bool is_of_absent_feature(const char *symbol) {
-    static const char *const prefixes[] = {"NetSecurityNative_", "CryptoNative_EvpKem", "CryptoNative_MLDsa",
-                                           "CryptoNative_SlhDsa", "CryptoNative_EvpPKeyFromData"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (!strncmp(symbol, prefixes[i], strlen(prefixes[i]))) return true;
-    return false;
-}
-
-static void build_absent(Builder *builder, const char *symbol) {
-    begin_function(builder);
-    push_scalar(builder, new_data_address(builder->function, string_of(builder->frontend, symbol), 0));
-    call_known(builder, NATIVE_CALLS, "ThrowAbsent", 1, NULL);
-    emit(builder, OP_UNREACHABLE, NULL, 0, NULL);
-}
-
 static Location *emit_lookup(Builder *builder, const char *library, const char *symbol) {
     Frontend *frontend = builder->frontend;
     Data *known = program_add_data(frontend->program, arena_format(frontend->arena, "address of %s", symbol), 8, 8);
@@ -303,9 +287,6 @@ bool build_platform_invoke(Builder *builder) {
     if (assembly->is_library && frontend->options.runtime_defines(frontend->options.context, symbol)) {
         call.function = derived_method(frontend, method, METHOD_NATIVE, 0, NULL);
         call.function->native_symbol = symbol;
-    } else if (assembly->is_library && is_of_absent_feature(symbol)) {
-        build_absent(builder, symbol);
-        return true;
     } else if (assembly->is_library && !(library = system_library_of(symbol))) {
         return false;
     }

@@ -17,7 +17,7 @@ build/runtime-without-stubs.o build/runtime.o:
 
 $(LAZY_STUBS): build/runtime-lazy-imports.txt
 build/runtime-lazy-imports.txt: build/runtime-without-stubs.o tools/list-lazy-imports
-	tools/list-lazy-imports $< $(call library_files,libz.so.1 libcrypto.so.3 libssl.so.3) > $@
+	tools/list-lazy-imports $< $(call library_files,libz.so.1 libcrypto.so.3 libssl.so.3 libgssapi_krb5.so.2) > $@
 
 $(RUNTIME_OBJECTS) $(LAZY_STUBS): build/%.o: %
 	@mkdir -p $(@D)

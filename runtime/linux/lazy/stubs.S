@@ -1,5 +1,5 @@
-// Stands in for each function that the runtime takes from zlib or OpenSSL, so that a program loads a library only when
-// it first calls it. None of those functions takes a float.
+// Stands in for each function that the runtime takes from zlib, OpenSSL or GSSAPI, so that a program loads a library
+// only when it first calls it. None of those functions takes a float.
     .intel_syntax noprefix
 
 .macro library label, name
@@ -29,6 +29,7 @@
 library libz_so_1, libz.so.1
 library libcrypto_so_3, libcrypto.so.3
 library libssl_so_3, libssl.so.3
+library libgssapi_krb5_so_2, libgssapi_krb5.so.2
 
     .section .text.bind_and_call, "ax", @progbits
     .type bind_and_call, @function

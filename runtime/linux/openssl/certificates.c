@@ -102,8 +102,14 @@ DECODER(Pkcs7, PKCS7)
 ENCODER(Pkcs7, PKCS7)
 SAME_AS(Pkcs7Destroy, PKCS7_free);
 
-PKCS7 *CryptoNative_D2IPkcs7Bio(BIO *stream) { return d2i_PKCS7_bio(stream, NULL); }
-PKCS7 *CryptoNative_PemReadBioPkcs7(BIO *stream) { return PEM_read_bio_PKCS7(stream, NULL, NULL, NULL); }
+PKCS7 *CryptoNative_D2IPkcs7Bio(BIO *stream) {
+    ERR_clear_error();
+    return d2i_PKCS7_bio(stream, NULL);
+}
+PKCS7 *CryptoNative_PemReadBioPkcs7(BIO *stream) {
+    ERR_clear_error();
+    return PEM_read_bio_PKCS7(stream, NULL, NULL, NULL);
+}
 
 PKCS7 *CryptoNative_Pkcs7CreateCertificateCollection(STACK_OF(X509) * list) {
     return PKCS7_sign(NULL, NULL, list, NULL, PKCS7_PARTIAL);

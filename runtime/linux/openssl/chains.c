@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <openssl/pem.h>
 #include <openssl/pkcs12.h>
 #include <openssl/x509v3.h>
 #include <time.h>
@@ -54,6 +55,7 @@ int32_t CryptoNative_X509StackAddDirectoryStore(Certificates *list, const char *
         X509_free(certificate);
     }
     if (folder) closedir(folder);
+    if (has_room) ERR_clear_error();
     return has_room;
 }
 
@@ -77,6 +79,7 @@ X509_STORE *CryptoNative_X509ChainNew(const Certificates *of_system, const Certi
 // The time is local.
 int32_t CryptoNative_X509StoreSetVerifyTime(X509_STORE *store, int32_t year, int32_t month, int32_t day, int32_t hour,
                                             int32_t minute, int32_t second, int32_t is_summer) {
+    ERR_clear_error();
     time_t moment = mktime(&(struct tm){.tm_year = year - 1900,
                                         .tm_mon = month - 1,
                                         .tm_mday = day,
@@ -86,6 +89,22 @@ int32_t CryptoNative_X509StoreSetVerifyTime(X509_STORE *store, int32_t year, int
                                         .tm_isdst = is_summer});
     X509_VERIFY_PARAM_set_time(X509_STORE_get0_param(store), moment);
     return moment != -1;
+}
+
+// Revocation lists, which the class library fetches and keeps.
+
+DECODER(X509Crl, X509_CRL)
+SAME_AS(X509CrlDestroy, X509_CRL_free);
+SAME_AS(GetX509CrlNextUpdate, X509_CRL_get0_nextUpdate);
+SAME_AS(PemWriteBioX509Crl, PEM_write_bio_X509_CRL);
+SAME_AS(X509StoreAddCrl, X509_STORE_add_crl);
+
+X509_CRL *CryptoNative_PemReadBioX509Crl(BIO *stream) { return PEM_read_bio_X509_CRL(stream, NULL, NULL, NULL); }
+
+int32_t CryptoNative_X509StoreSetRevocationFlag(X509_STORE *store, int32_t extent) {
+    enum { END_CERTIFICATE_ONLY = 0 }; // X509RevocationFlag
+    return X509_STORE_set_flags(store, X509_V_FLAG_CRL_CHECK |
+                                           (extent == END_CERTIFICATE_ONLY ? 0 : X509_V_FLAG_CRL_CHECK_ALL));
 }
 
 // One verification.

@@ -38,6 +38,7 @@ SAME_AS(EvpCipherUpdate, EVP_CipherUpdate);
 SAME_AS(EvpCipherFinalEx, EVP_CipherFinal_ex);
 
 EVP_CIPHER_CTX *CryptoNative_EvpCipherCreatePartial(const EVP_CIPHER *kind) {
+    ERR_clear_error();
     EVP_CIPHER_CTX *cipher = EVP_CIPHER_CTX_new();
     if (cipher && EVP_DecryptInit_ex(cipher, kind, NULL, NULL, NULL)) return cipher;
     EVP_CIPHER_CTX_free(cipher);

@@ -1,18 +1,24 @@
 // Keys on elliptic curves, to and from their numbers.
 #include "runtime/linux/openssl/entry-points.h"
 
+#include <openssl/core_names.h>
 #include <openssl/ec.h>
 
-enum { CURVE_PRIME = 1, CURVE_BINARY = 4 }; // ECCurve.ECCurveType
+// ECCurve.ECCurveType. .NET takes Montgomery to mean OpenSSL's way of multiplying, not the shape of the curve.
+enum { CURVE_PRIME = 1, CURVE_MONTGOMERY = 3, CURVE_BINARY = 4 };
 enum { UNKNOWN_CURVE = -1, NO_PRIVATE_KEY = -1 };
 
 SAME_AS(EcKeyDestroy, EC_KEY_free);
 SAME_AS(EcKeyUpRef, EC_KEY_up_ref);
-SAME_AS(EcKeyGenerateKey, EC_KEY_generate_key);
 SAME_AS(EvpPkeyGetEcKey, EVP_PKEY_get1_EC_KEY);
 SAME_AS(EvpPkeySetEcKey, EVP_PKEY_set1_EC_KEY);
 
-EC_KEY *CryptoNative_EcKeyCreateByOid(const char *name) { return EC_KEY_new_by_curve_name(OBJ_txt2nid(name)); }
+EC_KEY *CryptoNative_EcKeyCreateByOid(const char *name) {
+    ERR_clear_error();
+    return EC_KEY_new_by_curve_name(OBJ_txt2nid(name));
+}
+
+int32_t CryptoNative_EcKeyGenerateKey(EC_KEY *key) { return EC_KEY_generate_key(key) && EC_KEY_check_key(key); }
 
 int32_t CryptoNative_EcKeyGetSize(const EC_KEY *key, int32_t *bits) {
     const EC_GROUP *curve = key ? EC_KEY_get0_group(key) : NULL;
@@ -24,10 +30,6 @@ int32_t CryptoNative_EcKeyGetCurveName2(const EC_KEY *key, int32_t *id) {
     const EC_GROUP *curve = key ? EC_KEY_get0_group(key) : NULL;
     *id = curve ? EC_GROUP_get_curve_name(curve) : NID_undef;
     return curve != NULL;
-}
-
-int32_t CryptoNative_EvpPKeyGetEcGroupNid(const EVP_PKEY *key, int32_t *id) {
-    return CryptoNative_EcKeyGetCurveName2(EVP_PKEY_get0_EC_KEY(key), id);
 }
 
 static void free_numbers(BIGNUM *const *numbers, size_t count) {
@@ -66,6 +68,16 @@ int32_t CryptoNative_EcKeyCreateByKeyParameters(EC_KEY **key, const char *name, 
     return *key != NULL;
 }
 
+// Null for a kind that OpenSSL does not have.
+static EC_GROUP *new_curve(int32_t kind) {
+    switch (kind) {
+    case CURVE_PRIME: return EC_GROUP_new(EC_GFp_simple_method());
+    case CURVE_MONTGOMERY: return EC_GROUP_new(EC_GFp_mont_method());
+    case CURVE_BINARY: return EC_GROUP_new(EC_GF2m_simple_method());
+    default: return NULL;
+    }
+}
+
 EC_KEY *CryptoNative_EcKeyCreateByExplicitParameters(int32_t kind, NUMBER_IN(x), NUMBER_IN(y), NUMBER_IN(secret),
                                                      NUMBER_IN(field), NUMBER_IN(a), NUMBER_IN(b), NUMBER_IN(base_x),
                                                      NUMBER_IN(base_y), NUMBER_IN(order), NUMBER_IN(cofactor),
@@ -74,13 +86,14 @@ EC_KEY *CryptoNative_EcKeyCreateByExplicitParameters(int32_t kind, NUMBER_IN(x),
     BIGNUM *numbers[COUNT] = {READ(field), READ(a), READ(b), READ(base_x), READ(base_y), READ(order), READ(cofactor)};
     bool is_sound = true;
     for (int i = 0; i < COFACTOR; i++) is_sound &= numbers[i] != NULL;
-    __typeof__(EC_GROUP_new_curve_GFp) *new_curve =
-        kind == CURVE_BINARY ? EC_GROUP_new_curve_GF2m : EC_GROUP_new_curve_GFp;
-    EC_GROUP *curve = is_sound ? new_curve(numbers[FIELD], numbers[A], numbers[B], NULL) : NULL;
-    EC_POINT *base = curve ? EC_POINT_new(curve) : NULL;
+    ERR_clear_error();
+    EC_GROUP *curve = is_sound ? new_curve(kind) : NULL;
+    is_sound = curve && EC_GROUP_set_curve(curve, numbers[FIELD], numbers[A], numbers[B], NULL);
+    EC_POINT *base = is_sound ? EC_POINT_new(curve) : NULL;
+    // A point that is not on the curve is kept all the same, and the check of the whole curve reports it.
+    if (base) EC_POINT_set_affine_coordinates(curve, base, numbers[BASE_X], numbers[BASE_Y], NULL);
     EC_KEY *key = EC_KEY_new();
-    is_sound = key && base && EC_POINT_set_affine_coordinates(curve, base, numbers[BASE_X], numbers[BASE_Y], NULL) &&
-               EC_GROUP_set_generator(curve, base, numbers[ORDER], numbers[COFACTOR]) &&
+    is_sound = key && base && EC_GROUP_set_generator(curve, base, numbers[ORDER], numbers[COFACTOR]) &&
                EC_GROUP_set_seed(curve, seed, (size_t)seed_size) && EC_GROUP_check(curve, NULL) &&
                EC_KEY_set_group(key, curve);
     EC_POINT_free(base);
@@ -110,18 +123,13 @@ static bool give_point(const EC_GROUP *curve, const EC_POINT *point, NUMBER_OUT(
         cofactor_size, seed, seed_size
 
 int32_t CryptoNative_GetECKeyParameters(const EC_KEY *key, int32_t wants_secret, KEY_OUT) {
+    ERR_clear_error();
     if (!key || !give_point(EC_KEY_get0_group(key), EC_KEY_get0_public_key(key), x, x_size, y, y_size)) return 0;
     GIVE_NUMBER(secret, wants_secret ? EC_KEY_get0_private_key(key) : NULL);
     return wants_secret && !*secret ? NO_PRIVATE_KEY : 1;
 }
 
-int32_t CryptoNative_EvpPKeyGetEcKeyParameters(const EVP_PKEY *key, int32_t wants_secret, KEY_OUT) {
-    int32_t result = CryptoNative_GetECKeyParameters(EVP_PKEY_get0_EC_KEY(key), wants_secret, KEY_NUMBERS);
-    return result == 1 && wants_secret ? (*secret = BN_dup(*secret)) != NULL : result;
-}
-
-static bool give_curve(const EC_KEY *key, int32_t *kind, CURVE_OUT) {
-    const EC_GROUP *curve = EC_KEY_get0_group(key);
+static bool give_curve(const EC_GROUP *curve, int32_t *kind, CURVE_OUT) {
     *kind = EC_GROUP_get_field_type(curve) == NID_X9_62_prime_field ? CURVE_PRIME : CURVE_BINARY;
     BIGNUM *found[] = {BN_new(), BN_new(), BN_new()};
     bool is_done = found[0] && found[1] && found[2] && EC_GROUP_get_curve(curve, found[0], found[1], found[2], NULL);
@@ -130,19 +138,48 @@ static bool give_curve(const EC_KEY *key, int32_t *kind, CURVE_OUT) {
     GIVE_NUMBER(b, found[2]);
     GIVE_NUMBER(order, BN_dup(EC_GROUP_get0_order(curve)));
     GIVE_NUMBER(cofactor, BN_dup(EC_GROUP_get0_cofactor(curve)));
-    *seed_size = (int32_t)EC_GROUP_get_seed_len(curve);
-    *seed = read_number(EC_GROUP_get0_seed(curve), *seed_size);
+    GIVE_NUMBER(seed, read_number(EC_GROUP_get0_seed(curve), (int32_t)EC_GROUP_get_seed_len(curve)));
     return is_done && *order &&
            give_point(curve, EC_GROUP_get0_generator(curve), base_x, base_x_size, base_y, base_y_size);
 }
 
 int32_t CryptoNative_GetECCurveParameters(const EC_KEY *key, int32_t wants_secret, int32_t *kind, KEY_OUT, CURVE_OUT) {
     int32_t result = CryptoNative_GetECKeyParameters(key, wants_secret, KEY_NUMBERS);
-    return result == 1 ? give_curve(key, kind, CURVE_NUMBERS) : result;
+    if (result != 1) return result;
+    const EC_GROUP *curve = EC_KEY_get0_group(key);
+    bool is_done = give_curve(curve, kind, CURVE_NUMBERS);
+    if (EC_GROUP_method_of(curve) == EC_GFp_mont_method()) *kind = CURVE_MONTGOMERY;
+    return is_done;
+}
+
+// The rest is for a key that its provider will not copy into an EC_KEY, such as one in a TPM.
+
+int32_t CryptoNative_EvpPKeyGetEcGroupNid(const EVP_PKEY *key, int32_t *id) {
+    char name[100];
+    bool is_named = EVP_PKEY_get_base_id(key) == EVP_PKEY_EC && EVP_PKEY_get_group_name(key, name, sizeof name, NULL);
+    *id = is_named ? OBJ_txt2nid(name) : NID_undef;
+    return is_named;
+}
+
+static BIGNUM *number_of(const EVP_PKEY *key, const char *name) {
+    BIGNUM *number = NULL;
+    return EVP_PKEY_get_bn_param(key, name, &number) ? number : NULL;
+}
+
+int32_t CryptoNative_EvpPKeyGetEcKeyParameters(const EVP_PKEY *key, int32_t wants_secret, KEY_OUT) {
+    ERR_clear_error();
+    GIVE_NUMBER(x, number_of(key, OSSL_PKEY_PARAM_EC_PUB_X));
+    GIVE_NUMBER(y, number_of(key, OSSL_PKEY_PARAM_EC_PUB_Y));
+    GIVE_NUMBER(secret, wants_secret ? number_of(key, OSSL_PKEY_PARAM_PRIV_KEY) : NULL);
+    return !*x || !*y ? 0 : wants_secret && !*secret ? NO_PRIVATE_KEY : 1;
 }
 
 int32_t CryptoNative_EvpPKeyGetEcCurveParameters(const EVP_PKEY *key, int32_t wants_secret, int32_t *kind, KEY_OUT,
                                                  CURVE_OUT) {
-    int32_t result = CryptoNative_EvpPKeyGetEcKeyParameters(key, wants_secret, KEY_NUMBERS);
-    return result == 1 ? give_curve(EVP_PKEY_get0_EC_KEY(key), kind, CURVE_NUMBERS) : result;
+    int32_t result = CryptoNative_EvpPKeyGetEcKeyParameters(key, wants_secret, KEY_NUMBERS), id;
+    if (result != 1) return result;
+    EC_GROUP *curve = CryptoNative_EvpPKeyGetEcGroupNid(key, &id) ? EC_GROUP_new_by_curve_name(id) : NULL;
+    bool is_done = curve && give_curve(curve, kind, CURVE_NUMBERS);
+    EC_GROUP_free(curve);
+    return is_done;
 }

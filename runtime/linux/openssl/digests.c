@@ -5,16 +5,25 @@
 #include <openssl/hmac.h>
 #include <openssl/kdf.h>
 
-SAME_AS(EvpMd5, EVP_md5);
-SAME_AS(EvpSha1, EVP_sha1);
-SAME_AS(EvpSha256, EVP_sha256);
-SAME_AS(EvpSha384, EVP_sha384);
-SAME_AS(EvpSha512, EVP_sha512);
-SAME_AS(EvpSha3_256, EVP_sha3_256);
-SAME_AS(EvpSha3_384, EVP_sha3_384);
-SAME_AS(EvpSha3_512, EVP_sha3_512);
-SAME_AS(EvpShake128, EVP_shake128);
-SAME_AS(EvpShake256, EVP_shake256);
+// The class library asks once for each. OpenSSL would look its built-in handle up again at every use.
+#define HASH(entry, name, properties, built_in)                    \
+    const EVP_MD *CryptoNative_##entry(void) {                     \
+        const EVP_MD *kind = EVP_MD_fetch(NULL, name, properties); \
+        ERR_clear_error();                                         \
+        return kind ? kind : built_in();                           \
+    }
+
+HASH(EvpMd5, "MD5", "-fips", EVP_md5) // As on .NET, it serves as a checksum even where the system demands FIPS.
+HASH(EvpSha1, "SHA1", NULL, EVP_sha1)
+HASH(EvpSha256, "SHA256", NULL, EVP_sha256)
+HASH(EvpSha384, "SHA384", NULL, EVP_sha384)
+HASH(EvpSha512, "SHA512", NULL, EVP_sha512)
+HASH(EvpSha3_256, "SHA3-256", NULL, EVP_sha3_256)
+HASH(EvpSha3_384, "SHA3-384", NULL, EVP_sha3_384)
+HASH(EvpSha3_512, "SHA3-512", NULL, EVP_sha3_512)
+HASH(EvpShake128, "SHAKE-128", NULL, EVP_shake128)
+HASH(EvpShake256, "SHAKE-256", NULL, EVP_shake256)
+
 SAME_AS(EvpMdSize, EVP_MD_get_size);
 SAME_AS(EvpMdCtxDestroy, EVP_MD_CTX_free);
 SAME_AS(EvpDigestFinalEx, EVP_DigestFinal_ex);
@@ -77,10 +86,13 @@ int32_t CryptoNative_EvpDigestXOFOneShot(const EVP_MD *kind, const void *bytes, 
     return is_done;
 }
 
-// Output in several parts is not in OpenSSL 3.0.
+// Output in several parts came with OpenSSL 3.3.
 int32_t CryptoNative_EvpDigestSqueeze(EVP_MD_CTX *hash, uint8_t *digest, uint32_t size, int32_t *is_supported) {
-    (void)hash, (void)digest, (void)size;
-    return *is_supported = false;
+    typedef int Squeeze(EVP_MD_CTX *, uint8_t *, size_t);
+    static _Atomic(Squeeze *) squeeze;
+    if (!squeeze) squeeze = (Squeeze *)NEWER_FUNCTION(EVP_DigestSqueeze);
+    *is_supported = squeeze != NULL;
+    return *is_supported && squeeze(hash, never_null(digest), size);
 }
 
 // HMAC
@@ -133,11 +145,11 @@ EVP_MAC *CryptoNative_EvpMacFetch(const char *name, int32_t *is_supported) {
     return kind;
 }
 
-#define BYTES(name, bytes, size) OSSL_PARAM_octet_string(name, never_null(bytes), size)
 #define TEXT(name, text) OSSL_PARAM_utf8_string(name, (char *)(text), strlen(text))
 
 int32_t CryptoNative_EvpMacInit(EVP_MAC_CTX *mac, const uint8_t *key, uint32_t key_size, const uint8_t *custom,
                                 uint32_t custom_size, int32_t is_extendable) {
+    ERR_clear_error();
     OSSL_PARAM settings[] = {OSSL_PARAM_int32(OSSL_MAC_PARAM_XOF, &is_extendable),
                              BYTES(OSSL_MAC_PARAM_CUSTOM, custom, custom_size), OSSL_PARAM_END};
     return EVP_MAC_init(mac, never_null(key), key_size, settings);
@@ -198,6 +210,7 @@ static int32_t derive(EVP_KDF *kind, const char *mode, const uint8_t *secret, ui
                              BYTES(OSSL_KDF_PARAM_SALT, salt, salt_size),
                              BYTES(OSSL_KDF_PARAM_INFO, info, info_size),
                              OSSL_PARAM_END};
+    ERR_clear_error();
     EVP_KDF_CTX *derivation = EVP_KDF_CTX_new(kind);
     bool is_done = derivation && EVP_KDF_derive(derivation, key, key_size, settings) > 0;
     EVP_KDF_CTX_free(derivation);

@@ -39,7 +39,10 @@ int32_t CryptoNative_GetDsaParameters(const DSA *key, NUMBER_OUT(p), NUMBER_OUT(
 }
 
 int32_t CryptoNative_DsaSign(DSA *key, const uint8_t *digest, int32_t digest_size, uint8_t *signature, uint32_t *size) {
-    return DSA_sign(0, digest, digest_size, signature, size, key);
+    if (DSA_get0_priv_key(key) || DSA_get_method(key) != DSA_OpenSSL())
+        return DSA_sign(0, digest, digest_size, signature, size, key);
+    ERR_raise(ERR_LIB_DSA, DSA_R_MISSING_PARAMETERS); // This is .NET's reason for a key that is only public.
+    return 0;
 }
 
 int32_t CryptoNative_DsaVerify(DSA *key, const uint8_t *digest, int32_t digest_size, const uint8_t *signature,

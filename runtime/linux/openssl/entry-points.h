@@ -1,6 +1,7 @@
 // This folder is the class library's libSystem.Security.Cryptography.Native.OpenSsl, over the system's OpenSSL 3.
 // Unless a comment says otherwise, a function that gives a number gives 1 for success.
-// The class library makes its exception from the last error in OpenSSL's queue.
+// The class library makes its exception from the last error in OpenSSL's queue, and does not clear what a failure that
+// it expects leaves there. So an entry point that can fail without adding an error clears the queue first.
 #pragma once
 
 // The class library hands out EC_KEY, DSA and HMAC_CTX objects, so the functions for them cannot be avoided.
@@ -11,6 +12,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+
+#define INTERNAL __attribute__((visibility("hidden")))
 
 // An entry point whose arguments and result are those of a function of OpenSSL.
 #define SAME_AS(entry, function)                                           \
@@ -25,6 +28,7 @@
 // CryptoNative_DecodeNAME, from DER.
 #define DECODER(name, type)                                               \
     type *CryptoNative_Decode##name(const uint8_t *bytes, int32_t size) { \
+        ERR_clear_error();                                                \
         return size ? d2i_##type(NULL, &bytes, size) : NULL;              \
     }
 
@@ -35,6 +39,12 @@
 
 // An empty span may arrive as null, which OpenSSL takes to mean that the last value stays.
 static inline void *never_null(const void *bytes) { return (void *)(bytes ? bytes : ""); }
+
+#define BYTES(name, bytes, size) OSSL_PARAM_octet_string(name, never_null(bytes), size)
+
+// A function that came after OpenSSL 3.0, or null if the machine's version lacks it.
+#define NEWER_FUNCTION(name) find_newer_function(#name)
+INTERNAL void (*find_newer_function(const char *name))(void);
 
 // Gives the negated size if there is no room, which is how the class library asks for it.
 static inline int32_t copy_out(const void *bytes, int32_t size, uint8_t *buffer, int32_t capacity) {

@@ -1,11 +1,9 @@
 // Asymmetric keys: reading and writing them, and signing, encrypting and agreeing on secrets with them.
-// The class library passes a provider's handle beside each key. It is always null, since no key is loaded from one.
-#include "runtime/linux/openssl/entry-points.h"
+#include "runtime/linux/openssl/keys.h"
 
 #include <openssl/rsa.h>
 #include <openssl/x509.h>
 
-enum { FAMILY_UNKNOWN, FAMILY_RSA, FAMILY_DSA, FAMILY_ELLIPTIC };
 enum { PADDING_PKCS1, FAILED = -1, NO_PRIVATE_KEY = -2 };
 
 SAME_AS(EvpPkeyCreate, EVP_PKEY_new);
@@ -26,34 +24,47 @@ int32_t CryptoNative_EvpPKeyFamily(const EVP_PKEY *key) {
     case EVP_PKEY_RSA: return FAMILY_RSA;
     case EVP_PKEY_DSA: return FAMILY_DSA;
     case EVP_PKEY_EC: return FAMILY_ELLIPTIC;
-    default: return FAMILY_UNKNOWN;
+    default: return post_quantum_family(key);
     }
 }
 
-// Frees a key that fails.
-static EVP_PKEY *checked(EVP_PKEY *key, int32_t algorithm, int (*check)(EVP_PKEY_CTX *)) {
+static bool passes_full_check(EVP_PKEY *key, bool is_private) {
     enum { HAS_NO_CHECK = -2 };
-    EVP_PKEY_CTX *use = key ? EVP_PKEY_CTX_new(key, NULL) : NULL;
-    int verdict = 0;
-    if (use && algorithm && algorithm != EVP_PKEY_get_base_id(key))
-        ERR_raise(ERR_LIB_EVP, EVP_R_UNSUPPORTED_ALGORITHM);
-    else if (use)
-        verdict = check(use);
+    EVP_PKEY_CTX *use = new_use(key, NULL);
+    int verdict = !use ? 0 : is_private ? EVP_PKEY_check(use) : EVP_PKEY_public_check(use);
     EVP_PKEY_CTX_free(use);
-    if (verdict == 1 || verdict == HAS_NO_CHECK) return key;
+    return verdict == 1 || verdict == HAS_NO_CHECK;
+}
+
+// An algorithm of zero stands for any.
+static bool is_sound(EVP_PKEY *key, int32_t algorithm, bool is_private) {
+    if (algorithm && algorithm != EVP_PKEY_get_base_id(key)) {
+        ERR_raise(ERR_LIB_EVP, EVP_R_UNSUPPORTED_ALGORITHM);
+        return false;
+    }
+    const RSA *numbers = algorithm == EVP_PKEY_RSA ? EVP_PKEY_get0_RSA(key) : NULL;
+    Soundness soundness = numbers ? check_rsa_numbers(numbers, is_private) : NEEDS_FULL_CHECK;
+    return soundness == NEEDS_FULL_CHECK ? passes_full_check(key, is_private) : soundness == SOUND;
+}
+
+// Frees a key that fails.
+static EVP_PKEY *checked(EVP_PKEY *key, int32_t algorithm, bool is_private) {
+    if (key && is_sound(key, algorithm, is_private)) return key;
     EVP_PKEY_free(key);
     return NULL;
 }
 
 EVP_PKEY *CryptoNative_DecodeSubjectPublicKeyInfo(const uint8_t *bytes, int32_t size, int32_t algorithm) {
-    return checked(d2i_PUBKEY(NULL, &bytes, size), algorithm, EVP_PKEY_public_check);
+    ERR_clear_error();
+    return checked(d2i_PUBKEY(NULL, &bytes, size), algorithm, false);
 }
 
 EVP_PKEY *CryptoNative_DecodePkcs8PrivateKey(const uint8_t *bytes, int32_t size, int32_t algorithm) {
+    ERR_clear_error();
     PKCS8_PRIV_KEY_INFO *wrapped = d2i_PKCS8_PRIV_KEY_INFO(NULL, &bytes, size);
     EVP_PKEY *key = wrapped ? EVP_PKCS82PKEY(wrapped) : NULL;
     PKCS8_PRIV_KEY_INFO_free(wrapped);
-    return checked(key, algorithm, EVP_PKEY_check);
+    return checked(key, algorithm, true);
 }
 
 // These three give sizes.
@@ -85,14 +96,8 @@ EVP_PKEY *CryptoNative_EvpPKeyCreateRsa(RSA *numbers) {
     return NULL;
 }
 
-// Each step of a use takes null for one that has failed.
-static EVP_PKEY_CTX *continued(EVP_PKEY_CTX *use, bool is_sound) {
-    if (!is_sound) EVP_PKEY_CTX_free(use);
-    return is_sound ? use : NULL;
-}
-
-static EVP_PKEY_CTX *begin(EVP_PKEY *key, int (*purpose)(EVP_PKEY_CTX *)) {
-    EVP_PKEY_CTX *use = EVP_PKEY_CTX_new(key, NULL);
+static EVP_PKEY_CTX *begin(KEY, int (*purpose)(EVP_PKEY_CTX *)) {
+    EVP_PKEY_CTX *use = new_use(key, provider);
     return continued(use, use && purpose(use) > 0);
 }
 
@@ -130,48 +135,46 @@ static int32_t verify(EVP_PKEY_CTX *use, const uint8_t *digest, size_t digest_si
     return verdict;
 }
 
-#define KEY EVP_PKEY *key, __attribute__((unused)) void *provider
-
 int32_t CryptoNative_RsaEncrypt(KEY, const uint8_t *input, uint32_t input_size, int32_t padding, const EVP_MD *hash,
                                 uint8_t *output, uint32_t size) {
-    return transform(padded_message(begin(key, EVP_PKEY_encrypt_init), padding, hash), EVP_PKEY_encrypt, input,
-                     input_size, output, size);
+    return transform(padded_message(begin(key, provider, EVP_PKEY_encrypt_init), padding, hash), EVP_PKEY_encrypt,
+                     input, input_size, output, size);
 }
 
 int32_t CryptoNative_RsaDecrypt(KEY, const uint8_t *input, uint32_t input_size, int32_t padding, const EVP_MD *hash,
                                 uint8_t *output, uint32_t size) {
-    return transform(padded_message(begin(key, EVP_PKEY_decrypt_init), padding, hash), EVP_PKEY_decrypt, input,
-                     input_size, output, size);
+    return transform(padded_message(begin(key, provider, EVP_PKEY_decrypt_init), padding, hash), EVP_PKEY_decrypt,
+                     input, input_size, output, size);
 }
 
 int32_t CryptoNative_RsaSignHash(KEY, int32_t padding, const EVP_MD *hash, const uint8_t *digest, uint32_t digest_size,
                                  uint8_t *signature, uint32_t size) {
-    return transform(padded_signature(begin(key, EVP_PKEY_sign_init), padding, hash), EVP_PKEY_sign, digest,
+    return transform(padded_signature(begin(key, provider, EVP_PKEY_sign_init), padding, hash), EVP_PKEY_sign, digest,
                      digest_size, signature, size);
 }
 
 int32_t CryptoNative_RsaVerifyHash(KEY, int32_t padding, const EVP_MD *hash, const uint8_t *digest,
                                    uint32_t digest_size, const uint8_t *signature, uint32_t size) {
     if (digest_size != (uint32_t)EVP_MD_get_size(hash)) return 0;
-    return verify(padded_signature(begin(key, EVP_PKEY_verify_init), padding, hash), digest, digest_size, signature,
-                  size);
+    return verify(padded_signature(begin(key, provider, EVP_PKEY_verify_init), padding, hash), digest, digest_size,
+                  signature, size);
 }
 
 int32_t CryptoNative_EcDsaSignHash(KEY, const uint8_t *digest, uint32_t digest_size, uint8_t *signature,
                                    uint32_t size) {
-    return transform(begin(key, EVP_PKEY_sign_init), EVP_PKEY_sign, digest, digest_size, signature, size);
+    return transform(begin(key, provider, EVP_PKEY_sign_init), EVP_PKEY_sign, digest, digest_size, signature, size);
 }
 
 // OpenSSL counts a malformed signature as a failure.
 int32_t CryptoNative_EcDsaVerifyHash(KEY, const uint8_t *digest, uint32_t digest_size, const uint8_t *signature,
                                      uint32_t size) {
-    EVP_PKEY_CTX *use = begin(key, EVP_PKEY_verify_init);
+    EVP_PKEY_CTX *use = begin(key, provider, EVP_PKEY_verify_init);
     return use ? verify(use, digest, digest_size, signature, size) == 1 : FAILED;
 }
 
 // Gives the size of the secret, or zero.
 int32_t CryptoNative_EvpPKeyDeriveSecretAgreement(KEY, EVP_PKEY *peer, uint8_t *secret, uint32_t capacity) {
-    EVP_PKEY_CTX *use = begin(key, EVP_PKEY_derive_init);
+    EVP_PKEY_CTX *use = begin(key, provider, EVP_PKEY_derive_init);
     size_t size = capacity;
     bool is_done = use && EVP_PKEY_derive_set_peer(use, peer) > 0 && EVP_PKEY_derive(use, secret, &size) > 0;
     EVP_PKEY_CTX_free(use);

@@ -5,12 +5,21 @@
 #include <openssl/provider.h>
 #include <openssl/rand.h>
 
-int32_t CryptoNative_OpenSslAvailable(void) { return dlopen("libcrypto.so.3", RTLD_LAZY) != NULL; }
+static void *open_library(void) { return dlopen("libcrypto.so.3", RTLD_LAZY); }
 
-// Gives 0 for success. Nothing is freed at exit, since other threads may still be using it.
+int32_t CryptoNative_OpenSslAvailable(void) { return open_library() != NULL; }
+
+void (*find_newer_function(const char *name))(void) {
+    void (*function)(void);
+    *(void **)&function = dlsym(open_library(), name);
+    return function;
+}
+
+// Gives 0 for success. As on .NET, a fault in the system's configuration shows only in what it keeps from working.
+// Nothing is freed at exit, since other threads may still be using it.
 int32_t CryptoNative_EnsureOpenSslInitialized(void) {
-    return !OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CONFIG | OPENSSL_INIT_LOAD_CRYPTO_STRINGS | OPENSSL_INIT_NO_ATEXIT,
-                                NULL);
+    OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CONFIG | OPENSSL_INIT_LOAD_CRYPTO_STRINGS | OPENSSL_INIT_NO_ATEXIT, NULL);
+    return 0;
 }
 
 // For DES and RC2. If they are missing, their use fails.
@@ -18,11 +27,6 @@ void CryptoNative_RegisterLegacyAlgorithms(void) {
     OSSL_PROVIDER_try_load(NULL, "legacy", true);
     ERR_clear_error();
 }
-
-// Post-quantum algorithms and GSSAPI are absent, as they are for .NET on a machine that lacks them.
-int32_t CryptoNative_EvpKemAvailable(void) { return false; }
-int32_t CryptoNative_IsSignatureAlgorithmAvailable(void) { return false; }
-int32_t NetSecurityNative_EnsureGssInitialized(void) { return -1; }
 
 SAME_AS(OpenSslVersionNumber, OpenSSL_version_num);
 SAME_AS(ErrClearError, ERR_clear_error);
@@ -70,7 +74,10 @@ SAME_AS(ObjNid2Obj, OBJ_nid2obj);
 SAME_AS(ObjTxt2Nid, OBJ_txt2nid);
 ENCODER(Asn1Integer, ASN1_INTEGER)
 
-ASN1_OBJECT *CryptoNative_ObjTxt2Obj(const char *dotted) { return OBJ_txt2obj(dotted, true); }
+ASN1_OBJECT *CryptoNative_ObjTxt2Obj(const char *dotted) {
+    ERR_clear_error();
+    return OBJ_txt2obj(dotted, true);
+}
 
 // Gives the length.
 int32_t CryptoNative_ObjObj2Txt(char *dotted, int32_t size, const ASN1_OBJECT *object) {

@@ -56,10 +56,11 @@ BIO *CryptoNative_GetX509NameInfo(const X509 *certificate, int32_t kind, int32_t
         X509_get_ext_d2i(certificate, is_of_issuer ? NID_issuer_alt_name : NID_subject_alt_name, NULL, NULL);
     const ASN1_STRING *text = kind == NAME_SIMPLE ? simple_name(name) : NULL;
     if (!text) text = alternative_name(others, kind);
+    unsigned long form = text ? ASN1_STRFLGS_UTF8_CONVERT : 0; // .NET does not convert what stands in for those.
     if (!text && kind == NAME_EMAIL) text = last_part(name, NID_pkcs9_emailAddress);
     if (!text && kind == NAME_DNS) text = last_part(name, NID_commonName);
     BIO *stream = text ? BIO_new(BIO_s_mem()) : NULL;
-    if (stream) ASN1_STRING_print_ex(stream, text, ASN1_STRFLGS_UTF8_CONVERT);
+    if (stream) ASN1_STRING_print_ex(stream, text, form);
     GENERAL_NAMES_free(others);
     return stream;
 }

@@ -2,13 +2,46 @@
 #include "runtime/linux/openssl/entry-points.h"
 
 #include <openssl/ssl.h>
+#include <pthread.h>
+
+// What .NET allows before TLS 1.3, best first: each has forward secrecy, and none uses SHA-1.
+static const char default_suites[] = "ECDHE-ECDSA-AES256-GCM-SHA384:ECDHE-ECDSA-AES128-GCM-SHA256:"
+                                     "ECDHE-RSA-AES256-GCM-SHA384:ECDHE-RSA-AES128-GCM-SHA256:"
+                                     "ECDHE-ECDSA-AES256-SHA384:ECDHE-ECDSA-AES128-SHA256:"
+                                     "ECDHE-RSA-AES256-SHA384:ECDHE-RSA-AES128-SHA256";
 
 static int session_index;
+static bool has_system_suites;
+
+static bool are_same_suites(const STACK_OF(SSL_CIPHER) * some, const STACK_OF(SSL_CIPHER) * others) {
+    for (int i = 0; i < sk_SSL_CIPHER_num(some); i++)
+        if (sk_SSL_CIPHER_value(some, i) != sk_SSL_CIPHER_value(others, i)) return false;
+    return sk_SSL_CIPHER_num(some) == sk_SSL_CIPHER_num(others);
+}
+
+// OpenSSL does not tell whether openssl.cnf has a CipherString. It has one if applying it again replaces the defaults.
+static bool finds_system_suites(void) {
+    SSL_CTX *probe = SSL_CTX_new(TLS_method());
+    bool is_ready = probe && SSL_CTX_set_cipher_list(probe, default_suites);
+    STACK_OF(SSL_CIPHER) *defaults = is_ready ? sk_SSL_CIPHER_dup(SSL_CTX_get_ciphers(probe)) : NULL;
+    bool are_replaced =
+        defaults && SSL_CTX_config(probe, "system_default") && !are_same_suites(defaults, SSL_CTX_get_ciphers(probe));
+    sk_SSL_CIPHER_free(defaults);
+    SSL_CTX_free(probe);
+    ERR_clear_error();
+    return are_replaced;
+}
 
 // With an index of its own, the data goes along when OpenSSL copies a session.
-void CryptoNative_EnsureLibSslInitialized(void) {
+static void start_tls(void) {
     OPENSSL_init_ssl(OPENSSL_INIT_LOAD_SSL_STRINGS | OPENSSL_INIT_NO_ATEXIT, NULL);
+    has_system_suites = finds_system_suites();
     session_index = SSL_SESSION_get_ex_new_index(0, NULL, NULL, NULL, NULL);
+}
+
+void CryptoNative_EnsureLibSslInitialized(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_tls);
 }
 
 int32_t CryptoNative_Tls13Supported(void) { return true; }
@@ -21,11 +54,15 @@ SAME_AS(SslCtxCheckPrivateKey, SSL_CTX_check_private_key);
 SAME_AS(SslCtxSetAlpnSelectCb, SSL_CTX_set_alpn_select_cb);
 SAME_AS(SslCtxSetKeylogCallback, SSL_CTX_set_keylog_callback);
 
-// It has the cipher suites of the system's configuration. The class library decides whether a peer may renegotiate.
+// The class library decides whether a peer may renegotiate.
 SSL_CTX *CryptoNative_SslCtxCreate(const SSL_METHOD *method) {
     SSL_CTX *context = SSL_CTX_new(method);
-    if (context) SSL_CTX_set_options(context, SSL_OP_CIPHER_SERVER_PREFERENCE | SSL_OP_ALLOW_CLIENT_RENEGOTIATION);
-    return context;
+    if (!context) return NULL;
+    SSL_CTX_set_options(context,
+                        SSL_OP_NO_COMPRESSION | SSL_OP_CIPHER_SERVER_PREFERENCE | SSL_OP_ALLOW_CLIENT_RENEGOTIATION);
+    if (has_system_suites || SSL_CTX_set_cipher_list(context, default_suites)) return context;
+    SSL_CTX_free(context);
+    return NULL;
 }
 
 static void allow_any_version(SSL_CTX *context) {
@@ -57,6 +94,7 @@ int32_t CryptoNative_SslCtxSetEncryptionPolicy(SSL_CTX *context) {
 }
 
 int32_t CryptoNative_SslCtxSetCiphers(SSL_CTX *context, const char *before_1_3, const char *since_1_3) {
+    ERR_clear_error();
     return (!before_1_3 || SSL_CTX_set_cipher_list(context, before_1_3)) &&
            (!since_1_3 || SSL_CTX_set_ciphersuites(context, since_1_3));
 }
@@ -82,7 +120,7 @@ void CryptoNative_SslCtxSetDefaultOcspCallback(SSL_CTX *context) {
 
 // Only a server can list them, so a client greets one in memory. Gives 0 for success.
 int32_t CryptoNative_GetDefaultSignatureAlgorithms(uint16_t *algorithms, int32_t *count) {
-    SSL_CTX *context = SSL_CTX_new(TLS_method());
+    SSL_CTX *context = CryptoNative_SslCtxCreate(TLS_method());
     SSL *client = context ? SSL_new(context) : NULL, *server = context ? SSL_new(context) : NULL;
     BIO *near, *far;
     int capacity = *count;
@@ -125,5 +163,6 @@ int32_t CryptoNative_SslCtxSetCaching(SSL_CTX *context, int32_t resumes, int32_t
     if (capacity >= 0) SSL_CTX_sess_set_cache_size(context, capacity);
     SSL_CTX_sess_set_new_cb(context, on_added);
     SSL_CTX_sess_set_remove_cb(context, on_removed);
+    if (id_size > SSL_MAX_SID_CTX_LENGTH) id_size = SSL_MAX_SID_CTX_LENGTH;
     return !id_size || SSL_CTX_set_session_id_context(context, id, id_size);
 }

@@ -1,6 +1,6 @@
 // One TLS connection, between two streams in memory. The class library moves the bytes, and verifies the peer's
 // certificate once the handshake is over.
-#include "runtime/linux/openssl/revocation.h"
+#include "runtime/linux/openssl/ocsp.h"
 
 #include <openssl/ssl.h>
 
@@ -140,7 +140,8 @@ int32_t CryptoNative_SslShutdown(SSL *connection) {
 int32_t CryptoNative_SslRenegotiate(SSL *connection, int32_t *error) {
     *error = SSL_ERROR_NONE;
     CryptoNative_SslSetVerifyPeer(connection);
-    if (SSL_version(connection) >= TLS1_3_VERSION) return STEP(SSL_verify_client_post_handshake(connection));
+    ERR_clear_error();
+    if (SSL_version(connection) >= TLS1_3_VERSION) return SSL_verify_client_post_handshake(connection);
     if (SSL_renegotiate_pending(connection)) return 0;
     SSL_set_options(connection, SSL_OP_NO_TICKET | SSL_OP_NO_SESSION_RESUMPTION_ON_RENEGOTIATION);
     return STEP(SSL_renegotiate(connection)) == 1 ? CryptoNative_SslDoHandshake(connection, error) : 0;
