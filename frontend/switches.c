@@ -28,6 +28,11 @@ static bool is_built_invariant(const Frontend *frontend) {
     return frontend->program->platform != PLATFORM_LINUX || is_switch_set(frontend, INVARIANT_SWITCH, "true");
 }
 
+bool may_name_cultures(const Frontend *frontend) {
+    return !is_built_invariant(frontend) ||
+           is_switch_set(frontend, "System.Globalization.PredefinedCulturesOnly", "false");
+}
+
 static bool built_invariant(Builder *builder, Method *method, int detail) {
     (void)detail;
     return fold_call(builder, method, is_built_invariant(builder->frontend));

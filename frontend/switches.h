@@ -6,5 +6,7 @@
 
 extern const Intrinsic switch_intrinsics[];
 
+// Whether the settings let the program have a culture other than the invariant one, if only in name.
+bool may_name_cultures(const Frontend *frontend);
 // Null unless the method is the getter of such a property, and its switch is set to true or false.
 const Intrinsic *find_feature_switch(Frontend *frontend, const MethodDefinition *method);

@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Globalization;
 using System.IO;
 using System.Reflection;
 using System.Runtime.CompilerServices;
@@ -23,8 +24,12 @@ static unsafe class Assemblies
     {
         foreach (LoadedModule module in LoadedModule.All)
         {
-            if (module.Name.Equals(name.Name, StringComparison.OrdinalIgnoreCase) && string.IsNullOrEmpty(name.CultureName))
+            if (module.Name.Equals(name.Name, StringComparison.OrdinalIgnoreCase) &&
+                module.Culture.Equals(name.CultureName ?? "", StringComparison.OrdinalIgnoreCase))
+            {
+                module.WasAskedFor = true;
                 return module.Assembly;
+            }
         }
         return null;
     }
@@ -172,7 +177,18 @@ sealed unsafe class RuntimeAssembly
     Version GetVersion() => Assemblies.VersionOf(this.Loaded);
 
     [Replace]
-    System.Globalization.CultureInfo GetLocale() => System.Globalization.CultureInfo.InvariantCulture;
+    CultureInfo GetLocale() => this.Loaded.Culture is { Length: > 0 } name ? new CultureInfo(name) : CultureInfo.InvariantCulture;
+
+    static extern Assembly? InternalGetSatelliteAssembly(Assembly assembly, CultureInfo culture, Version? version, bool mustExist);
+
+    // Satellites go into a program with its resources.
+    [Replace]
+    Assembly GetSatelliteAssembly(CultureInfo culture, Version? version)
+    {
+        ArgumentNullException.ThrowIfNull(culture);
+        Intrinsics.MayReadResources();
+        return InternalGetSatelliteAssembly(Unsafe.As<Assembly>(this), culture, version, mustExist: true)!;
+    }
 
     [Replace]
     byte[] GetPublicKey() => this.Loaded.Manifest->Blob.Span.ToArray();
@@ -232,8 +248,10 @@ sealed unsafe class RuntimeModule
 [Alias("System.Runtime.Loader.AssemblyLoadContext")]
 static class AssemblyLoadContextAlias
 {
+    // A program that scans its assemblies should not meet the translations that nothing has loaded.
     [Replace]
-    static Assembly[] GetLoadedAssemblies() => Array.ConvertAll(LoadedModule.All, module => Unsafe.As<Assembly>(module.Assembly));
+    static Assembly[] GetLoadedAssemblies() => Array.ConvertAll(
+        Array.FindAll(LoadedModule.All, module => module.WasAskedFor || module.Culture == ""), module => Unsafe.As<Assembly>(module.Assembly));
 
     [Replace]
     static nint InitializeAssemblyLoadContext(nint context, bool isDefault, bool isCollectible) => 0;

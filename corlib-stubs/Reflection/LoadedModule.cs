@@ -14,6 +14,7 @@ sealed unsafe class LoadedModule
     readonly Row* rows;
     public readonly RuntimeAssembly Assembly = new();
     public readonly RuntimeModule Module = new();
+    public bool WasAskedFor;
 
     LoadedModule(CatalogModule* record)
     {
@@ -31,6 +32,18 @@ sealed unsafe class LoadedModule
     public Row* Manifest => Find(AssemblyToken);
     public string FullName => Catalog.Text(Manifest->Name);
     public string Name => FullName[..FullName.LastIndexOf(", Version=", StringComparison.Ordinal)];
+
+    /// <summary>Empty, unless it is a satellite.</summary>
+    public string Culture
+    {
+        get
+        {
+            const string Mark = ", Culture=";
+            string name = FullName;
+            string culture = name[(name.LastIndexOf(Mark, StringComparison.Ordinal) + Mark.Length)..name.LastIndexOf(',')];
+            return culture == "neutral" ? "" : culture;
+        }
+    }
 
     public static LoadedModule At(nint handle) => Unsafe.As<LoadedModule>(Objects.At(handle));
 

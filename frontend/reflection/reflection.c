@@ -9,6 +9,7 @@
 #include "frontend/reflection/state.h"
 #include "frontend/reflection/thunks.h"
 #include "frontend/reflection/type-names.h"
+#include "frontend/satellites.h"
 #include "frontend/types.h"
 
 static const char *full_name(Arena *arena, const Type *type) {
@@ -101,6 +102,10 @@ static void add_assemblies(Reflection *reflection) {
         // The framework's other resources are messages, which are compiled in place.
         if (!assembly->is_library || !strcmp(assembly->name, "System.Text.Encoding.CodePages"))
             catalog_resources(reflection->catalog, assembly);
+        uint32_t first_satellite = frontend->assemblies.count;
+        if (!assembly->is_library) open_satellites(assembly);
+        for (uint32_t i = first_satellite; i < frontend->assemblies.count; i++)
+            catalog_assembly(reflection->catalog, frontend->assemblies.items[i]);
     }
 }
 

@@ -65,18 +65,14 @@ static bool has_locale(void) {
     return name && !is_c_locale(name);
 }
 
-// Failure stands for the invariant culture. A collation follows the name as in de-DE_phonebook.
+// The C locale is the invariant culture, whose name is empty.
 int32_t GlobalizationNative_GetDefaultLocaleName(UChar *name, int32_t capacity) {
-    if (!has_locale()) return false;
-    const char *id = ICU(uloc_getDefault)();
-    if (!strcmp(id, "en_US_POSIX")) return widen_ascii("", name, capacity);
+    const char *id = has_locale() ? ICU(uloc_getDefault)() : NULL;
+    if (!id || !strcmp(id, "en_US_POSIX")) return widen_ascii("", name, capacity);
     Locale base;
-    char collation[ULOC_KEYWORDS_CAPACITY] = "_";
     UErrorCode status = U_ZERO_ERROR;
-    int32_t length = ICU(uloc_getBaseName)(id, base.id, sizeof base.id, &status);
-    if (!is_written(status) || !write_culture_name(base.id, name, capacity)) return false;
-    bool has_collation = ICU(uloc_getKeywordValue)(id, "collation", collation + 1, sizeof collation - 1, &status) > 0;
-    return is_written(status) && (!has_collation || widen_ascii(collation, name + length, capacity - length));
+    ICU(uloc_getBaseName)(id, base.id, sizeof base.id, &status);
+    return is_written(status) && write_culture_name(base.id, name, capacity);
 }
 
 // Whether ICU has data for this very locale, and so needs no fallback.
