@@ -1,10 +1,13 @@
 // pencil build
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "driver/commands.h"
 #include "driver/compilation.h"
 #include "driver/files.h"
 #include "driver/header-file.h"
+#include "driver/input/project.h"
 #include "driver/up-to-date.h"
 
 static void check_outputs(Compilation *compilation) {
@@ -24,6 +27,7 @@ static void print_make_path(Buffer *rule, const char *path) {
     }
 }
 
+// Each input gets an empty rule too, so that Make builds again, and does not stop, once one has been removed.
 static Buffer make_rule(Arena *arena, const char *output, const StringList *inputs) {
     Buffer rule = {.arena = arena};
     print_make_path(&rule, output);
@@ -33,11 +37,17 @@ static Buffer make_rule(Arena *arena, const char *output, const StringList *inpu
         print_make_path(&rule, input);
     }
     buffer_print(&rule, "\n");
+    FOR_EACH (input, inputs) {
+        print_make_path(&rule, input);
+        buffer_print(&rule, ":\n");
+    }
     return rule;
 }
 
-static void note_output(Stamp *stamp, const char *path) {
-    if (path) stamp_add(stamp, ON_RESULT, arena_format(stamp->arena, "%s", absolute_path(stamp->arena, path)));
+static void note_output(const Options *options, Stamp *stamp, const char *path, Diagnostics *diagnostics) {
+    if (!path) return;
+    stamp_add(stamp, ON_RESULT, absolute_path(stamp->arena, path));
+    overlook_output(options, absolute_path(stamp->arena, path), diagnostics);
 }
 
 // The program loads them from its own folder.
@@ -47,7 +57,7 @@ static void copy_native_libraries(const Options *options, Stamp *stamp, Diagnost
         Buffer contents = {.arena = &scratch};
         const char *copy = arena_format(&scratch, "%s%s", folder_of(&scratch, options->output), basename(path));
         if (read_whole_file(path, &contents, diagnostics)) update_file(copy, &contents, 0777, diagnostics);
-        note_output(stamp, copy);
+        note_output(options, stamp, copy, diagnostics);
         arena_free(&scratch);
     }
 }
@@ -70,9 +80,10 @@ static void write_outputs(Compilation *compilation, Stamp *stamp) {
     }
     commit_file(&executable, diagnostics);
     commit_file(&header, diagnostics);
-    note_output(stamp, options->output);
-    note_output(stamp, options->depfile);
-    note_output(stamp, header.path);
+    // Putting it in place has changed its folder, which may be one of the inputs.
+    if (is_lasting && !diagnostics->error) utimensat(AT_FDCWD, options->output, NULL, 0);
+    const char *outputs[] = {options->output, options->depfile, header.path};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) note_output(options, stamp, outputs[i], diagnostics);
     if (stamp->path && is_lasting) record_compilation(compilation, stamp);
 }
 
@@ -85,9 +96,20 @@ static Stamp stamp_for(const Options *options, Arena *arena) {
     return stamp_new(arena, arena_format(arena, "%s/build.stamp", options->cache), settings);
 }
 
+// Make would start pencil again and again for an output that stays older than an input.
+static bool is_behind_its_sources(const Options *options) {
+    struct stat output;
+    struct stat source;
+    if (!options->depfile || stat(options->output, &output) != 0) return false;
+    FOR_EACH (path, &options->sources)
+        if (stat(path, &source) == 0 && nanoseconds(source.st_mtim) > nanoseconds(output.st_mtim)) return true;
+    return false;
+}
+
 void run_build_command(const Options *options, Diagnostics *diagnostics) {
     Stamp stamp = stamp_for(options, diagnostics->arena);
-    if (stamp.path && is_up_to_date(options, &stamp)) return;
+    if (stamp.path && !is_behind_its_sources(options) && is_up_to_date(options, &stamp)) return;
+    if (stamp.path) start_record(options, &stamp);
     Compilation compilation = {.options = options, .diagnostics = diagnostics};
     if (compile_through(&compilation, PHASE_GENERATE)) write_outputs(&compilation, &stamp);
     compilation_finish(&compilation);

@@ -42,6 +42,11 @@ const char *folder_of(Arena *arena, const char *path) {
     return length ? arena_format(arena, "%.*s", length, path) : "./";
 }
 
+const char *parent_of(Arena *arena, const char *path) {
+    int length = (int)(basename(path) - path);
+    return arena_format(arena, "%.*s", length - (length > 1), path);
+}
+
 const char *stem_of(Arena *arena, const char *path) {
     const char *name = basename(path);
     const char *dot = strrchr(name, '.');
@@ -59,6 +64,13 @@ const char *absolute_path(Arena *arena, const char *path) {
     return arena_format(arena, "%s/%s", folder[1] ? folder : "", basename(path));
 }
 
+const char *follow_link(Arena *arena, const char *path) {
+    struct stat status;
+    char target[PATH_MAX];
+    bool is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && realpath(path, target);
+    return is_link ? arena_format(arena, "%s", target) : path;
+}
+
 bool is_folder(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
@@ -66,10 +78,14 @@ bool is_folder(const char *path) {
 
 static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
 
-StringList list_folder(Arena *arena, const char *folder) {
+static int is_inside(const struct dirent *entry) {
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+static StringList list_names(Arena *arena, const char *folder, int (*is_wanted)(const struct dirent *)) {
     StringList names = {0};
     struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_visible, versionsort);
+    int count = scandir(folder, &entries, is_wanted, versionsort);
     for (int i = 0; i < count; i++) {
         PUSH(arena, &names, arena_format(arena, "%s", entries[i]->d_name));
         free(entries[i]);
@@ -77,6 +93,9 @@ StringList list_folder(Arena *arena, const char *folder) {
     free(entries);
     return names;
 }
+
+StringList list_folder(Arena *arena, const char *folder) { return list_names(arena, folder, is_visible); }
+StringList list_whole_folder(Arena *arena, const char *folder) { return list_names(arena, folder, is_inside); }
 
 const char *shortest_path(Arena *arena, const char *path) {
     char folder[PATH_MAX];

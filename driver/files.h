@@ -19,15 +19,21 @@ void update_file(const char *path, const Buffer *contents, mode_t mode, Diagnost
 
 // With its final slash, or "./".
 const char *folder_of(Arena *arena, const char *path);
+// Of an absolute path: its folder, with no final slash unless that is the root.
+const char *parent_of(Arena *arena, const char *path);
 // The file's name without its extension.
 const char *stem_of(Arena *arena, const char *path);
 // Whatever the letter case. The extension includes its dot.
 bool has_extension(const char *path, const char *extension);
 // With the links of its folder followed, but not one of its own.
 const char *absolute_path(Arena *arena, const char *path);
+// What a link leads to in the end. Any other path stays as it is.
+const char *follow_link(Arena *arena, const char *path);
 bool is_folder(const char *path);
 // The names in a folder, sorted, without those that start with a dot. Empty if it cannot be read.
 StringList list_folder(Arena *arena, const char *folder);
+// With those that start with a dot, but for `.` and `..`.
+StringList list_whole_folder(Arena *arena, const char *folder);
 // From the current folder, if it lies in that.
 const char *shortest_path(Arena *arena, const char *path);
 // Whether both paths lead to one file, or would once it is written.

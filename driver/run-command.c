@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/map.h"
@@ -15,6 +16,7 @@
 #include "driver/up-to-date.h"
 
 static void compile(const Options *options, const char *executable, Stamp *stamp, Diagnostics *diagnostics) {
+    start_record(options, stamp);
     Compilation compilation = {.options = options, .diagnostics = diagnostics};
     if (compile_through(&compilation, PHASE_GENERATE)) {
         StagedFile file = stage_file(executable, &compilation.executable, 0777, diagnostics);
@@ -25,20 +27,28 @@ static void compile(const Options *options, const char *executable, Stamp *stamp
     compilation_finish(&compilation);
 }
 
-// A program looks beside itself for its settings, data and native libraries. A name that is taken stays as it is.
+// A program looks beside itself for its settings, data and native libraries. A link that is right stays, since an
+// earlier run may still be using it. A file that the program has written gives way only to one of the application's.
 static void link_app_files(const Options *options, const char *folder, Arena *arena) {
-    StringList present = list_folder(arena, folder);
-    FOR_EACH (name, &present) {
-        const char *path = arena_format(arena, "%s/%s", folder, name);
-        if (access(path, F_OK) != 0) unlink(path);
-    }
     StringList files = options->native_libraries;
     const char *home = folder_of(arena, options->assembly);
-    StringList names = list_folder(arena, home);
+    StringList names = list_whole_folder(arena, home);
     FOR_EACH (name, &names) PUSH(arena, &files, arena_format(arena, "%s%s", home, name));
+    BytesMap taken = {0};
+    string_map_put(arena, &taken, options->name, &taken);
     FOR_EACH (path, &files) {
+        if (string_map_get(&taken, basename(path))) continue;
+        string_map_put(arena, &taken, basename(path), &taken);
         const char *link = arena_format(arena, "%s/%s", folder, basename(path));
+        if (is_same_file(link, path, arena)) continue;
+        unlink(link);
         if (symlink(absolute_path(arena, path), link) != 0 && errno != EEXIST) return;
+    }
+    StringList present = list_whole_folder(arena, folder);
+    FOR_EACH (name, &present) {
+        const char *path = arena_format(arena, "%s/%s", folder, name);
+        struct stat file;
+        if (!string_map_get(&taken, name) && lstat(path, &file) == 0 && S_ISLNK(file.st_mode)) unlink(path);
     }
 }
 

@@ -13,23 +13,28 @@ const char *describe_settings(const Options *options, Arena *arena) {
     FOR_EACH (name, &options->kept)
         buffer_format(&text, "--keep %s %s\n", name.assembly ? name.assembly : "", name.type ? name.type : "");
     FOR_EACH (setting, &options->switches) buffer_format(&text, "%s=%s\n", setting.name, setting.value);
+    FOR_EACH (path, &options->native_libraries) buffer_format(&text, "%s\n", absolute_path(arena, path));
     FOR_EACH (pass, &options->disabled) buffer_format(&text, "--disable %s\n", pass);
     return buffer_text(&text);
 }
 
-bool is_up_to_date(const Options *options, const Stamp *stamp) {
+bool is_up_to_date(const Options *options, Stamp *stamp) {
     bool must_compile = options->verify || options->verifies_text || options->shows_statistics ||
                         options->shows_remarks || options->has_step_limit;
-    return !must_compile && stamp_holds(stamp);
+    return !must_compile && stamp_check(stamp) == STAMP_HOLDS;
+}
+
+void start_record(const Options *options, Stamp *stamp) {
+    Arena *arena = stamp->arena;
+    stamp_start(stamp);
+    if (!options->framework) stamp_add(stamp, ON_FRAMEWORK, "");
+    FOR_EACH (path, &options->references) stamp_add(stamp, ON_ASSEMBLIES, absolute_path(arena, path));
+    stamp_add(stamp, ON_ASSEMBLIES, absolute_path(arena, folder_of(arena, options->assembly)));
 }
 
 void record_compilation(Compilation *compilation, Stamp *stamp) {
-    const Options *options = compilation->options;
     Arena *arena = stamp->arena;
     StringList inputs = files_read(compilation);
     FOR_EACH (path, &inputs) stamp_add(stamp, ON_FILE, absolute_path(arena, path));
-    FOR_EACH (path, &options->references) stamp_add(stamp, ON_ASSEMBLIES, absolute_path(arena, path));
-    stamp_add(stamp, ON_ASSEMBLIES, absolute_path(arena, folder_of(arena, options->assembly)));
-    stamp_add(stamp, ON_VARIABLE, "DOTNET_ROOT");
     stamp_write(stamp, compilation->diagnostics);
 }

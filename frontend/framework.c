@@ -1,49 +1,66 @@
 #include "frontend/framework.h"
 
-#include <glob.h>
+#include <dirent.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
+// A preview, such as 10.0.0-rc.1, comes before its release.
+static bool is_newer(Arena *arena, const char *version, const char *other) {
+    int order = strverscmp(arena_format(arena, "%.*s", (int)strcspn(version, "-"), version),
+                           arena_format(arena, "%.*s", (int)strcspn(other, "-"), other));
+    if (order) return order > 0;
+    return strchr(other, '-') && (!strchr(version, '-') || strverscmp(version, other) > 0);
+}
 
-static const char *newer(const char *best, const char *folder) {
-    return !best || strverscmp(strrchr(folder, '/'), strrchr(best, '/')) > 0 ? folder : best;
+const char *newest_version_in(Arena *arena, const char *folder) {
+    DIR *listing = opendir(folder);
+    if (!listing) return NULL;
+    const char *best = NULL;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (strncmp(entry->d_name, "10.", 3) == 0 && (!best || is_newer(arena, entry->d_name, best)))
+            best = arena_format(arena, "%s", entry->d_name);
+    closedir(listing);
+    return best ? arena_format(arena, "%s/%s", folder, best) : NULL;
+}
+
+// The lines are like: NAME VERSION [ROOT/shared/NAME]
+static const char *ask_for_root(Arena *arena) {
+    FILE *listing = popen("dotnet --list-runtimes 2>/dev/null", "r"); // NOLINT(cert-env33-c): the command is fixed.
+    if (!listing) return NULL;
+    const char *root = NULL;
+    for (char line[PATH_MAX + 256]; fgets(line, sizeof line, listing);) {
+        const char *start = strchr(line, '[');
+        const char *end = strstr(line, "/shared/Microsoft.NETCore.App]");
+        if (start && end > start) root = arena_format(arena, "%.*s", (int)(end - start - 1), start + 1);
+    }
+    pclose(listing);
+    return root;
+}
+
+// The real command lies in its root. A wrapper, such as a snap's, has to be asked, which takes longer.
+const char *find_dotnet_root(Arena *arena) {
+    char *rest = arena_format(arena, "%s", getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin");
+    for (const char *folder; (folder = strsep(&rest, ":"));) {
+        const char *command = arena_format(arena, "%s/dotnet", *folder ? folder : ".");
+        char real[PATH_MAX];
+        if (access(command, X_OK) != 0 || !realpath(command, real)) continue;
+        const char *root = arena_format(arena, "%.*s", (int)(strrchr(real, '/') - real), real);
+        return access(arena_format(arena, "%s/host/fxr", root), F_OK) == 0 ? root : ask_for_root(arena);
+    }
+    return NULL;
 }
 
 static const char *newest_under(Arena *arena, const char *root) {
     if (!root || !*root) return NULL;
-    Buffer pattern = {.arena = arena};
-    for (; *root; root++) buffer_format(&pattern, strchr("*?[\\", *root) ? "\\%c" : "%c", *root);
-    buffer_print(&pattern, "/shared/Microsoft.NETCore.App/10.*");
-    glob_t found;
-    const char *best = NULL;
-    if (glob(buffer_text(&pattern), GLOB_ONLYDIR, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++) best = newer(best, arena_format(arena, "%s", found.gl_pathv[i]));
-    globfree(&found);
-    return best;
-}
-
-// `dotnet` may be a wrapper, so its path says nothing of its root. Its lines are like: NAME VERSION [FOLDER]
-static const char *newest_of_dotnet(Arena *arena) {
-    FILE *listing = popen("dotnet --list-runtimes 2>/dev/null", "r"); // NOLINT(cert-env33-c): the command is fixed.
-    if (!listing) return NULL;
-    const char *best = NULL;
-    char line[4352];
-    while (fgets(line, sizeof line, listing)) {
-        char version[64];
-        char folder[4096];
-        if (sscanf(line, "Microsoft.NETCore.App 10.%63s [%4095[^\n]", version, folder) == 2)
-            best = newer(best, arena_format(arena, "%.*s/10.%s", (int)strlen(folder) - 1, folder, version));
-    }
-    pclose(listing);
-    return best;
+    return newest_version_in(arena, arena_format(arena, "%s/shared/Microsoft.NETCore.App", root));
 }
 
 const char *find_framework(Arena *arena) {
     const char *folder = newest_under(arena, getenv("DOTNET_ROOT"));
-    if (!folder) folder = newest_of_dotnet(arena);
+    if (!folder) folder = newest_under(arena, find_dotnet_root(arena));
     if (!folder) folder = newest_under(arena, "/usr/share/dotnet");
     return folder ? folder : newest_under(arena, "/usr/lib/dotnet");
 }

@@ -40,7 +40,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 
 void remove_folder(const char *path) { nftw(path, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT); }
 
-static const char *cache_root(Arena *arena) {
+const char *cache_root(Arena *arena) {
     static const char *const places[][2] = {
         {"PENCIL_CACHE", ""}, {"XDG_CACHE_HOME", "/pencil"}, {"HOME", "/.cache/pencil"}};
     for (size_t i = 0; i < COUNT_OF(places); i++) {

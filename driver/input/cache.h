@@ -4,6 +4,8 @@
 
 #include "driver/options.h"
 
+// The folder of all inputs, or null.
+const char *cache_root(Arena *arena);
 // Sets `options->cache`, and holds its lock until unlock_cache or an exec. Returns false after an error.
 bool open_cache(Options *options, Diagnostics *diagnostics);
 void unlock_cache(const Options *options);

@@ -6,7 +6,6 @@
 #include "driver/input/app-files.h"
 #include "driver/input/cache.h"
 #include "driver/input/descriptors.h"
-#include "driver/input/notes.h"
 #include "driver/input/project.h"
 #include "driver/input/source-file.h"
 #include "driver/input/tool-package.h"
@@ -20,14 +19,20 @@ static const char *default_output(const Options *options, Arena *arena) {
     return is_home ? arena_format(arena, "%s/%s", name, name) : name;
 }
 
+static void compile_source_file(Options *options, Diagnostics *diagnostics) {
+    StringList directives = read_directives(options->input, diagnostics);
+    if (diagnostics->error) return;
+    if (directives.count || options->properties.count || !compile_plain_source_file(options, diagnostics))
+        build_project(options, &directives, diagnostics);
+}
+
 static void find_assembly(Options *options, Diagnostics *diagnostics) {
     const char *input = options->input;
     options->assembly = input;
     options->name = stem_of(diagnostics->arena, input);
-    bool is_source = has_extension(input, ".cs");
-    if (is_project_file(input) || (is_source && (options->properties.count || has_directives(input, diagnostics))))
-        build_project(options, diagnostics);
-    else if (is_source)
+    if (is_project_file(input))
+        build_project(options, &(StringList){0}, diagnostics);
+    else if (has_extension(input, ".cs"))
         compile_source_file(options, diagnostics);
     else if (options->properties.count || options->configuration)
         report_error(diagnostics, "%s: it is compiled already, so -c and -p do not apply", input);
@@ -35,15 +40,8 @@ static void find_assembly(Options *options, Diagnostics *diagnostics) {
         unpack_tool(options, diagnostics);
     else if (has_extension(input, ".sln") || has_extension(input, ".slnx"))
         report_error(diagnostics, "%s: it is a solution. Name the project that has Main", input);
-}
-
-static void take_msbuild_notes(Options *options, Diagnostics *diagnostics) {
-    Notes notes = read_notes(options->msbuild_notes, diagnostics);
-    Stamp unused = {.arena = diagnostics->arena};
-    ProjectFiles files = {.stamp = &unused};
-    options->project = note_value(diagnostics->arena, &notes, "Project");
-    read_project_files(&files, options->project, &(Diagnostics){.arena = diagnostics->arena});
-    apply_notes(options, &notes, &files, diagnostics);
+    else
+        options->assembly = follow_link(diagnostics->arena, input); // The host looks for its files where it really is.
 }
 
 static void read_descriptors(Options *options, Diagnostics *diagnostics) {

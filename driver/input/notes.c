@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "driver/files.h"
+#include "driver/input/project-files.h"
 
 typedef struct Spelling {
     const char *text;
@@ -51,26 +52,32 @@ const char *note_value(Arena *arena, const Notes *notes, const char *name) {
     return values.count ? values.items[0] : "";
 }
 
+// The line that sets it, or else the project.
+static const char *place_of_setting(Arena *arena, const Notes *notes, const char *property) {
+    const char *project = note_value(arena, notes, "Project");
+    ProjectFiles files = {.stamp = &(Stamp){.arena = arena}, .variables = &(VariableNames){.list = {.arena = arena}}};
+    read_project_files(&files, project, &(Diagnostics){.arena = arena});
+    const char *place = place_of_property(&files, property);
+    return place ? place : shortest_path(arena, project);
+}
+
 // Null if the project leaves it open. A level may be spelled as its flag, as in -O2.
-static const Spelling *read_setting(const Setting *setting, const Notes *notes, const ProjectFiles *files,
-                                    Diagnostics *diagnostics) {
+static const Spelling *read_setting(const Setting *setting, const Notes *notes, Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
     const char *text = note_value(arena, notes, setting->property);
     if (!*text) return NULL;
     for (const Spelling *spelling = setting->spellings; spelling->text; spelling++)
         if (strcasecmp(text + strspn(text, "-Oo"), spelling->text) == 0) return spelling;
-    const char *place = place_of_property(files, setting->property);
-    report_error(diagnostics, "%s: %s takes %s, not '%s'",
-                 place ? place : shortest_path(arena, note_value(arena, notes, "Project")), setting->property,
-                 setting->choices, text);
+    report_error(diagnostics, "%s: %s takes %s, not '%s'", place_of_setting(arena, notes, setting->property),
+                 setting->property, setting->choices, text);
     return NULL;
 }
 
-void apply_notes(Options *options, const Notes *notes, const ProjectFiles *files, Diagnostics *diagnostics) {
+void apply_notes(Options *options, const Notes *notes, Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
-    const Spelling *platform = options->has_platform ? NULL : read_setting(&target_setting, notes, files, diagnostics);
-    const Spelling *level = options->has_level ? NULL : read_setting(&level_setting, notes, files, diagnostics);
-    const Spelling *cpu = options->has_cpu_level ? NULL : read_setting(&cpu_setting, notes, files, diagnostics);
+    const Spelling *platform = options->has_platform ? NULL : read_setting(&target_setting, notes, diagnostics);
+    const Spelling *level = options->has_level ? NULL : read_setting(&level_setting, notes, diagnostics);
+    const Spelling *cpu = options->has_cpu_level ? NULL : read_setting(&cpu_setting, notes, diagnostics);
     if (platform) options->platform = platform->value;
     if (level) options->level = level->value;
     if (cpu) options->cpu_level = cpu->value;

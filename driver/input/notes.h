@@ -1,7 +1,6 @@
 // What MSBuild has found out about a project, as Pencil.Notes.targets writes it down.
 #pragma once
 
-#include "driver/input/project-files.h"
 #include "driver/options.h"
 
 typedef StringList Notes; // Lines like NAME=VALUE.
@@ -11,5 +10,5 @@ StringList note_values(Arena *arena, const Notes *notes, const char *name);
 // Empty if there is none.
 const char *note_value(Arena *arena, const Notes *notes, const char *name);
 
-// Takes the project's settings where the flags have none. The files say where a bad one is.
-void apply_notes(Options *options, const Notes *notes, const ProjectFiles *files, Diagnostics *diagnostics);
+// Takes the project's settings where the flags have none.
+void apply_notes(Options *options, const Notes *notes, Diagnostics *diagnostics);

@@ -28,7 +28,7 @@ static StringList sdk_environment(Arena *arena) {
 }
 
 // Returns 0 or an errno.
-static int spawn_dotnet(Arena *arena, const StringList *arguments, int log, pid_t *child) {
+static int spawn_dotnet(Arena *arena, const char *folder, const StringList *arguments, int log, pid_t *child) {
     StringList command = {0};
     PUSH(arena, &command, "dotnet");
     FOR_EACH (argument, arguments) PUSH(arena, &command, argument);
@@ -38,6 +38,7 @@ static int spawn_dotnet(Arena *arena, const StringList *arguments, int log, pid_
     posix_spawn_file_actions_adddup2(&actions, log, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addchdir_np(&actions, folder);
     int fault = posix_spawnp(child, command.items[0], &actions, NULL, (char *const *)command.items,
                              (char *const *)sdk_environment(arena).items);
     posix_spawn_file_actions_destroy(&actions);
@@ -45,10 +46,11 @@ static int spawn_dotnet(Arena *arena, const StringList *arguments, int log, pid_
 }
 
 // The output goes to a file in memory: a pipe would stay open for as long as the build servers that the SDK leaves.
-bool run_dotnet(const Options *options, const StringList *arguments, Buffer *output, Diagnostics *diagnostics) {
+bool run_dotnet(const Options *options, const char *folder, const StringList *arguments, Buffer *output,
+                Diagnostics *diagnostics) {
     int log = memfd_create("dotnet", MFD_CLOEXEC);
     pid_t child = 0;
-    int fault = log < 0 ? errno : spawn_dotnet(diagnostics->arena, arguments, log, &child);
+    int fault = log < 0 ? errno : spawn_dotnet(diagnostics->arena, folder, arguments, log, &child);
     if (fault)
         report_error(diagnostics, "%s: it needs the .NET 10 SDK, but 'dotnet' cannot be run: %s", options->input,
                      strerror(fault));

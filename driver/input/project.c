@@ -1,6 +1,7 @@
 #include "driver/input/project.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,7 +9,11 @@
 #include "driver/input/cache.h"
 #include "driver/input/notes.h"
 #include "driver/input/process.h"
+#include "driver/input/project-files.h"
+#include "driver/input/project-inputs.h"
+#include "driver/input/source-file.h"
 #include "driver/input/target-frameworks.h"
+#include "frontend/framework.h"
 #include "frontend/metal-assembly.h"
 
 extern const uint8_t embedded_notes_targets[], embedded_notes_targets_end[];
@@ -20,7 +25,9 @@ typedef struct Build {
     const char *project, *notes_folder;
     StringList properties; // As arguments of MSBuild.
     Stamp stamp;
+    VariableNames variables;
     ProjectFiles files;
+    Buffer messages;
 } Build;
 
 bool is_project_file(const char *path) {
@@ -48,11 +55,15 @@ const char *find_project(const char *folder, Diagnostics *diagnostics) {
     return NULL;
 }
 
-// MSBuild would split or expand these characters.
+// MSBuild would split or expand punctuation.
+static void print_escaped(Buffer *text, const char *value) {
+    for (; *value; value++) buffer_format(text, strchr("%;,$@'\"*?<>&", *value) ? "%%%02X" : "%c", *value);
+}
+
 static void add_property(Build *build, const char *name, const char *value) {
     Buffer text = {.arena = build->arena};
     buffer_format(&text, "-p:%s=", name);
-    for (; *value; value++) buffer_format(&text, strchr("%;,$@'\"*?", *value) ? "%%%02X" : "%c", *value);
+    print_escaped(&text, value);
     PUSH(build->arena, &build->properties, buffer_text(&text));
 }
 
@@ -61,17 +72,40 @@ static const char *provide_file(Build *build, const char *name, const uint8_t *s
     const char *path = arena_format(build->arena, "%s/%s", build->options->cache, name);
     Buffer wanted = {.bytes = (uint8_t *)start, .size = (size_t)(end - start)};
     update_file(path, &wanted, 0666, build->diagnostics);
+    stamp_add(&build->stamp, ON_RESULT, path);
     return path;
+}
+
+static void provide_references(Build *build) {
+    Buffer text = {.arena = build->arena};
+    buffer_print(&text, "<Project><ItemGroup>\n");
+    StringList paths = referenced_assemblies(build->options, &build->stamp);
+    FOR_EACH (path, &paths) {
+        buffer_print(&text, "<Reference Private=\"false\" Include=\"");
+        print_escaped(&text, path);
+        buffer_print(&text, "\" />\n");
+    }
+    buffer_print(&text, "</ItemGroup></Project>\n");
+    provide_file(build, "References.targets", text.bytes, text.bytes + text.size);
+}
+
+// A property from the command line hides the project's, so this takes one that the project leaves alone.
+static void hook_notes(Build *build) {
+    static const char *const hooks[] = {"CustomAfterDirectoryBuildTargets", "CustomAfterMicrosoftCommonTargets",
+                                        "CustomBeforeDirectoryBuildTargets"};
+    size_t chosen = 0;
+    while (chosen + 1 < COUNT_OF(hooks) && (place_of_property(&build->files, hooks[chosen]) || getenv(hooks[chosen])))
+        chosen++;
+    provide_file(build, METAL_ASSEMBLY_NAME ".dll", embedded_metal_assembly, embedded_metal_assembly_end);
+    add_property(build, hooks[chosen],
+                 provide_file(build, "Pencil.Notes.targets", embedded_notes_targets, embedded_notes_targets_end));
+    add_property(build, "PencilNotesFolder", build->notes_folder);
 }
 
 // The user's come last, and so win.
 static void choose_properties(Build *build) {
     static const char *const targets[] = {"linux", "multiboot", "uefi"};
     const Options *options = build->options;
-    provide_file(build, METAL_ASSEMBLY_NAME ".dll", embedded_metal_assembly, embedded_metal_assembly_end);
-    add_property(build, "CustomAfterDirectoryBuildTargets",
-                 provide_file(build, "Pencil.Notes.targets", embedded_notes_targets, embedded_notes_targets_end));
-    add_property(build, "PencilNotesFolder", build->notes_folder);
     add_property(build, "Configuration", configuration_of(options));
     if (options->has_platform) add_property(build, "PencilTarget", targets[options->platform]);
     if (!is_project_file(build->project)) { // A lone file would fetch NativeAOT, and take on its limits.
@@ -82,101 +116,164 @@ static void choose_properties(Build *build) {
         PUSH(build->arena, &build->properties, arena_format(build->arena, "-p:%s", property));
 }
 
-static bool run_msbuild(Build *build, StringList arguments, Buffer *output) {
+// `dotnet` takes global.json from the folder that it starts in.
+static bool run_msbuild(Build *build, StringList arguments) {
     FOR_EACH (property, &build->properties) PUSH(build->arena, &arguments, property);
-    return run_dotnet(build->options, &arguments, output, build->diagnostics);
+    build->messages = (Buffer){.arena = build->arena};
+    return run_dotnet(build->options, folder_of(build->arena, build->project), &arguments, &build->messages,
+                      build->diagnostics);
 }
 
 // Of several target frameworks, only the one that suits pencil best is built.
 static void choose_framework(Build *build) {
     FOR_EACH (property, &build->properties)
         if (strcasestr(property, "TargetFramework=")) return;
-    if (!place_of_property(&build->files, "TargetFrameworks")) return;
+    if (!is_project_file(build->project) || !place_of_property(&build->files, "TargetFrameworks")) return;
     StringList arguments = {0};
     add_arguments(build->arena, &arguments, "msbuild", build->project, "-getProperty:TargetFrameworks", NULL);
-    Buffer answer = {.arena = build->arena};
-    if (!run_msbuild(build, arguments, &answer)) return; // The build will say why.
+    if (!run_msbuild(build, arguments)) return; // The build will say why.
     const char *best = "";
-    for (char *name, *rest = (char *)answer.bytes; (name = strsep(&rest, "; \t\r\n"));)
+    for (char *name, *rest = (char *)build->messages.bytes; (name = strsep(&rest, "; \t\r\n"));)
         if (framework_rank(name) > framework_rank(best)) best = name;
     if (*best) add_arguments(build->arena, &build->properties, "--framework", best, NULL);
 }
 
-static bool run_build(Build *build) {
-    remove_folder(build->notes_folder);
-    read_project_files(&build->files, build->project, build->diagnostics);
-    if (build->diagnostics->error || !make_folder(build->notes_folder, build->diagnostics)) return false;
-    choose_framework(build);
+static bool run_target(Build *build, const char *target) {
     StringList arguments = {0};
     // Asked for a property, the SDK prints each warning and error once, and then only the value. This one is empty.
-    add_arguments(build->arena, &arguments, "build", build->project, "-target:Build", "-getProperty:_PencilNothing",
-                  NULL);
-    Buffer messages = {.arena = build->arena};
-    bool is_built = run_msbuild(build, arguments, &messages);
-    for (char *line, *rest = (char *)messages.bytes; (line = strsep(&rest, "\n"));)
+    add_arguments(build->arena, &arguments, "build", build->project, target, "-getProperty:_PencilNothing", NULL);
+    return run_msbuild(build, arguments);
+}
+
+// MSBuild goes by the times of files, and by only a few properties. After another change it has to start afresh, and
+// to do so each time until it has succeeded.
+static bool run_build(Build *build, bool starts_afresh) {
+    read_project_files(&build->files, build->project, build->diagnostics);
+    if (!find_dotnet_root(build->arena))
+        report_error(build->diagnostics, "%s: it needs the .NET 10 SDK, but there is no 'dotnet' on PATH",
+                     build->options->input);
+    if (build->diagnostics->error) return false;
+    if (starts_afresh) stamp_spoil(&build->stamp, build->diagnostics);
+    remove_folder(build->notes_folder);
+    if (build->diagnostics->error || !make_folder(build->notes_folder, build->diagnostics)) return false;
+    hook_notes(build);
+    bool is_lone = !is_project_file(build->project);
+    if (is_lone) provide_references(build);
+    choose_framework(build);
+    const char *target = starts_afresh ? "-target:Rebuild" : "-target:Build";
+    bool is_built = run_target(build, target);
+    if (!is_built && is_lone && lacks_main(&build->messages)) {
+        add_property(build, "OutputType", "Library");
+        is_built = run_target(build, target);
+    }
+    for (char *line, *rest = (char *)build->messages.bytes; (line = strsep(&rest, "\n"));)
         if (*line) fprintf(stderr, "%s\n", line);
     if (!is_built) report_error(build->diagnostics, "%s: 'dotnet build' failed", build->options->input);
     return is_built;
 }
 
-static void depend_on_project(Build *build, const Notes *notes) {
+// Those of the project itself come first. The others are of the projects that it references.
+static NotesList read_all_notes(Build *build) {
     Arena *arena = build->arena;
-    const char *project = note_value(arena, notes, "Project");
-    if (access(project, F_OK) == 0) { // That of a lone file exists only in the SDK's memory.
-        read_project_files(&build->files, project, &(Diagnostics){.arena = arena});
-        stamp_add(&build->stamp, ON_TREE, folder_of(arena, project));
-    }
-    const char *intermediate = note_value(arena, notes, "Intermediate");
-    StringList sources = note_values(arena, notes, "Source");
-    FOR_EACH (path, &sources) {
-        if (strncmp(path, intermediate, strlen(intermediate)) == 0) continue;
-        stamp_add(&build->stamp, ON_FILE, path);
-        PUSH(arena, &build->options->sources, path);
-    }
-    StringList references = note_values(arena, notes, "Reference");
-    FOR_EACH (path, &references) stamp_add(&build->stamp, ON_RESULT, path);
-    stamp_add(&build->stamp, ON_ASSEMBLIES, folder_of(arena, note_value(arena, notes, "Assembly")));
-}
-
-// Returns those of the project itself. The others are of the projects that it references.
-static Notes read_all_notes(Build *build) {
-    Arena *arena = build->arena;
-    Notes own = {0};
+    NotesList all = {0};
+    PUSH(arena, &all, (Notes){0});
     StringList names = list_folder(arena, build->notes_folder);
     FOR_EACH (name, &names) {
         const char *path = arena_format(arena, "%s/%s", build->notes_folder, name);
         Notes notes = read_notes(path, build->diagnostics);
         stamp_add(&build->stamp, ON_RESULT, path);
-        depend_on_project(build, &notes);
         const char *project = note_value(arena, &notes, "Project");
-        if (is_same_file(project, build->project, arena) || access(project, F_OK) != 0) own = notes;
+        if (!all.items[0].count && (is_same_file(project, build->project, arena) || access(project, F_OK) != 0))
+            all.items[0] = notes;
+        else
+            PUSH(arena, &all, notes);
     }
-    FOR_EACH (path, &build->files.paths) PUSH(arena, &build->options->sources, path);
-    return own;
+    return all;
 }
 
-void build_project(Options *options, Diagnostics *diagnostics) {
+// A package or a project shows in the notes. Other directives bring in files by rules that change with the SDK.
+static void read_directive(Build *build, const char *directive, StringList *properties) {
+    const char *rest = directive + strcspn(directive, " \t");
+    const char *kind = arena_format(build->arena, "%.*s", (int)(rest - directive), directive);
+    if (strcmp(kind, "property") == 0)
+        PUSH(build->arena, properties, rest + strspn(rest, " \t"));
+    else if ((strcmp(kind, "package") != 0 && strcmp(kind, "project") != 0) || strchr(rest, '$'))
+        build->stamp.is_partial = true;
+}
+
+static void record_build(Build *build, const NotesList *projects, const StringList *directives) {
+    StringList properties = {0};
+    FOR_EACH (directive, directives) read_directive(build, directive, &properties);
+    FOR_EACH (flag, &build->options->properties) // One may set several, as in A=1;B=2.
+        for (char *setting, *rest = arena_format(build->arena, "%s", flag); (setting = strsep(&rest, ";,"));)
+            PUSH(build->arena, &properties, setting);
+    stamp_add(&build->stamp, ON_NOTHING, absolute_path(build->arena, cache_root(build->arena)));
+    stamp_add(&build->stamp, ON_RESULT, build->notes_folder);
+    stamp_add_projects(&build->stamp, projects, &properties);
+    stamp_write(&build->stamp, build->diagnostics);
+}
+
+// A new source shows in the time of its folder.
+static void list_sources(Build *build) {
+    FOR_EACH (entry, &build->stamp.entries)
+        if ((entry->dependence == ON_FILE && *entry->state && !is_folder(entry->name) &&
+             access(entry->name, F_OK) == 0) ||
+            entry->dependence == ON_FOLDER)
+            PUSH(build->arena, &build->options->sources, entry->name);
+}
+
+// Each configuration has outputs of its own, so going from one to another changes nothing.
+static const char *state_path(const Options *options, Arena *arena, const char *extension) {
+    const char *name = configuration_of(options);
+    return arena_format(arena, "%s/project-%lx%s", options->cache, hash_bytes(name, strlen(name)), extension);
+}
+
+static const char *describe_build(const Build *build) {
+    Buffer settings = {.arena = build->arena};
+    FOR_EACH (property, &build->properties) buffer_format(&settings, "%s\n", property);
+    if (!is_project_file(build->project))
+        FOR_EACH (path, &build->options->references)
+            buffer_format(&settings, "-r %s\n", absolute_path(build->arena, path));
+    return buffer_text(&settings);
+}
+
+void build_project(Options *options, const StringList *directives, Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
     if (!check_regular_file(options->input, SIZE_MAX, diagnostics) || !open_cache(options, diagnostics)) return;
     Build build = {options,
                    diagnostics,
                    arena,
                    .project = absolute_path(arena, options->input),
-                   .notes_folder = arena_format(arena, "%s/notes", options->cache),
-                   .files = {.stamp = &build.stamp}};
+                   .notes_folder = state_path(options, arena, ""),
+                   .variables = {.list = {.arena = arena}},
+                   .files = {.stamp = &build.stamp, .variables = &build.variables}};
     choose_properties(&build);
-    Buffer settings = {.arena = arena};
-    FOR_EACH (property, &build.properties) buffer_format(&settings, "%s\n", property);
-    build.stamp = stamp_new(arena, arena_format(arena, "%s/project.stamp", options->cache), buffer_text(&settings));
-    bool is_current = stamp_holds(&build.stamp);
-    if (!is_current && !run_build(&build)) return;
-    Notes notes = read_all_notes(&build);
-    if (!notes.count) {
+    build.stamp = stamp_new(arena, state_path(options, arena, ".stamp"), describe_build(&build));
+    Verdict verdict = stamp_check(&build.stamp);
+    if (verdict != STAMP_HOLDS) {
+        stamp_start(&build.stamp);
+        stamp_add(&build.stamp, ON_SDKS, "");
+        stamp_add(&build.stamp, ON_FILE, build.project);
+        if (!run_build(&build, verdict == STAMP_IS_WRONG)) return;
+    }
+    NotesList projects = read_all_notes(&build);
+    if (!projects.items[0].count) {
         report_error(diagnostics, "%s: its build makes no assembly", options->input);
         return;
     }
-    if (!is_current && !build.files.is_unpredictable) stamp_write(&build.stamp, diagnostics);
-    options->assembly = note_value(arena, &notes, "Assembly");
+    if (verdict != STAMP_HOLDS) record_build(&build, &projects, directives);
+    list_sources(&build);
+    options->assembly = note_value(arena, &projects.items[0], "Assembly");
     options->name = stem_of(arena, options->assembly);
-    apply_notes(options, &notes, &build.files, diagnostics);
+    apply_notes(options, &projects.items[0], diagnostics);
+}
+
+void take_msbuild_notes(Options *options, Diagnostics *diagnostics) {
+    Notes notes = read_notes(options->msbuild_notes, diagnostics);
+    options->project = note_value(diagnostics->arena, &notes, "Project");
+    apply_notes(options, &notes, diagnostics);
+}
+
+void overlook_output(const Options *options, const char *path, Diagnostics *diagnostics) {
+    if (options->cache) stamp_overlook(state_path(options, diagnostics->arena, ".stamp"), path, diagnostics);
 }

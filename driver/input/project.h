@@ -1,4 +1,5 @@
-// A project as the input. `dotnet build` compiles it, unless nothing has changed since the last time.
+// A project as the input. `dotnet build` compiles it, unless it is certain that nothing has changed since the last
+// time.
 #pragma once
 
 #include "driver/options.h"
@@ -6,6 +7,10 @@
 bool is_project_file(const char *path);
 // The one project file in the folder, or null after an error.
 const char *find_project(const char *folder, Diagnostics *diagnostics);
-// The input is a project file, or a C# file with directives. Sets the options' assembly, and what the project sets.
-// MSBuild's messages go to standard error as they are.
-void build_project(Options *options, Diagnostics *diagnostics);
+// The input is a project file, or a C# file with these directives. Sets the options' assembly, and what the project
+// sets. MSBuild's messages go to standard error as they are.
+void build_project(Options *options, const StringList *directives, Diagnostics *diagnostics);
+// Takes the settings of the project whose build has started pencil.
+void take_msbuild_notes(Options *options, Diagnostics *diagnostics);
+// pencil has written this file, which is no reason to ask MSBuild again even if it lies in the project's folder.
+void overlook_output(const Options *options, const char *path, Diagnostics *diagnostics);

@@ -2,11 +2,14 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "driver/files.h"
 #include "driver/input/cache.h"
 #include "driver/input/process.h"
-#include "driver/input/stamp.h"
+#include "driver/input/surroundings.h"
+#include "driver/input/variables.h"
+#include "frontend/framework.h"
 #include "frontend/metal-assembly.h"
 
 enum { LARGEST_FILE = 256 << 20 };
@@ -30,53 +33,37 @@ typedef struct Job {
     Arena *arena;
     StringList arguments;
     Stamp stamp;
+    const char *sdk, *commit;
 } Job;
-
-// The lines of the listing are like: VERSION [FOLDER]
-static const char *find_sdk(Job *job) {
-    Buffer listing = {.arena = job->arena};
-    StringList arguments = {0};
-    PUSH(job->arena, &arguments, "--list-sdks");
-    run_dotnet(job->options, &arguments, &listing, job->diagnostics);
-    const char *newest = NULL;
-    for (char *line, *rest = (char *)listing.bytes; (line = strsep(&rest, "\n"));) {
-        char version[64];
-        char folder[4096];
-        if (sscanf(line, "10.%63s [%4095[^\n]", version, folder) == 2)
-            newest = arena_format(job->arena, "%.*s/10.%s", (int)strlen(folder) - 1, folder, version);
-    }
-    return newest;
-}
-
-static const char *find_reference_pack(Arena *arena, const char *sdk) {
-    const char *packs = arena_format(arena, "%s/../../packs/Microsoft.NETCore.App.Ref", sdk);
-    const char *newest = NULL;
-    StringList versions = list_folder(arena, packs);
-    FOR_EACH (version, &versions)
-        if (strncmp(version, "10.", 3) == 0) newest = arena_format(arena, "%s/%s", packs, version);
-    return newest;
-}
 
 // The quotes keep a comma or a semicolon from parting the path.
 static void add_path(Job *job, const char *flag, const char *path) {
     PUSH(job->arena, &job->arguments, arena_format(job->arena, "%s\"%s\"", flag, path));
 }
 
-static void add_assemblies(Job *job, const char *flag, const char *folder) {
-    StringList names = list_folder(job->arena, folder);
+static void list_assemblies(Arena *arena, const char *folder, StringList *paths) {
+    StringList names = list_folder(arena, folder);
     FOR_EACH (name, &names)
-        if (has_extension(name, ".dll")) add_path(job, flag, arena_format(job->arena, "%s/%s", folder, name));
+        if (has_extension(name, ".dll")) PUSH(arena, paths, arena_format(arena, "%s/%s", folder, name));
 }
 
-static void add_references(Job *job) {
-    FOR_EACH (given, &job->options->references) {
-        const char *path = absolute_path(job->arena, given);
-        stamp_add(&job->stamp, is_folder(path) ? ON_ASSEMBLIES : ON_FILE, path);
+static void add_assemblies(Job *job, const char *flag, const char *folder) {
+    StringList paths = {0};
+    list_assemblies(job->arena, folder, &paths);
+    FOR_EACH (path, &paths) add_path(job, flag, path);
+}
+
+StringList referenced_assemblies(const Options *options, Stamp *stamp) {
+    StringList paths = {0};
+    FOR_EACH (given, &options->references) {
+        const char *path = absolute_path(stamp->arena, given);
+        stamp_add(stamp, is_folder(path) ? ON_ASSEMBLIES : ON_FILE, path);
         if (is_folder(path))
-            add_assemblies(job, "-r:", path);
+            list_assemblies(stamp->arena, path, &paths);
         else
-            add_path(job, "-r:", path);
+            PUSH(stamp->arena, &paths, path);
     }
+    return paths;
 }
 
 static void add_file(Job *job, const char *flag, const char *name, const void *bytes, size_t size) {
@@ -85,17 +72,32 @@ static void add_file(Job *job, const char *flag, const char *name, const void *b
     add_path(job, flag, path);
 }
 
+static void print_attribute(Buffer *text, const char *name, const char *value) {
+    buffer_format(text, "[assembly: System.Reflection.Assembly%sAttribute(@\"", name);
+    for (; *value; value++) buffer_format(text, *value == '"' ? "\"\"" : "%c", *value);
+    buffer_print(text, "\")]\n");
+}
+
+static void add_generated_source(Job *job) {
+    Buffer text = {.arena = job->arena};
+    buffer_print(&text, implicit_usings);
+    buffer_print(&text, "[assembly: System.Runtime.Versioning.TargetFrameworkAttribute(\".NETCoreApp,Version=v10.0\", "
+                        "FrameworkDisplayName = \".NET 10.0\")]\n");
+    print_attribute(&text, "Company", job->options->name);
+    print_attribute(&text, "Configuration", configuration_of(job->options));
+    print_attribute(&text, "FileVersion", "1.0.0.0");
+    print_attribute(&text, "InformationalVersion",
+                    arena_format(job->arena, "1.0.0%s%s", *job->commit ? "+" : "", job->commit));
+    print_attribute(&text, "Product", job->options->name);
+    print_attribute(&text, "Title", job->options->name);
+    print_attribute(&text, "Version", "1.0.0.0");
+    add_file(job, "", "Generated.cs", text.bytes, text.size);
+}
+
 // The server keeps the compiler warm for the next edit, as it does for `dotnet build`.
-static void compose_command(Job *job, bool is_for_debugging) {
+static void compose_command(Job *job, const char *pack, bool is_for_debugging) {
     Arena *arena = job->arena;
-    const char *sdk = find_sdk(job);
-    const char *pack = sdk ? find_reference_pack(arena, sdk) : NULL;
-    if (!pack) {
-        report_error(job->diagnostics, "%s: it needs the .NET 10 SDK, which 'dotnet --list-sdks' does not show",
-                     job->options->input);
-        return;
-    }
-    const char *compiler = arena_format(arena, "%s/Roslyn/bincore/csc.dll", sdk);
+    const char *compiler = arena_format(arena, "%s/Roslyn/bincore/csc.dll", job->sdk);
     stamp_add(&job->stamp, ON_FILE, compiler);
     add_arguments(arena, &job->arguments, compiler, "-shared", "-nologo", "-noconfig", "-nostdlib", "-utf8output",
                   "-unsafe", "-nullable:enable", "-warn:10", "-nowarn:1701,1702", "-deterministic", "-debug:portable",
@@ -103,58 +105,122 @@ static void compose_command(Job *job, bool is_for_debugging) {
                   is_for_debugging ? "-optimize-" : "-optimize+", NULL);
     add_assemblies(job, "-r:", arena_format(arena, "%s/ref/net10.0", pack));
     add_assemblies(job, "-analyzer:", arena_format(arena, "%s/analyzers/dotnet/cs", pack));
-    add_references(job);
+    StringList references = referenced_assemblies(job->options, &job->stamp);
+    FOR_EACH (path, &references) add_path(job, "-r:", path);
     add_file(job, "-r:", METAL_ASSEMBLY_NAME ".dll", embedded_metal_assembly,
              (size_t)(embedded_metal_assembly_end - embedded_metal_assembly));
-    add_file(job, "", "ImplicitUsings.cs", implicit_usings, strlen(implicit_usings));
+    add_generated_source(job);
     add_path(job, "-out:", job->options->assembly);
     add_path(job, "", absolute_path(arena, job->options->input));
 }
 
-// A file with no Main is a library, which `pencil ir` can show and --emit can export.
+bool lacks_main(const Buffer *messages) { return strstr(buffer_text(messages), "CS5001"); }
+
 static void run_compiler(Job *job) {
     const char *input = job->options->input;
     Buffer messages = {.arena = job->arena};
-    bool is_compiled = run_dotnet(job->options, &job->arguments, &messages, job->diagnostics);
-    if (!is_compiled && strstr(buffer_text(&messages), "CS5001")) {
+    bool is_compiled = run_dotnet(job->options, ".", &job->arguments, &messages, job->diagnostics);
+    if (!is_compiled && lacks_main(&messages)) {
         messages = (Buffer){.arena = job->arena};
         PUSH(job->arena, &job->arguments, "-target:library");
-        is_compiled = run_dotnet(job->options, &job->arguments, &messages, job->diagnostics);
+        is_compiled = run_dotnet(job->options, ".", &job->arguments, &messages, job->diagnostics);
     }
     fputs(buffer_text(&messages), stderr);
     if (!is_compiled) report_error(job->diagnostics, "%s: the C# compiler failed", input);
 }
 
-bool has_directives(const char *path, Diagnostics *diagnostics) {
+// Dropping what is not ASCII at the start of a line, and each NUL, lets a byte order mark and UTF-16 through.
+StringList read_directives(const char *path, Diagnostics *diagnostics) {
     Buffer bytes = {.arena = diagnostics->arena};
     if (check_regular_file(path, LARGEST_FILE, diagnostics)) read_whole_file(path, &bytes, diagnostics);
-    bool starts_line = true;
-    bool follows_hash = false;
-    for (size_t i = 0; i < bytes.size; i++) {
-        uint8_t byte = bytes.bytes[i];
-        if (!byte || byte > '~') continue; // So a byte order mark and UTF-16 make no difference.
-        if (follows_hash && byte == ':') return true;
-        follows_hash = starts_line && byte == '#';
-        starts_line = byte == '\n' || (starts_line && byte <= ' ');
+    size_t size = 0;
+    for (size_t i = 0; i < bytes.size; i++)
+        if (bytes.bytes[i]) bytes.bytes[size++] = bytes.bytes[i];
+    if (size < bytes.size) bytes.bytes[size] = '\0';
+    StringList directives = {0};
+    for (char *line, *rest = (char *)bytes.bytes; (line = strsep(&rest, "\r\n"));) {
+        while (*line && ((uint8_t)*line <= ' ' || (uint8_t)*line > '~')) line++;
+        if (strncmp(line, "#:", 2) == 0) PUSH(diagnostics->arena, &directives, line + 2 + strspn(line + 2, " \t"));
     }
-    return false;
+    return directives;
 }
 
-void compile_source_file(Options *options, Diagnostics *diagnostics) {
+// Most .editorconfig files are only about white space. The compiler's own keys have one of these words.
+static bool has_settings(Arena *arena, const char *path) {
+    if (access(path, F_OK) != 0) return false;
+    Diagnostics unread = {.arena = arena};
+    Buffer text = {.arena = arena};
+    if (strcmp(basename(path), ".editorconfig") != 0 || !check_regular_file(path, LARGEST_FILE, &unread) ||
+        !read_whole_file(path, &text, &unread))
+        return true;
+    const char *words = buffer_text(&text);
+    return strlen(words) < text.size || strcasestr(words, "dotnet_") || strcasestr(words, "build_") ||
+           strcasestr(words, "generated_code");
+}
+
+static bool has_settings_around(Job *job, const char *source, const char *folder) {
+    Arena *arena = job->arena;
+    StringList paths = settings_around(arena, folder);
+    PUSH(arena, &paths, arena_format(arena, "%s/runtimeconfig.template.json", folder));
+    PUSH(arena, &paths, arena_format(arena, "%s.csproj.user", source));
+    PUSH(arena, &paths, user_extensions_folder(arena));
+    FOR_EACH (path, &paths) {
+        stamp_add(&job->stamp, ON_FILE, path);
+        if (has_settings(arena, path)) return true;
+    }
+    job->commit = stamp_add_commit(&job->stamp, folder);
+    return !job->commit;
+}
+
+static bool has_settings_in_environment(Job *job) {
+    VariableNames variables = {.list = {.arena = job->arena}};
+    add_variables_of_sdk(&variables, job->sdk);
+    stamp_add(&job->stamp, ON_VARIABLES, buffer_text(&variables.list));
+    return variables_named(job->arena, buffer_text(&variables.list)).count > 0;
+}
+
+// Returns false if MSBuild has to do it.
+static bool compile_anew(Job *job, const char *source, const char *folder, bool is_for_debugging) {
+    Arena *arena = job->arena;
+    if (has_settings_around(job, source, folder)) return false;
+    stamp_add(&job->stamp, ON_SDKS, "");
+    stamp_add(&job->stamp, ON_FILE, source);
+    const char *root = find_dotnet_root(arena);
+    job->sdk = root ? newest_version_in(arena, arena_format(arena, "%s/sdk", root)) : NULL;
+    const char *pack =
+        job->sdk ? newest_version_in(arena, arena_format(arena, "%s/packs/Microsoft.NETCore.App.Ref", root)) : NULL;
+    if (!pack) {
+        report_error(job->diagnostics, "%s: it needs the .NET 10 SDK, which 'dotnet --list-sdks' does not show",
+                     job->options->input);
+        return true;
+    }
+    if (has_settings_in_environment(job)) return false;
+    compose_command(job, pack, is_for_debugging);
+    if (!job->diagnostics->error) run_compiler(job);
+    stamp_add(&job->stamp, ON_RESULT, job->options->assembly);
+    stamp_write(&job->stamp, job->diagnostics);
+    return true;
+}
+
+bool compile_plain_source_file(Options *options, Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
-    if (!check_regular_file(options->input, LARGEST_FILE, diagnostics) || !open_cache(options, diagnostics)) return;
-    bool is_for_debugging = strcasecmp(configuration_of(options), "Debug") == 0;
-    const char *folder = arena_format(arena, "%s/%s", options->cache, is_for_debugging ? "Debug" : "Release");
-    options->assembly = arena_format(arena, "%s/%s.dll", folder, options->name);
-    PUSH(arena, &options->sources, options->input);
+    bool is_for_debugging = strcmp(configuration_of(options), "Debug") == 0;
+    if (!is_for_debugging && strcmp(configuration_of(options), "Release") != 0) return false;
+    if (!open_cache(options, diagnostics)) return true;
+    const char *source = absolute_path(arena, options->input);
+    const char *folder = parent_of(arena, source);
+    const char *home = arena_format(arena, "%s/%s", options->cache, configuration_of(options));
+    options->assembly = arena_format(arena, "%s/%s.dll", home, options->name);
     Buffer settings = {.arena = arena};
     FOR_EACH (path, &options->references) buffer_format(&settings, "%s\n", absolute_path(arena, path));
     Job job = {options, diagnostics, arena,
-               .stamp = stamp_new(arena, arena_format(arena, "%s/stamp", folder), buffer_text(&settings))};
-    if (stamp_holds(&job.stamp) || !make_folder(folder, diagnostics)) return;
-    compose_command(&job, is_for_debugging);
-    if (!diagnostics->error) run_compiler(&job);
-    stamp_add(&job.stamp, ON_FILE, absolute_path(arena, options->input));
-    stamp_add(&job.stamp, ON_RESULT, options->assembly);
-    stamp_write(&job.stamp, diagnostics);
+               .stamp = stamp_new(arena, arena_format(arena, "%s/stamp", home), buffer_text(&settings))};
+    if (stamp_check(&job.stamp) != STAMP_HOLDS && make_folder(home, diagnostics)) {
+        stamp_start(&job.stamp);
+        if (!compile_anew(&job, source, folder, is_for_debugging)) return false;
+    }
+    PUSH(arena, &options->sources, options->input);
+    PUSH(arena, &options->switches, (Switch){"EntryPointFilePath", source});
+    PUSH(arena, &options->switches, (Switch){"EntryPointFileDirectoryPath", folder});
+    return true;
 }

@@ -1,105 +1,283 @@
-// The file is a list of strings that end with a NUL: the settings, then a dependence's digit with a name, and its
-// state.
+// The file is a list of strings that end with a NUL: the settings, then for each entry a dependence's digit with a
+// name, and its state.
 #include "driver/input/stamp.h"
 
-#include <stdlib.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/map.h"
 #include "driver/files.h"
+#include "driver/input/variables.h"
+#include "frontend/framework.h"
+
+enum { MOST_ENTRIES = 200000 };
+
+static const char unknown_state[] = "?";
+
+// A file system that keeps only whole seconds may round a time down by two.
+static bool is_since(struct timespec time, struct timespec start) {
+    return nanoseconds(time) + (time.tv_nsec ? 0 : 2LL * SECOND) > nanoseconds(start);
+}
+
+// No program can set the time of a change of status, and any write or renaming moves it.
+static bool has_changed_since(const char *path, struct timespec start) {
+    struct stat file;
+    return (lstat(path, &file) == 0 && is_since(file.st_ctim, start)) ||
+           (stat(path, &file) == 0 && is_since(file.st_ctim, start));
+}
 
 static void describe_file(Buffer *state, const char *path) {
     struct stat file;
-    if (stat(path, &file) == 0)
-        buffer_format(state, "%lu %ld %ld.%ld %ld.%ld;", file.st_ino, file.st_size, file.st_mtim.tv_sec,
-                      file.st_mtim.tv_nsec, file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
+    if (stat(path, &file) != 0) return;
+    if (S_ISDIR(file.st_mode))
+        buffer_print(state, "folder");
+    else
+        buffer_format(state, "%lx %lx %lx %lx;", file.st_ino, file.st_size, nanoseconds(file.st_mtim),
+                      nanoseconds(file.st_ctim));
 }
 
-static void describe_assemblies(Buffer *state, const char *folder) {
-    StringList names = list_folder(state->arena, folder);
+static StringList assemblies_in(Arena *arena, const char *folder) {
+    StringList paths = {0};
+    StringList names = list_folder(arena, folder);
     FOR_EACH (name, &names)
         if (has_extension(name, ".dll") || has_extension(name, ".exe") || has_extension(name, ".pdb") ||
             strstr(name, ".deps.json") || strstr(name, ".runtimeconfig.json"))
-            describe_file(state, arena_format(state->arena, "%s/%s", folder, name));
+            PUSH(arena, &paths, arena_format(arena, "%s/%s", folder, name));
+    return paths;
 }
 
-// Left out are the folders of a build's output, and executables such as pencil's own. A link that leads back to a
-// folder above it is followed once.
-static void describe_tree(Buffer *state, const char *folder, Map *seen) {
-    StringList names = list_folder(state->arena, folder);
-    FOR_EACH (name, &names) {
-        const char *path = arena_format(state->arena, "%s/%s", folder, name);
-        struct stat file;
-        if (stat(path, &file) != 0) continue;
-        if (!S_ISDIR(file.st_mode)) {
-            if (!(file.st_mode & S_IXUSR) || strchr(name, '.')) buffer_format(state, "%s;", path);
-        } else if (strcmp(name, "bin") != 0 && strcmp(name, "obj") != 0 && !map_get(seen, file.st_ino)) {
-            map_put(state->arena, seen, file.st_ino, seen);
-            describe_tree(state, path, seen);
-        }
+static void describe_sdks(Buffer *state, const char *root) {
+    static const char *const folders[] = {
+        "sdk", "sdk-manifests", "packs", "packs/Microsoft.NETCore.App.Ref", "shared", "shared/Microsoft.NETCore.App"};
+    buffer_print(state, root);
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        StringList names = list_folder(state->arena, arena_format(state->arena, "%s/%s", root, folders[i]));
+        FOR_EACH (name, &names) buffer_format(state, ";%s", name);
     }
 }
 
+// Null if .NET cannot be found. The work could not be done again then, so its result is the best that there is.
 static const char *state_of(Arena *arena, Dependence dependence, const char *name) {
     Buffer state = {.arena = arena};
     switch (dependence) {
-    case ON_ASSEMBLIES: describe_assemblies(&state, name); break;
-    case ON_TREE: describe_tree(&state, name, &(Map){0}); break;
-    case ON_VARIABLE: buffer_print(&state, getenv(name) ? getenv(name) : ""); break;
-    default: describe_file(&state, name); break;
+    case ON_NOTHING: break;
+    case ON_ASSEMBLIES: {
+        StringList paths = assemblies_in(arena, name);
+        FOR_EACH (path, &paths) describe_file(&state, path);
+        break;
     }
-    return arena_format(arena, "%lx", hash_bytes(buffer_text(&state), state.size));
+    case ON_VARIABLES: { // Only a hash is kept, since values may be secret.
+        StringList variables = variables_named(arena, name);
+        FOR_EACH (variable, &variables) buffer_append(&state, variable, strlen(variable) + 1);
+        return arena_format(arena, "%lx", hash_bytes(buffer_text(&state), state.size));
+    }
+    case ON_SDKS: {
+        const char *root = find_dotnet_root(arena);
+        if (!root) return NULL;
+        describe_sdks(&state, root);
+        break;
+    }
+    case ON_FRAMEWORK: return find_framework(arena);
+    case ON_RESULT: {
+        describe_file(&state, name);
+        StringList names = is_folder(name) ? list_whole_folder(arena, name) : (StringList){0};
+        FOR_EACH (inner, &names) buffer_format(&state, "/%s", inner);
+        break;
+    }
+    default: describe_file(&state, name);
+    }
+    return buffer_text(&state);
 }
 
 Stamp stamp_new(Arena *arena, const char *path, const char *settings) {
-    Stamp stamp = {.arena = arena, .path = path, .settings = settings};
-    clock_gettime(CLOCK_REALTIME, &stamp.start);
-    stamp_add(&stamp, ON_FILE, "/proc/self/exe");
-    return stamp;
+    return (Stamp){.arena = arena, .path = path, .settings = settings};
 }
 
-static bool matches(const Stamp *stamp, const Buffer *contents) {
+static bool names_one_path(Dependence dependence) { return dependence <= ON_NEIGHBOUR; }
+
+static void put_entry(Stamp *stamp, StampEntry entry) {
+    StampEntry *copy = arena_copy(stamp->arena, &entry, sizeof entry);
+    PUSH(stamp->arena, &stamp->entries, copy);
+    if (names_one_path(entry.dependence)) string_map_put(stamp->arena, &stamp->by_path, entry.name, copy);
+}
+
+// Returns false if the file is for other settings, or is damaged.
+static bool read_entries(Stamp *stamp, const Buffer *contents) {
     const char *next = buffer_text(contents);
     const char *end = next + contents->size;
     if (strcmp(next, stamp->settings) != 0) return false;
     while ((next += strlen(next) + 1) < end) {
-        const char *entry = next;
+        const char *name = next;
         next += strlen(next) + 1;
-        if (next >= end || !*entry || strcmp(next, state_of(stamp->arena, *entry - '0', entry + 1)) != 0) return false;
+        if (next >= end || *name < '0' || *name > '0' + ON_FRAMEWORK) return false;
+        put_entry(stamp, (StampEntry){*name - '0', name + 1, next});
     }
-    return true;
+    return stamp->entries.count > 0;
 }
 
-bool stamp_holds(const Stamp *stamp) {
-    Buffer contents = {.arena = stamp->arena};
-    if (read_whole_file(stamp->path, &contents, &(Diagnostics){.arena = stamp->arena}) && matches(stamp, &contents))
-        return true;
-    unlink(stamp->path);
+static bool read_stamp(Stamp *stamp, Buffer *contents) {
+    *contents = (Buffer){.arena = stamp->arena};
+    return read_whole_file(stamp->path, contents, &(Diagnostics){.arena = stamp->arena});
+}
+
+static const char *path_in(Arena *arena, const char *folder, const char *name) {
+    return arena_format(arena, "%s/%s", strcmp(folder, "/") ? folder : "", name);
+}
+
+static bool has_stranger(const Stamp *stamp, const char *folder) {
+    StringList names = list_whole_folder(stamp->arena, folder);
+    FOR_EACH (name, &names)
+        if (!string_map_get(&stamp->by_path, path_in(stamp->arena, folder, name))) return true;
     return false;
 }
 
-void stamp_add(Stamp *stamp, Dependence dependence, const char *name) {
-    PUSH(stamp->arena, &stamp->names[dependence], name);
+static bool is_unchanged(const Stamp *stamp, const StampEntry *entry) {
+    const char *state = state_of(stamp->arena, entry->dependence, entry->name);
+    if (state && strcmp(state, entry->state) != 0) return false;
+    return entry->dependence != ON_FOLDER || !has_stranger(stamp, entry->name);
 }
 
-static bool has_changed_since(const char *path, struct timespec start) {
+static int64_t time_of_results(const Stamp *stamp) {
     struct stat file;
-    if (stat(path, &file) != 0) return false;
-    return file.st_ctim.tv_sec != start.tv_sec ? file.st_ctim.tv_sec > start.tv_sec
-                                               : file.st_ctim.tv_nsec > start.tv_nsec;
+    int64_t newest = stat(stamp->path, &file) == 0 ? nanoseconds(file.st_mtim) : 0;
+    FOR_EACH (entry, &stamp->entries)
+        if (entry->dependence == ON_RESULT && stat(entry->name, &file) == 0 && S_ISREG(file.st_mode) &&
+            nanoseconds(file.st_mtim) > newest)
+            newest = nanoseconds(file.st_mtim);
+    return newest;
 }
+
+// Tools differ in whether they take the time of a link or of its target, so both must be new.
+static bool looks_newer(const char *path, int64_t time) {
+    struct stat file;
+    return stat(path, &file) == 0 && nanoseconds(file.st_mtim) > time && lstat(path, &file) == 0 &&
+           nanoseconds(file.st_mtim) > time;
+}
+
+// The entry has changed. Editors and programs make and remove neighbours all the time.
+static bool would_go_unnoticed(const StampEntry *entry, int64_t time_of_results) {
+    switch (entry->dependence) {
+    case ON_RESULT:
+    case ON_FOLDER: return false;
+    case ON_FILE: return !looks_newer(entry->name, time_of_results);
+    case ON_NEIGHBOUR:
+        return strcmp(entry->state, unknown_state) != 0 && access(entry->name, F_OK) == 0 &&
+               !looks_newer(entry->name, time_of_results);
+    default: return true;
+    }
+}
+
+Verdict stamp_check(Stamp *stamp) {
+    Stamp written = *stamp;
+    Buffer contents;
+    if (!read_stamp(&written, &contents)) return STAMP_IS_OLD;
+    if (!read_entries(&written, &contents)) return STAMP_IS_WRONG;
+    int64_t time = 0;
+    Verdict verdict = STAMP_HOLDS;
+    FOR_EACH (entry, &written.entries) {
+        if (is_unchanged(&written, entry)) continue;
+        if (verdict == STAMP_HOLDS) time = time_of_results(&written);
+        if (would_go_unnoticed(entry, time)) return STAMP_IS_WRONG;
+        verdict = STAMP_IS_OLD;
+    }
+    if (verdict == STAMP_HOLDS) *stamp = written;
+    return verdict;
+}
+
+void stamp_spoil(const Stamp *stamp, Diagnostics *diagnostics) {
+    write_report(stamp->path, &(Buffer){.bytes = (uint8_t *)""}, diagnostics);
+}
+
+// Files get their times from a clock that moves in ticks of some milliseconds. Once it has passed the start, any
+// write gets a later time than that, and than each write before the start.
+void stamp_start(Stamp *stamp) {
+    clock_gettime(CLOCK_REALTIME, &stamp->start);
+    struct timespec tick;
+    while (clock_gettime(CLOCK_REALTIME_COARSE, &tick) == 0 && nanoseconds(tick) <= nanoseconds(stamp->start) &&
+           nanoseconds(stamp->start) - nanoseconds(tick) < SECOND)
+        usleep(250);
+    stamp_add(stamp, ON_RESULT, "/proc/self/exe");
+}
+
+// The first build of a project makes its `bin` and `obj`, which changes the folder that holds them.
+static bool has_new_output_folder(const Stamp *stamp, const char *folder) {
+    StringList names = list_whole_folder(stamp->arena, folder);
+    FOR_EACH (name, &names) {
+        const char *path = path_in(stamp->arena, folder, name);
+        const StampEntry *entry = string_map_get(&stamp->by_path, path);
+        struct statx file;
+        if (entry && entry->dependence <= ON_NOTHING && statx(AT_FDCWD, path, 0, STATX_BTIME, &file) == 0 &&
+            is_since((struct timespec){file.stx_btime.tv_sec, file.stx_btime.tv_nsec}, stamp->start))
+            return true;
+    }
+    return false;
+}
+
+// The steps of a work that is only partly known may write any of its files.
+static bool is_in_doubt(const Stamp *stamp, Dependence dependence, const char *name) {
+    if (dependence == ON_ASSEMBLIES) {
+        StringList paths = assemblies_in(stamp->arena, name);
+        FOR_EACH (path, &paths)
+            if (has_changed_since(path, stamp->start)) return true;
+    }
+    if (dependence == ON_FOLDER) return has_changed_since(name, stamp->start) && !has_new_output_folder(stamp, name);
+    return (dependence == ON_FILE || dependence == ON_NEIGHBOUR) && !stamp->is_partial && !is_folder(name) &&
+           has_changed_since(name, stamp->start);
+}
+
+void stamp_add(Stamp *stamp, Dependence dependence, const char *name) {
+    StampEntry *known = names_one_path(dependence) ? string_map_get(&stamp->by_path, name) : NULL;
+    if (!stamp->path || (known && known->dependence <= dependence)) return;
+    const char *state = state_of(stamp->arena, dependence, name);
+    if (!state || is_in_doubt(stamp, dependence, name)) state = unknown_state;
+    StampEntry entry = {dependence, arena_format(stamp->arena, "%s", name), state};
+    if (known)
+        *known = entry;
+    else
+        put_entry(stamp, entry);
+}
+
+// A link may lead back to a folder above it, so each folder is entered once.
+static void add_tree(Stamp *stamp, const char *path, BytesMap *entered) {
+    const StampEntry *known = string_map_get(&stamp->by_path, path);
+    if (known && (known->dependence <= ON_NOTHING || known->dependence == ON_FOLDER)) return;
+    if (stamp->entries.count > MOST_ENTRIES) {
+        stamp->is_partial = true;
+        return;
+    }
+    struct stat file;
+    bool is_tree = stat(path, &file) == 0 && S_ISDIR(file.st_mode) && strcmp(basename(path), ".git") != 0;
+    uint64_t identity[] = {is_tree ? file.st_dev : 0, is_tree ? file.st_ino : 0};
+    if (!is_tree || bytes_map_get(entered, identity, sizeof identity)) {
+        stamp_add(stamp, ON_NEIGHBOUR, path);
+        return;
+    }
+    bytes_map_put(stamp->arena, entered, identity, sizeof identity, entered);
+    StringList names = list_whole_folder(stamp->arena, path);
+    FOR_EACH (name, &names) add_tree(stamp, path_in(stamp->arena, path, name), entered);
+    stamp_add(stamp, ON_FOLDER, path);
+}
+
+void stamp_add_tree(Stamp *stamp, const char *folder) { add_tree(stamp, folder, &(BytesMap){0}); }
 
 void stamp_write(const Stamp *stamp, Diagnostics *diagnostics) {
     Buffer contents = {.arena = stamp->arena};
     buffer_format(&contents, "%s%c", stamp->settings, '\0');
-    for (Dependence dependence = 0; dependence < DEPENDENCE_COUNT; dependence++) {
-        FOR_EACH (name, &stamp->names[dependence]) {
-            buffer_format(&contents, "%d%s%c%s%c", dependence, name, '\0', state_of(stamp->arena, dependence, name),
-                          '\0');
-            if (dependence == ON_FILE && has_changed_since(name, stamp->start)) return;
-        }
-    }
+    FOR_EACH (entry, &stamp->entries)
+        buffer_format(&contents, "%d%s%c%s%c", entry->dependence, entry->name, '\0', entry->state, '\0');
+    if (stamp->is_partial) buffer_format(&contents, "%d%c%s%c", ON_RESULT, '\0', unknown_state, '\0');
     write_report(stamp->path, &contents, diagnostics);
+}
+
+void stamp_overlook(const char *stamp_path, const char *path, Diagnostics *diagnostics) {
+    Stamp stamp = stamp_new(diagnostics->arena, stamp_path, NULL);
+    Buffer contents;
+    if (!read_stamp(&stamp, &contents)) return;
+    stamp.settings = buffer_text(&contents);
+    if (!read_entries(&stamp, &contents)) return;
+    const StampEntry *known = string_map_get(&stamp.by_path, path);
+    if (known && known->dependence != ON_NEIGHBOUR) return;
+    stamp_add(&stamp, ON_NOTHING, path);
+    stamp_write(&stamp, diagnostics);
 }

@@ -20,6 +20,8 @@ typedef struct Package {
     Arena *arena;
     const char *path;
     ZipEntryList entries;
+    struct timespec start; // Of reading the file.
+    Stamp stamp;
 } Package;
 
 static bool stays_inside(Arena *arena, const char *name) {
@@ -117,6 +119,7 @@ static void unpack_folder(Package *package, const char *prefix, const char *fold
         Buffer contents = zip_unpack(package->path, &entry, &scratch, package->diagnostics);
         if (make_folder(folder_of(&scratch, path), package->diagnostics))
             write_report(path, &contents, package->diagnostics);
+        stamp_add(&package->stamp, ON_RESULT, path);
         arena_free(&scratch);
     }
 }
@@ -132,19 +135,23 @@ static void unpack(Package *package, Cursor archive) {
     if (!settings || !open_cache(options, package->diagnostics)) return;
     const char *folder = arena_format(arena, "%s/tool", options->cache);
     read_command(package, settings, folder);
-    Stamp stamp = stamp_new(arena, arena_format(arena, "%s.stamp", folder), "");
-    if (package->diagnostics->error || stamp_holds(&stamp)) return;
+    if (package->diagnostics->error) return;
+    Stamp *stamp = &package->stamp;
+    *stamp = stamp_new(arena, arena_format(arena, "%s.stamp", folder), "");
+    if (stamp_check(stamp) == STAMP_HOLDS) return;
+    stamp_start(stamp);
+    stamp->start = package->start;
     unpack_folder(package, folder_of(arena, settings->name), folder);
     if (access(options->assembly, F_OK) != 0)
         report_error(package->diagnostics, "%s: it lacks the assembly %s", package->path,
                      printable(arena, basename(options->assembly)));
-    stamp_add(&stamp, ON_FILE, absolute_path(arena, package->path));
-    stamp_add(&stamp, ON_ASSEMBLIES, folder);
-    stamp_write(&stamp, package->diagnostics);
+    stamp_add(stamp, ON_FILE, absolute_path(arena, package->path));
+    stamp_write(stamp, package->diagnostics);
 }
 
 void unpack_tool(Options *options, Diagnostics *diagnostics) {
-    Package package = {options, diagnostics, diagnostics->arena, options->input, {0}};
+    Package package = {options, diagnostics, diagnostics->arena, .path = options->input};
+    clock_gettime(CLOCK_REALTIME, &package.start);
     Cursor archive = {0};
     const char *fault = map_file(package.path, &archive);
     if (fault)
