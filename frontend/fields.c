@@ -68,7 +68,8 @@ static void allocate_static(Frontend *frontend, Field *field) {
     Program *program = frontend->program;
     bool is_struct = field->type->storage == STORAGE_STRUCT;
     uint32_t size = is_struct ? field->type->size : storage_size(field->type->storage);
-    uint32_t alignment = is_struct ? field->type->alignment : size;
+    // A small struct is aligned to its size, so that one access to it is atomic.
+    uint32_t alignment = is_struct && size != 2 && size != 4 && size != 8 ? field->type->alignment : size;
     if (field->is_thread_static) {
         uint32_t offset = (uint32_t)align_up(program->thread_statics_size, alignment);
         field->offset = THREAD_STATICS_OFFSET + offset;

@@ -2,6 +2,7 @@
 #include "frontend/arithmetic.h"
 #include "frontend/arrays.h"
 #include "frontend/definitions.h"
+#include "frontend/disguises.h"
 #include "frontend/intrinsics.h"
 #include "frontend/raw-memory.h"
 #include "frontend/types.h"
@@ -11,10 +12,19 @@ static void push_address(Builder *builder, const Method *method, Location *addre
     push(builder, (Value){.storage = method->result->storage, .parts = {address}});
 }
 
+// What a parameter or a result gives access to. Null for a pointer, which may lead to anything.
+static Type *viewed_type(Type *type) {
+    return type->kind == TYPE_BYREF ? type->element : type->kind == TYPE_POINTER ? NULL : type;
+}
+
 // The location keeps the type that it really has. The claim serves only to pick the code for an array's elements.
 static bool reinterpret(Builder *builder, Method *method, int detail) {
     (void)detail;
     Type *result = method->result;
+    Type *from = result->storage == STORAGE_REF ? peek(builder, 0)->type : viewed_type(method->parameters.items[0]);
+    if (viewed_type(result)) note_reinterpretation(builder, from, viewed_type(result));
+    // What is written through the new view is read through the old.
+    if (from && result->kind == TYPE_BYREF) note_reinterpretation(builder, result->element, from);
     push(builder, (Value){.storage = result->storage,
                           .type = result->kind == TYPE_VECTOR ? result : NULL,
                           .parts = {pop_scalar(builder, result->storage)}});
@@ -55,6 +65,7 @@ static bool null_address(Builder *builder, Method *method, int detail) {
 }
 
 static bool read_value(Builder *builder, Method *method, int is_volatile) {
+    note_reinterpretation(builder, viewed_type(method->parameters.items[0]), method->result);
     import_load_indirect(builder, method->result, is_volatile);
     return true;
 }
@@ -81,6 +92,7 @@ static bool bit_cast(Builder *builder, Method *method, int detail) {
     (void)detail;
     Type *from = method->parameters.items[0];
     Type *to = method->result;
+    note_reinterpretation(builder, from, to);
     if (from->kind != TYPE_VALUE || to->kind != TYPE_VALUE || size_of_type(from) != size_of_type(to)) return false;
     if (from == to) return true;
     if (from->storage == STORAGE_STRUCT || to->storage == STORAGE_STRUCT) return reinterpret_vector(builder, method);

@@ -2,6 +2,7 @@
 
 #include "frontend/calls.h"
 #include "frontend/definitions.h"
+#include "frontend/disguises.h"
 #include "frontend/methods.h"
 
 Location object_field(Location *object, Field *field) {
@@ -125,6 +126,7 @@ void import_field(Builder *builder, Field *field, Access access, bool has_object
         return;
     }
     if (!has_object) reject(builder, "an instance field is used as a static");
+    if (access != ACCESS_STORE) note_overlaid_read(builder, field);
     Value stored = access == ACCESS_STORE ? pop_as(builder, field->type) : (Value){0};
     Value holder = pop(builder);
     if (holder.storage == STORAGE_STRUCT && holder.type != field->owner) {

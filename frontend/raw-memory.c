@@ -2,10 +2,12 @@
 
 #include "frontend/arithmetic.h"
 #include "frontend/calls.h"
+#include "frontend/disguises.h"
 
 enum { LARGEST_FIXED_ALLOCATION = 1024, LARGEST_INLINE_CLEAR = 64 };
 
 void import_load_indirect(Builder *builder, Type *type, bool is_volatile) {
+    if (peek(builder, 0)->storage == STORAGE_I8) note_pointer_read(builder, type);
     Location place = place_at(builder, pop_scalar(builder, STORAGE_BYREF));
     place.is_volatile = is_volatile;
     Value value = load(builder, place, type);

@@ -1,5 +1,8 @@
 #include "frontend/values.h"
 
+#include "frontend/disguises.h"
+#include "frontend/threads.h"
+
 bool is_spread(Type *type) {
     if (type->storage != STORAGE_STRUCT) return true;
     type_lay_out(type);
@@ -132,7 +135,11 @@ Value coerce(Builder *builder, Value value, Type *type) {
         reject(builder, "a value on the stack has the wrong type");
         return zero_value(builder, type);
     }
-    if (type->storage == STORAGE_REF && value.storage == STORAGE_REF) return value;
+    if (type->storage == STORAGE_REF && value.storage == STORAGE_REF) {
+        if (value.type && type_is_array(value.type) && type_is_array(type))
+            note_reinterpretation(builder, value.type, type);
+        return value;
+    }
     Value result = empty_value(type);
     result.parts[0] = coerce_scalar(builder, value, type->storage);
     return result;
@@ -179,7 +186,42 @@ static Location *access(Builder *builder, Location place, uint32_t offset, Stora
     return new_location(builder->function, place);
 }
 
+static bool has_padding(const Type *type) {
+    uint32_t size = 0;
+    FOR_EACH (part, &type->parts) size += storage_size(part.storage);
+    return type->storage == STORAGE_STRUCT && size != type->size;
+}
+
+// Whether a thread, an interrupt, a device or another process may use the memory while this thread does.
+static bool may_be_shared(Builder *builder, const Location *place) {
+    const Location *base = place->base;
+    if (place->kind == LOCATION_SLOT || (base && base->kind == LOCATION_SLOT_ADDRESS)) return false;
+    if (place->kind == LOCATION_STATIC && place->field && place->field->is_read_only) return false;
+    return place->is_volatile || (base && base->storage == STORAGE_I8 && !builder->is_library) ||
+           builder->frontend->program->platform != PLATFORM_LINUX || builds_for_threads(builder);
+}
+
+// An aligned struct of up to a word is read and written in one access (ECMA-335 I.12.6.6). This gives the integer to
+// copy it as, or VOID if it would not be taken apart anyway, or nobody could tell.
+static Storage whole_storage(Builder *builder, const Location *place, Type *type) {
+    if (type->storage != STORAGE_STRUCT) return STORAGE_VOID;
+    uint32_t size = size_of_type(type);
+    Storage storage = size == 8 ? STORAGE_I8 : size == 4 ? STORAGE_I4 : size == 2 ? STORAGE_U2 : STORAGE_VOID;
+    return storage && type->parts.count > 1 && may_be_shared(builder, place) ? storage : STORAGE_VOID;
+}
+
+static void copy_as(Builder *builder, Storage storage, Location to, Location from) {
+    Location *bits = emit_copy(builder, access(builder, from, 0, storage, NULL), NULL);
+    EMIT(builder, OP_MOVE, access(builder, to, 0, storage, NULL), bits);
+}
+
 Value load(Builder *builder, Location place, Type *type) {
+    Storage whole = whole_storage(builder, &place, type);
+    if (whole) {
+        Location copy = slot_place(new_slot_for(builder, type));
+        copy_as(builder, whole, copy, place);
+        place = copy;
+    }
     Value value = empty_value(type);
     if (!is_spread(type)) {
         value.memory = access(builder, place, 0, STORAGE_STRUCT, type);
@@ -197,6 +239,14 @@ Value load(Builder *builder, Location place, Type *type) {
 }
 
 void store(Builder *builder, Location place, Type *type, Value value) {
+    Storage whole = whole_storage(builder, &place, type);
+    if (whole) {
+        Location copy = slot_place(new_slot_for(builder, type));
+        if (has_padding(type)) emit(builder, OP_CLEAR, access(builder, copy, 0, STORAGE_STRUCT, type), 0, NULL);
+        store(builder, copy, type, value);
+        copy_as(builder, whole, place, copy);
+        return;
+    }
     if (!is_spread(type)) {
         Location *source = new_location(builder->function, *value.memory);
         EMIT(builder, OP_MOVE, access(builder, place, 0, STORAGE_STRUCT, type), source);
@@ -206,12 +256,6 @@ void store(Builder *builder, Location place, Type *type, Value value) {
         Part part = part_of(type, i);
         EMIT(builder, OP_MOVE, access(builder, place, part.offset, part.storage, part.type), value.parts[i]);
     }
-}
-
-static bool has_padding(const Type *type) {
-    uint32_t size = 0;
-    FOR_EACH (part, &type->parts) size += storage_size(part.storage);
-    return type->storage == STORAGE_STRUCT && size != type->size;
 }
 
 void clear(Builder *builder, Location place, Type *type) {

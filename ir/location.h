@@ -29,11 +29,11 @@ typedef enum LocationKind {
     LOCATION_PARAMETER, // Never assigned.
     LOCATION_LOCAL,
     // Memory, at its start + index * scale + offset. It never throws: checks come before it.
-    LOCATION_SLOT,    // Starts at `slot`.
-    LOCATION_STATIC,  // Starts at `data`.
-    LOCATION_FIELD,   // Starts at the object `base`, and lies within its `field`. It aliases no other field or element.
-    LOCATION_ELEMENT, // Starts at the array or string `base`, and lies within one element, of `scale` bytes.
-    LOCATION_LENGTH,  // Of the array or string `base`, at the offset LENGTH_OFFSET. It never changes.
+    LOCATION_SLOT,   // Starts at `slot`.
+    LOCATION_STATIC, // Starts at `data`.
+    LOCATION_FIELD,  // Starts at the object `base`, and lies within its `field`. opt/alias.h says what else it aliases.
+    LOCATION_ELEMENT,  // Starts at the array or string `base`, and lies within one element, of `scale` bytes.
+    LOCATION_LENGTH,   // Of the array or string `base`, at the offset LENGTH_OFFSET. It never changes.
     LOCATION_INDIRECT, // Starts at `base`. It may alias any memory whose address can be had.
     // Addresses, as BYREFs, of what the memory kinds above would name. They are only ever the source of a move.
     LOCATION_FIELD_ADDRESS,

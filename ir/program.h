@@ -47,6 +47,16 @@ typedef struct EntryPoint {
     Method *method;
 } EntryPoint;
 
+// What a program may view an object of another type as: an array whose elements hold references, an array whose
+// elements have the size that disguise_bit was given, or any class.
+typedef enum Disguise {
+    DISGUISED_REFERENCES = 1,
+    DISGUISED_CLASSES = 1 << 17,
+    DISGUISED_EVERYTHING = (1 << 18) - 1
+} Disguise;
+
+static inline uint32_t disguise_bit(uint32_t element_size) { return 1U << (element_size < 16 ? element_size : 16); }
+
 struct Program {
     Arena arena;
     Loader loader;
@@ -73,6 +83,7 @@ struct Program {
     // It may run managed code on several threads, so a collection can come between any two instructions, and a store
     // of a reference publishes the stores before it. docs/runtime.md says what code must then keep to.
     bool has_threads;
+    uint32_t disguises; // The Disguises. For classes, see also Type.is_disguise.
 };
 
 void program_free(Program *program);

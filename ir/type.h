@@ -115,7 +115,8 @@ struct Type {
     VECTOR(Part) parts;          // By rising offset. At most MOST_PARTS.
 
     // Filled by reachability.
-    bool is_kept; // It needs a descriptor even if no code mentions it.
+    bool is_disguise; // The program may view an object of another type as one of this.
+    bool is_kept;     // It needs a descriptor even if no code mentions it.
     Initialization initialization;
     Method *static_constructor;
     Data *initializer;                   // The ClassInitializer, for INITIALIZATION_AT_RUN_TIME.

@@ -109,6 +109,20 @@ static bool is_within_object(const Aliases *aliases, const Location *memory) {
     return memory->base && (memory->kind != LOCATION_INDIRECT || is_new_object(aliases, memory->base));
 }
 
+// Whether the object in which `view` lies may really be the one that holds `other`. Both are fields or elements.
+static bool may_be_disguised(const Program *program, const Location *view, const Location *other) {
+    if (view->kind == LOCATION_FIELD) {
+        if (!view->field->owner->is_disguise && !(program->disguises & DISGUISED_CLASSES)) return false;
+        if (other->kind == LOCATION_FIELD) return view->index || other->index || offsets_overlap(view, other);
+        return view->index || view->offset + (int64_t)location_size(view) > STRING_DATA_OFFSET;
+    }
+    if (view->storage == STORAGE_REF)
+        return (program->disguises & DISGUISED_REFERENCES) &&
+               (other->storage == STORAGE_REF || other->storage == STORAGE_STRUCT);
+    // Without a scale, it stands for any element of its array.
+    return view->scale ? program->disguises & disguise_bit(view->scale) : program->disguises;
+}
+
 bool may_alias(const Aliases *aliases, const Location *a, const Location *b) {
     if (never_changes(a) || never_changes(b)) return false;
     if (has_same_start(a, b) && has_same_index(a, b)) return offsets_overlap(a, b);
@@ -123,6 +137,8 @@ bool may_alias(const Aliases *aliases, const Location *a, const Location *b) {
     LocationKind kind = alias_kind(a);
     LocationKind other_kind = alias_kind(b);
     if (kind == LOCATION_INDIRECT || other_kind == LOCATION_INDIRECT) return true;
+    const Program *program = aliases->values->function->program;
+    if (a->base && b->base && (may_be_disguised(program, a, b) || may_be_disguised(program, b, a))) return true;
     if (kind != other_kind) return false;
     if (kind == LOCATION_ELEMENT) return elements_may_alias(a, b);
     // Unsafe.As may view one instance of a generic class as another.

@@ -3,6 +3,8 @@
 // - A new object is neither another new object nor one that came in as a parameter.
 // - Indexes that differ by a constant name different elements, whichever arrays they are in.
 // - Elements of different sizes are in different arrays, and an element that is a reference is read only as one.
+// - A field is no other field, and no element.
+// The last two rules do not hold of an access through a type that the program uses as a disguise.
 #pragma once
 
 #include "opt/values.h"

@@ -197,7 +197,8 @@ static bool simplify_unary(Values *values, Instruction *instruction) {
 
 bool simplify_arithmetic(Values *values, Instruction *instruction) {
     if (fold_constants(values, instruction)) return true;
-    if (instruction->source_count == 1) return simplify_unary(values, instruction);
+    if (instruction->source_count == 1)
+        return simplify_unary(values, instruction) || simplify_unpacking(values, instruction);
     if (storage_is_float(instruction->sources[0]->storage)) return simplify_float(values, instruction);
     return instruction->source_count == 2 && simplify_binary(values, instruction);
 }

@@ -17,6 +17,7 @@ Block *decide_successor(const Values *values, const Instruction *end);
 
 // The families of rules. Each applies at most one.
 bool simplify_arithmetic(Values *values, Instruction *instruction);
+bool simplify_unpacking(Values *values, Instruction *instruction);
 bool simplify_condition(Values *values, Instruction *instruction);
 bool simplify_access(Values *values, Instruction *instruction);
 bool simplify_block_copy(Values *values, Instruction *call);

@@ -38,6 +38,7 @@ static const char *choices_of(char letter) {
         ['m'] =
             "%o.first|%o.first|%o.second|%o.small|%o.pair:i4|%o.pair+4:i2|@total|%s.x|%s.y|%s.y:u2|$i|[ptr]:i4|[ptr]:"
             "i4|[ptr+1]:u1|[r]:i4",
+        ['l'] = "$l:i4|$l+4:i4|$l+2:i2|$l+4:u2|$l+5:i1|$l+7:u1",
         ['a'] = "&%o.first|&%o.second|&@total|&$i|&$s|r",
         ['p'] = "%s|%s|%o.pair",
     };
@@ -47,6 +48,9 @@ static const char *choices_of(char letter) {
 static const char *const statements[] = {
     "%v = %x",
     "%v = %k",
+    "%l = %x\n%w = $l",
+    "$l = %y\n%v = %l",
+    "%l = %x\n%T: i8 = $l\n$l = %1\n%v = %l",
     "%v = %b %x, %x",
     "%v = %b %v, %k",
     "%v = %h %x, %x",
@@ -159,11 +163,11 @@ static void write_function(Writer *writer, const char *name) {
     buffer_format(text, "function %s(o: Cell, p: Cell, a: int[], r: byref, n: i4) -> i4: before_ssa%s\n", name,
                   below(writer, 2) ? ", aggressive_inlining" : "");
     write_pattern(
-        writer, "slot $s: Pair\nslot $t: Pair\nslot $i: int\n"
+        writer, "slot $s: Pair\nslot $t: Pair\nslot $i: int\nslot $l: long\n"
                 "handler outer: catch object -> caught\nhandler inner: catch object -> nested, then outer\n"
                 "handler tidy: cleanup -> tidying, then outer\n"
                 "entry:\nv0 = n\nv1 = %k\nv2 = o.first\nv3 = %k\nw0 = %K\nw1 = extend_i4 n\nfuel = 5\nq = o\nptr = r\n"
-                "$s = clear\n$t = o.pair\n$i = n\njump block0\n");
+                "$s = clear\n$t = o.pair\n$i = n\n$l = w1\njump block0\n");
     uint32_t guard = 0;
     for (uint32_t index = 0; index < writer->block_count; index++) {
         if (below(writer, 2)) guard = below(writer, guard_count);
