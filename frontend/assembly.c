@@ -38,16 +38,35 @@ static void print_key_token(Buffer *text, Cursor key) {
     for (int i = 1; i <= 8; i++) buffer_format(text, "%02x", digest[SHA1_DIGEST_SIZE - i]);
 }
 
-static const char *display_name(const Assembly *assembly) {
+static uint64_t version_of(const Metadata *metadata, Token row) {
+    int first = row == manifest ? ASSEMBLY_VERSION : ASSEMBLY_REF_VERSION;
+    uint64_t version = 0;
+    for (int i = 0; i < 4; i++) version = version << 16 | metadata_cell(metadata, row, first + i);
+    return version;
+}
+
+const char *assembly_display_name(const Assembly *assembly, Token row) {
+    enum { HAS_WHOLE_KEY = 1 };
     const Metadata *metadata = &assembly->metadata;
+    bool is_own = row == manifest;
     Buffer text = {.arena = assembly->frontend->arena};
-    buffer_format(&text, "%s, Version=", assembly->name);
+    buffer_format(&text, "%s, Version=", metadata_text(metadata, row, is_own ? ASSEMBLY_NAME : ASSEMBLY_REF_NAME));
     for (int i = 0; i < 4; i++)
-        buffer_format(&text, i ? ".%u" : "%u", metadata_cell(metadata, manifest, ASSEMBLY_VERSION + i));
-    const char *culture = metadata_text(metadata, manifest, ASSEMBLY_CULTURE);
+        buffer_format(&text, i ? ".%u" : "%u", (uint16_t)(version_of(metadata, row) >> (3 - i) * 16));
+    const char *culture = metadata_text(metadata, row, is_own ? ASSEMBLY_CULTURE : ASSEMBLY_REF_CULTURE);
     buffer_format(&text, ", Culture=%s, PublicKeyToken=", *culture ? culture : "neutral");
-    print_key_token(&text, metadata_blob(metadata, manifest, ASSEMBLY_PUBLIC_KEY));
+    Cursor key = metadata_blob(metadata, row, is_own ? ASSEMBLY_PUBLIC_KEY : ASSEMBLY_REF_KEY);
+    if (is_own || !key.size || (metadata_cell(metadata, row, ASSEMBLY_REF_FLAGS) & HAS_WHOLE_KEY))
+        print_key_token(&text, key);
+    else
+        while (cursor_left(&key)) buffer_format(&text, "%02x", cursor_u8(&key));
     return buffer_text(&text);
+}
+
+// The stubs and Pencil.Metal are pencil's own, and fit any version.
+bool assembly_satisfies(const Assembly *assembly, const Assembly *referrer, Token reference) {
+    return referrer->is_library || !strcasecmp(assembly->name, METAL_ASSEMBLY_NAME) ||
+           version_of(&assembly->metadata, manifest) >= version_of(&referrer->metadata, reference);
 }
 
 // The attribute's only property is WrapNonExceptionThrows.
@@ -100,7 +119,7 @@ Assembly *assembly_from_bytes(Frontend *frontend, const char *path, Cursor bytes
         return NULL;
     }
     assembly->name = metadata_text(metadata, manifest, ASSEMBLY_NAME);
-    assembly->display_name = display_name(assembly);
+    assembly->display_name = assembly_display_name(assembly, manifest);
     assembly->wraps_exceptions = wraps_exceptions(metadata);
     assembly->definitions = NEW_ARRAY(arena, Definition *, metadata_row_count(metadata, TABLE_TYPE_DEF) + 1);
     assembly->referenced_types = NEW_ARRAY(arena, Definition *, metadata_row_count(metadata, TABLE_TYPE_REF) + 1);
@@ -136,6 +155,44 @@ void unmap_file(Cursor bytes) {
     if (bytes.size) munmap((void *)bytes.bytes, bytes.size);
 }
 
+typedef struct Identity {
+    uint64_t version;
+    Cursor key;
+} Identity;
+
+static Identity identity_of(Arena *arena, const Metadata *metadata) {
+    Cursor key = metadata_blob(metadata, manifest, ASSEMBLY_PUBLIC_KEY);
+    if (key.size) key.bytes = arena_copy(arena, key.bytes, key.size);
+    return (Identity){version_of(metadata, manifest), key};
+}
+
+// Zeroed if the path is null, or is no assembly that has code.
+static Identity read_identity(Frontend *frontend, const char *path) {
+    Diagnostics unread = {.arena = frontend->arena};
+    Assembly file = {.frontend = frontend, .is_library = true, .metadata = {.path = path, .diagnostics = &unread}};
+    Cursor bytes = {0};
+    Identity identity = {0};
+    if (path && !map_file(path, &bytes) && !read_assembly(&file, bytes))
+        identity = identity_of(frontend->arena, &file.metadata);
+    unmap_file(bytes);
+    return identity;
+}
+
+static const char *find_in_folder(Arena *arena, const char *folder, const char *name) {
+    if (strchr(name, '/')) return NULL;
+    const char *path = find_file(arena, folder, arena_format(arena, "%s.dll", name));
+    return path ? path : find_file(arena, folder, arena_format(arena, "%s.exe", name));
+}
+
+// One with the name and the key of a part of the framework is another build of the same sources. It needs the same
+// stubs and native entry points, and earns the same trust.
+static bool is_build_of_framework(Frontend *frontend, const Assembly *assembly) {
+    Cursor key = metadata_blob(&assembly->metadata, manifest, ASSEMBLY_PUBLIC_KEY);
+    if (!key.size || !frontend->framework) return false;
+    Cursor other = read_identity(frontend, find_in_folder(frontend->arena, frontend->framework, assembly->name)).key;
+    return key.size == other.size && memcmp(key.bytes, other.bytes, key.size) == 0;
+}
+
 Assembly *assembly_open(Frontend *frontend, const char *path, bool is_library) {
     Cursor bytes = {0};
     const char *fault = map_file(path, &bytes);
@@ -145,6 +202,7 @@ Assembly *assembly_open(Frontend *frontend, const char *path, bool is_library) {
         unmap_file(bytes);
         return NULL;
     }
+    if (!is_library) assembly->is_library = is_build_of_framework(frontend, assembly);
     PUSH(frontend->arena, &frontend->assemblies, assembly);
     const char *key = name_key(frontend->arena, assembly->name);
     if (!string_map_get(&frontend->assembly_names, key))
@@ -169,11 +227,6 @@ const char *find_file(Arena *arena, const char *folder, const char *file_name) {
     return path;
 }
 
-static const char *find_in_folder(Arena *arena, const char *folder, const char *name) {
-    const char *path = find_file(arena, folder, arena_format(arena, "%s.dll", name));
-    return path ? path : find_file(arena, folder, arena_format(arena, "%s.exe", name));
-}
-
 Assembly *assembly_find(Frontend *frontend, const char *name) {
     Arena *arena = frontend->arena;
     const char *key = name_key(arena, name);
@@ -183,11 +236,16 @@ Assembly *assembly_find(Frontend *frontend, const char *name) {
         assembly = assembly_from_bytes(frontend, name, (Cursor){.bytes = embedded_metal_assembly, .size = size}, true);
         string_map_put(arena, &frontend->assembly_names, key, assembly);
     }
-    if (assembly || strchr(name, '/')) return assembly;
+    if (assembly) return assembly;
     const char *path = find_in_folder(arena, frontend->framework, name);
     bool is_library = path != NULL;
-    FOR_EACH (folder, &frontend->options.references)
-        if (!path) path = find_in_folder(arena, folder, name);
+    FOR_EACH (folder, &frontend->options.references) {
+        const char *given = !path || is_library ? find_in_folder(arena, folder, name) : NULL;
+        if (!given || (path && read_identity(frontend, given).version <= read_identity(frontend, path).version))
+            continue;
+        path = given;
+        is_library = false;
+    }
     if (!path) {
         const char *input = frontend->options.input;
         const char *slash = strrchr(input, '/');
@@ -196,6 +254,16 @@ Assembly *assembly_find(Frontend *frontend, const char *name) {
     assembly = path ? assembly_open(frontend, path, is_library) : NULL;
     if (assembly) string_map_put(arena, &frontend->assembly_names, key, assembly);
     return assembly;
+}
+
+Assembly *assembly_find_for(Assembly *referrer, const char *name) {
+    Frontend *frontend = referrer->frontend;
+    Assembly *assembly = assembly_find(frontend, name);
+    if (referrer != frontend->stubs || !assembly || assembly->is_library) return assembly;
+    const char *path = find_in_folder(frontend->arena, frontend->framework, name);
+    FOR_EACH (open, &frontend->assemblies)
+        if (path && !strcmp(open->path, path)) return open;
+    return path ? assembly_open(frontend, path, true) : assembly;
 }
 
 // Compilers differ in where they split a dotted name, so the key joins the two parts.

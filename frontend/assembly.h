@@ -8,8 +8,15 @@ Assembly *assembly_open(Frontend *frontend, const char *path, bool is_library);
 Assembly *assembly_from_bytes(Frontend *frontend, const char *path, Cursor bytes, bool is_library);
 void assembly_close(Assembly *assembly);
 
-// Looks among those that are open, then in the framework, the folders given, and beside the input. Null if missing.
+// Looks among those that are open, then in the framework, the folders given, and beside the input. One in a folder that
+// is given wins over the framework's if its version is higher. Null if missing.
 Assembly *assembly_find(Frontend *frontend, const char *name);
+// Likewise, but the stubs never get an assembly that only shares its name with the framework's.
+Assembly *assembly_find_for(Assembly *referrer, const char *name);
+// Whether its version is at least that which a row of the referrer's AssemblyRef asks for.
+bool assembly_satisfies(const Assembly *assembly, const Assembly *referrer, Token reference);
+// As Assembly.FullName, for a row of Assembly or AssemblyRef.
+const char *assembly_display_name(const Assembly *assembly, Token row);
 
 // Returns null, or why the file cannot be mapped. `*bytes` starts zeroed, and stays so for an empty file.
 const char *map_file(const char *path, Cursor *bytes);

@@ -1,6 +1,7 @@
 #include "frontend/builder.h"
 
 #include "base/unicode.h"
+#include "frontend/missing.h"
 #include "ir/evaluate.h"
 
 void start_block(Builder *builder, Block *block) {
@@ -129,6 +130,7 @@ void emit_branch(Builder *builder, Condition condition, Location *a, Location *b
 
 void abandon(Builder *builder, const Problem *problem) {
     Frontend *frontend = builder->frontend;
+    if (problem->failure && !builder->has_ended) throw_load_failure(builder, problem->failure);
     Buffer text = utf8_to_utf16(builder->scratch, problem->message, strlen(problem->message));
     Data *message = program_string(frontend->program, buffer_text(&text), (uint32_t)(text.size / 2));
     map_put(frontend->arena, &frontend->problems, message->id, (void *)problem);

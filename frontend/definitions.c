@@ -1,6 +1,7 @@
 #include "frontend/definitions.h"
 
 #include "frontend/assembly.h"
+#include "frontend/missing.h"
 
 typedef struct Primitive {
     const char *name;
@@ -149,7 +150,7 @@ static Definition *aliased_definition(Assembly *stubs, Token token) {
     if (!metadata_attribute(&stubs->metadata, token, "AliasAttribute", &arguments)) return NULL;
     const char *name = read_text(frontend->arena, &arguments);
     const char *assembly_name = read_text(frontend->arena, &arguments);
-    Assembly *assembly = assembly_find(frontend, assembly_name);
+    Assembly *assembly = assembly_find_for(stubs, assembly_name);
     Definition *real = assembly ? find_definition(assembly, name) : broken_definition(stubs);
     if (!real->token) {
         report_error(frontend->diagnostics, "%s: this framework has no %s in %s.dll, which pencil needs",
@@ -185,29 +186,24 @@ Definition *load_definition(Assembly *assembly, Token token) {
     return definition;
 }
 
-static Definition *missing_type(Assembly *referrer, const Assembly *home, const char *name_space, const char *name) {
-    const Problem *problem =
-        new_problem(referrer->frontend, true, "%s: it has no type %s%s%s, which %s needs. Is it the right version?",
-                    home->path, name_space, *name_space ? "." : "", name, referrer->name);
-    return type_definition(new_unusable_type(referrer, name, problem));
+static Definition *stand_in(Assembly *referrer, const char *name_space, const char *name, const Problem *problem) {
+    Type *type = new_unusable_type(referrer, name, problem);
+    type->name_space = *name_space ? name_space : NULL;
+    return type_definition(type);
 }
 
 static Definition *find_top_level(Assembly *referrer, Assembly *home, const char *name_space, const char *name);
 
 static Definition *find_through(Assembly *referrer, Token assembly_ref, const char *name_space, const char *name) {
-    Frontend *frontend = referrer->frontend;
-    const char *home_name = metadata_text(&referrer->metadata, assembly_ref, ASSEMBLY_REF_NAME);
-    Assembly *home = assembly_find(frontend, home_name);
-    if (home) return find_top_level(referrer, home, name_space, name);
-    const Problem *problem = new_problem(
-        frontend, true, "%s: it needs %s.dll, which is missing. Put that beside the input, or name it with -r",
-        referrer->is_library ? frontend->input->path : referrer->path, home_name);
-    return type_definition(new_unusable_type(referrer, name, problem));
+    Assembly *home = assembly_find_for(referrer, metadata_text(&referrer->metadata, assembly_ref, ASSEMBLY_REF_NAME));
+    if (home && assembly_satisfies(home, referrer, assembly_ref))
+        return find_top_level(referrer, home, name_space, name);
+    return stand_in(referrer, name_space, name, missing_assembly(referrer, assembly_ref, home));
 }
 
 static Definition *find_top_level(Assembly *referrer, Assembly *home, const char *name_space, const char *name) {
     Token token = assembly_type_token(home, 0, name_space, name);
-    if (!token) return missing_type(referrer, home, name_space, name);
+    if (!token) return stand_in(referrer, name_space, name, missing_type(referrer, home, name_space, name));
     if (token_table(token) == TABLE_TYPE_DEF) return load_definition(home, token);
     if (!enter_nested(home->frontend, home)) return broken_definition(home);
     Token forwarded_to = metadata_cell(&home->metadata, token, EXPORTED_TYPE_HOME);
@@ -217,9 +213,11 @@ static Definition *find_top_level(Assembly *referrer, Assembly *home, const char
 }
 
 static Definition *find_nested(Assembly *referrer, Definition *enclosing, const char *name_space, const char *name) {
-    if (!enclosing->token) return enclosing;
-    Token token = assembly_type_token(enclosing->assembly, enclosing->token, name_space, name);
-    return token ? load_definition(enclosing->assembly, token) : missing_type(referrer, enclosing->assembly, "", name);
+    const Problem *problem = type_source(enclosing->type)->problem;
+    if (!enclosing->token && (!problem->failure || !problem->failure->home)) return enclosing;
+    Assembly *home = enclosing->token ? enclosing->assembly : problem->failure->home;
+    Token token = enclosing->token ? assembly_type_token(home, enclosing->token, name_space, name) : 0;
+    return token ? load_definition(home, token) : stand_in(referrer, "", name, missing_type(referrer, home, "", name));
 }
 
 static Definition *follow_reference(Assembly *assembly, Token token) {
@@ -274,6 +272,6 @@ Type *primitive_type(Frontend *frontend, ElementCode code) {
 
 bool type_is_known(const Type *type, const char *name_space, const char *name) {
     const Definition *definition = type_definition(type);
-    return definition && definition->assembly == definition->assembly->frontend->core && type->name_space &&
-           !strcmp(type->name, name) && !strcmp(type->name_space, name_space);
+    return definition && definition->token && definition->assembly == definition->assembly->frontend->core &&
+           type->name_space && !strcmp(type->name, name) && !strcmp(type->name_space, name_space);
 }

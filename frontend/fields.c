@@ -2,6 +2,7 @@
 
 #include "abi/thread.h"
 #include "frontend/definitions.h"
+#include "frontend/missing.h"
 #include "frontend/signature.h"
 
 static Field *new_field(Frontend *frontend, Type *owner, const char *name, Type *type) {
@@ -130,9 +131,7 @@ static Field *resolve_reference(Assembly *assembly, Token token, Scope scope) {
         if (found) return load_field(frontend, holder, found);
         type_load_hierarchy(holder);
     }
-    const Problem *problem =
-        new_problem(frontend, false, "%s has no field %s", type_name(frontend->arena, owner), name);
-    return unusable_field(frontend, owner, name, problem);
+    return unusable_field(frontend, owner, name, missing_member(assembly, token, owner));
 }
 
 Field *resolve_field(Assembly *assembly, Token token, Scope scope) {

@@ -9,9 +9,11 @@
 #include "frontend/definitions.h"
 #include "frontend/fields.h"
 #include "frontend/flow.h"
+#include "frontend/load-checks.h"
 #include "frontend/methods.h"
 #include "frontend/raw-memory.h"
 #include "frontend/reflection/intrinsics.h"
+#include "frontend/thunks.h"
 #include "frontend/variable-names.h"
 
 typedef struct Importer {
@@ -20,6 +22,8 @@ typedef struct Importer {
     Variables variables;
     Assembly *assembly;
     Scope scope;
+    bool *is_imported;           // By instruction. Null in the framework, which lacks nothing.
+    const Problem *load_problem; // The first that is found.
 } Importer;
 
 static Type *usable_type(Importer *importer, Token token) {
@@ -262,6 +266,21 @@ static void import_instruction(Importer *importer, const CilInstruction *instruc
     }
 }
 
+// Only code that folding leaves is checked, as in .NET's own compiler.
+static bool can_load(Importer *importer, const CilInstruction *instruction) {
+    if (!importer->is_imported || importer->is_imported[importer->flow.index]) return true;
+    importer->is_imported[importer->flow.index] = true;
+    importer->load_problem = instruction_load_problem(importer->assembly, instruction, importer->scope);
+    return !importer->load_problem;
+}
+
+static void check_clauses(Importer *importer) {
+    const CilBody *body = importer->flow.body;
+    FOR_EACH (clause, &body->clauses)
+        if (importer->is_imported && importer->is_imported[clause.try_start] && !importer->load_problem)
+            importer->load_problem = clause_load_problem(importer->assembly, body, &clause, importer->scope);
+}
+
 static void import_blocks(Importer *importer) {
     Builder *builder = importer->builder;
     Flow *flow = &importer->flow;
@@ -269,12 +288,14 @@ static void import_blocks(Importer *importer) {
         for (; !builder->has_ended && !has_failed(builder->frontend); flow->index++) {
             const CilInstruction *instruction = &flow->body->instructions.items[flow->index];
             builder->cil_offset = instruction->offset;
+            if (!can_load(importer, instruction)) return;
             import_instruction(importer, instruction);
             if (!builder->has_ended && instruction[1].entry_count)
                 emit_jump(builder, flow_target(flow, flow->index + 1));
         }
     }
     flow_end(flow);
+    check_clauses(importer);
 }
 
 // An exception that leaves a filter is dropped, and the filter says no.
@@ -298,8 +319,9 @@ static int compare_blocks(const void *a, const void *b) {
     return first->id < second->id ? -1 : 1;
 }
 
-// Returns false if it must be done again.
-static bool attempt_import(Builder *builder, const MethodDefinition *code, const CilBody *body, Map *widened) {
+// Returns false if it must be done again. After a load problem, the function is unfinished or null.
+static bool attempt_import(Builder *builder, const MethodDefinition *code, const CilBody *body, Map *widened,
+                           const Problem **load_problem) {
     const MethodSource *source = method_source(builder->method);
     bool is_filter = source->kind == METHOD_FILTER;
     Method *owner = is_filter ? source->subject : builder->method;
@@ -312,6 +334,11 @@ static bool attempt_import(Builder *builder, const MethodDefinition *code, const
     if (body->locals && metadata_check(&assembly->metadata, body->locals, TABLE_SIGNATURE))
         locals = read_types(assembly, metadata_blob(&assembly->metadata, body->locals, ONLY_COLUMN), importer.scope,
                             &pinned);
+    if (!assembly->is_library) {
+        importer.is_imported = NEW_ARRAY(builder->scratch, bool, body->instructions.count + 1);
+        *load_problem = entry_load_problem(builder->frontend, owner, &locals);
+        if (*load_problem) return true;
+    }
     const Value *arguments = begin_function(builder);
     importer.variables = declare_variables(builder, owner, body, &locals, pinned, is_filter ? NULL : arguments,
                                            is_filter ? arguments[1].parts[0] : NULL);
@@ -327,7 +354,8 @@ static bool attempt_import(Builder *builder, const MethodDefinition *code, const
     }
     flow_begin(flow, is_filter ? body->clauses.items[source->index].filter_start : 0);
     import_blocks(&importer);
-    return !flow->must_restart || has_failed(builder->frontend);
+    *load_problem = importer.load_problem;
+    return *load_problem || !flow->must_restart || has_failed(builder->frontend);
 }
 
 void import_cil(Builder *builder, const MethodDefinition *code) {
@@ -340,8 +368,16 @@ void import_cil(Builder *builder, const MethodDefinition *code) {
         return;
     }
     Map widened = {0};
-    for (Builder fresh = *builder; !attempt_import(builder, code, &body, &widened); *builder = fresh)
+    const Problem *load_problem = NULL;
+    Builder fresh = *builder;
+    for (; !attempt_import(builder, code, &body, &widened, &load_problem); *builder = fresh)
         function_free(builder->function);
+    if (load_problem) {
+        function_free(builder->function);
+        *builder = fresh;
+        build_unsupported(builder, load_problem);
+        return;
+    }
     BlockList *blocks = &builder->function->blocks;
     if (!has_failed(builder->frontend)) qsort(blocks->items + 1, blocks->count - 1, sizeof(Block *), compare_blocks);
 }

@@ -13,11 +13,22 @@ typedef struct Intrinsic Intrinsic;
 typedef struct Pdb Pdb;
 typedef struct Builder Builder;
 
+// As LoadFailures.Kind in the stubs.
+typedef enum LoadFailureKind { LACKS_ASSEMBLY, LACKS_TYPE, LACKS_METHOD, LACKS_FIELD } LoadFailureKind;
+
+// An exception that .NET throws when something is missing.
+typedef struct LoadFailure {
+    LoadFailureKind kind;
+    const char *name, *message;
+    Assembly *home; // Of a type that it lacks.
+} LoadFailure;
+
 // Why a type or a member cannot be used. It matters only if code that can run uses it.
 typedef struct Problem {
     const char *message;
-    bool is_fatal;     // The user must mend it, as with a missing dependency. Otherwise it is a warning and a throw.
-    bool needs_system; // A kernel has reached a system call.
+    bool is_fatal;              // The input is damaged. Otherwise it is a warning and a throw.
+    bool needs_system;          // A kernel has reached a system call.
+    const LoadFailure *failure; // Null if it is pencil that lacks something, and not the program.
 } Problem;
 
 // ECMA-335 II.23.1
@@ -57,7 +68,7 @@ struct Assembly {
     const char *path, *name, *display_name;
     PeFile pe;
     Metadata metadata;
-    bool is_library;       // Part of the framework, or the stubs.
+    bool is_library;       // Part of the framework, a newer build of such a part, or the stubs.
     bool wraps_exceptions; // Its handlers see a thrown object that is no Exception as a RuntimeWrappedException.
     enum { MAKER_UNKNOWN, MADE_BY_USER, MADE_BY_OTHERS } maker; // Reflection finds out when it first asks.
     BytesMap type_tokens;                                       // The TypeDefs and ExportedTypes, by name.
@@ -110,6 +121,9 @@ typedef struct TypeSource {
     uint32_t position; // Of a placeholder. For a function pointer, its calling convention.
     bool is_method_placeholder;
     bool is_loading, is_laying_out;
+    bool is_named_as_value;      // By a signature. That is all that is known of a missing type.
+    bool is_checked;             // By type_load_problem,
+    const Problem *load_problem; // which has found this.
     uint32_t declared_count; // How many of its `interfaces`, from the first, it names itself or through one another.
     Type *vector, *pointer, *byref;
     Method *constructed_by;
@@ -219,7 +233,7 @@ __attribute__((format(printf, 3, 4))) static inline const Problem *new_problem(F
                                                                                const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    Problem problem = {arena_vformat(frontend->arena, format, arguments), is_fatal, false};
+    Problem problem = {.message = arena_vformat(frontend->arena, format, arguments), .is_fatal = is_fatal};
     va_end(arguments);
     return arena_copy(frontend->arena, &problem, sizeof problem);
 }

@@ -2,6 +2,7 @@
 
 #include "frontend/definitions.h"
 #include "frontend/hierarchy.h"
+#include "frontend/missing.h"
 #include "frontend/types.h"
 
 MethodDefinition *load_method_definition(Definition *owner, Token token) {
@@ -290,8 +291,7 @@ Method *resolve_method(Assembly *assembly, Token token, Scope scope) {
     if (method) return method;
     const char *name = metadata_text(metadata, token, MEMBER_REF_NAME);
     const Problem *problem = type_source(owner)->problem;
-    if (!problem)
-        problem = new_problem(frontend, false, "%s has no such method %s", type_name(frontend->arena, owner), name);
+    if (!problem) problem = missing_member(assembly, token, owner);
     return unusable_method(frontend, owner, name, problem);
 }
 

@@ -42,7 +42,7 @@ void report_problem(Frontend *frontend, const Method *method, const Data *messag
     // Reflection may never call it. If it does, the exception names the problem.
     const MethodDefinition *definition = method_definition(method);
     if (frontend->is_speculating &&
-        (problem->is_fatal || !definition || definition->owner->assembly != frontend->input))
+        (problem->is_fatal || problem->failure || !definition || definition->owner->assembly != frontend->input))
         return;
     map_put(frontend->arena, &frontend->reported, message->id, frontend);
     if (problem->is_fatal) {
@@ -58,7 +58,7 @@ void report_problem(Frontend *frontend, const Method *method, const Data *messag
         what = arena_format(frontend->arena, "%s needs an operating system", method_name(frontend->arena, method));
     }
     Buffer text = {.arena = frontend->diagnostics->arena};
-    buffer_format(&text, "%s: not supported: %s", frontend->input->path, what);
+    buffer_format(&text, "%s: %s%s", frontend->input->path, problem->failure ? "" : "not supported: ", what);
     print_chain(&text, frontend, method);
     PUSH(text.arena, &frontend->diagnostics->warnings, buffer_text(&text));
 }

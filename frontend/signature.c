@@ -1,6 +1,7 @@
 #include "frontend/signature.h"
 
 #include "frontend/definitions.h"
+#include "frontend/missing.h"
 #include "frontend/types.h"
 
 enum { HIGHEST_RANK = 32 };
@@ -38,9 +39,21 @@ static uint32_t read_count(Assembly *assembly, Cursor *blob) {
     return 0;
 }
 
+// A signature says whether a type is a struct, and another version of its assembly may disagree.
+static Type *check_kind(Assembly *assembly, Type *type, uint8_t code) {
+    TypeSource *source = type_source(type);
+    if (source->problem) source->is_named_as_value |= code == ELEMENT_VALUE_TYPE;
+    const Definition *definition = source->definition;
+    if (source->problem || !definition || !definition->token || definition->assembly == assembly ||
+        definition->assembly->is_library || (type->kind == TYPE_VALUE) == (code == ELEMENT_VALUE_TYPE))
+        return type;
+    return check_kind(assembly, new_unusable_type(assembly, type->name, changed_kind(assembly, type)), code);
+}
+
 static Type *read_instance(Assembly *assembly, Cursor *blob, Scope scope) {
-    cursor_u8(blob);
-    Definition *definition = resolve_definition(assembly, read_type_token(blob));
+    uint8_t code = cursor_u8(blob);
+    Definition *definition =
+        type_definition(check_kind(assembly, resolve_definition(assembly, read_type_token(blob))->type, code));
     Type *few[8];
     TypeList arguments = {few, 0, COUNT_OF(few)};
     for (uint32_t count = read_count(assembly, blob); count; count--) {
@@ -48,7 +61,7 @@ static Type *read_instance(Assembly *assembly, Cursor *blob, Scope scope) {
         if (argument->storage == STORAGE_VOID) return damaged(assembly);
         PUSH(assembly->frontend->arena, &arguments, argument);
     }
-    if (type_source(definition->type)->problem) return definition->type;
+    if (!definition->token) return definition->type; // It is missing.
     if (arguments.count != definition->type->arguments.count) return damaged(assembly);
     return instantiate_type(assembly->frontend, definition, arguments.items);
 }
@@ -93,7 +106,7 @@ static Type *read_coded_type(Assembly *assembly, Cursor *blob, Scope scope) {
     uint8_t code = cursor_u8(blob);
     switch (code) {
     case ELEMENT_CLASS:
-    case ELEMENT_VALUE_TYPE: return resolve_type(assembly, read_type_token(blob), scope);
+    case ELEMENT_VALUE_TYPE: return check_kind(assembly, resolve_type(assembly, read_type_token(blob), scope), code);
     case ELEMENT_GENERIC_INSTANCE: return read_instance(assembly, blob, scope);
     case ELEMENT_POINTER: return pointer_type(frontend, read_type(assembly, blob, scope));
     case ELEMENT_BYREF: return byref_type(frontend, read_type(assembly, blob, scope));

@@ -28,8 +28,11 @@ unsafe struct SignatureReader(Blob blob, RuntimeType[] typeArguments, RuntimeTyp
         return types;
     }
 
-    public RuntimeType ReadNamed() =>
-        Catalog.Type(Blob.ReadNumber()) ?? throw new TypeLoadException("A signature names a type whose assembly was missing when pencil compiled the program.");
+    public RuntimeType ReadNamed() => Catalog.Type(Blob.ReadNumber()) ?? throw Failure(Catalog.BlobAt(Blob.ReadNumber()));
+
+    static Exception Failure(Blob reason) => reason.Left == 0
+        ? new TypeLoadException("A signature names a type that pencil could not compile.")
+        : LoadFailures.Make((LoadFailures.Kind)reason.ReadNumber(), Catalog.Text(reason.ReadNumber()), Catalog.Text(reason.ReadNumber()));
 
     public RuntimeType ReadType()
     {
@@ -56,7 +59,8 @@ unsafe struct SignatureReader(Blob blob, RuntimeType[] typeArguments, RuntimeTyp
                 RuntimeType[] types = ReadTypes(ReadHead().Count);
                 return MadeTypes.FunctionPointer([.. types.AsSpan(1), types[0]]);
             default: // A modifier.
-                Blob.ReadNumber();
+                if (Blob.ReadNumber() == 0)
+                    Blob.ReadNumber();
                 return ReadType();
         }
     }

@@ -24,21 +24,27 @@ static void blank_comments(char *text) {
 }
 
 // Null if there is no such file, or after an error.
-static json_t *read_beside(Options *options, const char *extension, Diagnostics *diagnostics) {
-    Arena *arena = diagnostics->arena;
-    const char *path = arena_format(arena, "%.*s%s%s", (int)(basename(options->assembly) - options->assembly),
-                                    options->assembly, stem_of(arena, options->assembly), extension);
-    Buffer text = {.arena = arena};
+static json_t *read_json(const char *path, Diagnostics *diagnostics) {
+    Buffer text = {.arena = diagnostics->arena};
     if (access(path, F_OK) != 0 || !check_regular_file(path, LARGEST_FILE, diagnostics) ||
         !read_whole_file(path, &text, diagnostics))
         return NULL;
-    PUSH(arena, &options->sources, path);
-    options->has_app_folder = true;
     if (text.size) blank_comments((char *)text.bytes);
     size_t mark_size = strncmp(buffer_text(&text), "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     json_error_t fault;
     json_t *root = json_loadb(buffer_text(&text) + mark_size, text.size - mark_size, 0, &fault);
     if (!root) report_error(diagnostics, "%s:%d: it is not valid JSON: %s", path, fault.line, fault.text);
+    return root;
+}
+
+static json_t *read_beside(Options *options, const char *extension, Diagnostics *diagnostics) {
+    Arena *arena = diagnostics->arena;
+    const char *path = arena_format(arena, "%.*s%s%s", (int)(basename(options->assembly) - options->assembly),
+                                    options->assembly, stem_of(arena, options->assembly), extension);
+    json_t *root = read_json(path, diagnostics);
+    if (!root) return NULL;
+    PUSH(arena, &options->sources, path);
+    options->has_app_folder = true;
     return root;
 }
 
@@ -88,9 +94,31 @@ static void read_runtime_config(Options *options, Diagnostics *diagnostics) {
     json_decref(root);
 }
 
+static json_t *libraries_of(const json_t *dependencies) {
+    const char *target = text_at(json_object_get(dependencies, "runtimeTarget"), "name");
+    return json_object_get(json_object_get(dependencies, "targets"), target);
+}
+
+// The host compares the versions that the two .deps.json files state, and a tie goes to the framework.
+static bool is_newer_than_framework(json_t *framework, const char *file_name, const json_t *details) {
+    const char *name;
+    json_t *assets;
+    json_object_foreach (libraries_of(framework), name, assets) {
+        const char *asset;
+        json_t *rival;
+        json_object_foreach (json_object_get(assets, "runtime"), asset, rival) {
+            if (strcasecmp(basename(asset), file_name) != 0) continue;
+            int order = strverscmp(text_at(details, "assemblyVersion"), text_at(rival, "assemblyVersion"));
+            return (order ? order : strverscmp(text_at(details, "fileVersion"), text_at(rival, "fileVersion"))) > 0;
+        }
+    }
+    return false;
+}
+
 typedef struct Library {
     Options *options;
     Arena *arena;
+    json_t *framework; // Its .deps.json, or null.
     json_t *assets;
     const char *package; // Its folder under NuGet's.
 } Library;
@@ -102,7 +130,8 @@ static const char *package_folder(Arena *arena, const char *package) {
 }
 
 // `copy` is where a build puts the asset, from the assembly's folder.
-static void add_asset(const Library *library, const char *asset, const char *copy, bool is_native) {
+static void add_asset(const Library *library, const char *asset, const json_t *details, const char *copy,
+                      bool is_native) {
     Arena *arena = library->arena;
     Options *options = library->options;
     const char *path = arena_format(arena, "%s%s", folder_of(arena, options->assembly), copy);
@@ -110,7 +139,11 @@ static void add_asset(const Library *library, const char *asset, const char *cop
     if (!is_copied) path = arena_format(arena, "%s%s", package_folder(arena, library->package), asset);
     if (access(path, F_OK) != 0 || strstr(asset, "..")) return;
     if (is_native && strstr(basename(path), ".so")) PUSH(arena, &options->native_libraries, path);
-    if (!is_native && (!is_copied || strchr(copy, '/'))) PUSH(arena, &options->references, folder_of(arena, path));
+    if (is_native || is_same_file(path, options->assembly, arena)) return;
+    if (is_newer_than_framework(library->framework, basename(asset), details))
+        PUSH(arena, &options->references, path);
+    else if (!is_copied || strchr(copy, '/'))
+        PUSH(arena, &options->references, folder_of(arena, path));
 }
 
 // The assets of the first platform that has any replace those that are for all.
@@ -124,27 +157,34 @@ static void add_assets(const Library *library, const char *kind) {
         json_object_foreach (json_object_get(library->assets, "runtimeTargets"), asset, details) {
             if (strcmp(text_at(details, "rid"), platforms[i]) != 0 || strcmp(text_at(details, "assetType"), kind) != 0)
                 continue;
-            add_asset(library, asset, asset, is_native);
+            add_asset(library, asset, details, asset, is_native);
             has_found = true;
         }
     }
     if (has_found) return;
     json_object_foreach (json_object_get(library->assets, kind), asset, details)
-        add_asset(library, asset, basename(asset), is_native);
+        add_asset(library, asset, details, basename(asset), is_native);
+}
+
+static json_t *read_framework(const Options *options, Diagnostics *diagnostics) {
+    Arena *arena = diagnostics->arena;
+    const char *folder = options->framework ? options->framework : find_framework(arena);
+    return folder ? read_json(arena_format(arena, "%s/Microsoft.NETCore.App.deps.json", folder), diagnostics) : NULL;
 }
 
 static void read_dependencies(Options *options, Diagnostics *diagnostics) {
     json_t *root = read_beside(options, ".deps.json", diagnostics);
-    const char *target = text_at(json_object_get(root, "runtimeTarget"), "name");
+    json_t *framework = json_object_size(libraries_of(root)) ? read_framework(options, diagnostics) : NULL;
     const char *name;
     json_t *assets;
-    json_object_foreach (json_object_get(json_object_get(root, "targets"), target), name, assets) {
+    json_object_foreach (libraries_of(root), name, assets) {
         const json_t *origin = json_object_get(json_object_get(root, "libraries"), name);
         if (strcmp(text_at(origin, "type"), "runtimepack") == 0) continue; // A copy of .NET itself.
-        Library library = {options, diagnostics->arena, assets, text_at(origin, "path")};
+        Library library = {options, diagnostics->arena, framework, assets, text_at(origin, "path")};
         add_assets(&library, "runtime");
         add_assets(&library, "native");
     }
+    json_decref(framework);
     json_decref(root);
 }
 

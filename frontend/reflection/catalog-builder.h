@@ -34,6 +34,8 @@ uint32_t catalog_blob(CatalogBuilder *catalog, const void *bytes, size_t size);
 // The blob of a method's, a field's or a property's signature, and that of a TypeDef, TypeRef or TypeSpec.
 uint32_t catalog_signature(CatalogBuilder *catalog, Assembly *assembly, Cursor signature);
 uint32_t catalog_type_token(CatalogBuilder *catalog, Assembly *assembly, Token token);
+// Likewise for a type that cannot be loaded. Reading it throws.
+uint32_t catalog_missing_type(CatalogBuilder *catalog, const Problem *problem);
 void append_compressed(Buffer *buffer, uint32_t value);
 
 static inline ModuleBuilder *module_builder(const CatalogBuilder *catalog, const Assembly *assembly) {

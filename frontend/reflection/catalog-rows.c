@@ -325,3 +325,15 @@ void catalog_attribute(CatalogBuilder *catalog, Assembly *assembly, Token row, M
     uint32_t signature = catalog_signature(catalog, assembly, metadata_blob(metadata, token, MEMBER_REF_SIGNATURE));
     add_row(catalog, assembly, (CatalogRow){token, parent, .blob = signature, .extra = constructor->token});
 }
+
+// Its constructor and its type get tokens past the ends of their tables.
+void catalog_missing_attribute(CatalogBuilder *catalog, Assembly *assembly, Token row, const Problem *problem) {
+    const Metadata *metadata = &assembly->metadata;
+    Token constructor = token_new(TABLE_MEMBER_REF, metadata_row_count(metadata, TABLE_MEMBER_REF) + token_row(row));
+    Token type = token_new(TABLE_TYPE_REF, metadata_row_count(metadata, TABLE_TYPE_REF) + token_row(row));
+    add_row(catalog, assembly,
+            (CatalogRow){row, metadata_cell(metadata, row, ATTRIBUTE_PARENT),
+                         .blob = copy_blob(catalog, assembly, row, ATTRIBUTE_VALUE), .extra = constructor});
+    add_row(catalog, assembly, (CatalogRow){type, .blob = catalog_missing_type(catalog, problem)});
+    add_row(catalog, assembly, (CatalogRow){constructor, type, .blob = 0});
+}

@@ -27,10 +27,24 @@ static void rewrite_types(Rewriter *rewriter, Cursor *blob, uint32_t count) {
     for (; count && !blob->has_failed; count--) rewrite_type(rewriter, blob);
 }
 
+// A blob with the kind and the offsets of two texts, or zero.
+static uint32_t catalog_failure(CatalogBuilder *catalog, const Problem *problem) {
+    if (!problem || !problem->failure) return 0;
+    Buffer blob = {.arena = catalog->arena};
+    append_compressed(&blob, problem->failure->kind);
+    append_compressed(&blob, catalog_text(catalog, problem->failure->name));
+    append_compressed(&blob, catalog_text(catalog, problem->failure->message));
+    return catalog_blob(catalog, blob.bytes, blob.size);
+}
+
+// The index of a type that cannot be loaded is zero, and the reason follows it.
 static void write_named(Rewriter *rewriter, uint8_t code, Type *type) {
     uint32_t index = type ? catalog_type(rewriter->catalog, type) : 0;
     buffer_append_integer(&rewriter->output, code, 1);
     append_compressed(&rewriter->output, index);
+    if (!index)
+        append_compressed(&rewriter->output,
+                          catalog_failure(rewriter->catalog, type ? type_source(type)->problem : NULL));
 }
 
 static Type *read_named(const Rewriter *rewriter, Cursor *blob) {
@@ -107,6 +121,14 @@ uint32_t catalog_signature(CatalogBuilder *catalog, Assembly *assembly, Cursor s
     Rewriter rewriter = {catalog, assembly, {.arena = catalog->arena}};
     rewrite_signature(&rewriter, &signature);
     return catalog_blob(catalog, rewriter.output.bytes, rewriter.output.size);
+}
+
+uint32_t catalog_missing_type(CatalogBuilder *catalog, const Problem *problem) {
+    Buffer blob = {.arena = catalog->arena};
+    buffer_append_integer(&blob, ELEMENT_CLASS, 1);
+    append_compressed(&blob, 0);
+    append_compressed(&blob, catalog_failure(catalog, problem));
+    return catalog_blob(catalog, blob.bytes, blob.size);
 }
 
 uint32_t catalog_type_token(CatalogBuilder *catalog, Assembly *assembly, Token token) {

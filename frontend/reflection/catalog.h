@@ -31,6 +31,8 @@ void catalog_members(CatalogBuilder *catalog, Definition *definition);
 // A row of the CustomAttribute table. Its constructor is declared by `type`.
 void catalog_attribute(CatalogBuilder *catalog, Assembly *assembly, Token row, MethodDefinition *constructor,
                        Type *type);
+// Likewise, but its type cannot be loaded. Any question about the attributes of its owner then throws, as on .NET.
+void catalog_missing_attribute(CatalogBuilder *catalog, Assembly *assembly, Token row, const Problem *problem);
 
 // These give what an entry or a member holds. Null and an empty list give zero.
 uint32_t catalog_code(CatalogBuilder *catalog, Method *method);

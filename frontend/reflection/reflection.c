@@ -5,6 +5,7 @@
 #include "frontend/assembly.h"
 #include "frontend/definitions.h"
 #include "frontend/delegates.h"
+#include "frontend/load-checks.h"
 #include "frontend/methods.h"
 #include "frontend/reflection/state.h"
 #include "frontend/reflection/thunks.h"
@@ -209,6 +210,11 @@ static Method *read_attribute(Assembly *assembly, Token row, TypeList *types) {
     return constructor;
 }
 
+static const Problem *attribute_load_problem(Assembly *assembly, Token row) {
+    Token constructor = metadata_cell(&assembly->metadata, row, ATTRIBUTE_CONSTRUCTOR);
+    return type_load_problem(assembly->frontend, resolve_method(assembly, constructor, (Scope){0})->owner);
+}
+
 static void add_attributes(Reflection *reflection) {
     const CatalogContents *contents = catalog_contents(reflection->catalog);
     while (is_reached(reflection, MAY_READ_ATTRIBUTES) && reflection->done.decorated < contents->decorated.count) {
@@ -216,8 +222,10 @@ static void add_attributes(Reflection *reflection) {
         TokenRange rows =
             metadata_find(&owner.assembly->metadata, TABLE_CUSTOM_ATTRIBUTE, ATTRIBUTE_PARENT, owner.token);
         for (Token row = rows.first; row < rows.end; row++) {
+            const Problem *problem = owner.assembly->is_library ? NULL : attribute_load_problem(owner.assembly, row);
+            if (problem) catalog_missing_attribute(reflection->catalog, owner.assembly, row, problem);
             TypeList types = {0};
-            Method *constructor = read_attribute(owner.assembly, row, &types);
+            Method *constructor = problem ? NULL : read_attribute(owner.assembly, row, &types);
             if (!constructor) continue;
             catalog_attribute(reflection->catalog, owner.assembly, row, method_definition(constructor),
                               constructor->owner);

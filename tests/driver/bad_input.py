@@ -64,7 +64,7 @@ def test_reference_assembly(folder: Path) -> None:
 def test_missing_dependency_and_the_ways_to_give_it(folder: Path) -> None:
     library = assemble("greeter.cs", LIBRARY, ["-target:library"])
     place(folder, "app.cs", "Console.WriteLine(Greeter.Greeting());", [f"-r:{library}"])
-    refused(folder, ["build", "app.dll"], "app.dll", "greeter")
+    assert "app.dll: app needs greeter.dll, which is missing" in pencil(folder, "build", "app.dll").stderr
     for reference in (library, library.parent):
         pencil(folder, "build", "app.dll", "-r", reference)
         assert output_of(folder / "app") == "hello\n"
