@@ -1,8 +1,8 @@
 using System;
-using System.IO;
 using System.Runtime.InteropServices;
 using System.Text;
 using Microsoft.Win32.SafeHandles;
+using Options = Pencil.NamedMutexes.Options;
 
 namespace Pencil;
 
@@ -12,45 +12,67 @@ static unsafe class NamedMutexes
     [Flags]
     public enum Options { MayCreate = 1, StartsOwned = 2, IsGlobal = 4, IsForOneUser = 8 }
 
-    public enum Action { Take, TakeWithOthers, Release, Close }
+    public enum Action { Take, TakeWithOthers, Release, Close, AbandonAll }
 
     /// <summary>Set with the first one, so that other programs carry none of this.</summary>
     public static delegate*<Action, nint, int, int> Act;
 
-    /// <summary>The error is Win32's.</summary>
-    public static SafeWaitHandle Open(string? name, Options options, out int error)
+    // Win32's errors, from which the class library makes its exceptions.
+    const int NotFound = 2, NotAMutex = 6, OutOfMemory = 8, EmptyName = 87, OpenFailed = 110, InvalidName = 123;
+    const int AlreadyExists = 183, TooLong = 206;
+
+    const int LongestName = 255;
+
+    public static SafeWaitHandle Open(string? name, Options options, out int error, out string? details)
     {
-        const int NotFound = 2, AccessDenied = 5, AlreadyExists = 183, TooLong = 206, InvalidName = 123;
-        error = 0;
+        (error, details) = (0, null);
         if (string.IsNullOrEmpty(name))
             return Waitables.Create(Waitable.Mutex(options.HasFlag(Options.StartsOwned)));
         if (name.StartsWith(@"Global\", StringComparison.Ordinal))
             (name, options) = (name[@"Global\".Length..], options | Options.IsGlobal);
         else if (name.StartsWith(@"Local\", StringComparison.Ordinal))
             name = name[@"Local\".Length..];
-        nint mutex = 0;
-        fixed (byte* text = Encoding.UTF8.GetBytes(name + "\0"))
-        {
-            error = name.Length == 0 || name.AsSpan().ContainsAny('/', '\\') ? InvalidName : OpenShared(text, options, &mutex) switch
-            {
-                0 => 0,
-                2 => NotFound,
-                13 => AccessDenied,
-                17 => AlreadyExists,
-                36 => TooLong,
-                int other => throw new IOException(Marshal.GetPInvokeErrorMessage(other), other),
-            };
-        }
+        error = name.Length == 0 ? EmptyName
+            : Encoding.UTF8.GetByteCount(name) > LongestName ? TooLong
+            : name.AsSpan().ContainsAny('/', '\\') ? InvalidName : 0;
+        if (error != 0)
+            return new SafeWaitHandle();
         Act = &Perform;
+        nint mutex = 0;
+        int errno;
+        fixed (byte* text = Encoding.UTF8.GetBytes(name + "\0"))
+            errno = OpenShared(text, options, &mutex);
+        error = Win32Error(errno, options);
+        if (error == OpenFailed)
+            details = "Its file under /tmp/.dotnet* cannot be used: " + Marshal.GetPInvokeErrorMessage(errno) + ".";
         return mutex == 0 ? new SafeWaitHandle() : Waitables.Create(new Waitable { Shared = mutex });
+    }
+
+    static int Win32Error(int errno, Options options)
+    {
+        const int ENOENT = 2, ENOMEM = 12, EEXIST = 17, ENFILE = 23, EMFILE = 24, EBADMSG = 74;
+        return errno switch
+        {
+            0 => 0,
+            ENOENT when !options.HasFlag(Options.MayCreate) => NotFound,
+            EEXIST => AlreadyExists,
+            ENOMEM or ENFILE or EMFILE => OutOfMemory,
+            EBADMSG => NotAMutex,
+            _ => OpenFailed,
+        };
     }
 
     static int Perform(Action action, nint mutex, int milliseconds)
     {
         if (action == Action.TakeWithOthers)
-            throw new PlatformNotSupportedException("Wait operations on multiple wait handles including a named synchronization primitive are not supported on this platform.");
+        {
+            throw new PlatformNotSupportedException("Wait operations on multiple wait handles including a named "
+                + "synchronization primitive are not supported on this platform.");
+        }
         if (action == Action.Close)
             Close(mutex);
+        if (action == Action.AbandonAll)
+            AbandonAll();
         return action == Action.Take ? Take(mutex, milliseconds) : action == Action.Release ? Release(mutex) : 0;
     }
 
@@ -65,23 +87,23 @@ static unsafe class NamedMutexes
 
     [DllImport("pencil", EntryPoint = "pencil_close_named_mutex")]
     static extern void Close(nint mutex);
+
+    [DllImport("pencil", EntryPoint = "pencil_abandon_named_mutexes")]
+    static extern void AbandonAll();
 }
 
 [Alias("System.Threading.Mutex")]
 sealed class NamedMutexAlias
 {
     [Replace]
-    public static SafeWaitHandle CreateMutexCore(bool isOwned, string name, bool isForOneUser, out int error, out string? details)
+    public static SafeWaitHandle CreateMutexCore(
+        bool isOwned, string name, bool isForOneUser, out int error, out string? details)
     {
-        details = null;
-        NamedMutexes.Options options = NamedMutexes.Options.MayCreate | (isOwned ? NamedMutexes.Options.StartsOwned : 0);
-        return NamedMutexes.Open(name, options | (isForOneUser ? NamedMutexes.Options.IsForOneUser : 0), out error);
+        Options options = (isOwned ? Options.StartsOwned : 0) | (isForOneUser ? Options.IsForOneUser : 0);
+        return NamedMutexes.Open(name, options | Options.MayCreate, out error, out details);
     }
 
     [Replace]
-    public static SafeWaitHandle OpenMutexCore(string name, bool isForOneUser, out int error, out string? details)
-    {
-        details = null;
-        return NamedMutexes.Open(name, isForOneUser ? NamedMutexes.Options.IsForOneUser : 0, out error);
-    }
+    public static SafeWaitHandle OpenMutexCore(string name, bool isForOneUser, out int error, out string? details) =>
+        NamedMutexes.Open(name, isForOneUser ? Options.IsForOneUser : 0, out error, out details);
 }
