@@ -5,8 +5,10 @@
 
 #pragma GCC visibility push(hidden)
 
-// Null until the program changes the terminal's mode. Safe in a signal handler.
+// For a process that is suspended or ends, and for one that is continued. Both are null until the program asks about
+// keys, and are safe in a signal handler.
 extern void (*restore_terminal)(void);
+extern void (*resume_terminal)(void);
 
 // Until the program registers for it, a caught signal restores the terminal and then does what it did before.
 // One that the parent process left ignored stays so.
