@@ -16,3 +16,7 @@ typedef struct PortableAddress {
 // Between System.Net.Sockets.AddressFamily and Linux's numbers. Each gives -1 for one that it does not know.
 int native_family(int32_t portable);
 int32_t portable_family(int native);
+
+// Likewise for System.Net.Sockets.ProtocolType, whose meaning depends on Linux's family.
+int native_protocol(int family, int32_t portable);
+int32_t portable_protocol(int family, int native);

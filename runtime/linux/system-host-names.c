@@ -52,16 +52,28 @@ static bool add_address(HostEntry *entry, const struct sockaddr *address) {
     return true;
 }
 
-// The machine's own name stands for the addresses of all its interfaces.
-static bool add_own_addresses(HostEntry *entry, const char *name, int family) {
+static bool is_up_with(const struct ifaddrs *interface, int family) {
+    return interface->ifa_addr && interface->ifa_addr->sa_family == family && (interface->ifa_flags & IFF_UP);
+}
+
+static bool has_outer_address(const struct ifaddrs *all, int family) {
+    for (const struct ifaddrs *one = all; one; one = one->ifa_next)
+        if (is_up_with(one, family) && !(one->ifa_flags & IFF_LOOPBACK)) return true;
+    return false;
+}
+
+// The machine's own name stands for the addresses of all its interfaces, and on .NET for those of either family
+// whichever was asked for. Loopback counts if its family has no other.
+static bool add_own_addresses(HostEntry *entry, const char *name) {
     char own_name[HOST_NAME_MAX + 1];
     struct ifaddrs *all;
     if (gethostname(own_name, sizeof own_name) || strcasecmp(name, own_name) != 0 || getifaddrs(&all)) return true;
     bool has_room = true;
-    for (const struct ifaddrs *one = all; one; one = one->ifa_next)
-        if (one->ifa_addr && (one->ifa_flags & (IFF_UP | IFF_LOOPBACK)) == IFF_UP &&
-            (!family || one->ifa_addr->sa_family == family))
+    for (const struct ifaddrs *one = all; one; one = one->ifa_next) {
+        int family = one->ifa_addr ? one->ifa_addr->sa_family : AF_UNSPEC;
+        if (is_up_with(one, family) && !((one->ifa_flags & IFF_LOOPBACK) && has_outer_address(all, family)))
             has_room &= add_address(entry, one->ifa_addr);
+    }
     freeifaddrs(all);
     return has_room;
 }
@@ -80,7 +92,7 @@ int32_t SystemNative_GetHostEntryForName(const char *name, int32_t family, HostE
     bool has_room = true;
     for (const struct addrinfo *one = all; one; one = one->ai_next) has_room &= add_address(entry, one->ai_addr);
     freeaddrinfo(all);
-    if (has_room && add_own_addresses(entry, name, wanted.ai_family)) return 0;
+    if (has_room && add_own_addresses(entry, name)) return 0;
     SystemNative_FreeHostEntry(entry);
     return lookup_error(EAI_MEMORY);
 }

@@ -2,7 +2,9 @@
 #include "runtime/linux/sockets.h"
 
 #include <ifaddrs.h>
+#include <linux/ethtool.h>
 #include <linux/rtnetlink.h>
+#include <linux/sockios.h>
 #include <net/if.h>
 #include <net/if_arp.h>
 #include <netinet/tcp.h>
@@ -45,16 +47,28 @@ typedef struct Interface {
 uint32_t SystemNative_InterfaceNameToIndex(const char *name) { return if_nametoindex(name + (name[0] == '%')); }
 
 // NetworkInterfaceType
+enum { HARDWARE_UNKNOWN = 1, ETHERNET = 6, TOKEN_RING = 9, FDDI = 15, PPP = 23, LOOPBACK = 24, SLIP = 28, ATM = 37 };
+enum { WIRELESS = 71, TUNNEL = 131 };
+
 static uint16_t hardware_of(uint16_t native) {
     switch (native) {
-    case ARPHRD_ETHER: return 6;
-    case ARPHRD_PPP: return 23;
-    case ARPHRD_LOOPBACK: return 24;
-    case ARPHRD_SLIP: return 28;
-    case ARPHRD_IEEE80211: return 71;
+    case ARPHRD_ETHER:
+    case ARPHRD_EETHER: return ETHERNET;
+    case ARPHRD_PRONET: return TOKEN_RING;
+    case ARPHRD_FDDI: return FDDI;
+    case ARPHRD_PPP: return PPP;
+    case ARPHRD_LOOPBACK: return LOOPBACK;
+    case ARPHRD_SLIP:
+    case ARPHRD_CSLIP:
+    case ARPHRD_SLIP6:
+    case ARPHRD_CSLIP6: return SLIP;
+    case ARPHRD_ATM: return ATM;
+    case ARPHRD_IEEE80211:
+    case ARPHRD_IEEE80211_PRISM:
+    case ARPHRD_IEEE80211_RADIOTAP: return WIRELESS;
     case ARPHRD_TUNNEL:
-    case ARPHRD_TUNNEL6: return 131;
-    default: return 1;
+    case ARPHRD_TUNNEL6: return TUNNEL;
+    default: return HARDWARE_UNKNOWN;
     }
 }
 
@@ -71,6 +85,8 @@ static InterfaceAddress address_of(const struct ifaddrs *entry) {
     memcpy(address.bytes, bytes_of(entry->ifa_addr, family), address.size);
     for (int bit = 0; entry->ifa_netmask && bit < address.size * 8; bit++)
         address.prefix_length += bytes_of(entry->ifa_netmask, family)[bit / 8] >> bit % 8 & 1;
+    // As on .NET, an address with no mask is that of one host.
+    if (!entry->ifa_netmask || (family == AF_INET && !address.prefix_length)) address.prefix_length = address.size * 8;
     return address;
 }
 
@@ -91,16 +107,31 @@ int32_t SystemNative_EnumerateInterfaceAddresses(void *context,
     struct ifaddrs *all;
     if (getifaddrs(&all)) return -1;
     for (const struct ifaddrs *entry = all; entry; entry = entry->ifa_next) {
+        char name[IF_NAMESIZE]; // The device's, where the entry may have that of an alias, such as eth0:1.
+        if (!entry->ifa_addr || !if_indextoname(if_nametoindex(entry->ifa_name), name)) continue;
         int family = family_of(entry);
-        if (family == AF_PACKET && on_link) on_link(context, entry->ifa_name, (LinkAddress[]){link_of(entry)});
-        if (family == AF_INET && on_version_4)
-            on_version_4(context, entry->ifa_name, (InterfaceAddress[]){address_of(entry)});
+        if (family == AF_PACKET && on_link) on_link(context, name, (LinkAddress[]){link_of(entry)});
+        if (family == AF_INET && on_version_4) on_version_4(context, name, (InterfaceAddress[]){address_of(entry)});
         if (family == AF_INET6 && on_version_6)
-            on_version_6(context, entry->ifa_name, (InterfaceAddress[]){address_of(entry)},
+            on_version_6(context, name, (InterfaceAddress[]){address_of(entry)},
                          &((struct sockaddr_in6 *)entry->ifa_addr)->sin6_scope_id);
     }
     freeifaddrs(all);
     return 0;
+}
+
+// The driver knows whether a cable is plugged in, and how fast the link is.
+static void ask_driver(int any_socket, struct ifreq *request, Interface *interface) {
+    enum { BITS_PER_MEGABIT = 1000000 };
+    struct ethtool_value link = {.cmd = ETHTOOL_GLINK};
+    struct ethtool_cmd settings = {.cmd = ETHTOOL_GSET};
+    request->ifr_data = (char *)&link;
+    if (ioctl(any_socket, SIOCETHTOOL, request)) return;
+    if (!link.data) interface->state = STATE_DOWN;
+    request->ifr_data = (char *)&settings;
+    if (ioctl(any_socket, SIOCETHTOOL, request)) return;
+    // As on .NET, this scales SPEED_UNKNOWN like any other speed.
+    interface->speed = (int64_t)ethtool_cmd_speed(&settings) * BITS_PER_MEGABIT;
 }
 
 static Interface interface_of(const struct ifaddrs *entry) {
@@ -116,9 +147,11 @@ static Interface interface_of(const struct ifaddrs *entry) {
     memcpy(interface.name, entry->ifa_name, strnlen(entry->ifa_name, sizeof interface.name - 1));
     struct ifreq request = {0};
     memcpy(request.ifr_name, interface.name, sizeof interface.name);
-    int any_socket = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    int any_socket = entry->ifa_addr ? socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0) : -1;
     if (any_socket < 0) return interface;
     if (ioctl(any_socket, SIOCGIFMTU, &request) == 0) interface.largest_packet = request.ifr_mtu;
+    if (link.hardware != HARDWARE_UNKNOWN && link.hardware != TUNNEL && link.hardware != LOOPBACK)
+        ask_driver(any_socket, &request, &interface);
     close(any_socket);
     return interface;
 }
@@ -172,9 +205,10 @@ int32_t SystemNative_ReadEvents(intptr_t socket, void (*on_change)(intptr_t sock
     for (const struct nlmsghdr *message = buffer; NLMSG_OK(message, size); message = NLMSG_NEXT(message, size)) {
         int type = message->nlmsg_type;
         bool is_route = type == RTM_NEWROUTE || type == RTM_DELROUTE;
+        bool is_link = type == RTM_NEWLINK && ((const struct ifinfomsg *)NLMSG_DATA(message))->ifi_family == AF_UNSPEC;
         if (type == RTM_NEWADDR || type == RTM_DELADDR)
             on_change(socket, type == RTM_NEWADDR ? ADDRESS_ADDED : ADDRESS_REMOVED);
-        else if (is_route && ((const struct rtmsg *)NLMSG_DATA(message))->rtm_table == RT_TABLE_MAIN)
+        else if (is_link || (is_route && ((const struct rtmsg *)NLMSG_DATA(message))->rtm_table == RT_TABLE_MAIN))
             on_change(socket, AVAILABILITY_CHANGED);
     }
     return 0;

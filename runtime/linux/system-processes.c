@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -20,6 +21,7 @@ typedef struct Credentials {
     uint32_t user_id, group_id;
     const uint32_t *groups;
     int32_t group_count;
+    uint32_t *own_groups; // Room for as many again.
 } Credentials;
 
 typedef struct Child {
@@ -31,11 +33,23 @@ typedef struct Child {
     int error;
 } Child;
 
+// Whether the process is in no group beyond those wanted. This runs in the child, which must not allocate.
+static bool has_no_other_group(const Credentials *wanted) {
+    int count = getgroups(wanted->group_count, wanted->own_groups);
+    if (count < 0 || count > wanted->group_count) return false;
+    for (int i = 0; i < count; i++) {
+        int32_t at = 0;
+        while (at < wanted->group_count && wanted->groups[at] != wanted->own_groups[i]) at++;
+        if (at == wanted->group_count) return false;
+    }
+    return true;
+}
+
 // The C library's own functions would change every thread of the parent. Only root may set the groups.
 static bool take_credentials(const Credentials *wanted) {
-    bool is_same_user = wanted->user_id == geteuid();
-    return (syscall(SYS_setgroups, wanted->group_count, wanted->groups) == 0 || (errno == EPERM && is_same_user)) &&
-           syscall(SYS_setgid, wanted->group_id) == 0 && syscall(SYS_setuid, wanted->user_id) == 0;
+    bool has_groups = syscall(SYS_setgroups, wanted->group_count, wanted->groups) == 0 ||
+                      (errno == EPERM && has_no_other_group(wanted));
+    return has_groups && syscall(SYS_setgid, wanted->group_id) == 0 && syscall(SYS_setuid, wanted->user_id) == 0;
 }
 
 // It shares the parent's memory, so none of the parent's signal handlers may run in it.
@@ -76,8 +90,9 @@ int32_t SystemNative_ForkAndExecProcess(const char *path, char *const *arguments
                                         int32_t pipes_error, int32_t sets_user, uint32_t user_id, uint32_t group_id,
                                         const uint32_t *groups, int32_t group_count, int32_t *id, int32_t *input,
                                         int32_t *output, int32_t *error) {
-    Credentials credentials = {user_id, group_id, groups, group_count};
+    Credentials credentials = {user_id, group_id, groups, group_count, calloc((size_t)group_count + 1, sizeof *groups)};
     Child child = {path, folder, arguments, environment, sets_user ? &credentials : NULL, .files = {-1, -1, -1}};
+    if (!credentials.own_groups) child.error = ENOMEM;
     const int32_t is_piped[] = {pipes_input, pipes_output, pipes_error};
     int32_t *own_ends[] = {input, output, error};
     for (int i = 0; i < STANDARD_FILE_COUNT; i++) {
@@ -93,6 +108,7 @@ int32_t SystemNative_ForkAndExecProcess(const char *path, char *const *arguments
         close(*own_ends[i]);
         *own_ends[i] = -1;
     }
+    free(credentials.own_groups);
     errno = child.error;
     return child.error ? -1 : 0;
 }

@@ -1,6 +1,7 @@
 // The class library keeps a socket's address as Linux's bytes, and reads and writes its fields through these.
 #include "runtime/linux/sockets.h"
 
+#include <linux/can.h>
 #include <stddef.h>
 #include <string.h>
 #include <sys/un.h>
@@ -20,6 +21,35 @@ int32_t portable_family(int native) {
     for (size_t i = 0; i < sizeof families / sizeof *families; i++)
         if (families[i].native == native) return families[i].portable;
     return -1;
+}
+
+// Whether .NET allows the protocol in this family, and under Linux's own number.
+static bool is_plain_protocol(int family, int protocol) {
+    switch (family == AF_PACKET ? IPPROTO_IP : protocol) {
+    case IPPROTO_IP: return true;
+    case IPPROTO_ICMP: return family == AF_INET;
+    case IPPROTO_IGMP:
+    case IPPROTO_TCP:
+    case IPPROTO_UDP:
+    case IPPROTO_RAW: return family == AF_INET || family == AF_INET6;
+    case IPPROTO_ROUTING:
+    case IPPROTO_FRAGMENT:
+    case IPPROTO_ICMPV6:
+    case IPPROTO_NONE:
+    case IPPROTO_DSTOPTS: return family == AF_INET6;
+    default: return false;
+    }
+}
+
+int native_protocol(int family, int32_t portable) {
+    if (family == AF_PACKET) return (uint16_t)portable; // An EtherType.
+    if (family == AF_CAN && portable == IPPROTO_RAW) return CAN_RAW;
+    if (family == AF_INET6 && portable == IPPROTO_ICMP) return IPPROTO_ICMPV6;
+    return is_plain_protocol(family, portable) ? portable : -1;
+}
+
+int32_t portable_protocol(int family, int native) {
+    return family == AF_CAN && native == CAN_RAW ? IPPROTO_RAW : is_plain_protocol(family, native) ? native : -1;
 }
 
 int32_t SystemNative_GetSocketAddressSizes(int32_t *version_4, int32_t *version_6, int32_t *local, int32_t *largest) {

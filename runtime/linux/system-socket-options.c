@@ -66,25 +66,36 @@ static bool is_fragmenting(const Option *option) {
 int32_t SystemNative_GetSockOpt(intptr_t socket, int32_t level, int32_t name, int *value, socklen_t *size) {
     const Option *option = find_option(level, name);
     if (!option) return portable_error(ENOTSUP);
-    if ((is_reuse(option) || is_fragmenting(option)) && *size != sizeof *value) return portable_error(EINVAL);
+    if (is_reuse(option) && *size != sizeof *value) return portable_error(EINVAL);
+    if (level == SOCKET_LEVEL && option->native == SO_TYPE && *size < sizeof *value) return portable_error(ENOTSUP);
     int32_t error = SystemNative_GetRawSockOpt(socket, native_level(option), option->native, value, size);
     if (!error && is_reuse(option)) *value = (*value != 0) == (name == REUSE_ADDRESS);
-    if (!error && is_fragmenting(option)) *value = *value == IP_PMTUDISC_DO;
+    if (!error && is_fragmenting(option) && *size) *(uint8_t *)value = *(uint8_t *)value == IP_PMTUDISC_DO;
     return error;
 }
 
 // To share an address on Windows is to share its port too.
+static int32_t set_reuse(intptr_t socket, int32_t name, const int *value, int32_t size) {
+    if (size != sizeof *value || (name == EXCLUSIVE_ADDRESS_USE && (*value & ~1))) return portable_error(EINVAL);
+    int shares = (*value != 0) == (name == REUSE_ADDRESS);
+    int32_t error = SystemNative_SetRawSockOpt(socket, SOL_SOCKET, SO_REUSEPORT, &shares, size);
+    return error ? error : SystemNative_SetRawSockOpt(socket, SOL_SOCKET, SO_REUSEADDR, &shares, size);
+}
+
+// Linux takes an option of IP as an int or as one byte.
+static int32_t set_fragmenting(intptr_t socket, const int *value, int32_t size) {
+    if (size <= 0) return portable_error(EINVAL);
+    bool forbids = size >= (int32_t)sizeof *value ? *value : *(const uint8_t *)value;
+    int setting = forbids ? IP_PMTUDISC_DO : IP_PMTUDISC_DONT;
+    return SystemNative_SetRawSockOpt(socket, SOL_IP, IP_MTU_DISCOVER, &setting, sizeof setting);
+}
+
 int32_t SystemNative_SetSockOpt(intptr_t socket, int32_t level, int32_t name, const int *value, int32_t size) {
     const Option *option = find_option(level, name);
     if (!option) return portable_error(ENOTSUP);
-    if (!is_reuse(option) && !is_fragmenting(option))
-        return SystemNative_SetRawSockOpt(socket, native_level(option), option->native, value, size);
-    if (size != sizeof *value) return portable_error(EINVAL);
-    int setting = is_reuse(option) ? (*value != 0) == (name == REUSE_ADDRESS)
-                  : *value         ? IP_PMTUDISC_DO
-                                   : IP_PMTUDISC_DONT;
-    int32_t error = is_reuse(option) ? SystemNative_SetRawSockOpt(socket, SOL_SOCKET, SO_REUSEADDR, &setting, size) : 0;
-    return error ? error : SystemNative_SetRawSockOpt(socket, native_level(option), option->native, &setting, size);
+    if (is_reuse(option)) return set_reuse(socket, name, value, size);
+    if (is_fragmenting(option)) return set_fragmenting(socket, value, size);
+    return SystemNative_SetRawSockOpt(socket, native_level(option), option->native, value, size);
 }
 
 // -1 on failure.
@@ -101,9 +112,10 @@ int32_t SystemNative_GetSocketErrorOption(intptr_t socket, int32_t *pending) {
 
 int32_t SystemNative_GetSocketType(intptr_t socket, int32_t *family, int32_t *type, int32_t *protocol,
                                    int32_t *is_listening) {
-    *family = portable_family(read_number(socket, SO_DOMAIN));
-    *type = read_number(socket, SO_TYPE);
-    *protocol = read_number(socket, SO_PROTOCOL);
+    int domain = read_number(socket, SO_DOMAIN), kind = read_number(socket, SO_TYPE);
+    *family = portable_family(domain);
+    *type = kind <= SOCK_SEQPACKET ? kind : -1;
+    *protocol = portable_protocol(domain, read_number(socket, SO_PROTOCOL));
     *is_listening = read_number(socket, SO_ACCEPTCONN) > 0;
     return 0;
 }

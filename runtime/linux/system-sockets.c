@@ -2,7 +2,6 @@
 #include "runtime/linux/sockets.h"
 
 #include <limits.h>
-#include <linux/can.h>
 #include <linux/errqueue.h>
 #include <netinet/tcp.h>
 #include <string.h>
@@ -36,8 +35,8 @@ int32_t SystemNative_Socket(int32_t family, int32_t type, int32_t protocol, intp
     int domain = native_family(family);
     if (domain < 0) return portable_error(EAFNOSUPPORT);
     if (type < SOCK_STREAM || type > SOCK_SEQPACKET) return portable_error(EPROTOTYPE);
-    if (domain != AF_PACKET && (protocol < 0 || protocol > IPPROTO_RAW)) return portable_error(EPROTONOSUPPORT);
-    *made = socket(domain, type | SOCK_CLOEXEC, domain == AF_CAN && protocol == IPPROTO_RAW ? CAN_RAW : protocol);
+    if (native_protocol(domain, protocol) < 0) return portable_error(EPROTONOSUPPORT);
+    *made = socket(domain, type | SOCK_CLOEXEC, native_protocol(domain, protocol));
     return error_of(*made);
 }
 
@@ -60,12 +59,13 @@ int32_t SystemNative_Connect(intptr_t socket, const struct sockaddr *address, in
     return error_of(result);
 }
 
-// On Linux, the data goes with the first send.
+// On Linux, the data goes with the first send, and the socket's own option says whether to open fast.
 int32_t SystemNative_Connectx(intptr_t socket, const struct sockaddr *address, int32_t size, const void *data,
                               int32_t data_size, int32_t opens_fast, int32_t *sent) {
-    (void)data;
+    (void)data, (void)data_size;
     *sent = 0;
-    if (opens_fast && data_size > 0) setsockopt((int)socket, IPPROTO_TCP, TCP_FASTOPEN_CONNECT, &(int){1}, sizeof(int));
+    if (!getsockopt((int)socket, IPPROTO_TCP, TCP_FASTOPEN, &opens_fast, &(socklen_t){sizeof opens_fast}) && opens_fast)
+        setsockopt((int)socket, IPPROTO_TCP, TCP_FASTOPEN_CONNECT, &(int){1}, sizeof(int));
     return SystemNative_Connect(socket, address, size);
 }
 
@@ -132,7 +132,7 @@ int32_t SystemNative_ReceiveMessage(intptr_t socket, Message *message, int32_t f
     RETRY(count, recvmsg((int)socket, &native, native_flags(flags)));
     if (native.msg_namelen < (socklen_t)message->address_size) message->address_size = (int32_t)native.msg_namelen;
     message->control_size = (int32_t)native.msg_controllen;
-    message->flags = (native.msg_flags & SHARED_FLAGS) | (native.msg_flags & MSG_TRUNC ? TRUNCATED : 0) |
+    message->flags = (native.msg_flags & (MSG_OOB | MSG_DONTROUTE)) | (native.msg_flags & MSG_TRUNC ? TRUNCATED : 0) |
                      (native.msg_flags & MSG_CTRUNC ? CONTROL_TRUNCATED : 0);
     if (count > 0) *received = count;
     return error_of(count);
