@@ -30,9 +30,22 @@ typedef struct CodeSite {
 
 // A stack trace shows `type`, a dot, then `method`. Both are UTF-8 and end with a NUL.
 typedef struct MethodName {
-    Relative type; // Null for a method that stack traces hide.
+    Relative type; // Null or empty for a method that stack traces hide.
     Relative method;
 } MethodName;
+
+// A method of a state machine is shown as the one that it was written as. In `method`, one of these follows that text,
+// and then its true name. corlib-stubs/Reflection/StackFrames.cs knows them too.
+enum { ITERATOR_MARK = '\t', ASYNC_MARK = '\v' };
+
+// In a program that has this function, the `type` of each MethodName is the `text` of an OwnerName. A hidden method
+// has one too, wherever the frame that follows it would give the wrong assembly.
+#define ASSEMBLY_FINDER_SYMBOL "pencil_assembly_at"
+
+typedef struct OwnerName {
+    Relative assembly; // Its simple name.
+    char text[];
+} OwnerName;
 
 typedef struct InlinedFrame {
     MethodName name;

@@ -15,7 +15,7 @@ typedef struct Linker {
     Piece *image;                                 // The Image of abi/image.h.
     MethodList *method_tables;                    // By type number.
     Piece **sites;                                // The CodeSites of each method, by id, or null.
-    BytesMap constants, inlined_frames;
+    BytesMap constants, inlined_frames, owner_names;
 } Linker;
 
 // Makes the pieces, empty where their contents are yet to come. The functions below fill them in, in any order.

@@ -1,5 +1,7 @@
 #include "backend/trace-tables.h"
 
+#include <string.h>
+
 #include "backend/source-map.h"
 
 typedef struct Site {
@@ -20,6 +22,36 @@ static bool is_shown(const Method *method) {
     return !(method->flags & METHOD_IS_HIDDEN) && method->trace_type && method->trace_name;
 }
 
+static bool names_assemblies(const Linker *linker) {
+    const RuntimeSymbol *finder = runtime_find(linker->runtime, ASSEMBLY_FINDER_SYMBOL);
+    return finder && linker->sections[finder->section->id];
+}
+
+// What holds the `type` of the method's MethodName. Null if it needs none.
+static Piece *owner_name(Linker *linker, const Method *method) {
+    if (!names_assemblies(linker)) return is_shown(method) ? shared_text(linker, method->trace_type) : NULL;
+    Arena *arena = linker->arena;
+    Piece *assembly = shared_text(linker, method->trace_assembly);
+    const char *text = is_shown(method) ? method->trace_type : "";
+    Buffer key = {.arena = arena};
+    buffer_format(&key, "%s\n%s", method->trace_assembly ? method->trace_assembly : "", text);
+    Piece *piece = bytes_map_get(&linker->owner_names, key.bytes, key.size);
+    if (piece) return piece;
+    size_t text_size = strlen(text) + 1;
+    OwnerName *contents = arena_allocate(arena, sizeof *contents + text_size);
+    memcpy(contents->text, text, text_size);
+    piece = piece_new(arena, REGION_TRACE_TABLES, contents, sizeof *contents + text_size, _Alignof(OwnerName));
+    piece_set_relative(arena, piece, offsetof(OwnerName, assembly), assembly);
+    bytes_map_put(arena, &linker->owner_names, key.bytes, key.size, piece);
+    return piece;
+}
+
+static void set_name(Linker *linker, Piece *piece, size_t offset, Piece *owner, Piece *method) {
+    Place type = {owner, names_assemblies(linker) ? offsetof(OwnerName, text) : 0};
+    piece_refer(linker->arena, piece, REFERENCE_RELATIVE, offset + offsetof(MethodName, type), type);
+    piece_set_relative(linker->arena, piece, offset + offsetof(MethodName, method), method);
+}
+
 static Piece *shared_frame(Linker *linker, FrameKey key) {
     Arena *arena = linker->arena;
     Piece *frame = bytes_map_get(&linker->inlined_frames, &key, sizeof key);
@@ -28,8 +60,7 @@ static Piece *shared_frame(Linker *linker, FrameKey key) {
         key.line ? arena_copy(arena, &(SourceFrame){.line = (uint32_t)key.line}, sizeof *contents) : NULL;
     frame = piece_new(arena, REGION_TRACE_TABLES, contents, contents ? sizeof *contents : sizeof(InlinedFrame),
                       _Alignof(SourceFrame));
-    piece_set_relative(arena, frame, offsetof(InlinedFrame, name.type), key.type);
-    piece_set_relative(arena, frame, offsetof(InlinedFrame, name.method), key.method);
+    set_name(linker, frame, offsetof(InlinedFrame, name), key.type, key.method);
     piece_set_relative(arena, frame, offsetof(InlinedFrame, caller), key.caller);
     bytes_map_put(arena, &linker->inlined_frames, &key, sizeof key, frame);
     return frame;
@@ -41,11 +72,24 @@ static Piece *frames_at(Linker *linker, const Method *function, const InlineSite
     Piece *frames = site ? frames_at(linker, function, site->caller, site->cil_offset) : NULL;
     if (!is_shown(method)) return frames;
     if (site)
-        frames = shared_frame(linker, (FrameKey){shared_text(linker, method->trace_type),
-                                                 shared_text(linker, method->trace_name), frames, 0});
+        frames = shared_frame(
+            linker, (FrameKey){owner_name(linker, method), shared_text(linker, method->trace_name), frames, 0});
     if (!method->lines) return frames;
     const SourceLine *line = source_line_at(method->lines, cil_offset);
     return shared_frame(linker, (FrameKey){NULL, shared_text(linker, line->file), frames, line->line});
+}
+
+// Exception.Source names the assembly of the innermost method, even if stack traces hide that.
+static Piece *chain_at(Linker *linker, const Method *function, const InlineSite *site, uint32_t cil_offset) {
+    Piece *frames = frames_at(linker, function, site, cil_offset);
+    if (!names_assemblies(linker)) return frames;
+    const InlineSite *shown = site;
+    while (shown && !is_shown(shown->method)) shown = shown->caller;
+    const Method *innermost = method_at(site, function);
+    if (shared_text(linker, innermost->trace_assembly) ==
+        shared_text(linker, method_at(shown, function)->trace_assembly))
+        return frames;
+    return shared_frame(linker, (FrameKey){owner_name(linker, innermost), NULL, frames, 0});
 }
 
 // Neighbours that differ only in what stack traces hide become one site.
@@ -65,12 +109,11 @@ static SiteList sites_of(Linker *linker, const Piece *function, const Code *code
          ranges_left || next < count;) {
         if (ranges_left && (next == count || range->start_offset <= map->points.items[next].offset)) {
             site = (Site){range->start_offset, range->handler,
-                          map ? site.inlined : frames_at(linker, function->method, range->site, 0)};
+                          map ? site.inlined : chain_at(linker, function->method, range->site, 0)};
             range++, ranges_left--;
         } else {
             SourcePoint point = map->points.items[next++];
-            site =
-                (Site){point.offset, site.handler, frames_at(linker, function->method, point.site, point.cil_offset)};
+            site = (Site){point.offset, site.handler, chain_at(linker, function->method, point.site, point.cil_offset)};
         }
         add_site(linker->arena, &sites, site);
     }
@@ -140,11 +183,8 @@ Piece *function_table(Linker *linker, const PieceList *functions) {
         size_t start = function_index * sizeof(FunctionEntry);
         piece_set_relative(arena, table, start + offsetof(FunctionEntry, code), function);
         piece_set_relative(arena, table, start + offsetof(FunctionEntry, sites), linker->sites[method->id]);
-        if (!is_shown(method)) continue;
-        piece_set_relative(arena, table, start + offsetof(FunctionEntry, name.type),
-                           shared_text(linker, method->trace_type));
-        piece_set_relative(arena, table, start + offsetof(FunctionEntry, name.method),
-                           shared_text(linker, method->trace_name));
+        set_name(linker, table, start + offsetof(FunctionEntry, name), owner_name(linker, method),
+                 is_shown(method) ? shared_text(linker, method->trace_name) : NULL);
     }
     return table;
 }

@@ -61,5 +61,12 @@ sealed class ExportAttribute(string symbol) : Attribute
 [AttributeUsage(AttributeTargets.Method)]
 sealed class PerTypeAttribute : Attribute;
 
+/// <summary>The assembly that is the Source of what the class throws. Without this, that is CoreLib.</summary>
+[AttributeUsage(AttributeTargets.Class)]
+sealed class PartOfAttribute(string assembly) : Attribute
+{
+    public string Assembly => assembly;
+}
+
 /// <summary>See <see cref="PerTypeAttribute"/>.</summary>
 struct Exact;

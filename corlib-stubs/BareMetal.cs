@@ -15,6 +15,12 @@ sealed class KernelThread
     public void StartCore() => Intrinsics.Unsupported("Starting a thread needs an operating system");
 }
 
+[BareMetal, Alias("System.Environment")]
+static class KernelEnvironment
+{
+    public static string? ProcessPath { [Replace] get => null; }
+}
+
 [BareMetal, Alias("System.TimeZoneInfo")]
 static class KernelTimeZone
 {

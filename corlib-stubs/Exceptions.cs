@@ -2,7 +2,6 @@ using System;
 using System.Diagnostics;
 using System.Reflection;
 using System.Runtime.CompilerServices;
-using System.Runtime.ExceptionServices;
 
 namespace Pencil;
 
@@ -21,7 +20,7 @@ static unsafe class Exceptions
     public static object Unwrap(object exception) => exception is RuntimeWrappedException wrapper ? wrapper.WrappedException : exception;
 
     [Export("pencil_begin_throw")]
-    static Exception BeginThrow(object? thrown)
+    static Exception BeginThrow(object? thrown, void* frame)
     {
         Exception exception = thrown as Exception ?? (thrown is null ? new NullReferenceException() : new RuntimeWrappedException(thrown));
         var state = Unsafe.As<ExceptionAlias>(exception);
@@ -31,20 +30,21 @@ static unsafe class Exceptions
             state._stackTraceString = null;
         }
         state._xptrs = 0;
-        if (ProcessContext.FirstChanceException is { } handlers)
-            handlers(null, new FirstChanceExceptionEventArgs(exception));
+        if (ExceptionEvents.OnThrow != null)
+            ExceptionEvents.OnThrow(exception, frame);
         return exception;
+    }
+
+    [Export("pencil_begin_rethrow")]
+    static void BeginRethrow(Exception exception)
+    {
+        if (ExceptionEvents.OnThrow != null)
+            ExceptionEvents.OnThrow(exception, null);
     }
 
     [Export("pencil_extend_trace")]
     static void ExtendTrace(ExceptionAlias exception, nint* addresses, int count) =>
         exception._stackTrace = StackTraces.Append(Unsafe.As<nint[]?>(exception._stackTrace), addresses, count);
-
-    /// <summary>
-    /// A trace does not say which assembly a method is in, so this tells only the class library from the program.
-    /// </summary>
-    public static string SourceOf(string trace) =>
-        trace.StartsWith("   at System.", StringComparison.Ordinal) ? "System.Private.CoreLib" : Startup.ProgramName;
 }
 
 [Alias("System.Exception+DispatchState")]
@@ -76,7 +76,7 @@ unsafe class ExceptionAlias
     public virtual string? Source
     {
         [Replace]
-        get => _source ??= _stackTrace is null ? null : Exceptions.SourceOf(GetStackTrace());
+        get => _source ??= StackTraces.FirstAssembly(Unsafe.As<nint[]?>(_stackTrace));
     }
 
     public MethodBase? TargetSite

@@ -10,6 +10,7 @@ enum Failure
     NullReference,
     IndexOutOfRange,
     Overflow,
+    CheckedOverflow,
     DivideByZero,
     OutOfMemory,
     ArrayTooLong,
@@ -28,12 +29,22 @@ static unsafe class Failures
 
     public static void Initialize() => outOfMemory = new OutOfMemoryException("Exception of type 'System.OutOfMemoryException' was thrown.");
 
+    /// <summary>Some it throws itself, as the core library does on .NET, so that they have the same Source.</summary>
     [Export("pencil_new_failure")]
-    static Exception? New(Failure failure, object? subject, TypeDescriptor* wanted) => failure switch
+    static Exception? New(Failure failure, object? subject, TypeDescriptor* wanted)
+    {
+        Exception? exception = Make(failure, subject, wanted);
+        bool isFromLibrary = failure is Failure.IndexOutOfRange or Failure.CheckedOverflow
+                                     or Failure.ArrayTypeMismatch or Failure.InvalidCast;
+        return isFromLibrary ? throw exception! : exception;
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    static Exception? Make(Failure failure, object? subject, TypeDescriptor* wanted) => failure switch
     {
         Failure.NullReference => new NullReferenceException(),
         Failure.IndexOutOfRange => new IndexOutOfRangeException(),
-        Failure.Overflow => new OverflowException(),
+        Failure.Overflow or Failure.CheckedOverflow => new OverflowException(),
         Failure.DivideByZero => new DivideByZeroException(),
         Failure.OutOfMemory => outOfMemory,
         Failure.ArrayTooLong => new OutOfMemoryException("Array dimensions exceeded supported range."),

@@ -31,8 +31,10 @@ static unsafe class Intrinsics
     /// <summary><c>new T()</c>. It throws MissingMethodException for a class without such a public constructor.</summary>
     public static extern T New<T>();
 
-    /// <summary>Whether T has no references, floats, padding or fields that override Equals.</summary>
+    /// <summary>Whether T has no references, floats, padding, overlaps or fields that override Equals.</summary>
     public static extern bool CanCompareBits<T>();
+
+    public static extern bool IsInlineArray<T>();
 
     /// <summary>Whether <c>ValueTypes.FieldEquals&lt;F&gt;(ref F, ref F)</c> holds of each field in turn.</summary>
     public static extern bool FieldsEqual<T>(ref T a, ref T b);

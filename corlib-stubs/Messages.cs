@@ -10,8 +10,8 @@ static partial class SR
     /// <summary>The compiler folds it to the text, so the key must be a literal.</summary>
     public static extern string GetResourceString(string key);
 
-    [Replace]
-    public static bool UsingResourceKeys() => false;
+    /// <summary>A constant: whether runtimeconfig.json asks for the keys in place of the texts.</summary>
+    public static extern bool UsingResourceKeys();
 
     [Replace]
     public static string Format(string text, object? first) => Messages.Format(text, [first]);
@@ -34,6 +34,8 @@ static class Messages
 {
     public static string Format(string text, object?[] values)
     {
+        if (SR.UsingResourceKeys())
+            return text + ", " + string.Join(", ", values);
         string result = "";
         int copied = 0;
         for (int at = 0; at + 2 < text.Length; at++)

@@ -1,6 +1,7 @@
 // The settings of runtimeconfig.json, which the host would give to AppContext before Main.
 using System;
 using System.Collections.Generic;
+using System.Runtime.InteropServices;
 
 namespace Pencil;
 
@@ -8,6 +9,11 @@ static class Switches
 {
     /// <summary>Names and values in turn, each followed by a NUL.</summary>
     static extern string All();
+
+    /// <summary>For a literal name, these two are constants.</summary>
+    public static extern bool Has(string name);
+
+    public static extern bool IsOn(string name);
 
     public static string? Find(string name)
     {
@@ -28,6 +34,17 @@ static class Switches
             index++;
         return index;
     }
+}
+
+/// <summary>The program's own calls of GetData run this. It adds two of the host's properties.</summary>
+static class HostData
+{
+    public static object? Get(string name) => AppContext.GetData(name) ?? name switch
+    {
+        "APP_CONTEXT_BASE_DIRECTORY" => AppContext.BaseDirectory,
+        "RUNTIME_IDENTIFIER" => RuntimeInformation.RuntimeIdentifier,
+        _ => null,
+    };
 }
 
 [Alias("System.AppContext")]

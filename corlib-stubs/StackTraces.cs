@@ -35,36 +35,51 @@ static unsafe class StackTraces
     public static nint[]? Copy(nint[]? trace) => trace is null ? null : Unsafe.As<nint[]>(Objects.Clone(trace));
 
     /// <summary>Lines of method names, with no newline after the last.</summary>
-    public static string Text(nint[] trace)
+    /// <param name="hasTrueNames">See pencil_format_trace.</param>
+    public static string Text(nint[] trace, bool hasTrueNames = false)
     {
         fixed (nint* first = trace)
         {
-            var text = new byte[Format(first + 1, trace[0], null)];
+            var text = new byte[Format(first + 1, trace[0], null, hasTrueNames ? 1 : 0)];
             if (text.Length == 0)
                 return "";
             fixed (byte* bytes = text)
             {
-                Format(first + 1, trace[0], bytes);
+                Format(first + 1, trace[0], bytes, hasTrueNames ? 1 : 0);
                 text[^1] = 0;
                 return TypeNames.Decode(bytes);
             }
         }
     }
 
-    public static string OfCaller()
+    public static string OfCaller(bool hasTrueNames = false)
     {
         nint count = Capture(null, 0);
         var trace = new nint[count + 1];
         fixed (nint* first = trace)
             Capture(first + 1, trace[0] = count);
-        return Text(trace);
+        return Text(trace, hasTrueNames);
     }
+
+    /// <summary>The name of the assembly in which the trace starts.</summary>
+    public static string? FirstAssembly(nint[]? trace)
+    {
+        for (int i = 1; trace is not null && i <= trace[0]; i++)
+        {
+            if (trace[i] != 0 && AssemblyAt(trace[i]) is var name && name != null)
+                return TypeNames.Decode(name);
+        }
+        return null;
+    }
+
+    [Import("pencil_assembly_at")]
+    static extern byte* AssemblyAt(nint address);
 
     [Import("pencil_try_new_array")]
     static extern nint[]? TryNew(TypeDescriptor* type, long length);
 
     [Import("pencil_format_trace")]
-    static extern nint Format(nint* addresses, nint count, byte* output);
+    static extern nint Format(nint* addresses, nint count, byte* output, int hasTrueNames);
 
     [Import("pencil_capture_trace")]
     static extern nint Capture(nint* addresses, nint capacity);

@@ -15,6 +15,7 @@ enum StandardFile
 }
 
 /// <summary>Standard input, output and error, with no buffer.</summary>
+[PartOf("System.Console")]
 static unsafe class StandardFiles
 {
     const int NotPermitted = 1;

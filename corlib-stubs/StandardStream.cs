@@ -4,6 +4,7 @@ using System.IO;
 namespace Pencil;
 
 /// <summary>What Console.OpenStandardOutput and its kin return. Disposing of one leaves the file open for the others.</summary>
+[PartOf("System.Console")]
 sealed class StandardStream(StandardFile file) : Stream
 {
     bool isDisposed;

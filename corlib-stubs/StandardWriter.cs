@@ -8,6 +8,7 @@ namespace Pencil;
 /// Console.Out and Console.Error. It acts as a StreamWriter for UTF-8 that flushes itself and leaves its stream open.
 /// A line and its end are written together.
 /// </summary>
+[PartOf("System.Console")]
 sealed class StandardWriter(StandardFile file) : TextWriter
 {
     public override Encoding Encoding => Encoding.Default;

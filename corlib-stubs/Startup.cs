@@ -28,6 +28,8 @@ static unsafe class Startup
         Failures.Initialize();
         if (Threading.IsUsed)
             Threads.Initialize();
+        if (Switches.Has("STARTUP_HOOKS"))
+            Intrinsics.Unsupported("STARTUP_HOOKS in runtimeconfig.json needs assemblies to be loaded at run time");
         var commandLine = new string[Math.Max(argumentCount, 1)];
         var arguments = new string[commandLine.Length - 1];
         commandLine[0] = argumentCount == 0 ? "" : DecodeArgument(argumentTexts[0]);
@@ -108,15 +110,8 @@ static unsafe class Startup
     [Export("pencil_report_unhandled")]
     public static void ReportUnhandled(Exception exception)
     {
-        try
-        {
-            if (ProcessContext.UnhandledException is { } handlers)
-                handlers(null!, new UnhandledExceptionEventArgs(exception, isTerminating: true));
-        }
-        catch (Exception)
-        {
-            // The program is ending for the first exception, which is the one to show.
-        }
+        if (ExceptionEvents.OnUnhandled != null)
+            ExceptionEvents.OnUnhandled(exception);
         WriteError("Unhandled exception. ");
         WriteException(exception);
     }
@@ -171,13 +166,28 @@ static class ProcessEnvironment
     }
 
     [Replace]
-    public static string[] GetCommandLineArgs() => (string[])Objects.Clone(s_commandLineArgs!);
+    public static string[] GetCommandLineArgs()
+    {
+        var commandLine = (string[])Objects.Clone(s_commandLineArgs!);
+        // Programs look for their files beside the first, which on .NET is a full path however they were started.
+        commandLine[0] = Environment.ProcessPath ?? commandLine[0];
+        return commandLine;
+    }
 
     [Replace]
     public static void Exit(int exitCode)
     {
         Startup.ExitCode = exitCode;
-        Startup.AnnounceExit();
+        try
+        {
+            Startup.AnnounceExit();
+        }
+        catch (Exception fromHandler)
+        {
+            // Exit never comes back to its caller, even by a throw.
+            Startup.ReportUnhandled(fromHandler);
+            Startup.Abort();
+        }
         Startup.Exit(Startup.ExitCode);
     }
 
@@ -191,12 +201,12 @@ static class ProcessEnvironment
     public static void FailFast(string? message, Exception? exception, string? errorSource)
     {
         Startup.WriteError("Process terminated.\n");
-        Startup.WriteError(errorSource);
-        Startup.WriteError(message);
+        // A failed assertion has a source, and its message has the methods already.
+        Startup.WriteError(errorSource is null
+                               ? message + "\n" + StackTraces.OfCaller()
+                               : errorSource + "\n" + message);
         Startup.WriteError("\n");
-        Startup.WriteError(StackTraces.OfCaller());
-        Startup.WriteError("\n");
-        if (exception is not null)
+        if (exception is not null && errorSource is null)
             Startup.WriteException(exception);
         Startup.Abort();
     }
@@ -212,11 +222,4 @@ sealed class ProcessDomain
     }
 
     public static extern void OnProcessExit();
-}
-
-[Alias("System.AppContext")]
-static class ProcessContext
-{
-    public static UnhandledExceptionEventHandler? UnhandledException;
-    public static EventHandler<System.Runtime.ExceptionServices.FirstChanceExceptionEventArgs>? FirstChanceException;
 }

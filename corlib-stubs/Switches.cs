@@ -11,12 +11,6 @@ static class RuntimeFeatureAlias
     public static bool IsDynamicCodeCompiled { [Replace] get => false; }
 }
 
-[Alias("System.LocalAppContextSwitches")]
-static class LocalAppContextSwitches
-{
-    public static bool EnableUnsafeUTF7Encoding { [Replace] get => false; }
-}
-
 [Alias("System.StartupHookProvider")]
 static class StartupHookProvider
 {
@@ -32,15 +26,7 @@ static class MetadataUpdaterAlias
 [Alias("System.Linq.Enumerable", "System.Linq")]
 static class EnumerableAlias
 {
-    public static bool IsSizeOptimized { [Replace] get => false; }
-}
-
-// The guard is against BinaryFormatter, which .NET no longer has.
-[Alias("System.Runtime.Serialization.SerializationInfo")]
-static class SerializationGuard
-{
-    [Replace]
-    public static void ThrowIfDeserializationInProgress(string switchSuffix, ref int cachedValue) { }
+    public static bool IsSizeOptimized { [Replace] get => Switches.IsOn("System.Linq.Enumerable.IsSizeOptimized"); }
 }
 
 [Alias("System.Diagnostics.Debugger")]

@@ -122,6 +122,8 @@ static unsafe class Threads
             Sleep(milliseconds);
             return false;
         }
+        if (thread.IsAlive)
+            ThrowIfInterrupted();
         var deadline = new Deadline(milliseconds);
         using var held = new Monitors.Held(roster!);
         while (thread.IsAlive && deadline.MillisecondsLeft != 0)
@@ -275,7 +277,8 @@ sealed class ThreadAlias
     }
 
     [Replace]
-    public void StartCore() => Threads.Start(Unsafe.As<Thread>(this), _startHelper?._maxStackSize ?? 0);
+    public void StartCore() => Threads.Start(
+        Unsafe.As<Thread>(this), _startHelper?._maxStackSize is int size and not 0 ? size : DefaultStackSize.Find());
 
     [Replace]
     public static void Sleep(int millisecondsTimeout)

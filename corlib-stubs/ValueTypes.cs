@@ -11,6 +11,7 @@ static class ValueTypes
     {
         if (other is null || other.GetType() != typeof(T))
             return false;
+        RefuseInlineArray<T>();
         if (Intrinsics.CanCompareBits<T>())
             return Bytes.AreEqual(ref Objects.Data(self), ref Objects.Data(other), (nuint)Unsafe.SizeOf<T>());
         return Intrinsics.FieldsEqual(ref Unsafe.As<byte, T>(ref Objects.Data(self)), ref Unsafe.As<byte, T>(ref Objects.Data(other)));
@@ -23,9 +24,18 @@ static class ValueTypes
     [PerType]
     public static int GetHashCode<T>(ValueType self)
     {
+        RefuseInlineArray<T>();
         if (Intrinsics.CanCompareBits<T>() && !Intrinsics.Overrides<T>(typeof(ValueType), nameof(Equals)))
             return HashBytes(ref Objects.Data(self), Unsafe.SizeOf<T>());
         return Intrinsics.HashFields(0, ref Unsafe.As<byte, T>(ref Objects.Data(self)));
+    }
+
+    // Its one field is only the first of its elements.
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    static void RefuseInlineArray<T>()
+    {
+        if (Intrinsics.IsInlineArray<T>())
+            throw new NotSupportedException(SR.GetResourceString("NotSupported_InlineArrayEqualsGetHashCode"));
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -50,6 +60,8 @@ static class ValueTypes
             return hash;
         if (typeof(F).IsEnum)
             return Mix(0, Bits(ref value)) | 1;
+        if (Intrinsics.IsInlineArray<F>())
+            return 1;
         F copy = value;
         return !typeof(F).IsValueType && copy is null ? 0 : Mix(0, (uint)copy!.GetHashCode()) | 1;
     }

@@ -96,6 +96,8 @@ static unsafe class Waitables
     public static int With(SafeWaitHandle handle, delegate*<Waitable*, int, int> operation, int argument)
     {
         ObjectDisposedException.ThrowIf(handle.IsClosed, handle);
+        if (handle.IsInvalid)
+            throw new System.IO.IOException("The handle is invalid.", unchecked((int)0x80070006));
         bool isHeld = false;
         if (Threading.IsUsed)
             handle.DangerousAddRef(ref isHeld);
@@ -204,6 +206,8 @@ static unsafe class Waitables
                 return NamedMutexes.Act(count == 1 ? NamedMutexes.Action.Take : NamedMutexes.Action.TakeWithOthers, handles[i]->Shared, milliseconds);
         }
         int self = Threads.IdAtAnyTime();
+        if (!isInternal)
+            Threads.ThrowIfInterrupted();
         if (!Threading.IsUsed)
         {
             int outcome = TryTake(handles, count, waitsForAll, self);
@@ -211,8 +215,6 @@ static unsafe class Waitables
                 Threads.Sleep(milliseconds);
             return outcome;
         }
-        if (!isInternal)
-            Threads.ThrowIfInterrupted();
         var waiter = new HandleWaiter { Handles = handles, Count = count, WaitsForAll = waitsForAll };
         latch.Acquire();
         waiter.Outcome = TryTake(handles, count, waitsForAll, self);
@@ -312,7 +314,12 @@ static unsafe class WaitHandleAlias
     {
         if (Waitables.Signal((Waitable*)signalled, 1) >= 0)
             return WaitOneCore(awaited, milliseconds, false);
-        return ((Waitable*)signalled)->IsMutex ? throw new ApplicationException(SR.GetResourceString("Arg_SynchronizationLockException")) : TooManyPosts;
+        if (!((Waitable*)signalled)->IsMutex)
+            return TooManyPosts;
+        throw new ApplicationException("Attempt to release mutex not owned by caller.\n (0x80070120)")
+        {
+            HResult = unchecked((int)0x80070120),
+        };
     }
 }
 

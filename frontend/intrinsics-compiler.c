@@ -96,6 +96,24 @@ static bool declares_override(const Type *type, const char *name) {
     return method != NULL;
 }
 
+static bool is_inline_array(const Type *type) {
+    const Definition *definition = type->kind == TYPE_VALUE ? type_definition(type) : NULL;
+    return definition &&
+           metadata_attribute(&definition->assembly->metadata, definition->token, "InlineArrayAttribute", NULL);
+}
+
+static bool inline_array(Builder *builder, Method *method, int detail) {
+    (void)detail;
+    return fold_call(builder, method, is_inline_array(type_argument(method)));
+}
+
+static bool overlaps_another(const Type *type, const Field *field) {
+    if (!(type->attributes & TYPE_ATTRIBUTE_EXPLICIT)) return false;
+    FOR_EACH (other, &type->fields)
+        if (other != field && other->offset - field->offset < size_of_type(field->type)) return true;
+    return false;
+}
+
 static bool has_plain_bits(Type *type) {
     if (type->storage != STORAGE_STRUCT) return type->storage != STORAGE_REF && !storage_is_float(type->storage);
     type_lay_out(type);
@@ -104,10 +122,10 @@ static bool has_plain_bits(Type *type) {
         bool is_struct = field->type->storage == STORAGE_STRUCT;
         if (is_struct && (declares_override(field->type, "Equals") || declares_override(field->type, "GetHashCode")))
             return false;
-        if (!has_plain_bits(field->type)) return false;
+        if (!has_plain_bits(field->type) || overlaps_another(type, field)) return false;
         size += size_of_type(field->type);
     }
-    return size == type->size;
+    return size == type->size && !is_inline_array(type);
 }
 
 static bool can_compare_bits(Builder *builder, Method *method, int detail) {
@@ -157,15 +175,6 @@ static bool hash_fields(Builder *builder, Method *method, int detail) {
     return true;
 }
 
-static const char *constant_text(Builder *builder) {
-    const Location *location = peek(builder, 0)->parts[0];
-    if (location->kind != LOCATION_DATA) return NULL;
-    const Data *data = location->data;
-    Buffer text =
-        utf16_to_utf8(builder->scratch, data->bytes + STRING_DATA_OFFSET, data->size - STRING_DATA_OFFSET - 2);
-    return buffer_text(&text);
-}
-
 static bool overrides(Builder *builder, Method *method, int detail) {
     (void)detail;
     const char *name = constant_text(builder);
@@ -204,6 +213,7 @@ const Intrinsic compiler_intrinsics[] = {
     {INTRINSICS, "New", 0, new_of_argument, 0},
     {INTRINSICS, "New", 2, new_of_instance, 0},
     {INTRINSICS, "CanCompareBits", 0, can_compare_bits, 0},
+    {INTRINSICS, "IsInlineArray", 0, inline_array, 0},
     {INTRINSICS, "FieldsEqual", 2, fields_equal, 0},
     {INTRINSICS, "HashFields", 2, hash_fields, 0},
     {INTRINSICS, "Overrides", 2, overrides, 0},

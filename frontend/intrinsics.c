@@ -1,10 +1,10 @@
 #include "frontend/intrinsics.h"
 
+#include "base/unicode.h"
 #include "frontend/definitions.h"
 #include "frontend/intrinsics-interop.h"
 #include "frontend/methods.h"
 #include "frontend/reflection/intrinsics.h"
-#include "frontend/resources.h"
 #include "frontend/switches.h"
 #include "frontend/threads.h"
 #include "frontend/vector-calls.h"
@@ -15,21 +15,19 @@ bool fold_call(Builder *builder, Method *method, int result) {
     return true;
 }
 
+const char *constant_text(Builder *builder) {
+    const Location *location = peek(builder, 0)->parts[0];
+    if (location->kind != LOCATION_DATA) return NULL;
+    const Data *data = location->data;
+    Buffer text =
+        utf16_to_utf8(builder->scratch, data->bytes + STRING_DATA_OFFSET, data->size - STRING_DATA_OFFSET - 2);
+    return buffer_text(&text);
+}
+
 static bool hardware_instruction(Builder *builder, Method *method, int detail) {
     (void)detail;
     abandon(builder,
             new_problem(builder->frontend, false, "%s is a hardware intrinsic", method_name(builder->scratch, method)));
-    return true;
-}
-
-static bool message(Builder *builder, Method *method, int detail) {
-    (void)detail;
-    const Value *key = peek(builder, method->parameters.count - 1);
-    if (key->boxed || key->storage != STORAGE_REF || key->parts[0]->kind != LOCATION_DATA) return false;
-    Data *text = assembly_message(method_definition(method)->owner->assembly, key->parts[0]->data);
-    if (!text) text = key->parts[0]->data;
-    builder->stack.count -= method->parameters.count;
-    push_scalar(builder, new_data_address(builder->function, text, 0));
     return true;
 }
 
@@ -41,10 +39,8 @@ static bool hash_seed(Builder *builder, Method *method, int detail) {
     return true;
 }
 
-// Each assembly of the framework has its own System.SR, and some have a System.Marvin.
+// Several assemblies of the framework have a copy of this class.
 static const Intrinsic copied_intrinsics[] = {
-    {"System.SR", "GetResourceString", ANY_COUNT, message, 0},
-    {"System.SR", "UsingResourceKeys", 0, fold_call, false},
     {"System.Marvin", "GenerateSeed", 0, hash_seed, 0},
     {0},
 };

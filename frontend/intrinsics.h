@@ -33,3 +33,5 @@ static inline Type *constant_type(Builder *builder, uint32_t depth) {
 }
 // Replaces all of the method's arguments with a truth value. Returns true.
 bool fold_call(Builder *builder, Method *method, int result);
+// The string on top of the stack, as UTF-8. Null unless it is a literal.
+const char *constant_text(Builder *builder);

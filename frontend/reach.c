@@ -29,7 +29,7 @@ typedef struct Reach {
     Method *markers[MARKER_COUNT];
     VECTOR(Data *) pending_data;
     Reflection *reflection;
-    bool has_open_types, relates_types; // In code outside the class library.
+    bool has_open_types, relates_types, reads_traces; // In code outside the class library.
 } Reach;
 
 static void reach_method(Reach *reach, Method *method) {
@@ -162,7 +162,10 @@ static void note_type_query(Reach *reach, const Method *callee) {
 static void scan_instruction(Reach *reach, const Instruction *instruction) {
     for (uint32_t i = 0; i < instruction->source_count; i++) scan_location(reach, instruction->sources[i]);
     scan_location(reach, instruction->destination);
-    if (instruction->op == OP_CALL || instruction->op == OP_CALL_VIRTUAL) note_type_query(reach, instruction->method);
+    if (instruction->op == OP_CALL || instruction->op == OP_CALL_VIRTUAL) {
+        note_type_query(reach, instruction->method);
+        reach->reads_traces |= !(reach->current->flags & METHOD_IS_LIBRARY) && gives_a_trace(instruction->method);
+    }
     switch (instruction->op) {
     case OP_CALL: reach_method(reach, instruction->method); break;
     case OP_CALL_VIRTUAL:
@@ -288,6 +291,7 @@ static Data *list_literals(Reach *reach) {
 // After this, nothing is loaded on demand. Types that only a signature mentions are left without their fields.
 static void close_program(Reach *reach) {
     Program *program = reach->program;
+    if (reach->reads_traces || program->debug_level != DEBUG_NONE) add_parameters_to_traces(reach->frontend);
     load_late_body(reach->frontend, reach->markers[RUNS_STATIC_CONSTRUCTORS], build_initializer_switch,
                    &reach->initialized);
     load_late_body(reach->frontend, reach->markers[INTERNS_STRINGS], build_data_address,

@@ -4,6 +4,8 @@
 
 #include "base/unicode.h"
 #include "frontend/culture-switches.h"
+#include "frontend/methods.h"
+#include "frontend/resources.h"
 
 // Each name and each value ends with a NUL.
 static bool all_switches(Builder *builder, Method *method, int detail) {
@@ -45,8 +47,54 @@ static bool always_invariant(Builder *builder, Method *method, int detail) {
     return fold_call(builder, method, is_kernel || is_switch_set(frontend, FINAL_INVARIANT_SWITCH, "true"));
 }
 
+static bool ask_about_switch(Builder *builder, Method *method, int asks_if_on) {
+    const char *name = constant_text(builder);
+    if (!name) return false;
+    bool is_present = false;
+    FOR_EACH (setting, &builder->frontend->options.switches) is_present |= !strcmp(setting.name, name);
+    return fold_call(builder, method, asks_if_on ? is_switch_set(builder->frontend, name, "true") : is_present);
+}
+
+// The class library asks for its settings in nearly every program, and has no use for what the host adds to them.
+static bool get_data(Builder *builder, Method *method, int detail) {
+    (void)detail;
+    if (builder->is_library) return false;
+    Location *name = pop_scalar(builder, STORAGE_REF);
+    if (!(method->flags & METHOD_IS_STATIC)) pop(builder);
+    push_scalar(builder, name);
+    call_known(builder, "Pencil.HostData", "Get", 1, NULL);
+    return true;
+}
+
+static bool uses_resource_keys(const Builder *builder) {
+    return is_switch_set(builder->frontend, "System.Resources.UseSystemResourceKeys", "true");
+}
+
+static bool using_resource_keys(Builder *builder, Method *method, int detail) {
+    (void)detail;
+    return fold_call(builder, method, uses_resource_keys(builder));
+}
+
+// Each assembly of the framework has its own System.SR, which gives a text or, if the switch is on, its key.
+static bool message(Builder *builder, Method *method, int detail) {
+    (void)detail;
+    const Value *key = peek(builder, method->parameters.count - 1);
+    if (key->boxed || key->storage != STORAGE_REF || key->parts[0]->kind != LOCATION_DATA) return false;
+    Data *text = assembly_message(method_definition(method)->owner->assembly, key->parts[0]->data);
+    if (!text || uses_resource_keys(builder)) text = key->parts[0]->data;
+    builder->stack.count -= method->parameters.count;
+    push_scalar(builder, new_data_address(builder->function, text, 0));
+    return true;
+}
+
 const Intrinsic switch_intrinsics[] = {
     {"Pencil.Switches", "All", 0, all_switches, 0},
+    {"Pencil.Switches", "Has", 1, ask_about_switch, false},
+    {"Pencil.Switches", "IsOn", 1, ask_about_switch, true},
+    {"System.SR", "GetResourceString", ANY_COUNT, message, 0},
+    {"System.SR", "UsingResourceKeys", 0, using_resource_keys, 0},
+    {"System.AppContext", "GetData", 1, get_data, 0},
+    {"System.AppDomain", "GetData", 1, get_data, 0},
     {"Pencil.Cultures", "get_AreLeftOut", 0, built_invariant, 0},
     {"Pencil.Cultures", "get_AreUnwanted", 0, always_invariant, 0},
     {0},

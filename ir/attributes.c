@@ -104,6 +104,7 @@ const Attribute method_attributes[] = {
     {"export", ATTRIBUTE_TEXT, MEMBER(Method, export_symbol)},
     {"trace_type", ATTRIBUTE_TEXT, MEMBER(Method, trace_type)},
     {"trace_name", ATTRIBUTE_TEXT, MEMBER(Method, trace_name)},
+    {"trace_assembly", ATTRIBUTE_TEXT, MEMBER(Method, trace_assembly)},
     {0},
 };
 

@@ -161,6 +161,7 @@ struct Method {
     TypeList parameters;
     Type *result;
     const char *trace_type, *trace_name; // As in MethodName. Filled when it is reached.
+    const char *trace_assembly;          // Likewise: the Source of what it throws.
     const char *native_symbol;           // It is this function of the runtime, and has no body.
     const char *export_symbol;           // The runtime or the back end calls it by this name.
     const MethodLines *lines;            // With -g, if its PDB has any.

@@ -13,6 +13,7 @@ typedef struct Writer {
     uint32_t *block_numbers;  // By id: the place in the layout.
     bool *is_handler_written; // By the id of its entry.
     const InlineSite *site;   // Of the last instruction that may throw.
+    const Method *method;
 } Writer;
 
 static void put(Writer *writer, uint32_t word) { PUSH(writer->scratch, &writer->structure.words, word); }
@@ -102,7 +103,10 @@ static void put_instruction(Writer *writer, const Instruction *instruction) {
         put(writer, instruction->method->id);
     if (!(instruction_effects(instruction) & MAY_THROW)) return;
     put_site(writer, instruction->site);
-    writer->structure.may_be_traced |= instruction->op != OP_CALL || !instruction->method->body;
+    if (instruction->op == OP_CALL && instruction->method->body) return;
+    writer->structure.may_be_traced = true;
+    // A throw here would give Exception.Source, even in a method that traces hide.
+    put_trace_text(writer, (instruction->site ? instruction->site->method : writer->method)->trace_assembly);
 }
 
 static void put_handlers(Writer *writer, const Handler *handler) {
@@ -136,6 +140,7 @@ static void put_head(Writer *writer, const Function *function) {
 Structure structure_of(const Function *function, Arena *scratch) {
     Writer writer = {
         .scratch = scratch,
+        .method = function->method,
         .variable_numbers = NEW_ARRAY(scratch, uint32_t, function->variable_count),
         .block_numbers = NEW_ARRAY(scratch, uint32_t, function->block_id_limit),
         .is_handler_written = NEW_ARRAY(scratch, bool, function->block_id_limit),

@@ -80,14 +80,21 @@ static _Noreturn void unwind(Object *exception, const Frame *frame, uint64_t tok
     platform_abort();
 }
 
+uintptr_t pencil_first_managed_address(const void *frame) {
+    const Frame *outer = frame;
+    while (outer && !function_at(outer->return_address - 1)) outer = frame_caller(outer);
+    return outer ? outer->return_address : 0;
+}
+
 void pencil_throw(Object *thrown) {
     const Frame *frame = __builtin_frame_address(0);
-    Object *exception = pencil_begin_throw(thrown);
+    Object *exception = pencil_begin_throw(thrown, frame);
     unwind(exception, frame, search(exception, frame, false));
 }
 
 void pencil_rethrow(Object *exception) {
     const Frame *frame = __builtin_frame_address(0);
+    pencil_begin_rethrow(exception);
     unwind(exception, frame, search(exception, frame, true));
 }
 
@@ -103,5 +110,5 @@ void throw_invalid_cast(const TypeDescriptor *actual, const TypeDescriptor *want
 void pencil_throw_unsupported(Object *message) { pencil_throw(pencil_new_failure(FAILURE_UNSUPPORTED, message, NULL)); }
 void pencil_throw_null_reference(void) { throw_failure(FAILURE_NULL_REFERENCE); }
 void pencil_throw_index_out_of_range(void) { throw_failure(FAILURE_INDEX_OUT_OF_RANGE); }
-void pencil_throw_overflow(void) { throw_failure(FAILURE_OVERFLOW); }
+void pencil_throw_overflow(void) { throw_failure(FAILURE_CHECKED_OVERFLOW); }
 void pencil_throw_divide_by_zero(void) { throw_failure(FAILURE_DIVIDE_BY_ZERO); }

@@ -8,6 +8,7 @@ typedef enum Failure {
     FAILURE_NULL_REFERENCE,
     FAILURE_INDEX_OUT_OF_RANGE,
     FAILURE_OVERFLOW,
+    FAILURE_CHECKED_OVERFLOW,
     FAILURE_DIVIDE_BY_ZERO,
     FAILURE_OUT_OF_MEMORY,
     FAILURE_ARRAY_TOO_LONG,
@@ -19,6 +20,9 @@ typedef enum Failure {
 
 _Noreturn void throw_failure(Failure failure);
 _Noreturn void throw_invalid_cast(const TypeDescriptor *actual, const TypeDescriptor *wanted);
+
+// The first return address in managed code from a Frame outwards, or zero.
+uintptr_t pencil_first_managed_address(const void *frame);
 
 // See abi/helpers.h.
 _Noreturn void pencil_throw(Object *thrown);

@@ -16,10 +16,10 @@ bool is_stack_overflow(const FaultRegisters *registers, uintptr_t address) {
     return address + PROBE_REACH >= registers->rsp && address < current_thread()->stack_base;
 }
 
-void abort_at_fault(const FaultRegisters *registers) {
+void write_fault_trace(const FaultRegisters *registers) {
     // Native code may have taken rbp for something else.
     bool has_chain = registers->rbp >= registers->rsp && registers->rbp < current_thread()->stack_base;
-    abort_with_trace(registers->rip + 1, has_chain ? (const Frame *)registers->rbp : NULL);
+    write_fatal_trace(registers->rip + 1, has_chain ? (const Frame *)registers->rbp : NULL);
 }
 
 bool redirect_null_fault(FaultRegisters *registers, uintptr_t address) {

@@ -14,4 +14,4 @@ typedef struct FaultRegisters {
 bool redirect_null_fault(FaultRegisters *registers, uintptr_t address);
 // These two need r15 to be set.
 bool is_stack_overflow(const FaultRegisters *registers, uintptr_t address);
-_Noreturn void abort_at_fault(const FaultRegisters *registers);
+void write_fault_trace(const FaultRegisters *registers);

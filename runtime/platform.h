@@ -33,5 +33,5 @@ uint64_t platform_nanoseconds(void);
 // Adds to the report of why the program must end. Safe in a fault handler.
 void platform_write_error(const char *text, size_t size);
 _Noreturn void platform_exit(int status);
-// Ends the program at once with status 134.
+// Ends the program at once: on Linux by SIGABRT, and a kernel with status 134.
 _Noreturn void platform_abort(void);

@@ -9,17 +9,19 @@ enum { MOST_FATAL_FRAMES = 100 };
 typedef struct Writer {
     char *output; // Null to measure.
     size_t size;
-    bool is_standard_error;
+    bool is_standard_error, has_true_names;
+    bool is_after_plain_method; // The last one was neither hidden nor async.
 } Writer;
 
 void write_error(const char *text) { platform_write_error(text, strlen(text)); }
 
-static void put(Writer *writer, const char *text) {
-    size_t size = strlen(text);
+static __attribute__((noinline)) void put_bytes(Writer *writer, const char *text, size_t size) {
     if (writer->is_standard_error) platform_write_error(text, size);
     if (writer->output) memcpy(writer->output + writer->size, text, size);
     writer->size += size;
 }
+
+static __attribute__((noinline)) void put(Writer *writer, const char *text) { put_bytes(writer, text, strlen(text)); }
 
 static void put_number(Writer *writer, size_t number) {
     char digits[24] = "";
@@ -29,11 +31,17 @@ static void put_number(Writer *writer, size_t number) {
 }
 
 static void put_method(Writer *writer, const MethodName *name, const SourceFrame *source) {
-    if (!name->type) return;
+    const char *type = relative_target(&name->type);
+    writer->is_after_plain_method = false;
+    if (!type || !*type) return;
+    const char *method = relative_target(&name->method);
+    size_t size = 0;
+    while ((uint8_t)method[size] > (writer->has_true_names ? 0 : ASYNC_MARK)) size++;
+    writer->is_after_plain_method = method[size] != ASYNC_MARK;
     put(writer, "   at ");
-    put(writer, relative_target(&name->type));
+    put(writer, type);
     put(writer, ".");
-    put(writer, relative_target(&name->method));
+    put_bytes(writer, method, size);
     if (source) {
         put(writer, " in ");
         put(writer, relative_target(&source->frame.name.method));
@@ -56,19 +64,27 @@ static void put_frame(Writer *writer, uintptr_t return_address) {
     put_method(writer, &function->name, source);
 }
 
-size_t pencil_format_trace(const uintptr_t *addresses, size_t count, char *output) {
-    Writer writer = {0};
+size_t pencil_format_trace(const uintptr_t *addresses, size_t count, char *output, int32_t has_true_names) {
+    Writer writer = {.has_true_names = has_true_names};
     writer.output = output;
-    size_t part_start = 0;
     for (size_t i = 0; i < count; i++) {
         if (addresses[i]) {
             put_frame(&writer, addresses[i]);
-        } else if (writer.size > part_start) {
+        } else if (writer.is_after_plain_method) {
             put(&writer, "--- End of stack trace from previous location ---\n");
-            part_start = writer.size;
+            writer.is_after_plain_method = false;
         }
     }
     return writer.size;
+}
+
+const char *pencil_assembly_at(uintptr_t return_address) {
+    const FunctionEntry *function = function_at(return_address - 1);
+    const CodeSite *site = site_at(function, return_address - 1);
+    const InlinedFrame *inlined = site ? relative_target(&site->inlined) : NULL;
+    while (inlined && !inlined->name.type) inlined = relative_target(&inlined->caller);
+    const char *type = relative_target(inlined ? &inlined->name.type : &function->name.type);
+    return relative_target(&((const OwnerName *)(type - offsetof(OwnerName, text)))->assembly);
 }
 
 size_t pencil_capture_trace(uintptr_t *addresses, size_t capacity) {
@@ -86,7 +102,7 @@ static void put_repeats(Writer *writer, size_t count) {
     put(writer, " times)\n");
 }
 
-void abort_with_trace(uintptr_t return_address, const Frame *frame) {
+void write_fatal_trace(uintptr_t return_address, const Frame *frame) {
     Writer writer = {.is_standard_error = true};
     put_frame(&writer, return_address);
     for (int written = 0; frame && written < MOST_FATAL_FRAMES; written++) {
@@ -97,10 +113,10 @@ void abort_with_trace(uintptr_t return_address, const Frame *frame) {
         if (count > 1) put_repeats(&writer, count);
     }
     if (frame) write_error("   ...\n");
-    platform_abort();
 }
 
 void abort_in_interrupt(void) {
     write_error("An interrupt handler threw an exception.\n");
-    abort_with_trace(0, __builtin_frame_address(0));
+    write_fatal_trace(0, __builtin_frame_address(0));
+    platform_abort();
 }

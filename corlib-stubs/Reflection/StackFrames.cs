@@ -12,6 +12,9 @@ static unsafe class StackFrames
 {
     const string MethodMark = "   at ", FileMark = " in ", LineMark = ":line ";
 
+    /// <summary>As in abi/image.h: either comes before the true name of a state machine's method.</summary>
+    const char IteratorMark = '\t', AsyncMark = '\v';
+
     // A frame has no field for its method's text, so it holds an index.
     static readonly List<string> texts = [];
     static readonly Dictionary<string, int> indexes = [];
@@ -19,9 +22,16 @@ static unsafe class StackFrames
     public static string[] Lines(Exception? exception)
     {
         object? trace = exception is null ? null : Unsafe.As<ExceptionAlias>(exception)._stackTrace;
-        string text = exception is null ? StackTraces.OfCaller() : trace is null ? "" : StackTraces.Text(Unsafe.As<nint[]>(trace));
-        return Array.FindAll(text.Split('\n'), line => line.StartsWith(MethodMark, StringComparison.Ordinal) &&
-                                                       !line.StartsWith(MethodMark + "System.Diagnostics.Stack", StringComparison.Ordinal));
+        string text = exception is null ? StackTraces.OfCaller(hasTrueNames: true)
+                    : trace is null ? ""
+                    : StackTraces.Text(Unsafe.As<nint[]>(trace), hasTrueNames: true);
+        string[] lines = Array.FindAll(text.Split('\n'), line => line.StartsWith(MethodMark, StringComparison.Ordinal));
+        // A trace of the caller starts outside the code that takes it, such as that of a failed assertion.
+        int first = 0;
+        while (exception is null && first < lines.Length &&
+               lines[first].StartsWith(MethodMark + "System.Diagnostics.", StringComparison.Ordinal))
+            first++;
+        return lines[first..];
     }
 
     public static void Fill(StackFrameAlias frame, string line, bool wantsFile)
@@ -40,21 +50,24 @@ static unsafe class StackFrames
         }
     }
 
-    public static string? MethodText(StackFrameAlias frame)
+    /// <summary>The method as a trace shows it, and then, if it is a state machine's, as it is.</summary>
+    static string[]? Names(StackFrameAlias frame)
     {
         lock (texts)
-            return frame._nativeOffset < 0 ? null : texts[frame._nativeOffset];
+            return frame._nativeOffset < 0 ? null : texts[frame._nativeOffset].Split(IteratorMark, AsyncMark);
     }
+
+    public static string? MethodText(StackFrameAlias frame) => Names(frame)?[^1];
 
     public static void Print(StringBuilder text, StackFrame frame)
     {
-        text.Append(MethodMark).Append(MethodText(Unsafe.As<StackFrameAlias>(frame)));
+        text.Append(MethodMark).Append(Names(Unsafe.As<StackFrameAlias>(frame))?[0]);
         if (frame.GetFileName() is { } file)
             text.Append(FileMark).Append(file).Append(LineMark).Append(frame.GetFileLineNumber());
         text.Append('\n');
     }
 
-    /// <summary>For "Outer.Inner.Find[T](List`1 items)". The framework's methods have no signature, so the first overload stands in.</summary>
+    /// <summary>For "Outer.Inner.Find[T](List`1 items)". Without a signature, the first overload stands in.</summary>
     public static MethodBase? Find(string text)
     {
         foreach (LoadedModule module in LoadedModule.All)

@@ -6,14 +6,15 @@
 
 __attribute__((visibility("hidden"))) void pencil_start_library(int argument_count, char **arguments);
 
-static struct sigaction earlier_action;
+static struct sigaction earlier_segv_action, earlier_bus_action;
 
 static void on_any_fault(int number, siginfo_t *details, void *context) {
     const Thread *thread = threading ? threading->find_thread() : NULL;
-    if (thread && linux_thread(thread)->mode < THREAD_AWAY) {
+    const struct sigaction *earlier_action = number == SIGBUS ? &earlier_bus_action : &earlier_segv_action;
+    if (thread && linux_thread(thread)->mode < THREAD_AWAY && details->si_code > 0) {
         handle_fault(number, details, context);
-    } else if (!pass_signal_on(&earlier_action, number, details, context)) {
-        sigaction(number, &earlier_action, NULL);
+    } else if (!pass_signal_on(earlier_action, number, details, context)) {
+        sigaction(number, earlier_action, NULL);
         raise(number); // It lands when this returns.
     }
 }
@@ -26,7 +27,8 @@ static void leave_for_host(void *nothing) {
 // glibc gives constructors the arguments of the process.
 void pencil_start_library(int argument_count, char **arguments) {
     pencil_relocate();
-    sigaction(SIGSEGV, NULL, &earlier_action);
+    sigaction(SIGSEGV, NULL, &earlier_segv_action);
+    sigaction(SIGBUS, NULL, &earlier_bus_action);
     catch_faults(on_any_fault);
     Thread *thread = runtime_initialize();
     runtime_call_main(thread, argument_count, arguments);

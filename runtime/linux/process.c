@@ -2,6 +2,7 @@
 #include "runtime/linux/process.h"
 
 #include "runtime/faults.h"
+#include "runtime/frames.h"
 #include "runtime/heap.h"
 #include "runtime/linux/signals.h"
 #include "runtime/linux/threads.h"
@@ -17,40 +18,51 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { ABORT_STATUS = 128 + SIGABRT, USUAL_STACK_SIZE = 8 << 20 };
+enum { USUAL_STACK_SIZE = 8 << 20 };
 
 int linux_main(int argument_count, char **arguments);
 
 typedef struct Fault {
     FaultRegisters registers;
     uintptr_t address;
+    bool is_native; // The process is to die of the signal itself.
 } Fault;
 
 void (*restore_terminal)(void);
 static _Alignas(16) char signal_stack[SIGNAL_STACK_SIZE];
 
+static __attribute__((noinline)) void set_action(int number, void (*action)(int)) {
+    sigaction(number, &(struct sigaction){.sa_handler = action}, NULL);
+}
+
 static void handle_in_thread(void *context) {
     Fault *fault = context;
-    bool is_native = linux_thread(current_thread())->mode >= THREAD_AWAY;
-    if (!is_native && redirect_null_fault(&fault->registers, fault->address)) return;
-    if (is_stack_overflow(&fault->registers, fault->address))
-        write_error("Stack overflow.\n");
-    else
-        write_error("Fatal error.\nSystem.AccessViolationException: Attempted to read or write protected memory.\n");
-    abort_at_fault(&fault->registers);
+    bool is_away = linux_thread(current_thread())->mode >= THREAD_AWAY;
+    if (!is_away && redirect_null_fault(&fault->registers, fault->address)) return;
+    bool is_overflow = is_stack_overflow(&fault->registers, fault->address);
+    write_error(is_overflow
+                    ? "Stack overflow.\n"
+                    : "Fatal error.\nSystem.AccessViolationException: Attempted to read or write protected memory.\n");
+    write_fault_trace(&fault->registers);
+    if (is_overflow || function_at(fault->registers.rip)) platform_abort();
+    fault->is_native = true;
 }
 
 void handle_fault(int number, siginfo_t *details, void *context) {
-    (void)number;
+    if (details->si_code <= 0) return; // A process has sent it, so nothing has faulted.
     greg_t *saved = ((ucontext_t *)context)->uc_mcontext.gregs;
     // The kernel reports zero for an address that is not canonical.
     Fault fault = {{(uintptr_t)saved[REG_RIP], (uintptr_t)saved[REG_RSP], (uintptr_t)saved[REG_RBP]},
-                   details->si_code == SI_KERNEL || details->si_code <= 0 ? UINTPTR_MAX / 2
-                                                                          : (uintptr_t)details->si_addr};
+                   details->si_code == SI_KERNEL ? UINTPTR_MAX / 2 : (uintptr_t)details->si_addr,
+                   false};
     // Native code may have taken r15 for something else.
     Thread *thread = threading ? threading->find_thread() : heap.threads;
-    if (!thread) platform_abort();
-    thread_enter(thread, handle_in_thread, &fault);
+    if (thread) thread_enter(thread, handle_in_thread, &fault);
+    if (!thread || fault.is_native) {
+        // The access runs again when this returns.
+        if (restore_terminal) restore_terminal();
+        set_action(number, SIG_DFL);
+    }
     saved[REG_RIP] = (greg_t)fault.registers.rip;
     saved[REG_RSP] = (greg_t)fault.registers.rsp;
     saved[REG_RBP] = (greg_t)fault.registers.rbp;
@@ -60,6 +72,7 @@ void catch_faults(void (*handler)(int, siginfo_t *, void *)) {
     struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     sigfillset(&action.sa_mask); // A thread must not be stopped while it is off its own stack.
     sigaction(SIGSEGV, &action, NULL);
+    sigaction(SIGBUS, &action, NULL);
 }
 
 bool pass_signal_on(const struct sigaction *action, int number, siginfo_t *details, void *context) {
@@ -76,7 +89,7 @@ int linux_main(int argument_count, char **arguments) {
     pencil_relocate();
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
     catch_faults(handle_fault);
-    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    set_action(SIGPIPE, SIG_IGN);
     runtime_run(argument_count, arguments);
 }
 
@@ -118,5 +131,7 @@ void platform_exit(int status) { exit(status); }
 
 void platform_abort(void) {
     if (restore_terminal) restore_terminal();
-    _exit(ABORT_STATUS);
+    // The first process of a container cannot signal itself, and there abort ends with a fault of its own making.
+    set_action(SIGSEGV, SIG_DFL);
+    abort();
 }

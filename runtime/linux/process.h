@@ -7,7 +7,8 @@
 #pragma GCC visibility push(hidden)
 
 void pencil_relocate(void);
-// Turns a null reference into its exception, and ends the process after any other fault.
+// Turns a null reference into its exception. As on .NET, any other fault aborts the process if it is in managed code,
+// and else kills it by the signal itself.
 void handle_fault(int number, siginfo_t *details, void *context);
 void catch_faults(void (*handler)(int, siginfo_t *, void *));
 // Runs a handler that the process had before. Gives false if the action is not a function.

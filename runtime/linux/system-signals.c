@@ -1,4 +1,5 @@
 // A signal's handler only writes its number to a pipe. A thread reads that, and calls the class library.
+#include "runtime/linux/process.h"
 #include "runtime/linux/signals.h"
 #include "runtime/linux/system-call.h"
 #include "runtime/linux/threads.h"
@@ -47,21 +48,47 @@ static void on_signal(int number) {
     errno = saved_errno;
 }
 
+static bool is_shared_with_runtime(int number) {
+    return number == STOP_SIGNAL || number == SIGSEGV || number == SIGBUS;
+}
+
+static bool is_for_runtime(int number, const siginfo_t *details) {
+    if (number != STOP_SIGNAL) return details->si_code > 0; // The processor has faulted.
+    const Thread *thread = find_thread();
+    return details->si_code == SI_TKILL && thread && linux_thread(thread)->mode == THREAD_ASKED;
+}
+
+static void on_shared_signal(int number, siginfo_t *details, void *context) {
+    if (signals[number].is_registered && !is_for_runtime(number, details)) on_signal(number);
+    pass_signal_on(&signals[number].original, number, details, context);
+}
+
+// The runtime's handler goes on running, on the stack and with the mask that it has chosen.
+static struct sigaction action_for(int number) {
+    if (!is_shared_with_runtime(number)) return (struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    struct sigaction action = signals[number].original;
+    action.sa_sigaction = on_shared_signal;
+    action.sa_flags |= SA_SIGINFO | SA_RESTART;
+    return action;
+}
+
 bool catch_signal(int number) {
     Signal *signal = &signals[number];
     pthread_mutex_lock(&signals_lock);
     // Without a handler for SIGCHLD, the exit codes of children would be lost.
-    if (!signal->is_caught && sigaction(number, NULL, &signal->original) == 0)
+    if (!signal->is_caught && sigaction(number, NULL, &signal->original) == 0) {
+        struct sigaction action = action_for(number);
         signal->is_caught =
-            (signal->original.sa_handler == SIG_IGN && number != SIGCHLD) ||
-            sigaction(number, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART}, NULL) == 0;
+            (signal->original.sa_handler == SIG_IGN && number != SIGCHLD) || sigaction(number, &action, NULL) == 0;
+    }
     pthread_mutex_unlock(&signals_lock);
     return signal->is_caught;
 }
 
 // As on .NET, a program that has registered for a signal that would suspend it is not suspended.
 void SystemNative_HandleNonCanceledPosixSignal(int32_t number) {
-    if (number != SIGTSTP && number != SIGTTIN && number != SIGTTOU) act_as_originally(number);
+    if (number != SIGTSTP && number != SIGTTIN && number != SIGTTOU && !is_shared_with_runtime(number))
+        act_as_originally(number);
 }
 
 static int32_t portable_signal(int number) {
@@ -103,10 +130,9 @@ int32_t SystemNative_GetPlatformSignalNumber(int32_t portable) {
 
 void SystemNative_SetPosixSignalHandler(int32_t (*handler)(int32_t, int32_t)) { on_registered = handler; }
 
-// Says whether it succeeded. The runtime needs two signals for itself.
+// Says whether it succeeded.
 int32_t SystemNative_EnablePosixSignalHandling(int32_t number) {
-    errno = EINVAL;
-    return signals[number].is_registered = number != STOP_SIGNAL && number != SIGSEGV && catch_signal(number);
+    return signals[number].is_registered = catch_signal(number);
 }
 
 void SystemNative_DisablePosixSignalHandling(int32_t number) { signals[number].is_registered = false; }

@@ -63,7 +63,7 @@ static void report(void *context) {
     write_hex(", error code 0x", frame->error_code, 1);
     write_error(").\n");
     write_registers(frame);
-    if (heap.threads) abort_at_fault(&registers);
+    if (heap.threads) write_fault_trace(&registers);
     platform_abort();
 }
 

@@ -3,6 +3,7 @@
 import shutil
 import sys
 from pathlib import Path
+from signal import SIGABRT, SIGSEGV
 
 from harness.assemblies import assemble
 from harness.commands import output_of, pencil, place, place_hello, refused
@@ -33,17 +34,18 @@ def test_shared_library_from_c_and_python(folder: Path) -> None:
     assert pencil(folder, "build", shapes(), "--emit", "shared", "--verify", "-o", "shapes.so").stderr == ""
     must([*HOST_IN_C, *STRICT, folder / "shapes.so", "-o", "host"], folder)
     assert output_of(folder / "host") == EXPECTED
-    thrown = run([folder / "host", "throw"])
-    assert thrown.code == 134 and "InvalidOperationException: no way\n   at Exports.Fail()" in thrown.stderr, thrown
+    thrown = run([folder / "host", "throw"], folder)
+    assert thrown.code == -SIGABRT, thrown
+    assert "InvalidOperationException: no way\n   at Exports.Fail()" in thrown.stderr, thrown
     crashed = run([folder / "host", "fault"], folder)
-    assert (crashed.code, crashed.stderr) == (139, ""), crashed
+    assert (crashed.code, crashed.stderr) == (-SIGSEGV, ""), crashed
     offered = must(["nm", "--dynamic", "--defined-only", "--just-symbols", "shapes.so"], folder).stdout.split()
     assert offered == "add churn fail fold greet in_pool length_of_null scale unpack weigh".split()
 
     shutil.copy(folder / "shapes.so", folder / "copy.so")
     outcome = run([sys.executable, SOURCES / "host.py"], folder)
     assert outcome.stdout == "42 Hello, Zoë!\n55 55\n{(49995000, -1)}\n", outcome
-    assert outcome.code == 139 and outcome.stderr.count("Fatal Python error") == 1, outcome
+    assert outcome.code == -SIGSEGV and outcome.stderr.count("Fatal Python error") == 1, outcome
 
 
 def test_object_file_from_c_and_cpp(folder: Path) -> None:

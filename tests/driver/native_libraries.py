@@ -1,6 +1,7 @@
 """A program loads zlib and OpenSSL only when it first uses them."""
 
 from pathlib import Path
+from signal import SIGABRT
 
 from harness.commands import pencil, place
 from harness.common import must, run
@@ -21,4 +22,4 @@ def test_each_is_loaded_at_its_first_use_and_named_if_unusable(folder: Path) -> 
     assert must([folder / "lazy"]).stdout == "\nlibz.\nlibz. libcrypto.\n"
     (folder / "libcrypto.so.3").write_text("not a library")
     outcome = run([folder / "lazy"], env={"LD_LIBRARY_PATH": str(folder)})
-    assert outcome.code == 134 and "libcrypto.so.3" in outcome.stderr and outcome.stdout == "\nlibz.\n", outcome
+    assert outcome.code == -SIGABRT and "libcrypto.so.3" in outcome.stderr and outcome.stdout == "\nlibz.\n", outcome

@@ -31,7 +31,7 @@ class Test:
 
 @dataclass(frozen=True)
 class Outcome:
-    code: int  # 128 + N for a death by signal N, as in a shell.
+    code: int  # -N for a death by signal N.
     stdout: str
     stderr: str
 
@@ -53,8 +53,7 @@ def run(command: Command, cwd: Path = ROOT, stdin: bytes = b"", env: Mapping[str
         raise Failure(f"{command[0]} did not end in {HANG_SECONDS} s") from None
     except OSError as error:
         raise Failure(f"cannot run {command[0]}: {error.strerror}") from None
-    code = done.returncode if done.returncode >= 0 else 128 - done.returncode
-    return Outcome(code, decode(done.stdout), decode(done.stderr))
+    return Outcome(done.returncode, decode(done.stdout), decode(done.stderr))
 
 
 def shortened(text: str) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import signal
 import tempfile
 from collections.abc import Mapping
 from functools import partial
@@ -33,7 +34,9 @@ def require_mentions(what: str, output: str, phrases: list[str]) -> None:
 
 
 def exit_code(source: Path) -> int:
-    return int(next(iter(headers(source, "exit")), "0"))
+    """As in an Outcome. The header gives a number, or the name of a signal."""
+    text = next(iter(headers(source, "exit")), "0")
+    return int(text) if text.isdigit() else -signal.Signals[text]
 
 
 def check_run(source: Path, command: Command, env: Mapping[str, str] | None) -> str:

@@ -1,5 +1,5 @@
 // Nothing catches a stack overflow.
-// exit: 134
+// exit: SIGABRT
 using System;
 
 Console.WriteLine("before");

@@ -1,5 +1,5 @@
 // The event comes first, then the finally blocks. ProcessExit does not come.
-// exit: 134
+// exit: SIGABRT
 using System;
 
 AppDomain.CurrentDomain.ProcessExit += (_, _) => Console.WriteLine("exit");
