@@ -54,6 +54,7 @@ const Attribute type_attributes[] = {
     {"variant", ATTRIBUTE_FLAG, MEMBER(Type, flags), .mask = TYPE_IS_VARIANT},
     {"long_map", ATTRIBUTE_FLAG, MEMBER(Type, flags), .mask = TYPE_HAS_LONG_MAP},
     {"constructed", ATTRIBUTE_FLAG, MEMBER(Type, flags), .mask = TYPE_IS_CONSTRUCTED},
+    {"blittable", ATTRIBUTE_FLAG, MEMBER(Type, flags), .mask = TYPE_IS_BLITTABLE},
     {"has_hierarchy", ATTRIBUTE_BOOL, MEMBER(Type, has_hierarchy)},
     {"base", ATTRIBUTE_TYPE, MEMBER(Type, base)},
     {"implements", ATTRIBUTE_TYPES, MEMBER(Type, interfaces)},

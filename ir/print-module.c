@@ -99,9 +99,9 @@ static void print_reference(ModulePrinter *printer, const Attribute *attribute, 
 
 // What concerns the rest of the program, or only the back end.
 static bool is_beyond_excerpt(const Attribute *table, const Attribute *attribute, const void *entity) {
-    static const char *const names[] = {"closed",     "assembly",    "exports",    "reached",       "constructed",
-                                        "kept",       "initializer", "number",     "depth",         "last_subtype",
-                                        "attributes", "trace_type",  "trace_name", "trace_assembly"};
+    static const char *const names[] = {"closed",     "assembly",    "exports",    "reached",        "constructed",
+                                        "kept",       "initializer", "number",     "depth",          "last_subtype",
+                                        "attributes", "trace_type",  "trace_name", "trace_assembly", "blittable"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(attribute->name, names[i]) == 0) return true;
     return table == type_attributes && attribute->offset == offsetof(Type, static_constructor) &&

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from signal import SIGABRT
 
 from harness.assemblies import runtime_config
 from harness.commands import pencil, place
@@ -78,7 +79,9 @@ def test_a_program_without_cultures_stops_if_the_environment_asks_for_them(folde
     assert check_as_dotnet(program, GERMAN).startswith("[] -1.5 Z b ä")
     check_as_dotnet(program, {PREDEFINED: "false"})
     outcome = start(program, {INVARIANT: "false"})
-    assert outcome.code == 134 and INVARIANT in outcome.stderr and "InvariantGlobalization" in outcome.stderr, outcome
+    assert (
+        outcome.code == -SIGABRT and INVARIANT in outcome.stderr and "InvariantGlobalization" in outcome.stderr
+    ), outcome
 
 
 def test_the_flag_leaves_cultures_out_for_good(folder: Path) -> None:
@@ -98,7 +101,7 @@ def test_icu_is_loaded_only_when_it_is_needed(folder: Path) -> None:
         outcome = start(program, {**hidden, **variables})
         assert outcome.stdout == "hello\n-1,234.50 12.5 Thursday, 02 January 2020 TITLE True 2 True\n", outcome
     outcome = start(program, {**hidden, **GERMAN})
-    assert outcome.code == 134 and outcome.stdout == "hello\n", outcome
+    assert outcome.code == -SIGABRT and outcome.stdout == "hello\n", outcome
     assert "libicuuc.so" in outcome.stderr and "--invariant" in outcome.stderr, outcome
 
 
@@ -121,7 +124,7 @@ def test_the_settings_that_choose_an_icu(folder: Path) -> None:
         (folder / f"libicu{part}.so.{major}.99").symlink_to(system.with_name(f"libicu{part}.so.{major}"))
     assert start(program, {APP_LOCAL: f"{major}.99", **GERMAN}).stdout.startswith("[de-DE]")
     outcome = start(build(folder, "settings", {"System.Globalization.AppLocalIcu": "mine:1.2"}), GERMAN)
-    assert outcome.code == 134 and "libicudatamine.so.1.2" in outcome.stderr, outcome
+    assert outcome.code == -SIGABRT and "libicudatamine.so.1.2" in outcome.stderr, outcome
 
 
 def test_static_constructors_see_the_culture_of_the_run(folder: Path) -> None:
