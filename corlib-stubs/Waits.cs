@@ -137,6 +137,8 @@ static unsafe class Waitables
     /// <summary>For a thread that is ending.</summary>
     public static void AbandonMutexes()
     {
+        if (NamedMutexes.Act != null)
+            NamedMutexes.Act(NamedMutexes.Action.AbandonAll, 0, 0);
         for (int self = Threads.CurrentId; firstMutex != null;)
         {
             latch.Acquire();

@@ -84,12 +84,20 @@ bool pass_signal_on(const struct sigaction *action, int number, siginfo_t *detai
     return true;
 }
 
+// As on .NET, children inherit the raised limit. A library leaves it to its host.
+static void raise_open_file_limit(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){.rlim_cur = limit.rlim_max, .rlim_max = limit.rlim_max});
+}
+
 // Managed code runs on the process's own stack, as on dotnet, so `ulimit -s` sets its size.
 int linux_main(int argument_count, char **arguments) {
     pencil_relocate();
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
     catch_faults(handle_fault);
     set_action(SIGPIPE, SIG_IGN);
+    raise_open_file_limit();
     runtime_run(argument_count, arguments);
 }
 

@@ -37,10 +37,12 @@ static void act_as_originally(int number) {
     (void)raise(number);
     pthread_sigmask(SIG_SETMASK, &blocked, NULL);
     sigaction(number, &own, NULL);
+    if (resume_terminal) resume_terminal(); // The process has survived, perhaps without having been suspended.
 }
 
 static void on_signal(int number) {
     int saved_errno = errno;
+    if (number == SIGCONT && resume_terminal) resume_terminal();
     if (!signals[number].is_registered && !(number == SIGCHLD && on_child_ended))
         act_as_originally(number);
     else

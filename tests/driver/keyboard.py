@@ -74,3 +74,44 @@ def test_keys_colours_and_control_c_are_as_on_dotnet(folder: Path) -> None:
     shown, expected = converse([folder / "keys"]), converse(["dotnet", assembly])
     assert b"UpArrow" in expected and "[héllo]".encode() in expected, expected
     assert shown == expected, (shown, expected)
+
+
+SHARES_TERMINAL = """
+Console.TreatControlCAsInput = true;
+System.Diagnostics.Process.Start("/bin/sh", ["-c", "printf child?; read line"]).WaitForExit();
+Console.Write("back?");
+Console.Write($"{Console.ReadKey(intercept: true).Key}?");
+"""
+
+
+def test_the_mode_returns_after_a_child_and_after_a_suspension(folder: Path) -> None:
+    assembly = assemble("shares.cs", SHARES_TERMINAL)
+    pencil(folder, "build", assembly, "-o", "shares", "--strict")
+    commands: list[Command] = [[folder / "shares"], ["dotnet", assembly]]
+    for command in commands:
+        near, far = pty.openpty()
+        before = termios.tcgetattr(far)
+        process = subprocess.Popen(["setsid", "--ctty", *command], stdin=far, stdout=far, stderr=far)
+
+        def flags_at(prompt: bytes) -> int:
+            shown = b""
+            while prompt not in shown:
+                assert select.select([near], [], [], HANG_SECONDS)[0], shown
+                shown += os.read(near, 4096)
+            return int(termios.tcgetattr(far)[3] & (termios.ICANON | termios.ISIG))
+
+        try:
+            assert flags_at(b"child?") == termios.ICANON
+            os.write(near, b"\n")
+            assert flags_at(b"back?") == 0
+            process.send_signal(signal.SIGSTOP)
+            os.waitpid(process.pid, os.WUNTRACED)
+            termios.tcsetattr(far, termios.TCSANOW, before)  # As a shell does.
+            process.send_signal(signal.SIGCONT)
+            os.write(near, b"q")
+            flags_at(b"Q?")
+            assert process.wait(HANG_SECONDS) == 0 and termios.tcgetattr(far) == before
+        finally:
+            process.kill()
+            os.close(near)
+            os.close(far)
