@@ -16,7 +16,8 @@ static class ConsoleAlias
     static TextReader? s_in;
     static TextWriter? s_out;
     static TextWriter? s_error;
-    static Encoding? s_outputEncoding;
+    public static Encoding? s_inputEncoding;
+    public static Encoding? s_outputEncoding;
     static bool s_isOutTextWriterRedirected;
     static bool s_isErrorTextWriterRedirected;
 
@@ -110,7 +111,7 @@ static class ConsoleStreams
     public static Stream OpenStandardError() => new StandardStream(StandardFile.Error);
 
     [Replace]
-    public static Encoding GetConsoleEncoding() => Encoding.Default;
+    public static Encoding GetConsoleEncoding() => ConsoleCharsets.OfLocale;
 
     [Replace]
     public static bool IsInputRedirectedCore() => !StandardFiles.IsTerminal(StandardFile.Input);

@@ -16,6 +16,9 @@ static unsafe class Cultures
     /// <summary>A constant: whether that is by --invariant or for a kernel, so that the environment has no say.</summary>
     public static extern bool AreUnwanted { get; }
 
+    /// <summary>A constant, for CultureInfo.GetFormat alone: whether the program can have typeof(DateTimeFormatInfo).</summary>
+    public static extern bool MayAskForDateFormats { get; }
+
     /// <summary>The one setting that is still open when they are left out.</summary>
     public static class WhenLeftOut
     {
@@ -32,6 +35,15 @@ static unsafe class Cultures
 
     [DllImport("pencil", EntryPoint = "pencil_list_calendar_texts")]
     public static extern int ListCalendarTexts(char* culture, CalendarId calendar, CalendarFact fact, char* list, int capacity);
+
+    /// <summary>Whether the text is this word of small ASCII letters, in any case.</summary>
+    public static bool Spells(ReadOnlySpan<char> text, string word)
+    {
+        bool isSame = text.Length == word.Length;
+        for (int i = 0; isSame && i < word.Length; i++)
+            isSame = (text[i] | 0x20) == word[i];
+        return isSame;
+    }
 
     /// <summary>Takes the text before the next end mark off the front of the list.</summary>
     public static string TakeText(ref char* list, char end)
@@ -83,7 +95,30 @@ static class GlobalizationSettings
 [Alias("System.Globalization.CultureInfo")]
 sealed class CultureInfoAlias
 {
+    string _name = null!;
+    CompareInfo? _compareInfo;
+
     extern CultureInfoAlias(CultureData data, bool isReadOnly);
+
+    // A culture that takes the user's settings shares the cached culture's object. Without cultures, the cache would
+    // be there for that alone.
+    CompareInfo CompareInfo
+    {
+        [Replace]
+        get => _compareInfo ??= !Cultures.AreLeftOut && Unsafe.As<CultureInfo>(this).UseUserOverride
+            ? CultureInfo.GetCultureInfo(_name).CompareInfo
+            : Unsafe.As<CompareInfo>(new CompareInfoAlias(Unsafe.As<CultureInfo>(this)));
+    }
+
+    // Whatever formats a number calls this, and should not get the calendars with it.
+    [Replace]
+    object? GetFormat(Type? type)
+    {
+        var culture = Unsafe.As<CultureInfo>(this);
+        if (type == typeof(NumberFormatInfo))
+            return culture.NumberFormat;
+        return Cultures.MayAskForDateFormats && type == typeof(DateTimeFormatInfo) ? culture.DateTimeFormat : null;
+    }
 
     // The real one goes through the cache of cultures and catches an exception, which bring in all of formatting.
     [Replace]
@@ -98,6 +133,23 @@ sealed class CultureInfoAlias
             ? Unsafe.As<CultureInfo>(new CultureInfoAlias(data, isReadOnly: true))
             : CultureInfo.InvariantCulture;
     }
+}
+
+[Alias("System.Globalization.CompareInfo")]
+sealed class CompareInfoAlias
+{
+    public extern CompareInfoAlias(CultureInfo culture);
+}
+
+// The switches are read with these, and the real ones bring in every way to compare strings.
+[Alias("System.Boolean")]
+struct BooleanAlias
+{
+    [Replace]
+    static bool IsTrueStringIgnoreCase(ReadOnlySpan<char> text) => Cultures.Spells(text, "true");
+
+    [Replace]
+    static bool IsFalseStringIgnoreCase(ReadOnlySpan<char> text) => Cultures.Spells(text, "false");
 }
 
 [Alias("System.Globalization.CultureData")]

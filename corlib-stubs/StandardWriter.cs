@@ -5,13 +5,13 @@ using System.Text;
 namespace Pencil;
 
 /// <summary>
-/// Console.Out and Console.Error. It acts as a StreamWriter for UTF-8 that flushes itself and leaves its stream open.
-/// A line and its end are written together.
+/// Console.Out and Console.Error. It acts as a StreamWriter for the locale's charset that flushes itself and leaves its
+/// stream open. A line and its end are written together.
 /// </summary>
 [PartOf("System.Console")]
 sealed class StandardWriter(StandardFile file) : TextWriter
 {
-    public override Encoding Encoding => Encoding.Default;
+    public override Encoding Encoding => ConsoleCharsets.OfLocale;
 
     public override void Flush() => StandardFiles.FlushText(file);
 

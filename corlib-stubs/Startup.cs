@@ -32,9 +32,9 @@ static unsafe class Startup
             Intrinsics.Unsupported("STARTUP_HOOKS in runtimeconfig.json needs assemblies to be loaded at run time");
         var commandLine = new string[Math.Max(argumentCount, 1)];
         var arguments = new string[commandLine.Length - 1];
-        commandLine[0] = argumentCount == 0 ? "" : DecodeArgument(argumentTexts[0]);
+        commandLine[0] = argumentCount == 0 ? "" : Utf8Text.Decode(argumentTexts[0]);
         for (int i = 0; i < arguments.Length; i++)
-            commandLine[i + 1] = arguments[i] = DecodeArgument(argumentTexts[i + 1]);
+            commandLine[i + 1] = arguments[i] = Utf8Text.Decode(argumentTexts[i + 1]);
         ProcessEnvironment.s_commandLineArgs = commandLine;
 
         ExitCode = Intrinsics.RunMain(arguments, ref ExitCode);
@@ -56,55 +56,6 @@ static unsafe class Startup
             Parking.Await(new Waiter(), new Deadline(Timeout.Infinite), isInterruptible: false);
         if (first == 0)
             ProcessDomain.OnProcessExit();
-    }
-
-    /// <summary>Any bytes may come in an argument. Each broken sequence becomes U+FFFD.</summary>
-    static string DecodeArgument(byte* text)
-    {
-        string result = Intrinsics.NewString(DecodeArgument(text, null));
-        fixed (char* characters = result)
-            DecodeArgument(text, characters);
-        return result;
-    }
-
-    /// <summary>Gives the length. It only measures if <paramref name="output"/> is null.</summary>
-    static int DecodeArgument(byte* text, char* output)
-    {
-        int length = 0;
-        while (*text != 0)
-        {
-            int scalar = NextScalar(ref text);
-            if (output != null && scalar > char.MaxValue)
-            {
-                output[length] = (char)(0xD7C0 + (scalar >> 10));
-                output[length + 1] = (char)(0xDC00 + (scalar & 0x3FF));
-            }
-            else if (output != null)
-                output[length] = (char)scalar;
-            length += scalar > char.MaxValue ? 2 : 1;
-        }
-        return length;
-    }
-
-    // The Unicode Standard, table 3-7.
-    static int NextScalar(ref byte* text)
-    {
-        int first = *text++;
-        if (first < 0x80)
-            return first;
-        if (first is < 0xC2 or > 0xF4)
-            return 0xFFFD;
-        int following = first >= 0xF0 ? 3 : first >= 0xE0 ? 2 : 1;
-        int least = first == 0xE0 ? 0xA0 : first == 0xF0 ? 0x90 : 0x80;
-        int most = first == 0xED ? 0x9F : first == 0xF4 ? 0x8F : 0xBF;
-        int scalar = first & 0x3F >> following;
-        for (; following > 0; following--, least = 0x80, most = 0xBF)
-        {
-            if (*text < least || *text > most)
-                return 0xFFFD;
-            scalar = scalar << 6 | *text++ & 0x3F;
-        }
-        return scalar;
     }
 
     [Export("pencil_report_unhandled")]

@@ -2,6 +2,7 @@
 
 #include "frontend/callbacks.h"
 #include "frontend/cil.h"
+#include "frontend/cultures.h"
 #include "frontend/delegates.h"
 #include "frontend/import.h"
 #include "frontend/intrinsics-interop.h"
@@ -130,6 +131,7 @@ MethodList drop_stale_bodies(Frontend *frontend) {
     MethodList stale = {0};
     find_bodies_without_threads(frontend, &stale);
     find_bodies_without_forms(frontend, &stale);
+    find_bodies_without_date_formats(frontend, &stale);
     FOR_EACH (method, &stale) {
         function_free(method->body);
         method->body = NULL;

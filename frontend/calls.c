@@ -10,6 +10,7 @@
 #include "frontend/methods.h"
 #include "frontend/native-calls.h"
 #include "frontend/objects.h"
+#include "frontend/ordinal-calls.h"
 
 // The library calls the methods of SZArrayHelper on arrays.
 static Type *known_class(Type *type) {
@@ -214,6 +215,7 @@ void import_call(Builder *builder, Method *method, uint32_t flags) {
             call.op = OP_CALL_VIRTUAL;
     }
     if (!is_usable(builder, method_source(call.method)->problem)) return;
+    call.method = method_for_comparison(builder, call.method);
     call.is_native = call.method->native_symbol != NULL;
     emit_call(builder, call);
 }

@@ -11,6 +11,7 @@
 #include "frontend/flow.h"
 #include "frontend/load-checks.h"
 #include "frontend/methods.h"
+#include "frontend/ordinal-calls.h"
 #include "frontend/raw-memory.h"
 #include "frontend/reflection/intrinsics.h"
 #include "frontend/thunks.h"
@@ -339,7 +340,7 @@ static bool attempt_import(Builder *builder, const MethodDefinition *code, const
         *load_problem = entry_load_problem(builder->frontend, owner, &locals);
         if (*load_problem) return true;
     }
-    const Value *arguments = begin_function(builder);
+    const Value *arguments = fix_comparison(builder, begin_function(builder));
     importer.variables = declare_variables(builder, owner, body, &locals, pinned, is_filter ? NULL : arguments,
                                            is_filter ? arguments[1].parts[0] : NULL);
     if (builder->frontend->names_variables) name_variables(builder, &importer.variables, code);

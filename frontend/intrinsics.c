@@ -1,6 +1,7 @@
 #include "frontend/intrinsics.h"
 
 #include "base/unicode.h"
+#include "frontend/cultures.h"
 #include "frontend/definitions.h"
 #include "frontend/intrinsics-interop.h"
 #include "frontend/methods.h"
@@ -48,9 +49,9 @@ static const Intrinsic no_hardware = {.expand = fold_call, .detail = false};
 static const Intrinsic hardware = {.expand = hardware_instruction};
 
 static void index_intrinsics(Frontend *frontend) {
-    const Intrinsic *tables[] = {memory_intrinsics,   number_intrinsics,  type_intrinsics,
-                                 compiler_intrinsics, switch_intrinsics,  copied_intrinsics,
-                                 thread_intrinsics,   interop_intrinsics, reflection_intrinsics};
+    const Intrinsic *tables[] = {memory_intrinsics,     number_intrinsics, type_intrinsics,   compiler_intrinsics,
+                                 switch_intrinsics,     copied_intrinsics, thread_intrinsics, interop_intrinsics,
+                                 reflection_intrinsics, culture_intrinsics};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const Intrinsic *row = tables[i]; row->name; row++) {
             const char *key = arena_format(frontend->arena, "%s.%s/%d", row->type, row->name, row->parameter_count);

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "frontend/assembly.h"
-#include "frontend/switches.h"
+#include "frontend/cultures.h"
 
 static const char *culture_of(const Assembly *assembly) {
     return metadata_text(&assembly->metadata, token_new(TABLE_ASSEMBLY, 1), ASSEMBLY_CULTURE);

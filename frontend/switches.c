@@ -3,7 +3,6 @@
 #include <strings.h>
 
 #include "base/unicode.h"
-#include "frontend/culture-switches.h"
 #include "frontend/methods.h"
 #include "frontend/resources.h"
 
@@ -19,32 +18,10 @@ static bool all_switches(Builder *builder, Method *method, int detail) {
     return true;
 }
 
-// Of two settings with one name, the first counts.
-static bool is_switch_set(const Frontend *frontend, const char *name, const char *value) {
+bool is_switch_set(const Frontend *frontend, const char *name, const char *value) {
     FOR_EACH (setting, &frontend->options.switches)
         if (!strcmp(setting.name, name)) return !strcasecmp(setting.value, value);
     return false;
-}
-
-static bool is_built_invariant(const Frontend *frontend) {
-    return frontend->program->platform != PLATFORM_LINUX || is_switch_set(frontend, INVARIANT_SWITCH, "true");
-}
-
-bool may_name_cultures(const Frontend *frontend) {
-    return !is_built_invariant(frontend) ||
-           is_switch_set(frontend, "System.Globalization.PredefinedCulturesOnly", "false");
-}
-
-static bool built_invariant(Builder *builder, Method *method, int detail) {
-    (void)detail;
-    return fold_call(builder, method, is_built_invariant(builder->frontend));
-}
-
-static bool always_invariant(Builder *builder, Method *method, int detail) {
-    (void)detail;
-    const Frontend *frontend = builder->frontend;
-    bool is_kernel = frontend->program->platform != PLATFORM_LINUX;
-    return fold_call(builder, method, is_kernel || is_switch_set(frontend, FINAL_INVARIANT_SWITCH, "true"));
 }
 
 static bool ask_about_switch(Builder *builder, Method *method, int asks_if_on) {
@@ -95,8 +72,6 @@ const Intrinsic switch_intrinsics[] = {
     {"System.SR", "UsingResourceKeys", 0, using_resource_keys, 0},
     {"System.AppContext", "GetData", 1, get_data, 0},
     {"System.AppDomain", "GetData", 1, get_data, 0},
-    {"Pencil.Cultures", "get_AreLeftOut", 0, built_invariant, 0},
-    {"Pencil.Cultures", "get_AreUnwanted", 0, always_invariant, 0},
     {0},
 };
 

@@ -8,6 +8,7 @@ typedef struct Encoder {
     int32_t file;
     int32_t error;
     int32_t count;
+    Charset charset;
     uint8_t bytes[4096];
 } Encoder;
 
@@ -24,7 +25,12 @@ static void drain(Encoder *encoder) {
 
 static void put_code_point(Encoder *encoder, uint32_t code) {
     if (encoder->count > (int32_t)sizeof encoder->bytes - LONGEST_UTF8) drain(encoder);
-    encoder->count = (int32_t)(encode_utf8(encoder->bytes + encoder->count, code) - encoder->bytes);
+    if (code < 0x80 || encoder->charset == CHARSET_UTF8) {
+        encoder->count = (int32_t)(encode_utf8(encoder->bytes + encoder->count, code) - encoder->bytes);
+        return;
+    }
+    if (code > UINT16_MAX) encoder->bytes[encoder->count++] = '?'; // There is one for each half of the pair.
+    encoder->bytes[encoder->count++] = narrow_character(encoder->charset, code);
 }
 
 static void put_text(Encoder *encoder, const uint16_t *text, int32_t length) {
@@ -46,6 +52,7 @@ int32_t pencil_console_print(int32_t file, const uint16_t *text, int32_t length,
     Encoder encoder;
     encoder.file = file;
     encoder.error = encoder.count = 0;
+    encoder.charset = file == REPORT_FILE ? CHARSET_UTF8 : pencil_console_charset();
     put_text(&encoder, text, length);
     put_text(&encoder, end, end_length);
     drain(&encoder);

@@ -19,6 +19,11 @@ $(LAZY_STUBS): build/runtime-lazy-imports.txt
 build/runtime-lazy-imports.txt: build/runtime-without-stubs.o tools/list-lazy-imports
 	tools/list-lazy-imports $< $(call library_files,libz.so.1 libcrypto.so.3 libssl.so.3 libgssapi_krb5.so.2) > $@
 
+# These run once, or for a report, or only to ask ICU a question. So their size matters, and their speed does not.
+COLD_SOURCES := $(addprefix runtime/,faults.c processor.c start.c traces.c linux/charsets.c linux/process.c) \
+    $(addprefix runtime/linux/icu/,calendars.c library.c locale-data.c locales.c numbers.c time-zones.c)
+$(COLD_SOURCES:%=build/%.o): RUNTIME_FLAGS += -Os
+
 $(RUNTIME_OBJECTS) $(LAZY_STUBS): build/%.o: %
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@

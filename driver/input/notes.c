@@ -82,6 +82,12 @@ void apply_notes(Options *options, const Notes *notes, Diagnostics *diagnostics)
     if (level) options->level = level->value;
     if (cpu) options->cpu_level = cpu->value;
     options->has_cpu_level |= cpu != NULL;
+    StringList switches = note_values(arena, notes, "Switch");
+    FOR_EACH (text, &switches) {
+        int length = (int)strcspn(text, "=");
+        PUSH(arena, &options->switches,
+             (Switch){arena_format(arena, "%.*s", length, text), text + length + (text[length] == '=')});
+    }
     StringList descriptors = note_values(arena, notes, "Descriptor");
     FOR_EACH (path, &descriptors) PUSH(arena, &options->descriptors, shortest_path(arena, path));
     const char *project = shortest_path(arena, note_value(arena, notes, "Project"));

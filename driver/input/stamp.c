@@ -37,13 +37,22 @@ static void describe_file(Buffer *state, const char *path) {
                       nanoseconds(file.st_ctim));
 }
 
+static void add_satellites(Arena *arena, StringList *paths, const char *folder) {
+    StringList names = is_folder(folder) ? list_folder(arena, folder) : (StringList){0};
+    FOR_EACH (name, &names)
+        if (strcasestr(name, ".resources.dll")) PUSH(arena, paths, arena_format(arena, "%s/%s", folder, name));
+}
+
 static StringList assemblies_in(Arena *arena, const char *folder) {
     StringList paths = {0};
     StringList names = list_folder(arena, folder);
-    FOR_EACH (name, &names)
+    FOR_EACH (name, &names) {
         if (has_extension(name, ".dll") || has_extension(name, ".exe") || has_extension(name, ".pdb") ||
             strstr(name, ".deps.json") || strstr(name, ".runtimeconfig.json"))
             PUSH(arena, &paths, arena_format(arena, "%s/%s", folder, name));
+        else if (!strchr(name, '.')) // The name of a culture has none.
+            add_satellites(arena, &paths, arena_format(arena, "%s/%s", folder, name));
+    }
     return paths;
 }
 
@@ -64,7 +73,10 @@ static const char *state_of(Arena *arena, Dependence dependence, const char *nam
     case ON_NOTHING: break;
     case ON_ASSEMBLIES: {
         StringList paths = assemblies_in(arena, name);
-        FOR_EACH (path, &paths) describe_file(&state, path);
+        FOR_EACH (path, &paths) { // To rename a satellite's folder changes nothing but its path.
+            buffer_format(&state, "%lx ", hash_bytes(path, strlen(path)));
+            describe_file(&state, path);
+        }
         break;
     }
     case ON_VARIABLES: { // Only a hash is kept, since values may be secret.

@@ -39,6 +39,18 @@ int32_t pencil_console_write(int32_t file, const uint8_t *bytes, int32_t count) 
     return 0;
 }
 
+// A kernel has no locale, so its charset is settled from the start and nothing is ever narrowed.
+Charset pencil_locale_charset(void) { return CHARSET_UTF8; }
+
+Charset pencil_console_charset(void) { return CHARSET_UTF8; }
+
+int32_t pencil_console_has_charset(void) { return true; }
+
+uint8_t narrow_character(Charset charset, uint32_t code) {
+    (void)charset, (void)code;
+    return '?';
+}
+
 int32_t SystemNative_IsATty(intptr_t file) {
     (void)file;
     return true;

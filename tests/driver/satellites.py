@@ -5,7 +5,7 @@ from pathlib import Path
 
 from harness.assemblies import assemble
 from harness.commands import pencil, place, refused
-from harness.common import must, run
+from harness.common import PENCIL, must, run
 from harness.projects import nuspec, project, use_feed, write_files, write_package
 
 APP = """
@@ -92,8 +92,7 @@ def test_only_a_sound_satellite_in_the_folder_of_its_culture_counts(folder: Path
     place(folder, "app.cs", "Console.Write(Motto.Read());", [f"-r:{library}"])
     (folder / "backup").mkdir()
     shutil.copy(italian_motto(folder), folder / "backup")
-    pencil(folder, "build", "app.dll", "-O0")
-    assert "FileNotFoundException" in run([folder / "app"]).stderr
+    assert "FileNotFoundException" in run([PENCIL, "run", "app.dll", "-O0"], folder).stderr
 
     (folder / "backup").rename(folder / "it")
     assert pencil(folder, "run", "app.dll", "-O0").stdout == "piano"

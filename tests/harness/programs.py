@@ -45,6 +45,8 @@ def check_run(source: Path, command: Command, env: Mapping[str, str] | None) -> 
     printed = source.with_suffix(".out")
     if not printed.exists():
         raise Failure(f"there is no {printed.name}")
+    for name in headers(source, "locale"):
+        env = {**(os.environ if env is None else env), "LC_ALL": name}
     with tempfile.TemporaryDirectory() as empty:
         outcome = run(
             [*command, *words(source, "args")], Path(empty), typed.read_bytes() if typed.exists() else b"", env

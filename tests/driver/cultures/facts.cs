@@ -45,10 +45,11 @@ foreach (string name in known.Where((_, index) => index % stride == 0).Concat(ch
 }
 
 var japanese = new JapaneseCalendar();
-for (var day = japanese.MinSupportedDateTime; day.Year < 2030; day = day.AddDays(1))
+foreach (int era in japanese.Eras)
 {
-    if (day == japanese.MinSupportedDateTime || japanese.GetEra(day) != japanese.GetEra(day.AddDays(-1)))
-        Console.WriteLine($"era {japanese.GetEra(day)} from {day:O}");
+    DateTime newYear = japanese.ToDateTime(2, 1, 1, 0, 0, 0, 0, era).AddYears(-1);
+    var days = Enumerable.Range(0, 366).Select(day => newYear.AddDays(day));
+    Console.WriteLine($"era {era} from {days.First(day => era.Equals(Try(() => japanese.GetEra(day)))):O}");
 }
 
 var zones = TimeZoneInfo.GetSystemTimeZones(skipSorting: true).Select(zone => zone.Id).Order(StringComparer.Ordinal);
