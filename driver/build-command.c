@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "driver/commands.h"
 #include "driver/compilation.h"
@@ -62,6 +63,21 @@ static void copy_native_libraries(const Options *options, Stamp *stamp, Diagnost
     }
 }
 
+// They are not copied, since the output's folder is often the project's own, or is shared with other programs.
+static void warn_of_absent_content(const Options *options, Diagnostics *diagnostics) {
+    Arena *arena = diagnostics->arena;
+    StringList absent = {0};
+    FOR_EACH (name, &options->content_files)
+        if (access(arena_format(arena, "%s%s", folder_of(arena, options->output), name), F_OK) != 0)
+            PUSH(arena, &absent, name);
+    if (!absent.count || options->platform != PLATFORM_LINUX) return;
+    const char *others = absent.count > 1 ? arena_format(arena, " and %u more", absent.count - 1) : "";
+    PUSH(arena, &diagnostics->warnings,
+         arena_format(arena, "%s: the program expects %s%s beside it. Copy from %s, or use 'dotnet publish'",
+                      options->output, absent.items[0], others,
+                      shortest_path(arena, folder_of(arena, options->assembly))));
+}
+
 static void write_outputs(Compilation *compilation, Stamp *stamp) {
     const Options *options = compilation->options;
     Diagnostics *diagnostics = compilation->diagnostics;
@@ -71,6 +87,7 @@ static void write_outputs(Compilation *compilation, Stamp *stamp) {
     mode_t mode = options->emit == EMIT_OBJECT ? 0666 : 0777;
     StagedFile executable = stage_file(options->output, &compilation->executable, mode, diagnostics);
     if (executable.temporary) copy_native_libraries(options, stamp, diagnostics);
+    if (executable.temporary) warn_of_absent_content(options, diagnostics);
     bool is_lasting = executable.temporary != NULL; // A device or a pipe keeps nothing.
     if (options->depfile) {
         Buffer rule = make_rule(&compilation->arena, options->output, &inputs);

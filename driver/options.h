@@ -42,10 +42,13 @@ typedef struct Options {
     bool strip, is_strict, verify, verifies_text, shows_statistics, shows_remarks, shows_diff;
 
     // prepare_input fills in the rest.
-    const char *assembly; // The input, or what has been made from it.
-    const char *name;     // Of the program.
-    StringList sources;   // The user's files that the build depends on, besides assemblies.
-    const char *project;  // The one that MSBuild is building, or null.
+    const char *assembly;                   // The input, or what has been made from it.
+    const char *name;                       // Of the program.
+    StringList sources;                     // The user's files that the build depends on, besides assemblies.
+    const char *project;                    // The one that MSBuild is building, or null.
+    bool is_from_source;                    // The input is a project or a C# file.
+    const char *run_arguments, *run_folder; // What the project sets for `dotnet run`. Either may be null or empty.
+    StringList content_files;               // What its build copies beside the assembly, as paths from there.
     StringList native_libraries;
     KeptNameList kept;
     SwitchList switches; // Those that flags set come first, and win.

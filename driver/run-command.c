@@ -11,6 +11,7 @@
 #include "driver/input/cache.h"
 #include "driver/input/input.h"
 #include "driver/input/process.h"
+#include "driver/launch-settings.h"
 #include "driver/qemu.h"
 #include "driver/terminal.h"
 #include "driver/up-to-date.h"
@@ -66,12 +67,13 @@ static const char *update_executable(const Options *options, Diagnostics *diagno
     return executable;
 }
 
-static void become_program(const Options *options, const char *executable, Diagnostics *diagnostics) {
+static void become_program(const Options *options, const char *executable, const StringList *arguments,
+                           Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
     StringList command = {0};
     if (options->uses_debugger) add_arguments(arena, &command, "gdb", "--quiet", "--args", NULL);
     PUSH(arena, &command, executable);
-    FOR_EACH (argument, &options->arguments) PUSH(arena, &command, argument);
+    FOR_EACH (argument, arguments) PUSH(arena, &command, argument);
     PUSH(arena, &command, NULL);
     signal(SIGXFSZ, SIG_DFL);
     execvp(command.items[0], (char *const *)command.items);
@@ -81,14 +83,16 @@ static void become_program(const Options *options, const char *executable, Diagn
 int run_run_command(const Options *options, Diagnostics *diagnostics) {
     const char *executable = update_executable(options, diagnostics);
     if (!executable) return 1;
+    StringList arguments =
+        options->platform == PLATFORM_LINUX ? apply_launch_settings(options, diagnostics) : options->arguments;
+    if (diagnostics->error) return 1;
     restate_for_input(options, diagnostics);
     print_warnings(diagnostics, options->is_strict);
     if (options->platform == PLATFORM_LINUX) {
-        become_program(options, executable, diagnostics);
+        become_program(options, executable, &arguments, diagnostics);
         return 1;
     }
     unlock_cache(options);
-    BootRequest request = {executable, options->platform, options->cpu_level, options->arguments,
-                           options->uses_debugger};
+    BootRequest request = {executable, options->platform, options->cpu_level, arguments, options->uses_debugger};
     return boot_in_qemu(&request, diagnostics);
 }

@@ -28,7 +28,8 @@ void start_record(const Options *options, Stamp *stamp) {
     Arena *arena = stamp->arena;
     stamp_start(stamp);
     if (!options->framework) stamp_add(stamp, ON_FRAMEWORK, "");
-    FOR_EACH (path, &options->references) stamp_add(stamp, ON_ASSEMBLIES, absolute_path(arena, path));
+    FOR_EACH (path, &options->references) // A PDB or a satellite may come to lie beside a file.
+        stamp_add(stamp, ON_ASSEMBLIES, absolute_path(arena, is_folder(path) ? path : folder_of(arena, path)));
     stamp_add(stamp, ON_ASSEMBLIES, absolute_path(arena, folder_of(arena, options->assembly)));
 }
 

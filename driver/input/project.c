@@ -265,6 +265,10 @@ void build_project(Options *options, const StringList *directives, Diagnostics *
     list_sources(&build);
     options->assembly = note_value(arena, &projects.items[0], "Assembly");
     options->name = stem_of(arena, options->assembly);
+    options->is_from_source = true;
+    options->run_arguments = note_value(arena, &projects.items[0], "RunArguments");
+    options->run_folder = note_value(arena, &projects.items[0], "RunFolder");
+    options->content_files = note_values(arena, &projects.items[0], "Content");
     apply_notes(options, &projects.items[0], diagnostics);
 }
 

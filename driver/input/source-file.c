@@ -219,6 +219,7 @@ bool compile_plain_source_file(Options *options, Diagnostics *diagnostics) {
         stamp_start(&job.stamp);
         if (!compile_anew(&job, source, folder, is_for_debugging)) return false;
     }
+    options->is_from_source = true;
     PUSH(arena, &options->sources, options->input);
     PUSH(arena, &options->switches, (Switch){"EntryPointFilePath", source});
     PUSH(arena, &options->switches, (Switch){"EntryPointFileDirectoryPath", folder});

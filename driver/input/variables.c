@@ -4,9 +4,11 @@
 #include <fts.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "driver/files.h"
+#include "driver/input/cache.h"
 
 char *lower_case(Arena *arena, const char *text, size_t length) {
     char *copy = arena_allocate(arena, length + 1);
@@ -53,19 +55,33 @@ static bool is_idle(const char *name) {
     return strncmp(name, "dotnet_", strlen("dotnet_")) == 0;
 }
 
-void add_variables_of_sdk(VariableNames *names, const char *folder) {
-    Arena scratch = {0};
-    VariableNames mentioned = {.list = {.arena = &scratch}};
-    Buffer text = {.arena = &scratch};
+static Buffer search_sdk(Arena *arena, const char *folder) {
+    VariableNames mentioned = {.list = {.arena = arena}};
+    Buffer text = {.arena = arena};
     FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_LOGICAL | FTS_NOSTAT | FTS_NOCHDIR, NULL);
     for (const FTSENT *file; walk && (file = fts_read(walk));) {
         text.size = 0;
         if ((has_extension(file->fts_name, ".props") || has_extension(file->fts_name, ".targets")) &&
-            read_whole_file(file->fts_path, &text, &(Diagnostics){.arena = &scratch}))
+            read_whole_file(file->fts_path, &text, &(Diagnostics){.arena = arena}))
             add_mentioned_variables(&mentioned, buffer_text(&text), "$(");
     }
     if (walk) fts_close(walk);
-    for (char *name, *rest = (char *)mentioned.list.bytes; (name = strsep(&rest, " "));)
+    return mentioned.list;
+}
+
+// An installed SDK does not change, so the cache keeps what the search has found.
+void add_variables_of_sdk(VariableNames *names, const char *folder) {
+    Arena scratch = {0};
+    struct stat status = {0};
+    stat(folder, &status);
+    const char *path = arena_format(&scratch, "%s/sdk-%lx-%lx.variables", cache_root(&scratch),
+                                    hash_bytes(folder, strlen(folder)), status.st_ctime);
+    Buffer list = {.arena = &scratch};
+    if (!read_whole_file(path, &list, &(Diagnostics){.arena = &scratch}) || !list.size) {
+        list = search_sdk(&scratch, folder);
+        write_report(path, &list, &(Diagnostics){.arena = &scratch});
+    }
+    for (char *name, *rest = (char *)list.bytes; (name = strsep(&rest, " "));)
         if (!is_idle(name)) add_variable_name(names, name, strlen(name));
     arena_free(&scratch);
 }

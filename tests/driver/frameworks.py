@@ -50,6 +50,7 @@ def test_the_runtime_config_names_what_is_needed(folder: Path) -> None:
     core = {"name": "Microsoft.NETCore.App", "version": "8.0.0"}
     for phrase, settings in {
         "hello.dll: it needs .NET 11.0.0": {"framework": core | {"version": "11.0.0"}},
+        "has STARTUP_HOOKS": {"framework": core, "configProperties": {"STARTUP_HOOKS": "hook.dll"}},
         "the framework Microsoft.AspNetCore.App": {"frameworks": [core, core | {"name": "Microsoft.AspNetCore.App"}]},
     }.items():
         config.write_text(json.dumps({"runtimeOptions": settings}))

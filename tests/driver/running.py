@@ -1,5 +1,6 @@
 """`pencil run`, and a single C# file as the input."""
 
+import json
 import os
 from pathlib import Path
 
@@ -54,6 +55,21 @@ def test_the_executable_is_kept_for_each_set_of_flags_until_an_assembly_changes(
     assert identity() == first
     place_hello(folder).replace(folder / "where.dll")
     assert pencil(folder, "run", "where.dll").stdout == "hello\n"
+
+
+def test_a_launch_profile_gives_variables_and_arguments(folder: Path) -> None:
+    text = """var names = "A DOTNET_LAUNCH_PROFILE".Split();
+        Console.Write(string.Join('|', [.. args, .. names.Select(Environment.GetEnvironmentVariable)]));"""
+    (folder / "app.cs").write_text(text)
+    words = r"""a  "b c" "" d\"e "f""g" h\\"i j" k\\l %HOME%"""
+    profile = {"commandName": "Project", "commandLineArgs": words, "environmentVariables": {"A": "%HOME%%UNSET%"}}
+    (folder / "app.run.json").write_text(json.dumps({"profiles": {"iis": {"commandName": "IIS"}, "mine": profile}}))
+    home = os.environ["HOME"]
+    assert pencil(folder, "run", "app.cs").stdout == rf'a|b c||d"e|f"g|h\i j|k\\l|{home}|{home}%UNSET%|mine'
+    assert pencil(folder, "run", "app.cs", "own").stdout == f"own|{home}%UNSET%|mine"
+    (folder / "app.run.json").write_text("{")
+    outcome = pencil(folder, "run", "app.cs")
+    assert outcome.stdout == "|" and "app.run.json:1: it is not valid JSON" in outcome.stderr, outcome
 
 
 def test_the_compilers_errors_come_through(folder: Path) -> None:
