@@ -23,7 +23,7 @@ typedef struct Importer {
     Variables variables;
     Assembly *assembly;
     Scope scope;
-    bool *is_imported;           // By instruction. Null in the framework, which lacks nothing.
+    bool *is_imported;           // By instruction. Null if nothing is to be checked.
     const Problem *load_problem; // The first that is found.
 } Importer;
 
@@ -335,7 +335,8 @@ static bool attempt_import(Builder *builder, const MethodDefinition *code, const
     if (body->locals && metadata_check(&assembly->metadata, body->locals, TABLE_SIGNATURE))
         locals = read_types(assembly, metadata_blob(&assembly->metadata, body->locals, ONLY_COLUMN), importer.scope,
                             &pinned);
-    if (!assembly->is_library) {
+    // .NET runs a ReadyToRun image's own code, which fails only at the instruction that needs what is missing.
+    if (!assembly->is_library && !assembly->pe.is_precompiled) {
         importer.is_imported = NEW_ARRAY(builder->scratch, bool, body->instructions.count + 1);
         *load_problem = entry_load_problem(builder->frontend, owner, &locals);
         if (*load_problem) return true;

@@ -7,6 +7,7 @@ enum {
     CLI_DIRECTORY = 14,
     SECTION_HEADER_SIZE = 40,
     MOST_SECTIONS = 96,
+    NATIVE_HEADER_OFFSET = 64, // In the CLI header.
     CLI_NATIVE_ENTRY_POINT = 0x10,
 };
 
@@ -56,6 +57,8 @@ static const char *read_cli_header(PeFile *pe, Cursor optional_header) {
     uint32_t flags = cursor_u32(&header);
     pe->entry_point = cursor_u32(&header);
     pe->resources = read_directory(pe, &header);
+    Cursor native_header = cursor_at(header, NATIVE_HEADER_OFFSET);
+    pe->is_precompiled = cursor_u32(&native_header) != 0;
     if (header.has_failed || pe->metadata.has_failed) return "its CLI header is damaged";
     return flags & CLI_NATIVE_ENTRY_POINT ? "it mixes native code with CIL, which pencil does not support" : NULL;
 }

@@ -8,6 +8,7 @@ typedef struct PeFile {
     Cursor metadata, resources;
     Cursor debug_entries; // It has failed if there are none.
     uint32_t entry_point; // A token, or zero.
+    bool is_precompiled;  // It is a ReadyToRun image.
 } PeFile;
 
 // Returns null, or what is wrong with the file.

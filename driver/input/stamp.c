@@ -1,5 +1,5 @@
 // The file is a list of strings that end with a NUL: the settings, then for each entry a dependence's digit with a
-// name, and its state.
+// name, and its state. An empty one ends the list.
 #include "driver/input/stamp.h"
 
 #include <fcntl.h>
@@ -120,12 +120,13 @@ static bool read_entries(Stamp *stamp, const Buffer *contents) {
     const char *end = next + contents->size;
     if (strcmp(next, stamp->settings) != 0) return false;
     while ((next += strlen(next) + 1) < end) {
+        if (!*next) return true;
         const char *name = next;
         next += strlen(next) + 1;
         if (next >= end || *name < '0' || *name > '0' + ON_FRAMEWORK) return false;
         put_entry(stamp, (StampEntry){*name - '0', name + 1, next});
     }
-    return stamp->entries.count > 0;
+    return false;
 }
 
 static bool read_stamp(Stamp *stamp, Buffer *contents) {
@@ -279,6 +280,7 @@ void stamp_write(const Stamp *stamp, Diagnostics *diagnostics) {
     FOR_EACH (entry, &stamp->entries)
         buffer_format(&contents, "%d%s%c%s%c", entry->dependence, entry->name, '\0', entry->state, '\0');
     if (stamp->is_partial) buffer_format(&contents, "%d%c%s%c", ON_RESULT, '\0', unknown_state, '\0');
+    buffer_extend(&contents, 1);
     write_report(stamp->path, &contents, diagnostics);
 }
 

@@ -48,6 +48,17 @@ def test_strict_allows_nothing_to_be_missing_that_is_reached(folder: Path) -> No
     assert not pencil(folder, "build", "unused.dll", "--strict").stderr
 
 
+def test_a_precompiled_image_fails_only_at_the_instruction(folder: Path) -> None:
+    library = assemble("lib.cs", "public class Lib { public static void Run() { } }", ["-t:library"])
+    text = """if (args.Length > 0) Lib.Run();
+        try { Console.Write(1); Lib.Run(); } catch (FileNotFoundException) { Console.Write(2); }"""
+    assembly = place(folder, "app.cs", text, [f"-r:{library}"])
+    image = bytearray(assembly.read_bytes())
+    image[image.index(b"\x48\0\0\0\2\0\5\0") + 64] = 1  # The CLI header's ManagedNativeHeader.
+    assembly.write_bytes(image)
+    assert pencil(folder, "run", "app.dll", "-O0").stdout == "12"
+
+
 def write_dependencies(folder: Path, assets: dict[str, dict[str, str]]) -> None:
     libraries = {"app/1": {"type": "project", "serviceable": False, "sha512": ""}}
     target = {"app/1": {"runtime": {"app.dll": {}} | assets}}

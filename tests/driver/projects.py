@@ -81,7 +81,7 @@ def test_references_packages_and_settings_come_along_and_into_a_packed_tool(fold
 
     out = folder / "out"
     out.mkdir()
-    pencil(out, "build", "../app/app.csproj", "--depfile", "app.d")
+    assert "expects motto.txt beside it" in pencil(out, "build", "../app/app.csproj", "--depfile", "app.d").stderr
     assert output_of(out / "app") == "unix 42 \n"
     assert all(
         name in (out / "app.d").read_text() for name in ("Lib.cs", "lib.csproj", "Directory.Build.props", "rd.xml")
@@ -116,9 +116,11 @@ def test_a_kernel_project_with_several_frameworks_and_a_bad_setting(folder: Path
 
 
 def test_a_source_file_with_directives_goes_through_msbuild(folder: Path) -> None:
-    (folder / "app.cs").write_text("#:property DefineConstants=SEEN\n#if SEEN\nConsole.Write(1);\n#endif")
+    settings = ("DefineConstants=SEEN", "RunArguments=a b;c", "RunWorkingDirectory=data")
+    source = "#if SEEN\nConsole.Write(File.ReadAllText(args[0]) + args[1]);\n#endif"
+    write_files(folder, {"app.cs": "".join(f"#:property {line}\n" for line in settings) + source, "data/a": "1"})
     use_feed(folder, folder)
-    assert pencil(folder, "run", "app.cs").stdout == "1"
+    assert pencil(folder, "run", "app.cs").stdout == "1b;c"
     assert not needs_sdk(folder, "app.cs")
     assert needs_sdk(folder, "app.cs", "-p:Other=1")
 
