@@ -69,7 +69,8 @@ typedef struct CodeSites {
 typedef struct FunctionEntry {
     Relative code;
     MethodName name;
-    Relative sites; // CodeSites. Null for a function with a frame and nothing more to say.
+    Relative sites;     // CodeSites. Null for a function with a frame and nothing more to say.
+    Relative frame_map; // See abi/frame-map.h. Null if it saves no register and keeps nothing across its calls.
 } FunctionEntry;
 
 typedef enum CpuLevel { CPU_BASELINE, CPU_X86_64_V3 } CpuLevel;
@@ -77,9 +78,13 @@ typedef enum CpuLevel { CPU_BASELINE, CPU_X86_64_V3 } CpuLevel;
 typedef struct Image {
     Relative functions; // FunctionEntry[function_count], by rising address.
     uint32_t function_count;
-    Relative code_end; // The end of the last of them.
-    Relative roots;    // Statics and image objects that can hold references, to scan conservatively.
+    Relative code_start; // Of the runtime's code, which comes just before theirs.
+    Relative code_end;   // The end of the last of them.
+    Relative roots;      // Statics and image objects that can hold references. Any word may be one.
     uint32_t roots_size;
+    Relative mortal_objects; // Relative[mortal_count], by rising address: image objects that can die. The roots follow.
+    Relative mortal_links;   // A zeroed uint32 for each, for the collector.
+    uint32_t mortal_count;
     uint32_t thread_statics_size;
     Relative array_types; // Relative[array_type_count]: every array's TypeDescriptor.
     uint32_t array_type_count;

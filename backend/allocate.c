@@ -1,5 +1,6 @@
 // The scan of the register allocator: it gives each instruction its registers, and evicts where there are too few.
 #include "backend/allocator.h"
+#include "backend/call-sites.h"
 #include "backend/parallel-move.h"
 
 #include <assert.h>
@@ -24,6 +25,7 @@ void occupy_register(Allocator *allocator, Register reg, Register variable, bool
     if (is_stored || held->is_constant || held->is_live_in_handler) allocator->file.stored |= ONLY(reg);
     allocator->intervals[variable].reg = reg;
     allocator->used |= ONLY(reg);
+    if (allocator->loop_site) note_variable(allocator->machine, allocator->loop_site, variable, reg);
 }
 
 static void release(Allocator *allocator, Register variable) {
@@ -51,6 +53,7 @@ void store_variable(Allocator *allocator, Register variable, Register reg) {
 static void evict(Allocator *allocator, Register reg) {
     Register variable = allocator->file.holders[reg];
     if (!(allocator->file.stored & ONLY(reg))) store_variable(allocator, variable, reg);
+    if (allocator->loop_site) note_variable(allocator->machine, allocator->loop_site, variable, NO_REGISTER);
     release(allocator, variable);
 }
 
@@ -276,18 +279,37 @@ static void allocate_instruction(Allocator *allocator) {
         if (instruction->unused_results >> i & 1) dying.variables[dying.count++] = *places[i];
     if (instruction->operands[0].kind == OPERAND_REGISTER) allocate_destination(allocator, blocked);
     instruction->live = allocator->file.occupied & ~ONLY(instruction->operands[0].base);
+    if (instruction->call_site) note_registers_at_call(allocator->machine, instruction, allocator->file.holders);
     for (uint32_t i = 0; constraints && i < constraints->output_count; i++)
         define(allocator, constraints->outputs[i].variable, constraints->outputs[i].reg);
     for (uint32_t i = 0; i < dying.count; i++) release(allocator, dying.variables[i]);
     if (instruction->op == MACHINE_COPY) instruction->op = MACHINE_MOVE;
 }
 
+// Allocates the instructions that the block's loop site describes, which then has all that they keep anywhere.
+static void allocate_loop_site(Allocator *allocator) {
+    FOR_EACH (variable, &allocator->block->live_in) {
+        const Variable *live = variable_at(allocator, variable);
+        if (!register_of(allocator, variable) || live->is_constant || live->is_live_in_handler)
+            note_variable(allocator->machine, allocator->loop_site, variable, NO_REGISTER);
+    }
+    MachineInstruction *last = NULL;
+    for (; fits_loop_site(allocator->instruction); allocator->instruction = last->next) {
+        last = allocator->instruction;
+        allocate_instruction(allocator);
+    }
+    if (last) last->ends_loop_site = true;
+    allocator->loop_site = NULL;
+}
+
 static void allocate_block(Allocator *allocator, MachineBlock *block) {
     allocator->block = block;
+    allocator->loop_site = block->loop_site;
     choose_entry_registers(allocator);
     allocator->entries[block->id] = allocator->file;
-    for (allocator->instruction = block->first; allocator->instruction;
-         allocator->instruction = allocator->instruction->next)
+    allocator->instruction = block->first;
+    if (block->loop_site) allocate_loop_site(allocator);
+    for (; allocator->instruction; allocator->instruction = allocator->instruction->next)
         allocate_instruction(allocator);
     allocator->exits[block->id] = allocator->file;
     while (allocator->file.occupied)

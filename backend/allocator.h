@@ -44,6 +44,7 @@ typedef struct Allocator {
     RegisterFile file;
     MachineBlock *block;
     MachineInstruction *instruction; // Moves go before it.
+    CallSite *loop_site;             // That of the block, while it lasts.
     RegisterSet used;                // Anywhere so far.
     VECTOR(StoreSite) evictions, definitions;
 } Allocator;

@@ -65,6 +65,7 @@ static void merge_variables(const Machine *machine, Variable *into, Variable *fr
     }
     if (last) last->next = NULL;
     if (from->size > into->size) into->size = from->size;
+    into->is_object &= from->is_object;
     from->ranges = NULL;
 }
 

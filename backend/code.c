@@ -13,9 +13,12 @@ Code *generate_code(Function *function, const BackendOptions *options, Arena *sc
     build_machine_blocks(&machine);
     select_instructions(&machine);
     if (observer) observer->selected(observer->context, &machine);
+    list_calls(&machine);
+    find_live_slots(&machine);
     find_live_ranges(&machine);
     coalesce_copies(&machine);
     allocate_registers(&machine);
+    find_live_homes(&machine);
     clear_upper_halves(&machine);
     lay_out_frame(&machine);
     shrink_wrap(&machine);

@@ -65,6 +65,7 @@ typedef struct Code {
     VECTOR(Fixup) fixups;
     VECTOR(CodeHandler) handlers;
     VECTOR(CodeRange) ranges;
+    Buffer frame_map;               // As in abi/frame-map.h, or empty.
     VECTOR(CodePosition) positions; // In order. Empty unless the options ask for them.
 } Code;
 

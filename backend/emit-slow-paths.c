@@ -7,6 +7,8 @@ SlowPath *add_slow_path(Emitter *emitter, const MachineInstruction *instruction,
                      .arguments = {a, b},
                      .live = instruction->live & CALLER_SAVED,
                      .result = instruction->operands[0].base,
+                     .has_only_link = emitter->block->has_only_link,
+                     .call_site = instruction->call_site,
                      .handler = emitter->block->handler,
                      .site = instruction->site,
                      .origin = instruction->origin};
@@ -43,6 +45,10 @@ static void emit_helper_call(Emitter *emitter, const SlowPath *path) {
     }
     Operand helper = symbol_memory(emitter->machine, (Fixup){.kind = FIXUP_HELPER, .helper = path->helper}, 0);
     assemble_transfer(&emitter->assembler, X86_CALL, helper.symbol);
+    if (!path->never_returns)
+        note_call(emitter, (EmittedCall){.site = path->call_site,
+                                         .pushed = path->live & INTEGER_REGISTERS,
+                                         .has_only_link = path->has_only_link});
 }
 
 static uint32_t saved_float_size(const Emitter *emitter) {
@@ -60,24 +66,24 @@ static void move_floats(Emitter *emitter, RegisterSet floats, bool is_saving) {
 static void emit_returning_path(Emitter *emitter, const SlowPath *path) {
     RegisterSet integers = path->live & INTEGER_REGISTERS;
     RegisterSet floats = path->live & FLOAT_REGISTERS;
-    for (RegisterSet set = integers; set;) emit1(emitter, X86_PUSH, 4, in_register(take_register(&set)));
     int32_t room = (int32_t)(saved_float_size(emitter) * register_count(floats) + register_count(integers) % 2 * 8);
     if (room == 8)
         emit1(emitter, X86_PUSH, 4, in_register(RBP));
     else if (room)
         emit2(emitter, X86_SUB, 8, in_register(RSP), immediate(room));
     move_floats(emitter, floats, true);
+    for (RegisterSet set = integers; set;) emit1(emitter, X86_PUSH, 4, in_register(take_register(&set)));
     if (emitter->machine->has_wide_vectors) emit1(emitter, X86_VZEROUPPER, 16, NO_OPERAND);
     emit_helper_call(emitter, path);
     if (path->result) emit_move(emitter, 8, in_register(path->result), in_register(RAX));
     if (path->sets_carry) emit1(emitter, X86_NEG, 4, in_register(RAX));
+    for (Register reg = R11; reg >= RAX; reg--)
+        if (integers & ONLY(reg)) emit1(emitter, X86_POP, 4, in_register(reg));
     move_floats(emitter, floats, false);
     if (room == 8)
         emit1(emitter, X86_POP, 4, in_register(RBP));
     else if (room)
         emit2(emitter, X86_LEA, 8, in_register(RSP), memory_at(RSP, room));
-    for (Register reg = R11; reg >= RAX; reg--)
-        if (integers & ONLY(reg)) emit1(emitter, X86_POP, 4, in_register(reg));
     if (emitter->machine->frame.is_absent) emit1(emitter, X86_POP, 4, in_register(RBP));
     emit_jump(emitter, ALWAYS, path->resume);
 }

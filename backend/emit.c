@@ -42,6 +42,12 @@ void note_position(Emitter *emitter, PositionKind kind, const Instruction *origi
     PUSH(emitter->machine->arena, &emitter->positions, (CodePosition){kind, mark_here(&emitter->assembler), origin});
 }
 
+void note_call(Emitter *emitter, EmittedCall call) {
+    if (!call.site) return;
+    call.position = mark_here(&emitter->assembler);
+    PUSH(emitter->machine->arena, &emitter->calls, call);
+}
+
 static void emit_conditional(Emitter *emitter, X86Instruction instruction) {
     instruction.operands[1] = resolve_anchor(emitter->machine, instruction.operands[1]);
     assemble(&emitter->assembler, &instruction);
@@ -156,6 +162,7 @@ static void emit_call(Emitter *emitter, const MachineInstruction *instruction) {
         assemble_transfer(&emitter->assembler, is_tail_call ? X86_JMP : X86_CALL, target.symbol);
     else
         emit1(emitter, is_tail_call ? X86_JMP : X86_CALL, 8, target);
+    note_call(emitter, (EmittedCall){.site = instruction->call_site, .has_only_link = emitter->block->has_only_link});
 }
 
 static void emit_return(Emitter *emitter) {
@@ -276,6 +283,20 @@ static bool is_worth_padding(const Machine *machine, const MachineBlock *block) 
            LAST(&machine->order)->to / 2 <= MOST_INSTRUCTIONS;
 }
 
+// Vector registers are not in a frame map, so a loop that uses them is left undescribed.
+static void emit_instructions(Emitter *emitter, const MachineBlock *block) {
+    EmittedCall loop = {.pushed = CALLER_SAVED & INTEGER_REGISTERS, .has_only_link = block->has_only_link};
+    if (block->loop_site && !block->loop_site->holds_vectors && !block->opens_frame) loop.site = block->loop_site;
+    loop.starts_loop = true;
+    note_call(emitter, loop);
+    loop.starts_loop = false;
+    loop.ends_loop = true;
+    for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next) {
+        emit_instruction(emitter, instruction);
+        if (instruction->ends_loop_site) note_call(emitter, loop);
+    }
+}
+
 static void emit_blocks(Emitter *emitter) {
     MachineBlockList blocks = emitter->machine->layout;
     FOR_EACH (block, &blocks) block->id = new_label(&emitter->assembler);
@@ -294,8 +315,7 @@ static void emit_blocks(Emitter *emitter) {
         emitter->next_block = block_index + 1 < blocks.count ? blocks.items[block_index + 1] : NULL;
         if (block_index == 0 && !emitter->machine->frame.is_absent) emit_frame_link(emitter);
         if (block->opens_frame) emit_frame_opening(emitter);
-        for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next)
-            emit_instruction(emitter, instruction);
+        emit_instructions(emitter, block);
         if (block_index + 1 == loop_end) place_label(&emitter->assembler, loop_end_label);
     }
 }
@@ -349,6 +369,10 @@ Code *emit_code(Machine *machine) {
     code->is_frameless = machine->frame.is_absent;
     assembler_finish(&emitter.assembler, code, &machine->function->arena);
     describe_ranges(&emitter, code);
+    FOR_EACH (call, &emitter.calls)
+        emitter.calls.items[call_index].position =
+            label_offset(&emitter.assembler, call.position) - !(call.starts_loop || call.ends_loop);
+    code->frame_map = encode_frame_map(machine, &emitter.calls, &machine->function->arena);
     FOR_EACH (position, &emitter.positions) {
         position.offset = label_offset(&emitter.assembler, position.offset);
         PUSH(&machine->function->arena, &code->positions, position);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/assembler.h"
-#include "backend/machine.h"
+#include "backend/call-sites.h"
 
 // A call of a helper that stands after the function's blocks.
 typedef struct SlowPath {
@@ -13,6 +13,8 @@ typedef struct SlowPath {
     Register result; // Or NO_REGISTER.
     bool sets_carry; // If the helper's result is not zero.
     bool never_returns;
+    bool has_only_link;
+    const CallSite *call_site; // Null if it only throws.
     const Handler *handler;
     const InlineSite *site;
     const Instruction *origin;
@@ -38,6 +40,7 @@ typedef struct Emitter {
     BytesMap throwers; // Slow paths that only throw, to share them.
     VECTOR(JumpTable) tables;
     VECTOR(PendingRange) ranges;
+    EmittedCallList calls;          // With a label in place of each offset.
     VECTOR(CodePosition) positions; // With a label in place of each offset.
 } Emitter;
 
@@ -55,6 +58,8 @@ static inline void emit_jump(Emitter *emitter, FlagTest test, Label target) {
 void emit_move(Emitter *emitter, uint32_t size, Operand to, Operand from);
 // Says what holds for calls and faults from here on.
 void begin_code_range(Emitter *emitter, const Handler *handler, const InlineSite *site);
+// Comes right after a call instruction. It does nothing for a call without a site.
+void note_call(Emitter *emitter, EmittedCall call);
 void note_position(Emitter *emitter, PositionKind kind, const Instruction *origin);
 
 // emit-frame.c

@@ -7,6 +7,7 @@
 
 #include "backend/descriptors.h"
 #include "backend/dwarf.h"
+#include "backend/mortal-objects.h"
 #include "backend/selector-slots.h"
 #include "backend/source-map.h"
 #include "backend/trace-tables.h"
@@ -68,6 +69,20 @@ static void set_image_field(const Linker *linker, size_t offset, Place target) {
     piece_refer(linker->arena, linker->image, REFERENCE_RELATIVE, offset, target);
 }
 
+static void list_mortal_objects(const Linker *linker, Layout *layout) {
+    separate_mortal_objects(layout);
+    const PieceList *objects = &layout->regions[REGION_MORTAL_OBJECTS];
+    if (!objects->count) return;
+    Piece *table =
+        piece_new(linker->arena, REGION_CONSTANTS, NULL, objects->count * sizeof(Relative), sizeof(Relative));
+    FOR_EACH (object, objects) piece_set_relative(linker->arena, table, object_index * sizeof(Relative), object);
+    Piece *links = piece_new(linker->arena, REGION_ZEROS, NULL, objects->count * sizeof(uint32_t), sizeof(uint32_t));
+    set_image_field(linker, offsetof(Image, mortal_objects), (Place){table, 0});
+    set_image_field(linker, offsetof(Image, mortal_links), (Place){links, 0});
+    layout_reach(layout, table);
+    layout_reach(layout, links);
+}
+
 static void describe_roots(const Linker *linker, const Layout *layout, Image *image) {
     const PieceList *stored = &layout->regions[REGION_ROOTS];
     const PieceList *zeroed = &layout->regions[REGION_ZEROED_ROOTS];
@@ -85,6 +100,7 @@ static void describe_image(const Linker *linker, const Layout *layout, Piece *fu
     linker->image->bytes = (const uint8_t *)image;
     *image = (Image){
         .function_count = methods->count,
+        .mortal_count = layout->regions[REGION_MORTAL_OBJECTS].count,
         .thread_statics_size = program->thread_statics_size,
         .array_type_count = arrays->size / sizeof(Relative),
         .array_slot_count = program->array_class ? linker->method_tables[program->array_class->number].count : 0,
@@ -92,6 +108,8 @@ static void describe_image(const Linker *linker, const Layout *layout, Piece *fu
         .cpu_level = program->cpu_level,
     };
     set_image_field(linker, offsetof(Image, functions), (Place){functions, 0});
+    const PieceList *runtime_code = &layout->regions[REGION_RUNTIME_CODE];
+    if (runtime_code->count) set_image_field(linker, offsetof(Image, code_start), (Place){runtime_code->items[0], 0});
     if (methods->count)
         set_image_field(linker, offsetof(Image, code_end), (Place){LAST(methods), (int32_t)LAST(methods)->size});
     set_image_field(linker, offsetof(Image, array_types), (Place){arrays, 0});
@@ -119,6 +137,7 @@ const char *build_image(Layout *layout, Program *program, const Runtime *runtime
     Piece *arrays = array_table(&linker, &numbering.arrays);
     layout_reach(layout, functions);
     layout_reach(layout, arrays);
+    list_mortal_objects(&linker, layout);
     if (program->debug_level != DEBUG_NONE && program->platform == PLATFORM_LINUX) add_unwind_tables(layout);
 
     const char *error = layout_arrange(layout);

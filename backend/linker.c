@@ -45,6 +45,7 @@ Linker linker_new(Arena *arena, const Program *program, const Runtime *runtime, 
         .sections = NEW_ARRAY(arena, Piece *, runtime->section_count),
         .image = piece_new(arena, REGION_CONSTANTS, NULL, sizeof(Image), _Alignof(Image)),
         .sites = NEW_ARRAY(arena, Piece *, program->methods.count),
+        .frame_maps = NEW_ARRAY(arena, Piece *, program->methods.count),
     };
     linker.image->symbol = IMAGE_SYMBOL;
     FOR_EACH (method, &kept->methods) linker.methods[method->id] = piece_new(arena, REGION_METHODS, NULL, 0, 1);

@@ -15,6 +15,7 @@ typedef struct Linker {
     Piece *image;                                 // The Image of abi/image.h.
     MethodList *method_tables;                    // By type number.
     Piece **sites;                                // The CodeSites of each method, by id, or null.
+    Piece **frame_maps;                           // Likewise.
     BytesMap constants, inlined_frames, owner_names;
 } Linker;
 

@@ -51,15 +51,19 @@ typedef struct Constraints {
     Binding inputs[MOST_BINDINGS], outputs[MOST_BINDINGS];
 } Constraints;
 
+typedef struct CallSite CallSite; // These two are in call-sites.h.
+typedef struct RootSlot RootSlot;
+
 typedef struct MachineInstruction MachineInstruction;
 struct MachineInstruction {
     MachineOp op;
     Mnemonic mnemonic;
     FlagTest test;
     uint8_t size;
-    bool commutes;    // Operands 1 and 2 may change places. A `test` is then negated.
-    bool keeps_flags; // The next instruction that is not a move reads the flags.
-    bool checks_null; // Its memory operand may fault, in place of a null check.
+    bool commutes;       // Operands 1 and 2 may change places. A `test` is then negated.
+    bool keeps_flags;    // The next instruction that is not a move reads the flags.
+    bool checks_null;    // Its memory operand may fault, in place of a null check.
+    bool ends_loop_site; // It is the last that its block's `loop_site` describes.
     // Integer registers for its own use. If it has any, its destination also differs from its sources.
     uint8_t temporary_count, temporaries[MOST_TEMPORARIES];
     uint32_t last_uses;      // Bit N: the variable of the Nth use is dead afterwards.
@@ -68,6 +72,7 @@ struct MachineInstruction {
     Operand operands[MOST_OPERANDS];
     Constraints *constraints; // Or null.
     RegisterSet live;         // After allocation: what holds a value across it.
+    CallSite *call_site;      // Set if the collector may find the function standing here.
     union {
         Type *type;
         Helper helper;
@@ -106,6 +111,7 @@ struct MachineBlock {
     MachineLoop *loop;  // The innermost hot one, or null.
     uint32_t from, to;  // Its positions.
     IndexList live_in;
+    CallSite *loop_site; // Of a loop's header, if a thread may be stopped there: what its first instructions hold.
 };
 
 // Positions from `from` up to, but without, `to`.
@@ -148,13 +154,15 @@ typedef struct Machine {
     Graph *graph;
     bool has_v3, prefers_size, has_handlers, records_positions;
     uint32_t tail_call_room;
-    bool has_wide_vectors;       // Some variable takes 32 bytes.
-    MachineBlock **blocks;       // By the id of the IR's block.
-    MachineBlockList order;      // Each after its dominators, with loops in one piece and cold blocks last.
-    MachineBlockList layout;     // As in the code.
-    VECTOR(MachineLoop *) loops; // Outer ones first.
-    VECTOR(Variable) variables;  // By Register. The first FIRST_VARIABLE are not used.
-    double *calls_before;        // By position / 2: the summed frequency of the hot calls before it.
+    bool has_wide_vectors;              // Some variable takes 32 bytes.
+    MachineBlock **blocks;              // By the id of the IR's block.
+    MachineBlockList order;             // Each after its dominators, with loops in one piece and cold blocks last.
+    MachineBlockList layout;            // As in the code.
+    VECTOR(MachineLoop *) loops;        // Outer ones first.
+    VECTOR(Variable) variables;         // By Register. The first FIRST_VARIABLE are not used.
+    double *calls_before;               // By position / 2: the summed frequency of the hot calls before it.
+    VECTOR(MachineInstruction *) calls; // Those with a call site, by position.
+    VECTOR(RootSlot) root_slots;
     Frame frame;
 } Machine;
 
@@ -191,9 +199,12 @@ double calls_crossed(const Machine *machine, const Variable *variable, uint32_t 
 // The steps, in order.
 void build_machine_blocks(Machine *machine);
 void select_instructions(Machine *machine);
+void list_calls(Machine *machine);
+void find_live_slots(Machine *machine);
 void find_live_ranges(Machine *machine);
 void coalesce_copies(Machine *machine);
 void allocate_registers(Machine *machine);
+void find_live_homes(Machine *machine);
 void clear_upper_halves(Machine *machine);
 void lay_out_frame(Machine *machine);
 void shrink_wrap(Machine *machine);

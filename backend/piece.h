@@ -13,7 +13,8 @@ typedef enum Region {
     REGION_RUNTIME_CODE,
     REGION_METHODS,
     REGION_DATA,
-    REGION_ROOTS, // This and the next are the one range that the collector scans.
+    REGION_MORTAL_OBJECTS, // This and the next two are the one range that a young collection scans.
+    REGION_ROOTS,
     REGION_ZEROED_ROOTS,
     REGION_ZEROS,
     REGION_IMPORTS, // A symbol of a shared library. It has no bytes, and only a pointer may refer to it.
@@ -44,7 +45,7 @@ struct Piece {
     Region region;
     uint32_t size, alignment;
     uint32_t offset; // Once arranged: its offset in its segment, or its index among the imports.
-    bool is_reached, is_cold, is_frameless;
+    bool is_reached, is_cold, is_frameless, is_mortal;
     const uint8_t *bytes; // Null means zeros.
     VECTOR(Reference) references;
     const char *symbol;             // What a symbol table should call it, or null.

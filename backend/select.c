@@ -53,6 +53,7 @@ static void prepare_phi(Selection *selection, const Instruction *phi) {
     if (!value->use_count) return;
     value->phi_input = new_variable(machine, storage_is_float(phi->destination->storage), value_size(phi->destination));
     variable_of(machine, value->phi_input)->is_phi_input = true;
+    variable_of(machine, value->phi_input)->is_object = phi->destination->storage == STORAGE_REF;
     variable_of(machine, value->phi_input)->origin = phi->destination;
     for (uint32_t i = 0; i < phi->source_count; i++) {
         note_step(selection, phi->sources[i]);

@@ -172,6 +172,8 @@ void link_sites(Linker *linker, const Method *method, const Code *code) {
     Piece *sites = site_table(linker, linker->methods[method->id], code);
     linker->sites[method->id] = sites;
     piece_refer(linker->arena, linker->methods[method->id], REFERENCE_KEEP, 0, (Place){sites, 0});
+    const Buffer *map = &code->frame_map;
+    if (map->size) linker->frame_maps[method->id] = shared_constant(linker, map->bytes, map->size, 1);
 }
 
 Piece *function_table(Linker *linker, const PieceList *functions) {
@@ -183,6 +185,7 @@ Piece *function_table(Linker *linker, const PieceList *functions) {
         size_t start = function_index * sizeof(FunctionEntry);
         piece_set_relative(arena, table, start + offsetof(FunctionEntry, code), function);
         piece_set_relative(arena, table, start + offsetof(FunctionEntry, sites), linker->sites[method->id]);
+        piece_set_relative(arena, table, start + offsetof(FunctionEntry, frame_map), linker->frame_maps[method->id]);
         set_name(linker, table, start + offsetof(FunctionEntry, name), owner_name(linker, method),
                  is_shown(method) ? shared_text(linker, method->trace_name) : NULL);
     }

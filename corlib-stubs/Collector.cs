@@ -1,6 +1,5 @@
 using System;
 using System.Diagnostics;
-using System.Runtime;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
@@ -12,8 +11,17 @@ static unsafe class Collector
 {
     public const int OldGeneration = 2;
 
-    public static GCLatencyMode LatencyMode;
-    public static bool IsAskedToCompact;
+    [StructLayout(LayoutKind.Sequential)]
+    public struct Record
+    {
+        public long Index;
+        public long EndNanoseconds, PauseNanoseconds;
+        public long TotalPauseNanoseconds;
+        public long YoungBytes;
+        public long OldBytesBefore, OldBytesAfter;
+        public long TakenBytes, CommittedBytes;
+        public long PinnedCount, FinalizerCount;
+    }
 
     [StructLayout(LayoutKind.Sequential)]
     public struct Statistics
@@ -23,9 +31,9 @@ static unsafe class Collector
         public long PauseNanoseconds;
         public long OldBytes;
         public long YoungBytes;
-        public long CommittedBytes;
-        public long WasLastFull;
         public long AllocatedBytes;
+        public long StartNanoseconds, Nanoseconds;
+        public Record LatestYoung, LatestFull;
     }
 
     public static Statistics Now
@@ -58,6 +66,12 @@ static unsafe class Collector
     [Import("pencil_collect")]
     public static extern void Collect(int isFull, int givesAllBack);
 
+    [Import("pencil_collect_and_reserve")]
+    public static extern long CollectAndReserve(long size);
+
+    [Import("pencil_end_collector_reservation")]
+    public static extern void EndReservation();
+
     [Import("pencil_collector_statistics")]
     static extern void Read(Statistics* statistics);
 
@@ -67,8 +81,8 @@ static unsafe class Collector
     [Import("pencil_heap_limit")]
     public static extern long HeapLimit();
 
-    [Import("pencil_is_old")]
-    public static extern int IsOld(object value);
+    [Import("pencil_generation")]
+    public static extern int Generation(object value);
 
     [Import("pencil_register_finalizer")]
     public static extern void RegisterFinalizer(object value);
@@ -96,37 +110,25 @@ static class GlobalHandler
     public static extern bool IsHandledByGlobalHandler(Exception exception);
 }
 
-[Alias("System.GCMemoryInfoData")]
-sealed class MemoryInfoData
-{
-    public long _highMemoryLoadThresholdBytes;
-    public long _totalAvailableMemoryBytes;
-    public long _memoryLoadBytes;
-    public long _heapSizeBytes;
-    public long _totalCommittedBytes;
-    public long _promotedBytes;
-    public long _index;
-    public int _generation;
-}
-
 [Alias("System.GC")]
 static class GCAlias
 {
-    const int AggressiveMode = 16;
+    const int OptimizedMode = 4, AggressiveMode = 16;
 
+    // What .NET has in generation 1 is old here. An optimized collection is full only if the budgets call for that.
     [Replace]
     static void _Collect(int generation, int mode, bool lowMemoryPressure)
     {
-        bool isFull = generation is < 0 or >= Collector.OldGeneration;
+        bool isFull = generation != 0 && (mode & OptimizedMode) == 0;
         Collector.Collect(isFull ? 1 : 0, mode & AggressiveMode);
-        Collector.IsAskedToCompact &= !isFull;
+        CollectorSettings.IsAskedToCompact &= !isFull;
     }
 
     [Replace]
     static int GetMaxGeneration() => Collector.OldGeneration;
 
     [Replace]
-    static int GetGenerationInternal(object value) => Collector.IsOld(value) != 0 ? Collector.OldGeneration : 0;
+    static int GetGenerationInternal(object value) => Collector.Generation(value);
 
     [Replace]
     static int _CollectionCount(int generation, int getSpecialCount) => (int)(generation switch
@@ -153,42 +155,11 @@ static class GCAlias
     static long _GetTotalPauseDuration() => Collector.Now.PauseNanoseconds / TimeSpan.NanosecondsPerTick;
 
     [Replace]
-    static void GetMemoryInfo(MemoryInfoData data, int kind)
-    {
-        Collector.Statistics now = Collector.Now;
-        data._totalAvailableMemoryBytes = Collector.HeapLimit();
-        data._highMemoryLoadThresholdBytes = data._totalAvailableMemoryBytes / 10 * 9;
-        data._memoryLoadBytes = data._totalCommittedBytes = now.CommittedBytes;
-        data._heapSizeBytes = data._promotedBytes = now.OldBytes;
-        data._index = now.CollectionCount;
-        data._generation = now.WasLastFull != 0 ? Collector.OldGeneration : 0;
-    }
-
-    // Only allocation in the heap brings on a collection.
-    [Replace]
-    static void _AddMemoryPressure(ulong bytes) { }
-
-    [Replace]
-    static void _RemoveMemoryPressure(ulong bytes) { }
-
-    // The heap is one range of addresses.
-    [Replace]
-    static ulong GetSegmentSize() => (ulong)Collector.HeapLimit();
-
-    // The status for too little memory: the caller learns that the region has not begun.
-    [Replace]
-    static int _StartNoGCRegion(long totalSize, bool knowsLargeSize, long largeSize, bool disallowsFullCollection) => 1;
-
-    // The status for a region that has not begun.
-    [Replace]
-    static int _EndNoGCRegion() => 1;
-
-    [Replace]
     static void WaitForPendingFinalizers()
     {
         if (Threading.IsUsed)
             Collector.AwaitFinalizers();
-        else
+        else if (!Threading.IsPossible)
             Collector.RunFinalizers();
     }
 
@@ -212,33 +183,4 @@ static class GCAlias
 
     [Replace, MethodImpl(MethodImplOptions.AggressiveInlining)]
     static T[] AllocateUninitializedArray<T>(int length, bool pinned) => new T[length];
-}
-
-[Alias("System.Runtime.GCSettings")]
-static class GCSettingsAlias
-{
-    public static bool IsServerGC
-    {
-        [Replace]
-        get => false;
-    }
-
-    // The collector has one mode, so these only remember what was asked.
-    public static GCLatencyMode LatencyMode
-    {
-        [Replace]
-        get => Collector.LatencyMode;
-        [Replace]
-        set => Collector.LatencyMode = value is >= GCLatencyMode.Batch and <= GCLatencyMode.SustainedLowLatency
-            ? value
-            : throw new ArgumentOutOfRangeException(nameof(value), SR.GetResourceString("ArgumentOutOfRange_Enum"));
-    }
-
-    [Replace]
-    static GCLargeObjectHeapCompactionMode GetLOHCompactionMode() =>
-        Collector.IsAskedToCompact ? GCLargeObjectHeapCompactionMode.CompactOnce : GCLargeObjectHeapCompactionMode.Default;
-
-    [Replace]
-    static void SetLOHCompactionMode(GCLargeObjectHeapCompactionMode mode) =>
-        Collector.IsAskedToCompact = mode == GCLargeObjectHeapCompactionMode.CompactOnce;
 }

@@ -98,7 +98,7 @@ struct DependentHandleAlias
     static void InternalFreeWithGCTransition(nint handle) => Handles.Free(handle);
 }
 
-/// <summary>It needs no finalizer, so it costs nothing once dead even if finalizers never run.</summary>
+/// <summary>It needs no finalizer, and so no thread to run one.</summary>
 [Alias("System.WeakReference")]
 class WeakReferenceAlias
 {
@@ -119,12 +119,7 @@ class WeakReferenceAlias
     }
 
     [Replace]
-    void Create(object? target, bool trackResurrection)
-    {
-        _taggedHandle = Handles.NewWeak(this, target, trackResurrection);
-        if (GetType() == typeof(WeakReference))
-            Collector.SuppressFinalizer(this);
-    }
+    void Create(object? target, bool trackResurrection) => _taggedHandle = Handles.NewWeak(this, target, trackResurrection);
 
     [Replace, Named("Finalize")]
     protected virtual void RunFinalizer() { }
@@ -145,9 +140,8 @@ sealed class WeakReferenceAlias<T> where T : class?
     public void SetTarget(T target) => Handles.WriteWeak(_taggedHandle, target);
 
     [Replace]
-    void Create(T target, bool trackResurrection)
-    {
-        _taggedHandle = Handles.NewWeak(this, target, trackResurrection);
-        Collector.SuppressFinalizer(this);
-    }
+    void Create(T target, bool trackResurrection) => _taggedHandle = Handles.NewWeak(this, target, trackResurrection);
+
+    [Replace, Named("Finalize")]
+    void RunFinalizer() { }
 }

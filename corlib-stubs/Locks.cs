@@ -17,6 +17,11 @@ static class HeldMonitors
     static Entry? newest;
     static Entry? spare;
 
+    /// <summary>In a kernel: how many objects of the class Lock are held.</summary>
+    public static int LockCount;
+
+    public static bool IsEmpty => newest is null && LockCount == 0;
+
     public static void Add(object target)
     {
         Entry entry = spare ?? new Entry();
@@ -199,7 +204,11 @@ sealed class LockAlias
         if (_owningThreadId == self._id)
             _recursionCount += _recursionCount < uint.MaxValue ? 1U : throw new LockRecursionException(SR.GetResourceString("Lock_Enter_LockRecursionException"));
         else if (!Threading.IsUsed)
+        {
             _owningThreadId = self._id;
+            if (!Threading.IsPossible)
+                HeldMonitors.LockCount++;
+        }
         else if (!ContendedLocks.TryTake(this, self._id) && (timeout == 0 || !ContendedLocks.Take(this, self._id, new Deadline(timeout))))
             return default;
         return self;
@@ -211,7 +220,11 @@ sealed class LockAlias
         if (_recursionCount != 0)
             _recursionCount--;
         else if (!Threading.IsUsed)
+        {
             _owningThreadId = 0;
+            if (!Threading.IsPossible)
+                HeldMonitors.LockCount--;
+        }
         else
         {
             Interlocked.Exchange(ref _owningThreadId, 0);

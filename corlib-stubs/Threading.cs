@@ -10,6 +10,9 @@ static class Threading
     /// <summary>A constant, once reachability has ended: whether the program reaches <see cref="Use"/>.</summary>
     public static extern bool IsUsed { get; }
 
+    /// <summary>A constant: false in a kernel, whose finalizers therefore run on its one thread.</summary>
+    public static extern bool IsPossible { get; }
+
     /// <summary>Declares that the caller may start a thread, or run on one that native code started.</summary>
     public static void Use() { }
 }

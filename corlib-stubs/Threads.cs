@@ -136,8 +136,9 @@ static unsafe class Threads
         ThrowIfInterrupted();
         if (!Threading.IsUsed)
         {
-            // A program that sleeps often does so to let the finalizer thread work.
-            Collector.RunFinalizers();
+            // A program that sleeps often does so to let the finalizer thread work. That would wait for a held lock.
+            if (!Threading.IsPossible && HeldMonitors.IsEmpty)
+                Collector.RunFinalizers();
             while (milliseconds == Timeout.Infinite)
                 Pause(int.MaxValue);
             Pause(milliseconds);
@@ -257,7 +258,6 @@ sealed class ThreadAlias
         _managedThreadId = Threads.NewId();
         _priority = (int)ThreadPriority.Normal;
         ThreadWords.Of(Unsafe.As<Thread>(this)).State = (int)ThreadState.Unstarted;
-        Collector.SuppressFinalizer(this);
     }
 
     // For the main thread, the finalizers' thread, and those that native code started.

@@ -8,7 +8,7 @@
 #include "frontend/threads.h"
 
 // The record starts with the Arrival of runtime/linux/threads.h.
-enum { CONTEXT_OFFSET = 72, RESULT_ADDRESS_OFFSET = 80, RESULT_OFFSET = 88, ARGUMENTS_OFFSET = 104 };
+enum { CONTEXT_OFFSET = 80, RESULT_ADDRESS_OFFSET = 88, RESULT_OFFSET = 96, ARGUMENTS_OFFSET = 112 };
 
 static Method *callback_part(Frontend *frontend, Method *subject, MethodKind kind) {
     bool is_new = false;

@@ -303,5 +303,6 @@ Method *resolve_virtual(void *context, Type *type, Method *method) {
 bool declares_finalizer(Frontend *frontend, const Type *type) {
     if (type == frontend->program->object_type) return false;
     MethodDefinition *slot = methods_named(type_definition(frontend->program->object_type), "Finalize");
-    return slot && nearest_in_slot(frontend, (Type *)type, slot).owner == type;
+    Found found = slot ? nearest_in_slot(frontend, (Type *)type, slot) : (Found){0};
+    return found.owner == type && !found.method->replacement;
 }

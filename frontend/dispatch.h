@@ -20,4 +20,5 @@ bool method_is_overridable(const Method *method);
 bool method_is_per_type_call(const Method *method);
 // The type that the receiver of a virtual call must have.
 Type *receiver_type(const Method *method);
+// One that a stub replaces does not count: it had only the virtual machine's resources to free.
 bool declares_finalizer(Frontend *frontend, const Type *type);

@@ -1,5 +1,6 @@
 // What the stubs ask of the compiler. corlib-stubs/Intrinsics.cs says what each does.
 #include "base/unicode.h"
+#include "frontend/collector-settings.h"
 #include "frontend/definitions.h"
 #include "frontend/delegates.h"
 #include "frontend/intrinsics.h"
@@ -208,6 +209,7 @@ const Intrinsic compiler_intrinsics[] = {
     {INTRINSICS, "RunMain", 2, run_main, 0},
     {INTRINSICS, "get_IsLibrary", 0, is_library, 0},
     {INTRINSICS, "InputName", 0, input_name, 0},
+    {"Pencil.CollectorSettings", "BuiltIn", 0, built_in_collector_settings, 0},
     {INTRINSICS, "ThreadState", 0, thread_state, 0},
     {INTRINSICS, "NewString", 1, new_string, 0},
     {INTRINSICS, "New", 0, new_of_argument, 0},

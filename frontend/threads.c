@@ -18,10 +18,17 @@ bool builds_for_threads(Builder *builder) {
 
 void emit_use_of_threads(Builder *builder) { call_known(builder, THREADING, "Use", 0, NULL); }
 
+static bool makes_finalizable_objects(const Program *program) {
+    FOR_EACH (type, &program->constructed)
+        if (type->flags & TYPE_HAS_FINALIZER) return true;
+    return false;
+}
+
 void find_bodies_without_threads(Frontend *frontend, MethodList *stale) {
     Program *program = frontend->program;
     if (program->has_threads || program->platform != PLATFORM_LINUX) return;
-    program->has_threads = known_method(frontend, THREADING, "Use", 0, NULL)->flags & METHOD_IS_REACHED;
+    program->has_threads = known_method(frontend, THREADING, "Use", 0, NULL)->flags & METHOD_IS_REACHED ||
+                           makes_finalizable_objects(program);
     if (program->has_threads)
         FOR_EACH (method, &frontend->one_thread_bodies) PUSH(frontend->arena, stale, method);
 }
@@ -29,6 +36,11 @@ void find_bodies_without_threads(Frontend *frontend, MethodList *stale) {
 static bool is_used(Builder *builder, Method *method, int detail) {
     (void)detail;
     return fold_call(builder, method, builds_for_threads(builder));
+}
+
+static bool is_possible(Builder *builder, Method *method, int detail) {
+    (void)detail;
+    return fold_call(builder, method, builder->frontend->program->platform == PLATFORM_LINUX);
 }
 
 // An iterator asks only to decide whether it can be its own enumerator. So unlike other code, it may get the main
@@ -46,6 +58,7 @@ static bool current_thread_id(Builder *builder, Method *method, int detail) {
 
 const Intrinsic thread_intrinsics[] = {
     {THREADING, "get_IsUsed", 0, is_used, 0},
+    {THREADING, "get_IsPossible", 0, is_possible, 0},
     {"System.Environment", "get_CurrentManagedThreadId", 0, current_thread_id, 0},
     {0},
 };

@@ -1,5 +1,6 @@
-// Whether the program has threads. That is false until reachability finds a way to start one or be called from one.
-// Bodies that asked before then are imported again, so a program with one thread has no trace of the others.
+// Whether the program has threads. That is false until reachability finds a way to start one or be called from one, or
+// an object with a finalizer, which runs on one. Bodies that asked before then are imported again, so a program with
+// one thread has no trace of the others.
 #pragma once
 
 #include "frontend/intrinsics.h"

@@ -121,6 +121,7 @@ Function *function_clone(const Function *function) {
     FOR_EACH (slot, &function->slots) {
         Slot *slot_copy = arena_copy(&copy->arena, slot, sizeof *slot);
         slot_copy->name = clone_name(&cloner, slot->name);
+        slot_copy->site = clone_site(&cloner, slot->site);
         PUSH(&copy->arena, &copy->slots, slot_copy);
     }
     uint32_t count = function->parameters.count;

@@ -14,7 +14,8 @@ typedef struct Slot {
     Type *type;       // Or null, if it is just bytes.
     uint32_t size, alignment;
     bool is_exposed; // A filter or the collector reads it: it stays whole, as if its address had escaped for good.
-    SourceVariable *variables; // The first of those that a debugger finds in it, or null.
+    const struct InlineSite *site; // The inlined method that declared it, or null. It ends when that returns.
+    SourceVariable *variables;     // The first of those that a debugger finds in it, or null.
 } Slot;
 
 typedef enum LocationKind {

@@ -175,6 +175,7 @@ void graft_body(Function *function, Instruction *call, const Function *callee, A
         Slot *copy = grafter.slots[slot->id] = new_slot(function, slot->type, slot->size, slot->alignment);
         copy->name = copy_name(&grafter, slot->name);
         copy->is_exposed = slot->is_exposed;
+        copy->site = copy_site(&grafter, slot->site);
     }
     function->is_ssa &= callee->is_ssa;
     if (callee->blocks.count == 1 && callee->blocks.items[0]->last->op == OP_RETURN) {

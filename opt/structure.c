@@ -13,6 +13,7 @@ typedef struct Writer {
     uint32_t *block_numbers;  // By id: the place in the layout.
     bool *is_handler_written; // By the id of its entry.
     const InlineSite *site;   // Of the last instruction that may throw.
+    Map scope_numbers;        // By inline site: a uint32 from 1, for each site that has declared a slot.
     const Method *method;
 } Writer;
 
@@ -83,9 +84,33 @@ static void put_operand(Writer *writer, const Location *operand) {
     if (operand->storage == STORAGE_STRUCT) put_struct(writer, operand->type);
 }
 
+// How long a slot keeps its objects alive depends on which instructions came from the method that declared it.
+static void put_scopes(Writer *writer, const InlineSite *site) {
+    if (!writer->scope_numbers.count) return;
+    for (; site; site = site->caller) {
+        const uint32_t *number = map_get(&writer->scope_numbers, (uintptr_t)site);
+        if (number) put(writer, *number);
+    }
+    put(writer, 0);
+}
+
+static void put_slot(Writer *writer, const Slot *slot) {
+    put(writer, slot->size);
+    put(writer, slot->alignment << 1 | slot->is_exposed);
+    put(writer, slot->type ? slot->type->storage : STORAGE_COUNT);
+    if (slot->type && slot->type->storage == STORAGE_STRUCT) put_struct(writer, slot->type);
+    const uint32_t *number = slot->site ? map_get(&writer->scope_numbers, (uintptr_t)slot->site) : NULL;
+    if (slot->site && !number) {
+        number = arena_copy(writer->scratch, &(uint32_t){slot->id + 1}, sizeof *number);
+        map_put(writer->scratch, &writer->scope_numbers, (uintptr_t)slot->site, (void *)number);
+    }
+    put(writer, number ? *number : 0);
+}
+
 static void put_instruction(Writer *writer, const Instruction *instruction) {
     Detail detail = opcode_signature(instruction->op)->detail;
     put(writer, instruction->op);
+    put_scopes(writer, instruction->site);
     put(writer, instruction->access << 2 | instruction->is_tail_call << 1 | instruction->skips_barrier);
     put(writer, instruction->source_count);
     put(writer, instruction->extra_result_count);
@@ -131,10 +156,7 @@ static void put_head(Writer *writer, const Function *function) {
     put(writer, function->result_count);
     for (uint32_t i = 0; i < function->result_count; i++) put(writer, function->results[i]);
     put(writer, function->slots.count);
-    FOR_EACH (slot, &function->slots) {
-        put(writer, slot->size);
-        put(writer, slot->alignment << 1 | slot->is_exposed);
-    }
+    FOR_EACH (slot, &function->slots) put_slot(writer, slot);
 }
 
 Structure structure_of(const Function *function, Arena *scratch) {

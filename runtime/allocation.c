@@ -5,6 +5,7 @@
 #include "runtime/exceptions.h"
 #include "runtime/finalizers.h"
 #include "runtime/heap.h"
+#include "runtime/stack-roots.h"
 #include "runtime/threading.h"
 #include "runtime/traces.h"
 
@@ -78,10 +79,7 @@ static __attribute__((noinline)) Block *take_next_block(Thread *thread, uint32_t
     return block;
 }
 
-static __attribute__((noinline)) Object *allocate_in_next_run(const TypeDescriptor *type, uint32_t size_class) {
-    Thread *thread = current_thread();
-    if (thread->is_interrupt) abort_in_interrupt();
-    if (collector.stress_interval) collector_count_stress(thread);
+static Object *allocate_in_next_run(Thread *thread, const TypeDescriptor *type, uint32_t size_class) {
     begin_busy(thread);
     Block *block = thread->blocks[size_class];
     Object *object;
@@ -95,11 +93,12 @@ static __attribute__((noinline)) Object *allocate_in_next_run(const TypeDescript
     return object;
 }
 
-// A collection may empty the run at any point in this. So the steps are those of compiled code, in the same order.
-static inline Object *allocate_cell(const TypeDescriptor *type, uint32_t size_class) {
+// Null if the run is used up. A collection may empty the run at any point in this, so the steps are those of compiled
+// code, in the same order.
+static inline Object *take_from_run(const TypeDescriptor *type, uint32_t size_class) {
     volatile AllocationRun *run = &thread_runs(current_thread())[size_class];
     uint8_t *cell = run->cursor;
-    if (cell >= run->limit) return allocate_in_next_run(type, size_class);
+    if (cell >= run->limit) return NULL;
     run->cursor = cell + (size_class < INLINE_CLASS_COUNT ? size_of_class(size_class) : heap.cell_sizes[size_class]);
     __asm__ volatile("" : "+r"(cell));
     ((Object *)cell)->type = type;
@@ -127,11 +126,8 @@ static void zero_large(Block *first, size_t size) {
     }
 }
 
-static __attribute__((noinline)) Object *allocate_large(const TypeDescriptor *type, size_t size, uint32_t length) {
-    Thread *thread = current_thread();
+static Object *allocate_large(Thread *thread, const TypeDescriptor *type, size_t size, uint32_t length) {
     size_t count = (size + BLOCK_SIZE - 1) / BLOCK_SIZE;
-    if (thread->is_interrupt) abort_in_interrupt();
-    if (collector.stress_interval) collector_count_stress(thread);
     lock_heap();
     collector_count_bytes(thread);
     if (collector.young_bytes + size / 2 >= collector.young_budget) collect(thread, false);
@@ -160,36 +156,52 @@ static __attribute__((noinline)) Object *allocate_large(const TypeDescriptor *ty
     return object;
 }
 
-static __attribute__((noinline)) Object *new_finalizable(const TypeDescriptor *type) {
-    uint32_t size = type->base_size;
-    Object *object =
-        size < LARGEST_CELL ? allocate_cell(type, class_of_finalizable_size(size)) : allocate_large(type, size, 0);
-    if (!object) throw_failure(FAILURE_OUT_OF_MEMORY);
-    pencil_register_finalizer(object);
+// These two run at a safe point. The length is zero for an object that has none.
+static __attribute__((noinline)) Object *try_allocate(const TypeDescriptor *type, size_t size, uint32_t length) {
+    Thread *thread = current_thread();
+    if (thread->is_interrupt) abort_in_interrupt();
+    if (collector.stress_interval) collector_count_stress(thread);
+    bool has_finalizer = type->flags & TYPE_HAS_FINALIZER;
+    Object *object;
+    if (size + has_finalizer > LARGEST_CELL) {
+        object = allocate_large(thread, type, size, length);
+    } else {
+        uint32_t size_class = has_finalizer ? class_of_finalizable_size((uint32_t)size) : class_of_size((uint32_t)size);
+        object = take_from_run(type, size_class);
+        if (!object) object = allocate_in_next_run(thread, type, size_class);
+        if (object) object->length = length;
+    }
+    if (object && has_finalizer) pencil_register_finalizer(object);
     return object;
+}
+
+static Object *allocate(const TypeDescriptor *type, size_t size, uint32_t length) {
+    Object *object = try_allocate(type, size, length);
+    if (object) return object;
+    current_thread()->safe_point = NULL;
+    throw_failure(FAILURE_OUT_OF_MEMORY);
 }
 
 Object *pencil_new_object(const TypeDescriptor *type) {
-    if (type->flags & TYPE_HAS_FINALIZER) return new_finalizable(type);
     uint32_t size = type->base_size;
-    Object *object = size <= LARGEST_CELL ? allocate_cell(type, class_of_size(size)) : allocate_large(type, size, 0);
-    if (!object) throw_failure(FAILURE_OUT_OF_MEMORY);
-    return object;
+    bool is_plain = size <= LARGEST_CELL && !(type->flags & TYPE_HAS_FINALIZER);
+    Object *object = is_plain ? take_from_run(type, class_of_size(size)) : NULL;
+    return object ? object : call_at_safe_point(allocate, (uintptr_t)type, size, 0);
 }
 
-static inline Object *try_new_array(const TypeDescriptor *type, int64_t length) {
-    size_t size = (type->base_size + (size_t)length * type->element_size + 7) & ~(size_t)7;
-    if (size > LARGEST_CELL) return allocate_large(type, size, (uint32_t)length);
-    Object *array = allocate_cell(type, class_of_size((uint32_t)size));
-    if (array) array->length = (uint32_t)length;
-    return array;
+static inline size_t size_of_array(const TypeDescriptor *type, int64_t length) {
+    return (type->base_size + (size_t)length * type->element_size + 7) & ~(size_t)7;
 }
 
-Object *pencil_try_new_array(const TypeDescriptor *type, int64_t length) { return try_new_array(type, length); }
+Object *pencil_try_new_array(const TypeDescriptor *type, int64_t length) {
+    return call_at_safe_point(try_allocate, (uintptr_t)type, size_of_array(type, length), (uintptr_t)length);
+}
 
 Object *pencil_new_array(const TypeDescriptor *type, int64_t length) {
-    Object *array = try_new_array(type, length);
-    if (!array) throw_failure(FAILURE_OUT_OF_MEMORY);
+    size_t size = size_of_array(type, length);
+    Object *array = size <= LARGEST_CELL ? take_from_run(type, class_of_size((uint32_t)size)) : NULL;
+    if (!array) return call_at_safe_point(allocate, (uintptr_t)type, size, (uintptr_t)length);
+    array->length = (uint32_t)length;
     return array;
 }
 

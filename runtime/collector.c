@@ -6,7 +6,9 @@
 #include "runtime/heap-stress.h"
 #include "runtime/heap.h"
 #include "runtime/marking.h"
+#include "runtime/mortal-objects.h"
 #include "runtime/platform.h"
+#include "runtime/stack-roots.h"
 #include "runtime/threading.h"
 
 #include <string.h>
@@ -21,6 +23,9 @@ enum {
     YOUNG_BUDGET_PER_STOP = 4 << 20,
     LEAST_OLD_GROWTH = 24 << 20,
     STRESS_COLLECTIONS_PER_FULL = 8,
+    LEAST_STOP_RETRIES = 4,
+    OLD_BYTES_PER_STOP_RETRY = 1 << 20,
+    LARGE_OBJECT_SIZE = 85000,
 };
 
 Collector collector;
@@ -29,6 +34,7 @@ const Threading *threading;
 bool collector_initialize(void) {
     collector.young_budget = LEAST_YOUNG_BUDGET;
     collector.old_budget = LEAST_OLD_GROWTH;
+    collector.statistics.start_nanoseconds = platform_nanoseconds();
     for (const char *digit = platform_setting("PENCIL_GC_STRESS"); digit && *digit >= '0' && *digit <= '9'; digit++)
         collector.stress_interval = collector.stress_interval * 10 + (uint64_t)(*digit - '0');
     return heap_initialize();
@@ -65,16 +71,15 @@ void collector_remove_thread(Thread *thread) {
     *link = thread->next;
 }
 
-static void mark_roots(const Thread *running, const void *stack_top) {
+static void mark_roots(const Thread *running, bool is_full) {
+    const uint8_t *roots = relative_target(&pencil_image.roots);
+    mark_references(mortal_objects_begin(is_full), roots + pencil_image.roots_size);
     if (threading) threading->mark_others();
-    mark_conservatively(stack_top, (const void *)running->stack_base);
+    mark_from_safe_point(running);
     for (const Thread *thread = heap.threads; thread; thread = thread->next) {
         const uint8_t *statics = (const uint8_t *)thread + THREAD_STATICS_OFFSET;
-        mark_conservatively(statics, statics + pencil_image.thread_statics_size);
+        mark_references(statics, statics + pencil_image.thread_statics_size);
     }
-    const uint8_t *roots = relative_target(&pencil_image.roots);
-    if (roots) mark_conservatively(roots, roots + pencil_image.roots_size);
-    handles_mark_strong();
     finalizers_mark_queued();
 }
 
@@ -162,19 +167,36 @@ static void give_memory_back(void) {
     if (heap.dirty_free_count * BLOCK_SIZE > wanted + wanted / 2) heap_trim(wanted);
 }
 
-static __attribute__((noinline)) void collect_below_registers(const Thread *running, bool is_full) {
+// A dead word that a full collection takes for a pointer can keep a growing list. So the larger the heap
+// is, the longer it is worth waiting for threads to reach a place where no dead word counts.
+static uint32_t stop_retries(void) {
+    return LEAST_STOP_RETRIES + (uint32_t)(collector.old_bytes / OLD_BYTES_PER_STOP_RETRY);
+}
+
+void collect(const Thread *running, bool is_full) {
+    is_full |= collector.old_bytes > collector.old_budget;
     uint64_t start_time = platform_nanoseconds();
-    uint32_t stopped_count = threading ? threading->stop_others() : 0;
-    for (Thread *thread = heap.threads; thread; thread = thread->next) abandon_runs(thread);
+    uint32_t stopped_count = threading ? threading->stop_others(is_full ? stop_retries() : 0) : 0;
+    CollectorStatistics *statistics = &collector.statistics;
+    CollectionRecord *record = &statistics->latest[is_full];
+    record->old_bytes_before = collector.old_bytes;
+    record->young_bytes = collector.young_bytes;
+    for (Thread *thread = heap.threads; thread; thread = thread->next) {
+        uint64_t counted_bytes = thread->counted_bytes;
+        abandon_runs(thread);
+        record->young_bytes += thread->counted_bytes - counted_bytes;
+    }
 
     bool platform_state = platform_begin_collection();
     marking_begin(is_full);
-    mark_roots(running, __builtin_frame_address(0));
+    mark_roots(running, is_full);
+    record->pinned_count = handles_mark_strong();
     mark_with_dependents();
     handles_clear_weak();
-    bool has_queued_finalizers = finalizers_queue_unmarked(is_full);
-    if (has_queued_finalizers) mark_with_dependents();
+    record->finalizer_count = finalizers_queue_unmarked(is_full);
+    if (record->finalizer_count) mark_with_dependents();
     size_t handle_count = handles_clear_tracking();
+    if (is_full) empty_dead_mortals();
     if (collector.stress_interval) {
         verify_heap();
         poison_garbage(is_full);
@@ -185,18 +207,15 @@ static __attribute__((noinline)) void collect_below_registers(const Thread *runn
     set_budgets(is_full, marking_work() + handle_count * 4, stopped_count);
     give_memory_back();
 
-    CollectorStatistics *statistics = &collector.statistics;
-    statistics->collection_count++;
+    record->index = ++statistics->collection_count;
     statistics->full_collection_count += is_full;
-    statistics->was_last_full = is_full;
-    statistics->pause_nanoseconds += platform_nanoseconds() - start_time;
-    if (threading) threading->resume_others(has_queued_finalizers);
-}
-
-__attribute__((noinline)) void collect(Thread *thread, bool is_full) {
-    __builtin_unwind_init(); // Puts the callers' registers in this frame.
-    collect_below_registers(thread, is_full || collector.old_bytes > collector.old_budget);
-    __asm__ volatile("" ::: "memory"); // A tail call would take them out again.
+    record->old_bytes_after = collector.old_bytes;
+    record->taken_bytes = heap.taken_count * BLOCK_SIZE;
+    record->committed_bytes = record->taken_bytes + heap.dirty_free_count * BLOCK_SIZE;
+    record->end_nanoseconds = platform_nanoseconds();
+    record->pause_nanoseconds = record->end_nanoseconds - start_time;
+    record->total_pause_nanoseconds = statistics->pause_nanoseconds += record->pause_nanoseconds;
+    if (threading) threading->resume_others(record->finalizer_count);
 }
 
 void collector_count_stress(Thread *thread) {
@@ -207,10 +226,37 @@ void collector_count_stress(Thread *thread) {
     unlock_heap();
 }
 
-void pencil_collect(int32_t is_full, int32_t gives_all_back) {
+static void collect_on_request(int32_t is_full, int32_t gives_all_back) {
     lock_heap();
     collect(current_thread(), is_full);
     if (gives_all_back) heap_trim(0);
+    unlock_heap();
+}
+
+void pencil_collect(int32_t is_full, int32_t gives_all_back) {
+    call_at_safe_point(collect_on_request, (uintptr_t)is_full, (uintptr_t)gives_all_back, 0);
+}
+
+// Each thread counts a block of each size as soon as it begins one, so those come on top.
+static uintptr_t collect_and_reserve(size_t size) {
+    lock_heap();
+    collect(current_thread(), true);
+    size_t budget = size + size / 4;
+    for (const Thread *thread = heap.threads; thread; thread = thread->next) budget += (size_t)CLASS_COUNT * BLOCK_SIZE;
+    bool has_room = heap.taken_count * BLOCK_SIZE + size <= heap_limit();
+    if (has_room) collector.young_budget = budget;
+    uint64_t index = has_room ? collector.statistics.collection_count : 0;
+    unlock_heap();
+    return index;
+}
+
+uint64_t pencil_collect_and_reserve(uint64_t size) {
+    return (uintptr_t)call_at_safe_point(collect_and_reserve, size, 0, 0);
+}
+
+void pencil_end_collector_reservation(void) {
+    lock_heap();
+    if (collector.young_budget > MOST_YOUNG_BUDGET) collector.young_budget = MOST_YOUNG_BUDGET;
     unlock_heap();
 }
 
@@ -224,7 +270,7 @@ void pencil_collector_statistics(CollectorStatistics *statistics) {
         statistics->young_bytes += used_bytes - thread->counted_bytes;
         statistics->allocated_bytes += used_bytes;
     }
-    statistics->committed_bytes = (heap.taken_count + heap.dirty_free_count) * BLOCK_SIZE;
+    statistics->nanoseconds = platform_nanoseconds();
     unlock_heap();
 }
 
@@ -233,6 +279,15 @@ uint64_t pencil_allocated_bytes(void) {
     return thread->allocated_bytes - bytes_left_in_runs(thread);
 }
 
-uint64_t pencil_heap_limit(void) { return heap_limit(); }
+uint64_t pencil_heap_limit(void) {
+    lock_heap();
+    size_t limit = heap_limit();
+    unlock_heap();
+    return limit;
+}
 
 int32_t pencil_is_old(const void *object) { return is_marked(object); }
+
+int32_t pencil_generation(const Object *object) {
+    return is_marked(object) || object_size(object) >= LARGE_OBJECT_SIZE ? 2 : 0;
+}

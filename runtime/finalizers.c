@@ -53,27 +53,27 @@ static void enqueue(Object *object) {
     queue->objects[queue->end++] = object;
 }
 
-static bool queue_unmarked_in(const Block *block) {
-    if (!block->has_finalizable) return false;
-    bool found = false;
+static __attribute__((noinline)) size_t queue_unmarked_in(const Block *block) {
+    if (!block->has_finalizable) return 0;
+    size_t found = 0;
     size_t first = block_offset(block) / CARD_SIZE;
     for (size_t i = first; i < first + CARDS_PER_BLOCK; i++) {
         for (uint64_t bits = heap.finalizable[i] & ~heap.marks[i]; bits; bits &= bits - 1) {
             Object *object = bitmap_first_object(i, bits);
             enqueue(object);
             mark_object(object);
-            found = true;
+            found++;
         }
     }
     return found;
 }
 
-bool finalizers_queue_unmarked(bool is_full) {
-    bool found = false;
+size_t finalizers_queue_unmarked(bool is_full) {
+    size_t found = 0;
     if (is_full)
-        for (const Block *block = heap.blocks; block < heap_blocks_end(); block++) found |= queue_unmarked_in(block);
+        for (const Block *block = heap.blocks; block < heap_blocks_end(); block++) found += queue_unmarked_in(block);
     else
-        for (const Block *block = heap.young_blocks; block; block = block->next) found |= queue_unmarked_in(block);
+        for (const Block *block = heap.young_blocks; block; block = block->next) found += queue_unmarked_in(block);
     return found;
 }
 

@@ -4,8 +4,8 @@
 #include "runtime/object.h"
 
 void finalizers_mark_queued(void);
-// Queues and marks each unmarked object whose finalizer is yet to run. Says whether there was one.
-bool finalizers_queue_unmarked(bool is_full);
+// Queues and marks each unmarked object whose finalizer is yet to run. Gives how many there were.
+size_t finalizers_queue_unmarked(bool is_full);
 
 // Both do nothing to an object without a finalizer.
 void pencil_register_finalizer(Object *object);

@@ -1,7 +1,6 @@
 #include "runtime/handles.h"
 
 #include "runtime/exceptions.h"
-#include "runtime/heap.h"
 #include "runtime/marking.h"
 #include "runtime/threading.h"
 
@@ -51,16 +50,20 @@ Handle *pencil_new_handle(int32_t kind, Object *target, Object *other) {
     return handle;
 }
 
-void handles_mark_strong(void) {
-    FOR_EACH_HANDLE(handle)
-    if (handle->kind == HANDLE_STRONG || handle->kind == HANDLE_PINNED) mark_object(handle->target);
+size_t handles_mark_strong(void) {
+    size_t pinned_count = 0;
+    FOR_EACH_HANDLE(handle) {
+        if (handle->kind == HANDLE_STRONG || handle->kind == HANDLE_PINNED) mark_object(handle->target);
+        pinned_count += handle->kind == HANDLE_PINNED;
+    }
+    return pinned_count;
 }
 
 bool handles_mark_dependents(void) {
     bool has_marked = false;
     FOR_EACH_HANDLE(handle) {
         if (handle->kind != HANDLE_DEPENDENT || !handle->target) continue;
-        if (!is_marked(handle->target) || is_marked(handle->other)) continue;
+        if (!is_reached(handle->target) || is_reached(handle->other)) continue;
         mark_object(handle->other);
         has_marked = true;
     }
@@ -69,7 +72,7 @@ bool handles_mark_dependents(void) {
 
 void handles_clear_weak(void) {
     FOR_EACH_HANDLE(handle)
-    if (handle->kind == HANDLE_WEAK && !is_marked(handle->target)) handle->target = NULL;
+    if (handle->kind == HANDLE_WEAK && !is_reached(handle->target)) handle->target = NULL;
 }
 
 size_t handles_clear_tracking(void) {
@@ -77,10 +80,10 @@ size_t handles_clear_tracking(void) {
     FOR_EACH_HANDLE(handle) {
         count++;
         if (handle->kind == HANDLE_FREE) continue;
-        if (!is_marked(handle->target)) handle->target = NULL;
+        if (!is_reached(handle->target)) handle->target = NULL;
         if (handle->kind == HANDLE_DEPENDENT) {
             if (!handle->target) handle->other = NULL;
-        } else if (!is_marked(handle->other)) {
+        } else if (!is_reached(handle->other)) {
             release(handle);
         }
     }

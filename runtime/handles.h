@@ -26,7 +26,8 @@ Handle *pencil_new_handle(int32_t kind, Object *target, Object *other);
 void pencil_free_handle(Handle *handle);
 
 // The steps of a collection, in order.
-void handles_mark_strong(void);
+// Gives the number of pinned ones.
+size_t handles_mark_strong(void);
 // Says whether it marked anything.
 bool handles_mark_dependents(void);
 void handles_clear_weak(void);

@@ -1,17 +1,14 @@
 #include "runtime/marking.h"
 
 #include "runtime/heap.h"
+#include "runtime/mortal-objects.h"
 
 #include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
 
-enum {
-    // How many objects wait between their prefetch and their scan.
-    PREFETCH_DISTANCE = 8,
-    WORK_PER_OBJECT = 8,
-    WORK_PER_CARD = 32,
-};
+// How many objects wait between their prefetch and their scan.
+enum { PREFETCH_DISTANCE = 8 };
 
 // What the loops need at each reference. They work on a copy, so that it stays in registers.
 typedef struct Marker {
@@ -34,7 +31,11 @@ static __attribute__((noinline, cold)) void defer_scan(size_t offset) {
 
 INLINE void visit(Marker *marker, Object *object) {
     size_t offset = (uintptr_t)object - marker->base;
-    if (offset >= marker->size || bitmap_has(marker->marks, offset)) return;
+    if (offset >= marker->size) {
+        if (is_traced_mortal((uintptr_t)object)) mark_mortal((uintptr_t)object);
+        return;
+    }
+    if (bitmap_has(marker->marks, offset)) return;
     marker->marks[offset / CARD_SIZE] |= bitmap_bit(offset);
     if (marker->top == marker->end)
         defer_scan(offset);
@@ -123,9 +124,19 @@ static void scan_starting_in(size_t card_index) {
     shared_marker.top = marker.top;
 }
 
+static void scan_mortal(const Object *object) {
+    if (object->type->flags & TYPE_HAS_REFERENCES) scan_part(object, 0, SIZE_MAX);
+}
+
 void mark_reachable(void) {
-    drain_stack();
-    while (has_overflowed) {
+    for (;;) {
+        drain_stack();
+        const Object *mortal = next_mortal_to_scan();
+        if (mortal) {
+            scan_mortal(mortal);
+            continue;
+        }
+        if (!has_overflowed) return;
         has_overflowed = false;
         for (Block *block = heap.blocks; block < heap_blocks_end(); block++) {
             if (!block->needs_rescan) continue;
@@ -138,7 +149,11 @@ void mark_reachable(void) {
     }
 }
 
-void mark_object(Object *object) { visit(&shared_marker, object); }
+bool is_reached(const Object *object) {
+    return is_traced_mortal((uintptr_t)object) ? is_mortal_marked((uintptr_t)object) : is_marked(object);
+}
+
+__attribute__((noinline)) void mark_object(Object *object) { visit(&shared_marker, object); }
 
 // Where the cell or large object starts that holds an offset. The block is not free.
 static size_t start_of(const Block *block, size_t offset) {
@@ -159,20 +174,26 @@ static Object *object_holding(size_t offset) {
     return offset - start < object_size(object) ? object : NULL;
 }
 
-void mark_conservatively(const void *start, const void *end) {
+static __attribute__((noinline)) void mark_words(const void *start, const void *end, bool may_be_past_end) {
     const uintptr_t base = shared_marker.base, size = shared_marker.size;
     for (const uintptr_t *word = start; word + 1 <= (const uintptr_t *)end; word++) {
         size_t offset = *word - base;
+        for (uintptr_t back = 0; back <= may_be_past_end; back++)
+            if (is_traced_mortal(*word - back)) mark_mortal(*word - back);
         if (offset > size) continue;
         Object *object = object_holding(offset);
         mark_object(object);
         work += WORK_PER_OBJECT;
-        if (object && heap_offset(object) != offset) continue;
+        if (!may_be_past_end || (object && heap_offset(object) != offset)) continue;
         Object *before = object_holding(offset - 1);
         if (before && !is_object_type(before->type)) mark_object(before);
     }
-    work += (size_t)((const uint8_t *)end - (const uint8_t *)start) / sizeof(uintptr_t);
+    if (start < end) work += (size_t)((const uint8_t *)end - (const uint8_t *)start) / sizeof(uintptr_t);
 }
+
+void mark_references(const void *start, const void *end) { mark_words(start, end, false); }
+
+void mark_pointers(const void *start, const void *end) { mark_words(start, end, true); }
 
 static void scan_card(const Block *block, size_t offset) {
     size_t start = start_of(block, offset);
@@ -232,3 +253,5 @@ bool marking_is_complete(void) {
 }
 
 size_t marking_work(void) { return work; }
+
+void marking_add_work(size_t amount) { work += amount; }

@@ -9,14 +9,15 @@
 typedef struct Thread {
     ThreadState state;
     AllocationRun further_runs[CLASS_COUNT - INLINE_CLASS_COUNT];
-    struct Block *blocks[CLASS_COUNT]; // Where each class looks for its next run.
-    uint64_t allocated_bytes;          // With what is left of the runs.
-    uint64_t counted_bytes;            // How many of those the collector has heard of.
-    uintptr_t stack_base;              // Every managed frame is below this.
-    uintptr_t stack_limit;             // Zero until it is needed.
-    bool is_interrupt;                 // It runs a kernel's interrupt handlers, and must not allocate.
-    volatile bool is_busy, must_stop;  // See runtime/threading.h.
-    const void *callback_frame;        // Of the latest call from native code. No exception gets past it.
+    struct Block *blocks[CLASS_COUNT];  // Where each class looks for its next run.
+    uint64_t allocated_bytes;           // With what is left of the runs.
+    uint64_t counted_bytes;             // How many of those the collector has heard of.
+    uintptr_t stack_base;               // Every managed frame is below this.
+    uintptr_t stack_limit;              // Zero until it is needed.
+    bool is_interrupt;                  // It runs a kernel's interrupt handlers, and must not allocate.
+    volatile bool is_busy, must_stop;   // See runtime/threading.h.
+    const void *callback_frame;         // Of the latest call from native code. No exception gets past it.
+    const struct SafePoint *safe_point; // See runtime/stack-roots.h.
     struct Thread *next;
     uintptr_t platform_state[12];
 } Thread;

@@ -9,8 +9,8 @@ typedef struct Threading {
     // A collection holds it throughout. Neither function changes errno.
     void (*lock_heap)(void);
     void (*unlock_heap)(void);
-    // Gives how many of them were running.
-    uint32_t (*stop_others)(void);
+    // Gives how many of them were running. One that is not where its frames can be read exactly is asked again.
+    uint32_t (*stop_others)(uint32_t most_retries);
     void (*mark_others)(void);
     void (*resume_others)(bool has_queued_finalizers);
     // For a thread that was busy when it was asked to stop.

@@ -1,4 +1,4 @@
-// See transfers.h, and thread.h for thread_enter.
+// See transfers.h, thread.h for thread_enter, and stack-roots.h for enter_safe_point.
     .intel_syntax noprefix
 
 .macro label name
@@ -26,6 +26,29 @@ function thread_enter
     leave
     ret
     .size thread_enter, . - thread_enter
+
+// The registers are cleared, so that the function leaves no copy of a dead one where a signal would find it.
+function enter_safe_point
+    push rbp
+    mov rbp, rsp
+    push r14
+    push r13
+    push r12
+    push rbx
+    mov [r8], rsp
+    mov rbx, r8
+    xor r12d, r12d
+    xor r13d, r13d
+    xor r14d, r14d
+    call rcx
+    mov [rbx], r12
+    pop rbx
+    pop r12
+    pop r13
+    pop r14
+    pop rbp
+    ret
+    .size enter_safe_point, . - enter_safe_point
 
 function enter_handler
     mov rax, rdi

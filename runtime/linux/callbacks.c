@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { PAGE_SIZE = 4096, ARRIVAL_SIZE = 72 };
+enum { PAGE_SIZE = 4096, ARRIVAL_SIZE = 80 };
 
 _Static_assert(sizeof(Arrival) == ARRIVAL_SIZE, "frontend/callbacks.c has the same size");
 

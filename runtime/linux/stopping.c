@@ -17,6 +17,7 @@ enum { SPINS_BEFORE_SLEEP = 200 };
 static pthread_key_t thread_key;
 static int awaited_count; // Of the threads that have been asked to stop, and have not yet.
 static int release_count;
+static bool wants_exact_stop;           // A thread that is not where a frame map describes it should run on.
 static struct sigaction earlier_action; // In a library: the host's, or another library's.
 
 void futex_wait(const int *word, int expected, int32_t milliseconds) {
@@ -61,6 +62,15 @@ void go_away(const Departure *departure) {
 
 Thread *find_thread(void) { return pthread_getspecific(thread_key); }
 
+static bool should_run_on(const ucontext_t *context) {
+    return wants_exact_stop && !is_described((uintptr_t)context->uc_mcontext.gregs[REG_RIP]);
+}
+
+static void wake_released(void) {
+    __sync_add_and_fetch(&release_count, 1);
+    if (heap.threads->next) futex_wake(&release_count);
+}
+
 // The kernel has put every register on the thread's stack, vector registers too, from `context` up.
 static void on_stop_signal(int number, siginfo_t *details, void *context) {
     pass_signal_on(&earlier_action, number, details, context); // Signals merge, so one may be meant for both.
@@ -71,9 +81,11 @@ static void on_stop_signal(int number, siginfo_t *details, void *context) {
         return;
     }
     LinuxThread *self = linux_thread(thread);
-    self->interrupted = context;
-    __atomic_store_n(&self->mode, THREAD_HELD, __ATOMIC_RELEASE);
+    bool runs_on = should_run_on(context);
+    if (!runs_on) self->interrupted = context;
+    __atomic_store_n(&self->mode, runs_on ? THREAD_RUNNING : THREAD_HELD, __ATOMIC_RELEASE);
     if (__sync_sub_and_fetch(&awaited_count, 1) == 0) futex_wake(&awaited_count);
+    if (runs_on) return;
     come_back_when_released(self);
     self->interrupted = NULL;
 }
@@ -83,42 +95,84 @@ void stop_self(void) {
     pthread_kill(pthread_self(), STOP_SIGNAL);
 }
 
-uint32_t stop_others(void) {
-    uint32_t running_count = 0;
-    for (Thread *thread = heap.threads; thread; thread = thread->next) {
-        LinuxThread *other = linux_thread(thread);
-        while (thread != current_thread() && !change_mode(other, THREAD_AWAY, THREAD_HELD)) {
-            if (!change_mode(other, THREAD_RUNNING, THREAD_ASKED)) continue;
-            __sync_add_and_fetch(&awaited_count, 1);
-            running_count++;
-            if (pthread_kill(other->handle, STOP_SIGNAL)) platform_abort();
-            break;
-        }
+// Returns whether it was running, or is left to run.
+static bool ask_to_stop(LinuxThread *other) {
+    if (read_word(&other->mode) == THREAD_HELD) return false;
+    while (!change_mode(other, THREAD_AWAY, THREAD_HELD)) {
+        if (!change_mode(other, THREAD_RUNNING, THREAD_ASKED)) continue;
+        __sync_add_and_fetch(&awaited_count, 1);
+        if (pthread_kill(other->handle, STOP_SIGNAL)) platform_abort();
+        return true;
     }
+    // It may not have woken since an earlier collection stopped it.
+    if (!other->interrupted || !should_run_on(other->interrupted)) return false;
+    __atomic_store_n(&other->mode, THREAD_AWAY, __ATOMIC_RELEASE);
+    wake_released();
+    return true;
+}
+
+static uint32_t ask_others_to_stop(void) {
+    uint32_t running_count = 0;
+    for (const Thread *thread = heap.threads; thread; thread = thread->next)
+        if (thread != current_thread()) running_count += ask_to_stop(linux_thread(thread));
     for (int count; (count = read_word(&awaited_count));) await_change(&awaited_count, count);
     return running_count;
+}
+
+static bool are_all_held(void) {
+    for (const Thread *thread = heap.threads; thread; thread = thread->next)
+        if (thread != current_thread() && read_word(&linux_thread(thread)->mode) != THREAD_HELD) return false;
+    return true;
+}
+
+// A thread that has run on is given a moment to move. It may then have blocked, or be waiting for the heap's lock.
+uint32_t stop_others(uint32_t most_retries) {
+    wants_exact_stop = most_retries != 0;
+    uint32_t running_count = ask_others_to_stop();
+    while (wants_exact_stop && !are_all_held()) {
+        int saved_errno = errno;
+        nanosleep(&(struct timespec){.tv_nsec = 1}, NULL);
+        errno = saved_errno;
+        wants_exact_stop = --most_retries != 0;
+        ask_others_to_stop();
+    }
+    return running_count;
+}
+
+static void mark_from_signal(const Thread *thread, const ucontext_t *context) {
+    const uintptr_t *all = (const uintptr_t *)context->uc_mcontext.gregs;
+    for (int i = 0; i < REG_RIP; i++) finish_interrupted_allocation(all[i]);
+    Interruption state = {
+        .saved = {all[REG_RBX], all[REG_R12], all[REG_R13], all[REG_R14]},
+        .others = {all[REG_R11], all[REG_R10], all[REG_R9], all[REG_R8], all[REG_RDI], all[REG_RSI], all[REG_RDX],
+                   all[REG_RCX], all[REG_RAX]},
+        .rip = all[REG_RIP],
+        .rsp = all[REG_RSP],
+        .rbp = all[REG_RBP],
+    };
+    mark_interrupted(thread, &state, context);
 }
 
 void mark_others(void) {
     for (const Thread *thread = heap.threads; thread; thread = thread->next) {
         if (thread == current_thread()) continue;
         const LinuxThread *other = linux_thread(thread);
-        const void *top = other->interrupted;
-        if (top) {
-            for (int i = 0; i < REG_RIP; i++) finish_interrupted_allocation(other->interrupted->uc_mcontext.gregs[i]);
+        if (other->interrupted) {
+            mark_from_signal(thread, other->interrupted);
+        } else if (thread->safe_point) {
+            mark_from_safe_point(thread);
+        } else if (other->departure.stack_top) {
+            mark_callers(thread, &other->departure.point, (const void *)other->departure.stack_top);
         } else {
-            mark_conservatively(other->departure.registers, other->departure.registers + SAVED_REGISTER_COUNT);
-            top = (const void *)other->departure.stack_top;
+            mark_references(&other->departure.point, &other->departure.point + 1); // It has no managed frame.
         }
-        if (top) mark_conservatively(top, (const void *)thread->stack_base);
     }
 }
 
 void release_others(void) {
     for (const Thread *thread = heap.threads; thread; thread = thread->next)
         if (thread != current_thread()) __atomic_store_n(&linux_thread(thread)->mode, THREAD_AWAY, __ATOMIC_RELEASE);
-    __sync_add_and_fetch(&release_count, 1);
-    if (heap.threads->next) futex_wake(&release_count);
+    wake_released();
 }
 
 void adopt_thread(Thread *thread) {

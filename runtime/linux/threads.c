@@ -112,7 +112,7 @@ int32_t start_thread_locked(void (*function)(void *), void *argument, size_t sta
         start->thread = thread;
         start->function = function;
         start->argument = argument;
-        linux_thread(thread)->departure.registers[0] = (uintptr_t)argument; // It may be an object.
+        linux_thread(thread)->departure.point.registers[0] = (uintptr_t)argument; // It may be an object.
         collector_add_thread(thread);
         error = create_system_thread(start, stack_size);
         if (!error) return 0;
@@ -175,11 +175,15 @@ void pencil_enable_threads(void) {
     threading = &linux_threading;
 }
 
-// It may also return for no reason.
-void pencil_futex_wait(const int *word, int32_t expected, int32_t milliseconds) {
+static void wait_away(const int *word, int32_t expected, int32_t milliseconds) {
     pencil_leave_managed();
     futex_wait(word, expected, milliseconds);
     pencil_return_to_managed();
+}
+
+// It may also return for no reason. Something else must keep the word alive.
+void pencil_futex_wait(const int *word, int32_t expected, int32_t milliseconds) {
+    call_at_safe_point(wait_away, (uintptr_t)word, (uintptr_t)expected, (uintptr_t)milliseconds);
 }
 
 // For debuggers and `top`. The kernel keeps 15 bytes.
@@ -188,7 +192,7 @@ void pencil_name_thread(const char *name) { prctl(PR_SET_NAME, name); }
 // A thread has passed a fence by the time that it has stopped.
 void pencil_fence_all_threads(void) {
     lock();
-    stop_others();
+    stop_others(0);
     release_others();
     unlock();
 }

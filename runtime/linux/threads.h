@@ -1,6 +1,7 @@
 // Threads on Linux. Only a program that can start one, or be called from one, reaches any of this.
 #pragma once
 
+#include "runtime/stack-roots.h"
 #include "runtime/threading.h"
 
 #include <pthread.h>
@@ -11,7 +12,6 @@ enum {
     // Debuggers pass it on silently, and its default is to do nothing.
     STOP_SIGNAL = SIGURG,
     SIGNAL_STACK_SIZE = 64 << 10,
-    SAVED_REGISTER_COUNT = 5,
 };
 
 // A collection moves a thread from RUNNING to ASKED and between AWAY and HELD. The thread makes the other moves.
@@ -24,7 +24,7 @@ typedef enum ThreadMode {
 
 // What a thread held as it left managed code.
 typedef struct Departure {
-    uintptr_t registers[SAVED_REGISTER_COUNT];
+    SafePoint point;
     uintptr_t stack_top;
 } Departure;
 
@@ -56,7 +56,7 @@ void stopping_initialize(void (*detach)(void *thread));
 // Makes the Thread that of the calling system thread, or forgets it if it is null.
 void adopt_thread(Thread *thread);
 Thread *find_thread(void);
-uint32_t stop_others(void);
+uint32_t stop_others(uint32_t most_retries);
 void mark_others(void);
 void release_others(void);
 void stop_self(void);

@@ -12,14 +12,14 @@
 
 // Pushes a Departure, with the registers as the caller has them.
 function pencil_leave_managed
-    mov rax, rsp
-    push rax // Aligns the stack.
+    lea rax, [rsp + 8]
     push rax
-    push rbx
+    push [rax - 8]
     push rbp
-    push r12
-    push r13
     push r14
+    push r13
+    push r12
+    push rbx
     mov rdi, rsp
     call go_away
     add rsp, 56

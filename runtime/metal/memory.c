@@ -1,4 +1,5 @@
 // The collector's memory. Committing takes the pages at once, so managed code never waits for a page fault.
+#include "runtime/memory-limits.h"
 #include "runtime/metal/boot.h"
 #include "runtime/metal/pages.h"
 #include "runtime/metal/paging.h"
@@ -16,6 +17,17 @@ size_t platform_memory_limit(void) {
     for (uint32_t i = 0; i < boot.region_count; i++)
         if (boot.regions[i].kind == MEMORY_USABLE) size += boot.regions[i].size;
     return size;
+}
+
+// A kernel has the machine to itself, and no settings.
+void pencil_memory_facts(MemoryFacts *facts) {
+    size_t size = platform_memory_limit();
+    *facts = (MemoryFacts){.total_bytes = size, .used_bytes = size - pages_free_size(), .high_percentage = 90};
+}
+
+uint64_t pencil_collector_setting(const char *name, uint64_t fallback) {
+    (void)name;
+    return fallback;
 }
 
 size_t platform_address_space(void) { return 2 * platform_memory_limit(); }

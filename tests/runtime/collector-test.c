@@ -59,15 +59,48 @@ static void any_pointer_up_to_the_end_keeps_an_object(void **state) {
         size_t size = object_size(array);
         const size_t offsets[] = {size, 0, size / 2, size - 1, size};
         for (size_t j = 0; j < sizeof offsets / sizeof *offsets; j++) {
-            hosted.roots[0] = (uint8_t *)array + offsets[j];
+            hosted.pointers[0] = (uint8_t *)array + offsets[j];
             collect_all();
             assert_ptr_equal(handle->target, array);
         }
-        hosted.roots[0] = (uint8_t *)array + size + 1;
+        hosted.pointers[0] = (uint8_t *)array + size + 1;
         collect_all();
         assert_null(handle->target);
-        hosted.roots[0] = NULL;
+        hosted.pointers[0] = NULL;
     }
+}
+
+static void a_reference_does_not_keep_the_cell_before(void **state) {
+    (void)state;
+    Handle *handle = watch(hosted_new(&pair));
+    hosted.roots[0] = hosted_new(&pair);
+    assert_ptr_equal(hosted.roots[0], (uint8_t *)handle->target + pair.base_size);
+    collect_young();
+    assert_null(handle->target);
+}
+
+static void a_prebuilt_object_keeps_others_only_while_it_is_reached(void **state) {
+    (void)state;
+    Object *first = hosted_add_mortal(&pair), *second = hosted_add_mortal(&pair), *third = hosted_add_mortal(&pair);
+    Object *between = hosted_new(&pair);
+    hosted.roots[0] = third;
+    hosted_store(third, FIRST, between);
+    hosted_store(between, FIRST, first);
+    hosted_store(first, SECOND, hosted_new(&pair));
+    hosted_store(second, FIRST, hosted_new(&pair));
+    Handle *kept = watch(((Object **)first)[SECOND / 8]), *lost = watch(((Object **)second)[FIRST / 8]);
+    Handle *dropped = watch(second);
+    collect_young();
+    assert_non_null(lost->target);
+    collect_all();
+    assert_non_null(kept->target);
+    assert_null(lost->target);
+    assert_null(dropped->target);
+    assert_null(((Object **)second)[FIRST / 8]);
+    hosted.roots[0] = NULL;
+    hosted.pointers[0] = (uint8_t *)first + pair.base_size;
+    collect_all();
+    assert_non_null(kept->target);
 }
 
 static void a_stale_pointer_does_not_revive_garbage(void **state) {
@@ -293,6 +326,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_size_fits_its_class),
         cmocka_unit_test_setup(any_pointer_up_to_the_end_keeps_an_object, start),
+        cmocka_unit_test_setup(a_reference_does_not_keep_the_cell_before, start),
+        cmocka_unit_test_setup(a_prebuilt_object_keeps_others_only_while_it_is_reached, start),
         cmocka_unit_test_setup(a_stale_pointer_does_not_revive_garbage, start),
         cmocka_unit_test_setup(a_number_in_the_heap_keeps_nothing, start),
         cmocka_unit_test_setup(only_a_full_collection_frees_old_objects, start),

@@ -20,6 +20,7 @@ static Thread *current_thread(void) { return only_thread; }
 #include "runtime/heap-stress.c"
 #include "runtime/heap.c"
 #include "runtime/marking.c"
+#include "runtime/mortal-objects.c"
 // NOLINTEND(bugprone-suspicious-include)
 
 #include <sys/mman.h>
@@ -68,6 +69,17 @@ void throw_invalid_cast(const TypeDescriptor *actual, const TypeDescriptor *want
     throw_failure(FAILURE_INVALID_CAST);
 }
 
+void mark_callers(const Thread *thread, const SafePoint *point, const void *stack_top) {
+    (void)thread, (void)point, (void)stack_top;
+    mark_pointers(hosted.pointers, hosted.pointers + HOSTED_ROOT_COUNT);
+}
+
+void *enter_safe_point(uintptr_t a, uintptr_t b, uintptr_t c, const void *function, const SafePoint **point) {
+    static const SafePoint unread;
+    *point = &unread;
+    return ((void *(*)(uintptr_t, uintptr_t, uintptr_t))function)(a, b, c);
+}
+
 void pencil_throw_null_reference(void) { throw_failure(FAILURE_NULL_REFERENCE); }
 
 void pencil_finalize(Object *object) { hosted.finalized[hosted.finalized_count++ % HOSTED_MOST_FINALIZED] = object; }
@@ -85,6 +97,7 @@ static void forget_everything(void) {
     memset(queues, 0, sizeof queues);
     heap = (Heap){0};
     collector = (Collector){0};
+    mortal_objects = (MortalObjects){0};
 }
 
 void hosted_start(size_t memory_limit, const char *stress) {
@@ -111,6 +124,16 @@ Object *hosted_new(const TypeDescriptor *type) {
     Object *object = (Object *)run->cursor;
     run->cursor += type->base_size;
     object->type = type;
+    return object;
+}
+
+Object *hosted_add_mortal(const TypeDescriptor *type) {
+    uint32_t index = hosted.image.mortal_count++;
+    Object *object = (Object *)hosted.mortals[index];
+    object->type = type;
+    hosted_point(&hosted.mortal_table[index], object);
+    hosted_point(&hosted.image.mortal_objects, hosted.mortal_table);
+    hosted_point(&hosted.image.mortal_links, hosted.mortal_links);
     return object;
 }
 
