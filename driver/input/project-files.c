@@ -73,6 +73,12 @@ static const char *value_of(ProjectFiles *files, const char *key, const char *fi
     return value ? value : UNKNOWN;
 }
 
+// The arguments of a function may hold a wildcard or an import, which its unknown result would hide.
+static bool hides_files(const char *expression) {
+    return strpbrk(expression, "*?") || strcasestr(expression, ".props") || strcasestr(expression, ".targets") ||
+           strcasestr(expression, ".rsp");
+}
+
 // With properties in their places, and backslashes turned. Functions, item lists and metadata are unknown.
 static char *expand(ProjectFiles *files, const char *text, const char *file) {
     Buffer result = {.arena = files->stamp->arena};
@@ -86,11 +92,9 @@ static char *expand(ProjectFiles *files, const char *text, const char *file) {
             text++;
             depth += (*text == '(') - (*text == ')');
         }
-        bool is_property = *start == '$' && *text == ')';
-        buffer_print(&result,
-                     is_property
-                         ? value_of(files, lower_case(result.arena, start + 2, (size_t)(text - start - 2)), file)
-                         : UNKNOWN);
+        const char *key = lower_case(result.arena, start + 2, (size_t)(text - start - 1 - (*text == ')')));
+        files->is_unpredictable |= hides_files(key);
+        buffer_print(&result, *start == '$' ? value_of(files, key, file) : UNKNOWN);
     }
     if (*text) files->is_unpredictable = true;
     return arena_format(result.arena, "%s", buffer_text(&result));
@@ -104,7 +108,7 @@ static void set_property(ProjectFiles *files, const char *name, const char *text
     if (!was_used) string_map_put(files->stamp->arena, &files->used_values, key, NULL);
     const char *old = string_map_get(&files->values, key);
     bool differs = old && strcmp(old, value) != 0;
-    if (differs && was_used && !strstr(old, UNKNOWN) && strpbrk(old, "/.")) files->is_unpredictable = true;
+    if (differs && was_used && !strstr(old, UNKNOWN)) files->is_unpredictable = true;
     string_map_put(files->stamp->arena, &files->values, key, (void *)(differs ? UNKNOWN : value));
     add_text(files, text, file, false);
 }
