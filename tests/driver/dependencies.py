@@ -61,7 +61,7 @@ def test_a_precompiled_image_fails_only_at_the_instruction(folder: Path) -> None
 
 def write_dependencies(folder: Path, assets: dict[str, dict[str, str]]) -> None:
     libraries = {"app/1": {"type": "project", "serviceable": False, "sha512": ""}}
-    target = {"app/1": {"runtime": {"app.dll": {}, **assets}}}
+    target = {"app/1": {"runtime": assets | {"app.dll": {"assemblyVersion": "0.0.0.0"}}}}
     text = json.dumps({"runtimeTarget": {"name": "t"}, "targets": {"t": target}, "libraries": libraries})
     (folder / "app.deps.json").write_text(text)
 
