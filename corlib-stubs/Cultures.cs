@@ -13,20 +13,21 @@ static unsafe class Cultures
     /// <summary>A constant: whether the program is built for invariant globalization.</summary>
     public static extern bool AreLeftOut { get; }
 
-    /// <summary>A constant: whether that is by --invariant or for a kernel, so that the environment has no say.</summary>
+    /// <summary>A constant: whether that is by --invariant or for a kernel, which no variable overrules.</summary>
     public static extern bool AreUnwanted { get; }
 
-    /// <summary>A constant, for CultureInfo.GetFormat alone: whether the program can have typeof(DateTimeFormatInfo).</summary>
+    /// <summary>A constant for GetFormat alone: whether the program can have typeof(DateTimeFormatInfo).</summary>
     public static extern bool MayAskForDateFormats { get; }
 
     /// <summary>The one setting that is still open when they are left out.</summary>
     public static class WhenLeftOut
     {
         public static readonly bool PredefinedOnly = ConfigHelper.GetBooleanConfig(
-            "System.Globalization.PredefinedCulturesOnly", "DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY", true);
+            "System.Globalization.PredefinedCulturesOnly",
+            "DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY", otherwise: true);
     }
 
-    /// <summary>Ends the program if the environment asks for cultures, which on .NET overrules runtimeconfig.json.</summary>
+    /// <summary>Ends the program if a variable asks for cultures. On .NET that overrules the settings.</summary>
     [Import("pencil_refuse_cultures")]
     public static extern void RefuseIfAskedFor();
 
@@ -34,7 +35,8 @@ static unsafe class Cultures
     public static extern void ChooseIcu(char* setting);
 
     [DllImport("pencil", EntryPoint = "pencil_list_calendar_texts")]
-    public static extern int ListCalendarTexts(char* culture, CalendarId calendar, CalendarFact fact, char* list, int capacity);
+    public static extern int ListCalendarTexts(
+        char* culture, CalendarId calendar, CalendarFact fact, char* list, int capacity);
 
     /// <summary>Whether the text is this word of small ASCII letters, in any case.</summary>
     public static bool Spells(ReadOnlySpan<char> text, string word)
@@ -222,7 +224,8 @@ sealed class TextInfoAlias
     {
         const string Small = "abcdefghijklmnopqrstuvwxyz", Capital = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
         bool isSame = _textInfoName.Length == 0 ||
-            CultureInfo.GetCultureInfo(_textInfoName).CompareInfo.Compare(Small, Capital, CompareOptions.IgnoreCase) == 0;
+            CultureInfo.GetCultureInfo(_textInfoName).CompareInfo
+                .Compare(Small, Capital, CompareOptions.IgnoreCase) == 0;
         _isAsciiCasingSameAsInvariant = isSame ? Tristate.True : Tristate.False;
     }
 }

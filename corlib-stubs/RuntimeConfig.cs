@@ -7,17 +7,22 @@ namespace Pencil;
 
 static class Switches
 {
-    /// <summary>Names and values in turn, each followed by a NUL.</summary>
-    static extern string All();
+    /// <summary>These two give names and values in turn, each followed by a NUL.</summary>
+    static extern string Settings();
+
+    static extern string SourcePaths();
 
     /// <summary>For a literal name, these two are constants.</summary>
     public static extern bool Has(string name);
 
     public static extern bool IsOn(string name);
 
-    public static string? Find(string name)
+    public static string? Find(string name) => Find(Settings(), name);
+
+    public static string? FindSourcePath(string name) => Find(SourcePaths(), name);
+
+    static string? Find(string all, string name)
     {
-        string all = All();
         for (int start = 0; start < all.Length;)
         {
             int middle = End(all, start), end = End(all, middle + 1);
@@ -36,14 +41,14 @@ static class Switches
     }
 }
 
-/// <summary>The program's own calls of GetData run this. It adds two of the host's properties.</summary>
+/// <summary>The program's own calls of GetData run this. It adds some of the host's properties.</summary>
 static class HostData
 {
     public static object? Get(string name) => AppContext.GetData(name) ?? name switch
     {
         "APP_CONTEXT_BASE_DIRECTORY" => AppContext.BaseDirectory,
         "RUNTIME_IDENTIFIER" => RuntimeInformation.RuntimeIdentifier,
-        _ => null,
+        _ => Switches.FindSourcePath(name),
     };
 }
 

@@ -6,12 +6,15 @@
 #include "frontend/methods.h"
 #include "frontend/resources.h"
 
-// Each name and each value ends with a NUL.
-static bool all_switches(Builder *builder, Method *method, int detail) {
-    (void)method, (void)detail;
+// Each name and each value ends with a NUL. The paths of a lone source file are listed apart: the class library reads
+// its settings in nearly every program, and the program's bytes should not depend on its folder for that.
+static bool list_switches(Builder *builder, Method *method, int lists_paths) {
+    (void)method;
+    static const char path_prefix[] = "EntryPointFile";
     Buffer list = {.arena = builder->scratch};
     FOR_EACH (setting, &builder->frontend->options.switches)
-        buffer_format(&list, "%s%c%s%c", setting.name, '\0', setting.value, '\0');
+        if ((strncmp(setting.name, path_prefix, strlen(path_prefix)) == 0) == lists_paths)
+            buffer_format(&list, "%s%c%s%c", setting.name, '\0', setting.value, '\0');
     Buffer text = utf8_to_utf16(builder->scratch, buffer_text(&list), list.size);
     Data *string = program_string(builder->frontend->program, buffer_text(&text), (uint32_t)(text.size / 2));
     push_scalar(builder, new_data_address(builder->function, string, 0));
@@ -65,7 +68,8 @@ static bool message(Builder *builder, Method *method, int detail) {
 }
 
 const Intrinsic switch_intrinsics[] = {
-    {"Pencil.Switches", "All", 0, all_switches, 0},
+    {"Pencil.Switches", "Settings", 0, list_switches, false},
+    {"Pencil.Switches", "SourcePaths", 0, list_switches, true},
     {"Pencil.Switches", "Has", 1, ask_about_switch, false},
     {"Pencil.Switches", "IsOn", 1, ask_about_switch, true},
     {"System.SR", "GetResourceString", ANY_COUNT, message, 0},

@@ -177,9 +177,11 @@ sealed unsafe class RuntimeAssembly
     Version GetVersion() => Assemblies.VersionOf(this.Loaded);
 
     [Replace]
-    CultureInfo GetLocale() => this.Loaded.Culture is { Length: > 0 } name ? new CultureInfo(name) : CultureInfo.InvariantCulture;
+    CultureInfo GetLocale() =>
+        this.Loaded.Culture is { Length: > 0 } name ? new CultureInfo(name) : CultureInfo.InvariantCulture;
 
-    static extern Assembly? InternalGetSatelliteAssembly(Assembly assembly, CultureInfo culture, Version? version, bool mustExist);
+    static extern Assembly? InternalGetSatelliteAssembly(
+        Assembly assembly, CultureInfo culture, Version? version, bool mustExist);
 
     // Satellites go into a program with its resources.
     [Replace]
@@ -251,7 +253,8 @@ static class AssemblyLoadContextAlias
     // A program that scans its assemblies should not meet the translations that nothing has loaded.
     [Replace]
     static Assembly[] GetLoadedAssemblies() => Array.ConvertAll(
-        Array.FindAll(LoadedModule.All, module => module.WasAskedFor || module.Culture == ""), module => Unsafe.As<Assembly>(module.Assembly));
+        Array.FindAll(LoadedModule.All, module => module.WasAskedFor || module.Culture == ""),
+        module => Unsafe.As<Assembly>(module.Assembly));
 
     [Replace]
     static nint InitializeAssemblyLoadContext(nint context, bool isDefault, bool isCollectible) => 0;

@@ -40,7 +40,8 @@ sealed unsafe class LoadedModule
         {
             const string Mark = ", Culture=";
             string name = FullName;
-            string culture = name[(name.LastIndexOf(Mark, StringComparison.Ordinal) + Mark.Length)..name.LastIndexOf(',')];
+            int start = name.LastIndexOf(Mark, StringComparison.Ordinal) + Mark.Length;
+            string culture = name[start..name.LastIndexOf(',')];
             return culture == "neutral" ? "" : culture;
         }
     }

@@ -55,7 +55,7 @@ def test_same_bytes_in_any_folder_at_any_time(folder: Path) -> None:
     pencil(folder, "build", assembly, "-g", "-j1", "-o", "first")
     other = folder / "là bas"
     other.mkdir()
-    for original in assembly, assembly.with_suffix(".pdb"):
+    for original in assembly, assembly.with_suffix(".pdb"), assembly.with_suffix(".runtimeconfig.json"):
         (other / original.name).write_bytes(original.read_bytes())
         os.utime(other / original.name, (0, 0))
     elsewhere = ["env", "TZ=Asia/Tokyo", "LC_ALL=C", "MALLOC_PERTURB_=85"]

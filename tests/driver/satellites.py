@@ -30,7 +30,7 @@ catch (FileNotFoundException) { Console.WriteLine("none"); }
 
 MOTTO = """public static class Motto {
     public static string Read() => new StreamReader(typeof(Motto).Assembly
-        .GetSatelliteAssembly(new System.Globalization.CultureInfo("it")).GetManifestResourceStream("motto")!).ReadLine()!;
+        .GetSatelliteAssembly(new("it")).GetManifestResourceStream("motto")!).ReadLine()!;
 }"""
 
 

@@ -1,4 +1,4 @@
-// Prints every character, and what it reads. With an argument it has more encodings, from before or after its first line.
+// Prints every character, and what it reads. An argument adds encodings, before or after its first line.
 using System.Text;
 
 if (args is ["early"])

@@ -8,9 +8,9 @@ Console.WriteLine(string.Join(' ', known));
 string[] chosen = ["", "ja-JP", "th-TH", "ar-SA", "he-IL", "fa-IR", "ko-KR", "zh-TW", "ccp-BD", "hi-IN", "de-CH", "nl"];
 string[] odd =
 [
-    "de-DE_phoneb", "zh-CHS", "zh_CN", "xx-YY", "EN-us", "en-US-u-co-search", "es-ES_tradnl", "qps-ploc", "de-x-mine", "c",
-    "und", "und-US", "iw", "no-NO-NY", "en-US-POSIX", "a/b", "é", "abcdefghijklm", "th-u-nu-thai", "en--US",
-    "en-u-ca-hebrew", new('a', 90),
+    "de-DE_phoneb", "zh-CHS", "zh_CN", "xx-YY", "EN-us", "en-US-u-co-search", "es-ES_tradnl", "qps-ploc", "c",
+    "de-x-mine", "und", "und-US", "iw", "no-NO-NY", "en-US-POSIX", "a/b", "é", "abcdefghijklm", "th-u-nu-thai",
+    "en--US", "en-u-ca-hebrew", new('a', 90),
 ];
 foreach (string name in known.Where((_, index) => index % stride == 0).Concat(chosen).Concat(odd))
 {

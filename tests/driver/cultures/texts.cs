@@ -6,11 +6,12 @@ var random = new Random(int.Parse(args[0]));
 int count = int.Parse(args[1]);
 string[] pieces =
 [
-    "a", "A", "b", "c", "h", "ch", "aa", "å", "ä", "a\u0308", "ae", "e", "é", "E\u0301", "\u0301", "i", "I", "ı", "İ",
-    "ß", "ss", "ſ", "0", "1", "2", "10", "007", "٣", " ", "-", "_", "$", "+", "\\", "'", "\r", "\n", "\r\n", "\0",
-    "\u00ad", "\u200d", "\u200b", "あ", "ア", "ｱ", "が", "ガ", "ｶﾞ", "ゝ", "ー", "ｰ", "ａ", "Ａ", "＄", "￥", "¥", "｡", "中",
-    "한", "\u1112\u1161", "\u11ab", "ㄱ", "ﾡ", "क", "\u094d", "ष", "\u093e", "\u0600", "ก", "เ", "σ", "ς", "Σ", "я", "ǆ",
-    "ﬁ", "👩", "👩\u200d💻", "🇩", "🇪", "𐐀", "𐐨", "\ud800", "\udc00", "\uffff",
+    "a", "A", "b", "c", "h", "ch", "aa", "å", "ä", "a\u0308", "ae", "e", "é", "E\u0301", "\u0301", "i", "I", "ı",
+    "İ", "ß", "ss", "ſ", "0", "1", "2", "10", "007", "٣", " ", "-", "_", "$", "+", "\\", "'", "\r", "\n", "\r\n",
+    "\0", "\u00ad", "\u200d", "\u200b", "あ", "ア", "ｱ", "が", "ガ", "ｶﾞ", "ゝ", "ー", "ｰ", "ａ",
+    "Ａ", "＄", "￥", "¥", "｡", "中", "한", "\u1112\u1161", "\u11ab", "ㄱ", "ﾡ", "क", "\u094d", "ष",
+    "\u093e", "\u0600", "ก", "เ", "σ", "ς", "Σ", "я", "ǆ", "ﬁ", "👩", "👩\u200d💻", "🇩", "🇪",
+    "𐐀", "𐐨", "\ud800", "\udc00", "\uffff",
 ];
 
 // Each case draws on a few pieces, so that its texts have much in common.
@@ -48,7 +49,8 @@ foreach (string name in new[] { "", "en-US", "tr-TR", "az" })
 var byCase = Characters(0, 0x1f000).GroupBy(letter => letter, StringComparer.OrdinalIgnoreCase);
 Console.WriteLine(string.Join(' ', byCase.Select(group => string.Concat(group)).Where(same => same.Length > 1)));
 
-string[] labels = ["a", "B", ".", ".", "-", "--", "xn--", "xn--bcher-kva", "xn--fa-hia", "ü", "ß", "ς", "_", "。", "א"];
+string[] labels =
+    ["a", "B", ".", ".", "-", "--", "xn--", "xn--bcher-kva", "xn--fa-hia", "ü", "ß", "ς", "_", "。", "א"];
 for (int i = 0; i < 40 * count; i++)
 {
     string text = Draw(pieces, 5), host = Draw([.. labels, .. random.GetItems(pieces, 2)], 5);

@@ -17,7 +17,8 @@ Console.WriteLine(TimeZoneInfo.TryConvertIanaIdToWindowsId("Europe/Berlin", out 
 string text = "Cafe\u0301 caf\u00e9\r\n";
 foreach (StringComparison comparison in Enum.GetValues<StringComparison>())
     Console.WriteLine($"{comparison} {text.IndexOf("café", comparison)} {text.LastIndexOf("CAF", comparison)}");
-Console.WriteLine($"{text.IndexOf("café", StringComparison.Ordinal)} {text.LastIndexOf("CAF", StringComparison.Ordinal)}");
+Console.Write($"{text.IndexOf("café", StringComparison.Ordinal)} ");
+Console.WriteLine(text.LastIndexOf("CAF", StringComparison.Ordinal));
 Console.WriteLine(text.AsSpan().LastIndexOf("CAF", StringComparison.OrdinalIgnoreCase));
 try
 {
