@@ -87,6 +87,22 @@ unsafe class ExceptionAlias
 
     extern bool CanSetRemoteStackTrace();
 
+    // Every program can print an exception. The real one slices spans, whose own exceptions would add 2 kB to each.
+    [Replace]
+    public override string ToString()
+    {
+        var self = Unsafe.As<Exception>(this);
+        string text = self.GetType().ToString();
+        if (self.Message is { Length: > 0 } message)
+            text = text + ": " + message;
+        if (self.InnerException is { } inner)
+        {
+            text = text + "\n ---> " + inner.ToString();
+            text = text + "\n   " + SR.GetResourceString("Exception_EndOfInnerExceptionStack");
+        }
+        return self.StackTrace is { } trace ? text + "\n" + trace : text;
+    }
+
     [Replace]
     static bool IsImmutableAgileException(Exception exception) => false;
 

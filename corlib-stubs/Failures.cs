@@ -55,7 +55,10 @@ static unsafe class Failures
     };
 
     static InvalidCastException InvalidCast(TypeDescriptor* actual, TypeDescriptor* wanted) =>
-        new("Unable to cast object of type '" + CastName(actual) + ("' to type '" + CastName(wanted) + "'."));
+        new(Quoted("Unable to cast object of type '", actual, Quoted("' to type '", wanted, "'.")));
+
+    // Three parts at a time, since joining more would bring in more of the class library.
+    static string Quoted(string before, TypeDescriptor* type, string after) => before + CastName(type) + after;
 
     /// <summary>As the type's text, but for the types that enclose it.</summary>
     static string CastName(TypeDescriptor* type)

@@ -61,7 +61,7 @@ static Block *take_cells(uint32_t size_class) {
 }
 
 // The thread is busy if it succeeds.
-static __attribute__((noinline)) Block *take_next_block(Thread *thread, uint32_t size_class) {
+static __attribute__((cold, noinline)) Block *take_next_block(Thread *thread, uint32_t size_class) {
     lock_heap();
     collector_count_bytes(thread);
     if (collector.young_bytes >= collector.young_budget) collect(thread, false);
@@ -126,7 +126,7 @@ static void zero_large(Block *first, size_t size) {
     }
 }
 
-static Object *allocate_large(Thread *thread, const TypeDescriptor *type, size_t size, uint32_t length) {
+static __attribute__((cold, noinline)) Object *allocate_large(Thread *thread, const TypeDescriptor *type, size_t size, uint32_t length) {
     size_t count = (size + BLOCK_SIZE - 1) / BLOCK_SIZE;
     lock_heap();
     collector_count_bytes(thread);

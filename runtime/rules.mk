@@ -24,6 +24,11 @@ COLD_SOURCES := $(addprefix runtime/,faults.c processor.c start.c traces.c linux
     $(addprefix runtime/linux/icu/,calendars.c library.c locale-data.c locales.c numbers.c time-zones.c)
 $(COLD_SOURCES:%=build/%.o): RUNTIME_FLAGS += -Os
 
+# Every program has these, and spends little time in them.
+SMALL_SOURCES := collector faults finalizers handles heap heap-stress mortal-objects processor relocate stack-roots \
+    start traces linux/control-groups linux/memory linux/memory-limits linux/process linux/system-errors
+$(SMALL_SOURCES:%=build/runtime/%.c.o): RUNTIME_FLAGS += -Os
+
 $(RUNTIME_OBJECTS) $(LAZY_STUBS): build/%.o: %
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@

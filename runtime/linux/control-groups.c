@@ -50,8 +50,8 @@ static bool take_mount(char *line, const char *controller, const char *path, Con
     const char *root = fields[ROOT][1] ? fields[ROOT] : "";
     for (; *root && *root == *path; root++) path++;
     bool is_below = !*root && (!*path || *path == '/');
-    group->top_length = (size_t)snprintf(group->folder, PATH_MAX, "%s", fields[FOLDER]);
-    (void)snprintf(group->folder, PATH_MAX, "%s%s", fields[FOLDER], is_below ? path : "");
+    bool fits = snprintf(group->folder, PATH_MAX, "%s%s", fields[FOLDER], is_below ? path : "") < PATH_MAX;
+    group->top_length = fits ? strlen(fields[FOLDER]) : 0;
     return is_below;
 }
 
