@@ -16,7 +16,7 @@ static unsafe class Intrinsics
     /// <summary>A constant: whether the output is a library, for which <see cref="RunMain"/> runs no Main.</summary>
     public static extern bool IsLibrary { get; }
 
-    /// <summary>The input's file name without its folder.</summary>
+    /// <summary>The simple name of the input's assembly.</summary>
     public static extern string InputName();
 
     /// <summary>The ThreadState of abi/thread.h.</summary>
@@ -30,6 +30,9 @@ static unsafe class Intrinsics
 
     /// <summary><c>new T()</c>. It throws MissingMethodException for a class without such a public constructor.</summary>
     public static extern T New<T>();
+
+    /// <summary>If T is an array of a struct that has a constructor without parameters, that code. Else zero.</summary>
+    public static extern nint ElementConstructor<T>();
 
     /// <summary>Whether T has no references, floats, padding, overlaps or fields that override Equals.</summary>
     public static extern bool CanCompareBits<T>();
@@ -91,7 +94,10 @@ static unsafe class Intrinsics
     /// <summary>The address of <see cref="LoadedTypeQueries.Make"/> if the program has reflection, and else zero.</summary>
     public static extern nint ReflectionIfPresent();
 
-    /// <summary>Runs the static constructor of a type that the user's code names in a <c>typeof</c>, if it has one.</summary>
+    /// <summary>
+    /// Runs the static constructor of a type that the user's code names in a <c>typeof</c>, if it has one. If that code
+    /// calls RunClassConstructor, this knows each of the user's types that it could get from an object as well.
+    /// </summary>
     public static extern void RunStaticConstructor(Type type);
 
     /// <summary>Warns at compile time with this constant message, and throws at run time.</summary>

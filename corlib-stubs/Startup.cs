@@ -11,17 +11,6 @@ static unsafe class Startup
     public static int ExitCode;
     static int exitingThread;
 
-    /// <summary>An assembly's file is its name and an extension.</summary>
-    public static string ProgramName
-    {
-        get
-        {
-            string file = Intrinsics.InputName();
-            int dot = file.LastIndexOf('.');
-            return dot < 0 ? file : file[..dot];
-        }
-    }
-
     [Export("pencil_main")]
     static int Run(int argumentCount, byte** argumentTexts)
     {
@@ -169,7 +158,7 @@ sealed class ProcessDomain
     public string FriendlyName
     {
         [Replace]
-        get => Startup.ProgramName;
+        get => Intrinsics.InputName();
     }
 
     public static extern void OnProcessExit();

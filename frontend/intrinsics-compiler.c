@@ -37,7 +37,7 @@ static bool is_library(Builder *builder, Method *method, int detail) {
 
 static bool input_name(Builder *builder, Method *method, int detail) {
     (void)method, (void)detail;
-    const char *name = basename(builder->frontend->input->path);
+    const char *name = builder->frontend->input->name;
     Buffer text = utf8_to_utf16(builder->scratch, name, strlen(name));
     Data *string = program_string(builder->frontend->program, buffer_text(&text), (uint32_t)(text.size / 2));
     push_scalar(builder, new_data_address(builder->function, string, 0));
@@ -59,10 +59,24 @@ static bool new_string(Builder *builder, Method *method, int detail) {
     return true;
 }
 
-static void new_default(Builder *builder, Type *type) {
+static MethodDefinition *default_constructor(const Type *type) {
     bool can_construct = type_definition(type) && !(type->flags & TYPE_IS_ABSTRACT);
     MethodDefinition *constructor = can_construct ? methods_named(type_definition(type), ".ctor") : NULL;
     while (constructor && parameter_count_of(constructor)) constructor = constructor->next_overload;
+    return constructor;
+}
+
+static bool element_constructor(Builder *builder, Method *method, int detail) {
+    (void)detail;
+    Type *element = type_is_array(type_argument(method)) ? type_argument(method)->element : NULL;
+    MethodDefinition *constructor = element && element->kind == TYPE_VALUE ? default_constructor(element) : NULL;
+    Method *code = constructor ? instantiate_method(builder->frontend, constructor, element, NULL) : NULL;
+    push_scalar(builder, code ? new_function_address(builder->function, code) : integer(builder, STORAGE_I8, 0));
+    return true;
+}
+
+static void new_default(Builder *builder, Type *type) {
+    MethodDefinition *constructor = default_constructor(type);
     if (constructor && (constructor->flags & MEMBER_ACCESS_MASK) == MEMBER_PUBLIC) {
         import_new_object(builder, instantiate_method(builder->frontend, constructor, type, NULL));
         return;
@@ -203,6 +217,14 @@ static bool unsupported(Builder *builder, Method *method, int detail) {
     return message != NULL;
 }
 
+// Its CIL is a call of itself, which the JIT replaces.
+static bool needs_virtual_machine(Builder *builder, Method *method, int detail) {
+    (void)method, (void)detail;
+    const char *name = method_name(builder->scratch, builder->method);
+    abandon(builder, new_problem(builder->frontend, false, "%s is part of the .NET virtual machine", name));
+    return true;
+}
+
 #define INTRINSICS "Pencil.Intrinsics"
 
 const Intrinsic compiler_intrinsics[] = {
@@ -214,6 +236,7 @@ const Intrinsic compiler_intrinsics[] = {
     {INTRINSICS, "NewString", 1, new_string, 0},
     {INTRINSICS, "New", 0, new_of_argument, 0},
     {INTRINSICS, "New", 2, new_of_instance, 0},
+    {INTRINSICS, "ElementConstructor", 0, element_constructor, 0},
     {INTRINSICS, "CanCompareBits", 0, can_compare_bits, 0},
     {INTRINSICS, "IsInlineArray", 0, inline_array, 0},
     {INTRINSICS, "FieldsEqual", 2, fields_equal, 0},
@@ -221,6 +244,7 @@ const Intrinsic compiler_intrinsics[] = {
     {INTRINSICS, "Overrides", 2, overrides, 0},
     {INTRINSICS, "MulticastThunk", 0, multicast_thunk, 0},
     {INTRINSICS, "Unsupported", 1, unsupported, 0},
+    {"System.Runtime.CompilerServices.RuntimeHelpers", "GetMethodTable", 1, needs_virtual_machine, 0},
     // Nothing can listen, so what a program would log need not be compiled.
     {"System.Diagnostics.Tracing.EventSource", "IsEnabled", ANY_COUNT, fold_call, false},
     {0},

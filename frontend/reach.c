@@ -29,7 +29,7 @@ typedef struct Reach {
     Method *markers[MARKER_COUNT];
     VECTOR(Data *) pending_data;
     Reflection *reflection;
-    bool has_open_types, relates_types, reads_traces; // In code outside the class library.
+    bool has_open_types, relates_types, reads_traces, runs_any_constructor; // In code outside the class library.
 } Reach;
 
 static void reach_method(Reach *reach, Method *method) {
@@ -159,12 +159,18 @@ static void note_type_query(Reach *reach, const Method *callee) {
     for (size_t i = 0; i < COUNT_OF(relations); i++) reach->relates_types |= !strcmp(callee->name, relations[i]);
 }
 
+static void note_own_call(Reach *reach, const Method *callee) {
+    if (reach->current->flags & METHOD_IS_LIBRARY) return;
+    reach->reads_traces |= gives_a_trace(callee);
+    reach->runs_any_constructor |= (callee->flags & METHOD_IS_LIBRARY) && !strcmp(callee->name, "RunClassConstructor");
+}
+
 static void scan_instruction(Reach *reach, const Instruction *instruction) {
     for (uint32_t i = 0; i < instruction->source_count; i++) scan_location(reach, instruction->sources[i]);
     scan_location(reach, instruction->destination);
     if (instruction->op == OP_CALL || instruction->op == OP_CALL_VIRTUAL) {
         note_type_query(reach, instruction->method);
-        reach->reads_traces |= !(reach->current->flags & METHOD_IS_LIBRARY) && gives_a_trace(instruction->method);
+        note_own_call(reach, instruction->method);
     }
     switch (instruction->op) {
     case OP_CALL: reach_method(reach, instruction->method); break;
@@ -227,6 +233,17 @@ static void foresee_initializer(Reach *reach, Type *type) {
     reach_initializer(reach, type);
 }
 
+// A program gets a Type from an object too, and from there its bases, its arguments and its elements.
+static void foresee_related_initializers(Reach *reach, Type *type, Map *seen) {
+    if (!type || map_get(seen, type->id) || (type->flags & TYPE_IS_OPEN)) return;
+    map_put(&reach->scratch, seen, type->id, type);
+    type_load_hierarchy(type);
+    if (type_definition(type) && !type_definition(type)->assembly->is_library) foresee_initializer(reach, type);
+    foresee_related_initializers(reach, type->base, seen);
+    foresee_related_initializers(reach, type->element, seen);
+    FOR_EACH (argument, &type->arguments) foresee_related_initializers(reach, argument, seen);
+}
+
 static Method *reflection_entrance(Frontend *frontend) {
     return known_method(frontend, "Pencil.LoadedTypeQueries", "Make", 0, NULL);
 }
@@ -242,6 +259,11 @@ static void apply_markers(Reach *reach) {
         if (is_marked(reach, MAY_MAKE_OBJECTS)) foresee(reach, type);
         if (is_marked(reach, MAY_MAKE_ARRAYS)) foresee(reach, vector_type(reach->frontend, type));
         if (is_marked(reach, RUNS_STATIC_CONSTRUCTORS)) foresee_initializer(reach, type);
+    }
+    if (reach->runs_any_constructor && is_marked(reach, RUNS_STATIC_CONSTRUCTORS)) {
+        Map seen = {0};
+        FOR_EACH (type, &reach->named) foresee_related_initializers(reach, type, &seen);
+        FOR_EACH (type, &reach->program->constructed) foresee_related_initializers(reach, type, &seen);
     }
     FOR_EACH (type, &reach->program->constructed) {
         if (!type_is_array(type) || type->element->kind != TYPE_VALUE) continue;

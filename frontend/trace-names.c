@@ -92,10 +92,11 @@ typedef struct Origin {
 } Origin;
 
 // The method that the compiler turned into the type. As on .NET, a lambda's type does not count, having no attribute.
-static Origin origin_of(const Definition *machine) {
+static Origin origin_of(Definition *machine) {
     const Metadata *metadata = &machine->assembly->metadata;
     Definition *parent = machine->type->enclosing ? type_definition(machine->type->enclosing) : NULL;
-    if (!parent || !metadata_attribute(metadata, machine->token, "CompilerGeneratedAttribute", NULL))
+    if (!parent || !methods_named(machine, "MoveNext") ||
+        !metadata_attribute(metadata, machine->token, "CompilerGeneratedAttribute", NULL))
         return (Origin){0};
     for (Token token = parent->methods.first; token < parent->methods.end; token++) {
         // Compilers name the type after the method, and comparing names is much quicker than finding attributes.

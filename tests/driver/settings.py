@@ -46,10 +46,9 @@ UTF7 = "System.Text.Encoding.EnableUnsafeUTF7Encoding"
 
 
 def configure(folder: Path, name: str, settings: dict[str, object]) -> None:
-    options = RUNTIME_CONFIG["runtimeOptions"] | {
-        "configProperties": {"System.Globalization.Invariant": True} | settings
-    }
-    (folder / f"{name}.runtimeconfig.json").write_text(json.dumps({"runtimeOptions": options}))
+    config = json.loads(json.dumps(RUNTIME_CONFIG))
+    config["runtimeOptions"]["configProperties"].update(settings)
+    (folder / f"{name}.runtimeconfig.json").write_text(json.dumps(config))
 
 
 def check_agreement(folder: Path, arguments: list[str], **variables: str) -> str:

@@ -38,6 +38,42 @@ Show(() => Marshal.GetExceptionPointers());
 foreach (uint code in new[] { 0x80070026, 0x8007007B, 0x80131517, 0x80131539, 0x800A0009, 0x80070001 })
     Console.WriteLine(Marshal.GetExceptionForHR((int)code).GetType());
 
+foreach (Array array in new Array[] { new Seven[2], new Seven[1, 2], new int[2], new string[1], new Guid[1] })
+{
+    array.Initialize();
+    Console.WriteLine(string.Join(",", array.Cast<object>()));
+}
+
+Type made = new Derived().GetType();
+foreach (Type type in new[] { made, made.BaseType, new List<Argument>().GetType().GenericTypeArguments[0] })
+    RuntimeHelpers.RunClassConstructor(type.TypeHandle);
+
+class Base
+{
+    static readonly int said = Say("Base");
+
+    protected static int Say(string text)
+    {
+        Console.WriteLine(text);
+        return 0;
+    }
+}
+
+class Derived : Base
+{
+    static readonly int said = Say("Derived");
+}
+
+class Argument
+{
+    static Argument() => Console.WriteLine("Argument");
+}
+
+record struct Seven()
+{
+    public int Value = 7;
+}
+
 [InlineArray(4)]
 struct Four
 {
