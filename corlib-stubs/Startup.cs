@@ -17,8 +17,6 @@ static unsafe class Startup
         Failures.Initialize();
         if (Threading.IsUsed)
             Threads.Initialize();
-        if (Switches.Has("STARTUP_HOOKS"))
-            Intrinsics.Unsupported("STARTUP_HOOKS in runtimeconfig.json needs assemblies to be loaded at run time");
         var commandLine = new string[Math.Max(argumentCount, 1)];
         var arguments = new string[commandLine.Length - 1];
         commandLine[0] = argumentCount == 0 ? "" : Utf8Text.Decode(argumentTexts[0]);

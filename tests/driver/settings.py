@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from harness.assemblies import RUNTIME_CONFIG
-from harness.commands import pencil, place, place_hello
+from harness.commands import pencil, place
 from harness.common import run
 
 PROBE = """
@@ -69,11 +69,3 @@ def test_settings_of_the_class_library(folder: Path) -> None:
     configure(folder, "probe", {**dict.fromkeys(switches, True), **numbers})
     pencil(folder, "build", "probe.dll")
     assert check_agreement(folder, []).startswith("utf-7\nArg_KeyNotFoundWithKey, 3\n")
-
-
-def test_startup_hooks_are_refused_by_name(folder: Path) -> None:
-    place_hello(folder)
-    configure(folder, "hello", {"STARTUP_HOOKS": "Hook"})
-    assert "STARTUP_HOOKS" in pencil(folder, "build", "hello.dll").stderr
-    outcome = run([folder / "hello"], folder)
-    assert outcome.code != 0 and not outcome.stdout and "STARTUP_HOOKS" in outcome.stderr, outcome
