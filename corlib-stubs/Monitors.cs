@@ -136,7 +136,7 @@ static class Monitors
         Interlocked.Increment(ref ContentionCount);
         for (var waiter = new Waiter(); !TryEnter(target, waiter); waiter.IsWoken = false)
         {
-            Parking.Await(waiter, deadline, isInterruptible);
+            AwaitEntry(target, waiter, deadline, isInterruptible);
             // One that was woken must try again, for no other has been.
             if (Withdraw(target, waiter))
                 continue;
@@ -145,6 +145,21 @@ static class Monitors
             return false;
         }
         return true;
+    }
+
+    static void AwaitEntry(object target, Waiter waiter, Deadline deadline, bool isInterruptible)
+    {
+        try
+        {
+            WaitNotifications.Await(waiter, deadline, isInterruptible);
+        }
+        catch
+        {
+            // If it was this thread's turn, leaving the monitor gives that to the next.
+            if (Withdraw(target, waiter) && TryEnter(target, null))
+                Exit(target);
+            throw;
+        }
     }
 
     /// <summary>Takes the waiter from whichever queue it is in. Says whether it had been woken.</summary>
@@ -213,11 +228,17 @@ static class Monitors
         state.Waiting.Add(waiter);
         GiveUp(ref bucket, state);
 
-        Parking.Await(waiter, deadline, isInterruptible);
-        Withdraw(target, waiter);
-        Enter(target, Timeout.Infinite, isInterruptible: false);
-        ClaimOwned(ref bucket, target).Depth = depth;
-        bucket.Latch.Release();
+        try
+        {
+            WaitNotifications.Await(waiter, deadline, isInterruptible);
+        }
+        finally
+        {
+            Withdraw(target, waiter);
+            Enter(target, Timeout.Infinite, isInterruptible: false);
+            ClaimOwned(ref bucket, target).Depth = depth;
+            bucket.Latch.Release();
+        }
         if (isInterruptible && !waiter.IsPulsed)
             Threads.ThrowIfInterrupted();
         return waiter.IsPulsed;

@@ -72,6 +72,9 @@ class Waiter
 
     /// <summary>Whoever takes it from the queue sets this, and then calls <see cref="Parking.Wake"/>.</summary>
     public volatile bool IsWoken;
+
+    /// <summary>See <see cref="WaitNotifications"/>.</summary>
+    public Action? OnWake;
 }
 
 struct WaiterQueue
@@ -157,6 +160,7 @@ static class Parking
         ref int signals = ref ThreadWords.Of(waiter.Thread).Signals;
         Interlocked.Add(ref signals, OneWakening);
         Unblock(ref signals);
+        waiter.OnWake?.Invoke();
     }
 
     public static void Interrupt(Thread thread)

@@ -4,6 +4,7 @@
 
 int32_t pencil_default_stack_size(void) {
     const char *text = getenv("DOTNET_Thread_DefaultStackSize");
+    if (!text) text = getenv("COMPlus_Thread_DefaultStackSize");
     unsigned long size = text ? strtoul(text, NULL, 16) : 0;
     return size < INT32_MAX ? (int32_t)size : INT32_MAX;
 }
