@@ -20,7 +20,7 @@ static unsafe class Marshalling
             : Measurable(Find(type, &spare), type)->Size;
     }
 
-    public static NativeForm* Measurable(NativeForm* form, Type type) => form != null ? form : throw NoSize(type);
+    public static NativeForm* Measurable(NativeForm* form, Type type) => form != null && form->IsMeasurable != 0 ? form : throw NoSize(type);
 
     public static ArgumentException NoSize(Type type) =>
         new("Type '" + TypeNames.Text(TypeDescriptor.Of(type)) + "' cannot be marshaled as an unmanaged structure; no meaningful size or offset can be computed.");
@@ -36,7 +36,7 @@ static unsafe class Marshalling
         bool isNumber = type.IsPrimitive && descriptor->Code is not (ElementCode.Boolean or ElementCode.Char);
         if (form != null || !(isNumber || descriptor->Has(TypeFlags.IsBlittable)))
             return form;
-        *spare = new NativeForm { ToNative = &PlainForm.ToNative, ToManaged = &PlainForm.ToManaged, Size = (int)descriptor->ElementSize };
+        *spare = new NativeForm { ToNative = &PlainForm.ToNative, ToManaged = &PlainForm.ToManaged, Size = (int)descriptor->ElementSize, IsMeasurable = 1 };
         return spare;
     }
 

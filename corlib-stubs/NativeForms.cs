@@ -22,9 +22,10 @@ unsafe struct NativeForm
     public NativeForm* Element;
     public NativeForm* Next;
 
-    /// <summary>A string.</summary>
+    /// <summary>A string: a field's name, a marshaler's cookie, or what is wrong with a faulty field.</summary>
     public nint Name;
-    public int Size, ManagedSize, Count, ManagedOffset, NativeOffset, IsPlain;
+    public int Size, ManagedSize, Count, ManagedOffset, NativeOffset;
+    public short IsPlain, IsMeasurable;
 }
 
 static unsafe class NativeForms
@@ -131,6 +132,40 @@ static unsafe class DateForm
     public static void ToNative(NativeForm* form, ref byte managed, byte* native) => *(double*)native = NativeForms.As<DateTime>(ref managed).ToOADate();
 
     public static void ToManaged(NativeForm* form, ref byte managed, byte* native) => NativeForms.As<DateTime>(ref managed) = DateTime.FromOADate(*(double*)native);
+}
+
+/// <summary>A decimal as a count of ten-thousandths.</summary>
+static unsafe class CurrencyForm
+{
+    public static void ToNative(NativeForm* form, ref byte managed, byte* native) => *(long*)native = decimal.ToOACurrency(NativeForms.As<decimal>(ref managed));
+
+    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) => NativeForms.As<decimal>(ref managed) = decimal.FromOACurrency(*(long*)native);
+}
+
+static unsafe class FaultyForm
+{
+    public static void ToNative(NativeForm* form, ref byte managed, byte* native) => throw new TypeLoadException(Unsafe.As<string>(Objects.At(form->Name)));
+
+    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) => ToNative(form, ref managed, native);
+}
+
+static unsafe class RepeatedForm
+{
+    public static void ToNative(NativeForm* form, ref byte managed, byte* native)
+    {
+        NativeForm* element = form->Element;
+        for (int i = 0; i < form->Count; i++)
+            NativeForms.ToNative(element, ref Unsafe.Add(ref managed, i * element->ManagedSize), native + i * element->Size);
+    }
+
+    public static void ToManaged(NativeForm* form, ref byte managed, byte* native)
+    {
+        NativeForm* element = form->Element;
+        for (int i = 0; i < form->Count; i++)
+            NativeForms.ToManaged(element, ref Unsafe.Add(ref managed, i * element->ManagedSize), native + i * element->Size);
+    }
+
+    public static void Release(NativeForm* form, ref byte managed, byte* native) => Elements.Release(form->Element, ref managed, native, form->Count);
 }
 
 static unsafe class FieldsForm

@@ -55,6 +55,22 @@ static unsafe class CountedTextForm
     public static void Release(NativeForm* form, ref byte managed, byte* native) => Marshal.FreeBSTR(*(nint*)native);
 }
 
+/// <summary>A BSTR whose bytes are UTF-8.</summary>
+static unsafe class CountedUtf8Form
+{
+    public static void ToNative(NativeForm* form, ref byte managed, byte* native) => *(nint*)native = AnsiBstrMarshaler.ConvertToNative(0, NativeForms.As<string?>(ref managed));
+
+    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) => Utf8Form.ToManaged(form, ref managed, native);
+
+    public static void Release(NativeForm* form, ref byte managed, byte* native) => Marshal.FreeBSTR(*(nint*)native);
+}
+
+[Alias("System.StubHelpers.AnsiBSTRMarshaler")]
+static class AnsiBstrMarshaler
+{
+    public static extern nint ConvertToNative(int flags, string? text);
+}
+
 /// <summary>Text that does not fit is cut, so that a NUL ends it.</summary>
 static unsafe class InlineUtf8Form
 {

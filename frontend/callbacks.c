@@ -121,14 +121,26 @@ static Location *receive(const Receiver *receiver, const Passed *passed, int32_t
     return managed;
 }
 
-static void send_result(const Receiver *receiver, Form *form) {
+// Gives the address of the managed value, if that is converted.
+static Location *send_result(const Receiver *receiver, Form *form) {
     Builder *builder = receiver->builder;
     Value result = pop_as(builder, form->type);
     Location *native = native_address(receiver, OWNER_RESULT);
-    if (form->kind == FORM_PLAIN)
+    if (form->kind == FORM_PLAIN) {
         store(builder, memory_at(native), form->type, result);
-    else
-        emit_conversion(builder, "Overwrite", form, address_of_copy(builder, result, form->type), native);
+        return NULL;
+    }
+    Location *managed = address_of_copy(builder, result, form->type);
+    emit_custom_step(builder, "Prepare", form, NULL);
+    emit_conversion(builder, "Overwrite", form, managed, native);
+    return managed;
+}
+
+static void send_argument(const Receiver *receiver, const Passed *passed, int32_t index, Location *managed) {
+    Location *native = native_address(receiver, index);
+    if (passed->form->kind == FORM_CUSTOM && passed->is_by_reference && passed->goes_in)
+        emit_conversion(receiver->builder, "Release", passed->form, managed, native);
+    emit_conversion(receiver->builder, passed->is_by_reference ? "Overwrite" : "ToNative", passed->form, managed, native);
 }
 
 void build_callback_body(Builder *builder) {
@@ -138,6 +150,7 @@ void build_callback_body(Builder *builder) {
     emit_use_of_threads(builder);
     if (!check_native_signature(builder, &signature, subject)) return;
     Location **managed = NEW_ARRAY(builder->scratch, Location *, signature.parameters.count);
+    FOR_EACH (passed, &signature.parameters) emit_custom_step(builder, "Prepare", passed.form, NULL);
     FOR_EACH (passed, &signature.parameters) managed[passed_index] = receive(&receiver, &passed, (int32_t)passed_index);
 
     if (!method_is_static(subject)) {
@@ -150,11 +163,12 @@ void build_callback_body(Builder *builder) {
              passed.is_by_reference ? scalar_value(address) : load(builder, memory_at(address), passed.form->type));
     }
     import_call(builder, subject, CALL_PLAIN);
-    if (signature.result.form) send_result(&receiver, signature.result.form);
-    FOR_EACH (passed, &signature.parameters) {
+    Location *result = signature.result.form ? send_result(&receiver, signature.result.form) : NULL;
+    FOR_EACH (passed, &signature.parameters)
         if (passed.comes_out && passed.form->kind != FORM_PLAIN)
-            emit_conversion(builder, passed.is_by_reference ? "Overwrite" : "ToNative", passed.form,
-                            managed[passed_index], native_address(&receiver, (int32_t)passed_index));
-    }
+            send_argument(&receiver, &passed, (int32_t)passed_index, managed[passed_index]);
+    FOR_EACH (passed, &signature.parameters)
+        emit_custom_step(builder, "ReleaseManaged", passed.form, managed[passed_index]);
+    emit_custom_step(builder, "ReleaseManaged", signature.result.form, result);
     import_return(builder);
 }

@@ -15,7 +15,7 @@ static Form *form_for_marshal(Frontend *frontend, Type *type) {
 
 static Location *description_of(Builder *builder, Type *type) {
     const Form *form = form_for_marshal(builder->frontend, type);
-    if (form->fault) return integer(builder, STORAGE_I8, 0);
+    if (form->kind == FORM_FAULTY) return integer(builder, STORAGE_I8, 0);
     return new_data_address(builder->function, describe_form(builder->frontend, form, true), 0);
 }
 
@@ -28,7 +28,7 @@ static bool form_of_argument(Builder *builder, Method *method, int detail) {
 static bool native_size(Builder *builder, Method *method, int detail) {
     (void)detail;
     const Form *form = form_of_contents(builder->frontend, type_argument(method));
-    push_scalar(builder, integer(builder, STORAGE_I4, form->fault ? -1 : (int32_t)form->size));
+    push_scalar(builder, integer(builder, STORAGE_I4, form_is_measurable(form) ? (int32_t)form->size : -1));
     return true;
 }
 
@@ -39,7 +39,7 @@ static bool can_be_found(Frontend *frontend, Type *type, bool wants_delegate) {
     bool is_made = (type->flags & TYPE_IS_CONSTRUCTED) &&
                    (!definition->assembly->is_library || type_is_known(type, "System", "Action"));
     if (!is_made && !type_source(type)->is_named_by_user) return false;
-    if (!wants_delegate) return !form_of_contents(frontend, type)->fault;
+    if (!wants_delegate) return form_of_contents(frontend, type)->kind != FORM_FAULTY;
     const Method *invoke = delegate_invoke(frontend, type);
     return invoke && !native_signature_of(frontend, invoke, FROM_THUNK).fault;
 }
@@ -115,7 +115,29 @@ static bool delegate_code(Builder *builder, Method *method, int is_callback) {
     return true;
 }
 
+static Method *find_marshaler_factory(Frontend *frontend, Type *type) {
+    Signature wanted = {.result = known_type(frontend, "System.Runtime.InteropServices.ICustomMarshaler"),
+                        .parameters = {&frontend->program->string_type, 1, 1}};
+    for (; type && type_definition(type); type = type->base) {
+        MethodDefinition *found = find_method(type_definition(type), type_scope(type), "GetInstance", &wanted);
+        if (found) return instantiate_method(frontend, found, type, NULL);
+        type_load_hierarchy(type);
+    }
+    return NULL;
+}
+
+static bool call_marshaler_factory(Builder *builder, Method *method, int detail) {
+    (void)detail;
+    Method *factory = find_marshaler_factory(builder->frontend, type_argument(method));
+    if (factory)
+        import_call(builder, factory, CALL_PLAIN);
+    else
+        call_known(builder, "Pencil.CustomForm", "LacksFactory", 1, type_argument(method));
+    return true;
+}
+
 const Intrinsic interop_intrinsics[] = {
+    {"Pencil.CustomForm", "CallFactory", 1, call_marshaler_factory, 0},
     {NATIVE_FORMS, "Of", 0, form_of_argument, 0},
     {NATIVE_FORMS, "SizeOf", 0, native_size, 0},
     {NATIVE_FORMS, "SelectLayout", 1, find_form, false},

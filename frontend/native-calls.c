@@ -33,12 +33,30 @@ bool check_native_signature(Builder *builder, const NativeSignature *signature, 
     return false;
 }
 
-void emit_conversion(Builder *builder, const char *step, Form *form, Location *managed, Location *native) {
+static void push_conversion(Builder *builder, Form *form, Location *managed, Location *native) {
     if (!form->description) form->description = describe_form(builder->frontend, form, false);
     push_scalar(builder, new_data_address(builder->function, form->description, 0));
     push_scalar(builder, managed);
     push_scalar(builder, native);
+}
+
+void emit_conversion(Builder *builder, const char *step, Form *form, Location *managed, Location *native) {
+    push_conversion(builder, form, managed, native);
     call_known(builder, "Pencil.NativeForms", step, 3, NULL);
+}
+
+void emit_custom_step(Builder *builder, const char *step, Form *form, Location *managed) {
+    if (!form || form->kind != FORM_CUSTOM) return;
+    if (!form->marshaler) {
+        Frontend *frontend = builder->frontend;
+        push_scalar(builder, new_data_address(builder->function, string_of(frontend, form->marshaler_name), 0));
+        push_scalar(builder, new_data_address(builder->function, string_of(frontend, form->assembly->display_name), 0));
+        call_known(builder, "Pencil.CustomForm", "ThrowMissing", 2, NULL);
+        return;
+    }
+    Location *null = integer(builder, STORAGE_I8, 0);
+    push_conversion(builder, form, managed ? managed : null, null);
+    call_known(builder, "Pencil.CustomForm", step, 3, form->marshaler);
 }
 
 void emit_sized_array(Builder *builder, const NativeSignature *signature, Form *form, Location *managed,
@@ -148,6 +166,8 @@ static Location *count_address(Builder *builder, const NativeCall *call, const F
 static void convert_back(Builder *builder, const NativeCall *call, const Crossing *crossing) {
     Form *form = crossing->passed.form;
     bool is_replaced = crossing->passed.is_by_reference && (form->kind == FORM_OBJECT || !crossing->passed.goes_in);
+    if (crossing->passed.is_by_reference && crossing->passed.goes_in)
+        emit_custom_step(builder, "ReleaseManaged", form, crossing->managed);
     if (is_replaced) clear(builder, memory_at(crossing->managed), form->type);
     if (crossing->passed.is_by_reference && form->kind == FORM_ARRAY)
         emit_sized_array(builder, call->signature, form, crossing->managed, count_address(builder, call, form));
@@ -156,15 +176,17 @@ static void convert_back(Builder *builder, const NativeCall *call, const Crossin
 
 static void emit_conversions_and_transfer(Builder *builder, NativeCall *call) {
     uint32_t count = call->signature->parameters.count;
+    FOR_EACH (passed, &call->signature->parameters) emit_custom_step(builder, "Prepare", passed.form, NULL);
     for (const Crossing *crossing = call->arguments; crossing < call->arguments + count; crossing++)
         if (crossing->managed && crossing->passed.goes_in)
             emit_conversion(builder, "ToNative", crossing->passed.form, crossing->managed,
                             native_address(builder, crossing));
     emit_transfer(builder, call);
     keep_arguments(builder, call);
+    emit_custom_step(builder, "Prepare", call->result.passed.form, NULL);
+    if (call->result.managed) convert_back(builder, call, &call->result);
     for (const Crossing *crossing = call->arguments; crossing < call->arguments + count; crossing++)
         if (crossing->managed && crossing->passed.comes_out) convert_back(builder, call, crossing);
-    if (call->result.managed) convert_back(builder, call, &call->result);
 }
 
 static bool needs_release(const Crossing *crossing) {
@@ -172,8 +194,9 @@ static bool needs_release(const Crossing *crossing) {
 }
 
 static void emit_releases(Builder *builder, const NativeCall *call) {
-    for (uint32_t i = 0; i <= call->signature->parameters.count; i++) {
-        const Crossing *crossing = i ? &call->arguments[i - 1] : &call->result;
+    uint32_t count = call->signature->parameters.count;
+    for (uint32_t i = 0; i <= count; i++) {
+        const Crossing *crossing = i < count ? &call->arguments[i] : &call->result;
         if (needs_release(crossing))
             emit_conversion(builder, "Release", crossing->passed.form, crossing->managed,
                             native_address(builder, crossing));

@@ -19,3 +19,6 @@ void emit_conversion(Builder *builder, const char *step, Form *form, Location *m
 // Stores a new array of the size that the form asks for. `count` is the address of the parameter that adds to that.
 void emit_sized_array(Builder *builder, const NativeSignature *signature, Form *form, Location *managed,
                       Location *count);
+// A step that only a form with an ICustomMarshaler has: "Prepare", without an address, or "ReleaseManaged". The form may
+// be any other, or null.
+void emit_custom_step(Builder *builder, const char *step, Form *form, Location *managed);

@@ -108,6 +108,7 @@ static Passed read_passed(const Declaration *declaration, Type *type, uint32_t p
     Passed passed = {.is_by_reference = type->kind == TYPE_BYREF && position};
     FormRules rules = declaration->rules;
     rules.marshal_as = marshal_as_of(metadata, row);
+    rules.assembly = definition ? definition->owner->assembly : NULL;
     rules.role = declaration->direction == TO_NATIVE && position && !passed.is_by_reference ? ROLE_LENT : ROLE_COPIED;
     passed.form = form_of(declaration->frontend, passed.is_by_reference ? type->element : type, rules);
     FormKind kind = passed.form->kind;
@@ -115,8 +116,8 @@ static Passed read_passed(const Declaration *declaration, Type *type, uint32_t p
     if (passed.is_by_reference || is_builder)
         passed.comes_out = flags != PARAMETER_IN;
     else
-        passed.comes_out = (flags & PARAMETER_OUT) && (kind == FORM_ARRAY || kind == FORM_OBJECT);
-    passed.goes_in = !passed.is_by_reference || flags != PARAMETER_OUT;
+        passed.comes_out = (flags & PARAMETER_OUT) && (kind == FORM_ARRAY || kind == FORM_OBJECT || kind == FORM_CUSTOM);
+    passed.goes_in = (!passed.is_by_reference && kind != FORM_CUSTOM) || flags != PARAMETER_OUT;
     return passed;
 }
 
