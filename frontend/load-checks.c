@@ -4,6 +4,7 @@
 #include "frontend/fields.h"
 #include "frontend/methods.h"
 #include "frontend/missing.h"
+#include "frontend/type-rules.h"
 
 enum { DEEPEST_CHECK = 500 };
 
@@ -33,13 +34,35 @@ static TokenRange overrides_in(const Definition *definition) {
     return metadata_find(&definition->assembly->metadata, TABLE_METHOD_IMPL, METHOD_IMPL_CLASS, definition->token);
 }
 
-// Names and counts of parameters are enough to see what another version has added, and load no signatures.
+static bool is_comparable(const Type *type) { return !type_source(type)->problem && !(type->flags & TYPE_IS_OPEN); }
+
+// Types that are missing or depend on type arguments are given the benefit of the doubt.
+static bool may_share_signature(const MethodDefinition *method, const MethodDefinition *wanted) {
+    if (parameter_count_of(method) != parameter_count_of(wanted)) return false;
+    if (wanted->owner->assembly->is_library) return true; // It never changes, and is the most common by far.
+    Signature mine = open_signature(method);
+    Signature theirs = open_signature(wanted);
+    for (uint32_t i = 0; i <= mine.parameters.count && i <= theirs.parameters.count; i++) {
+        const Type *a = i ? mine.parameters.items[i - 1] : mine.result;
+        const Type *b = i ? theirs.parameters.items[i - 1] : theirs.result;
+        if (a != b && is_comparable(a) && is_comparable(b)) return false;
+    }
+    return true;
+}
+
+static bool may_implement_by_name(const MethodDefinition *method, const MethodDefinition *wanted) {
+    bool is_eligible = wanted->owner->type->kind == TYPE_INTERFACE
+                           ? (method->flags & MEMBER_ACCESS_MASK) == MEMBER_PUBLIC
+                           : !(method->flags & METHOD_NEW_SLOT);
+    return method != wanted && (method->flags & METHOD_VIRTUAL) && is_eligible && may_share_signature(method, wanted);
+}
+
 static bool may_implement(const Type *holder, const MethodDefinition *wanted) {
     Definition *definition = type_definition(holder);
     if (!definition || !definition->token) return true;
     for (const MethodDefinition *method = methods_named(definition, wanted->name); method;
          method = method->next_overload)
-        if (method != wanted && parameter_count_of(method) == parameter_count_of(wanted)) return true;
+        if (may_implement_by_name(method, wanted)) return true;
     const Metadata *metadata = &definition->assembly->metadata;
     for (TokenRange rows = overrides_in(definition); rows.first < rows.end; rows.first++) {
         Token declaration = metadata_cell(metadata, rows.first, METHOD_IMPL_DECLARATION);
@@ -57,14 +80,16 @@ static bool may_be_implemented(const Type *type, const MethodDefinition *wanted)
     return false;
 }
 
-// The framework never adds an abstract method, and an assembly fits its own types.
+// The framework never drops a method, and an assembly fits its own types.
 static bool may_have_changed(const Definition *user, const Type *supertype) {
     const Definition *definition = type_definition(supertype);
     return definition && definition->assembly != user->assembly && !definition->assembly->is_library;
 }
 
 static const Problem *abstract_load_problem(const Definition *definition, const Type *supertype) {
-    if (!may_have_changed(definition, supertype) || (definition->type->flags & TYPE_IS_ABSTRACT)) return NULL;
+    if (!type_definition(supertype) || !(supertype->flags & TYPE_IS_ABSTRACT) ||
+        (definition->type->flags & TYPE_IS_ABSTRACT))
+        return NULL;
     Definition *demanding = type_definition(supertype);
     for (Token token = demanding->methods.first; token < demanding->methods.end; token++) {
         const MethodDefinition *method = load_method_definition(demanding, token);
@@ -88,14 +113,13 @@ static const Problem *overrides_load_problem(const Definition *definition) {
     return NULL;
 }
 
-static const Problem *definition_load_problem(Frontend *frontend, const Definition *definition) {
+static const Problem *definition_load_problem(Frontend *frontend, Definition *definition) {
     Type *type = definition->type;
     type_load_hierarchy(type);
     if (type_source(type)->problem) return if_load_failure(type_source(type)->problem);
     const Problem *problem = type->base ? type_load_problem(frontend, type->base) : NULL;
     if (!problem) problem = types_load_problem(frontend, &type->interfaces);
-    if (!problem && type->base && may_have_changed(definition, type->base) && (type->base->flags & TYPE_IS_SEALED))
-        problem = sealed_base(definition, type->base);
+    if (!problem && type->base && (type->base->flags & TYPE_IS_SEALED)) problem = sealed_base(definition, type->base);
     if (!problem) problem = fields_load_problem(definition);
     bool has_foreign_supertype = false;
     for (const Type *base = type->base; base && !problem; base = base->base) {
@@ -106,7 +130,8 @@ static const Problem *definition_load_problem(Frontend *frontend, const Definiti
         has_foreign_supertype |= may_have_changed(definition, interface);
         if (!problem) problem = abstract_load_problem(definition, interface);
     }
-    return !problem && has_foreign_supertype ? overrides_load_problem(definition) : problem;
+    if (!problem && has_foreign_supertype) problem = overrides_load_problem(definition);
+    return problem ? problem : broken_definition_rule(definition);
 }
 
 // A type is taken to be sound while it is being checked, which ends each cycle.
@@ -116,13 +141,14 @@ const Problem *type_load_problem(Frontend *frontend, Type *type) {
     if (source->is_checked || frontend->nesting > DEEPEST_CHECK || has_failed(frontend)) return source->load_problem;
     source->is_checked = true;
     frontend->nesting++;
-    const Definition *definition = source->definition;
+    Definition *definition = source->definition;
     const Problem *problem = NULL;
     if (!definition && type->element) {
         problem = type_load_problem(frontend, type->element);
     } else if (type->definition) {
         problem = type_load_problem(frontend, type->definition);
         if (!problem) problem = types_load_problem(frontend, &type->arguments);
+        if (!problem) problem = broken_type_constraint(frontend, type);
     } else if (definition && definition->token && !definition->assembly->is_library) {
         problem = definition_load_problem(frontend, definition);
     }
@@ -149,7 +175,7 @@ static const Problem *callee_load_problem(Frontend *frontend, const Method *meth
     FOR_EACH (parameter, &method->parameters)
         if (!problem && (parameter->kind == TYPE_VALUE || type_source(parameter)->is_named_as_value))
             problem = type_load_problem(frontend, parameter);
-    return problem;
+    return problem ? problem : broken_method_constraint(frontend, method);
 }
 
 static const Problem *field_load_problem(Frontend *frontend, const Field *field) {

@@ -36,6 +36,7 @@ static const Problem *unloadable_type(Assembly *assembly, const char *name, cons
 }
 
 static const char *of_other_version(const Assembly *referrer, const char *need, const Assembly *home) {
+    if (home == referrer) return arena_format(referrer->frontend->arena, "%s needs %s", referrer->name, need);
     return arena_format(referrer->frontend->arena, "%s needs %s. Is %s.dll the right version?", referrer->name, need,
                         home->name);
 }
@@ -52,6 +53,12 @@ const Problem *sealed_base(const Definition *type, const Type *base) {
     const char *need = arena_format(arena, "to derive from %s, which is sealed", type_name(arena, base));
     return unloadable_type(type->assembly, short_name(arena, type->type), " because the parent type is sealed",
                            of_other_version(type->assembly, need, type_definition(base)->assembly));
+}
+
+const Problem *broken_rule(const Definition *type, const char *reason) {
+    Arena *arena = type->assembly->frontend->arena;
+    return unloadable_type(type->assembly, short_name(arena, type->type), arena_format(arena, " because %s", reason),
+                           arena_format(arena, ".NET would not load %s: %s", type_name(arena, type->type), reason));
 }
 
 const Problem *changed_kind(Assembly *referrer, const Type *type) {

@@ -2,6 +2,7 @@
 //
 // The arguments are the types that the user's own code uses: alone, or in the lists that serialisers and containers
 // build from one type. The likeliest lists go first, a few at a time, until all are done or the budget is spent.
+#include "frontend/constraints.h"
 #include "frontend/definitions.h"
 #include "frontend/fields.h"
 #include "frontend/methods.h"
@@ -13,10 +14,6 @@ enum {
     LISTS_AT_A_TIME = 32,
     MOST_PAIRED_TYPES = 16,
     CONSTRUCTOR_LIST_LENGTH = 4,
-    // ECMA-335 II.23.1.7
-    MUST_BE_CLASS = 0x4,
-    MUST_BE_STRUCT = 0x8,
-    MUST_HAVE_CONSTRUCTOR = 0x10,
 };
 
 void add_generic_type(Reflection *reflection, Type *definition, Assembly *namer) {
@@ -124,30 +121,6 @@ static void make_lists(Reflection *reflection) {
                  &(TypeList){&reflection->arguments.items[i % count], 1, 1});
 }
 
-static bool has_default_constructor(const Type *type) {
-    Definition *definition = type_definition(type);
-    const MethodDefinition *method = definition ? methods_named(definition, ".ctor") : NULL;
-    while (method && parameter_count_of(method)) method = method->next_overload;
-    return type->kind == TYPE_VALUE ||
-           (method && (method->flags & MEMBER_ACCESS_MASK) == MEMBER_PUBLIC && !(type->flags & TYPE_IS_ABSTRACT));
-}
-
-static bool meets_constraints(Assembly *assembly, Token parameter, Type *argument, Scope scope) {
-    const Metadata *metadata = &assembly->metadata;
-    uint32_t flags = metadata_cell(metadata, parameter, GENERIC_PARAM_FLAGS);
-    bool is_value = argument->kind == TYPE_VALUE;
-    if (((flags & MUST_BE_CLASS) && is_value) ||
-        ((flags & MUST_BE_STRUCT) && (!is_value || (argument->flags & TYPE_IS_NULLABLE))) ||
-        ((flags & MUST_HAVE_CONSTRUCTOR) && !has_default_constructor(argument)))
-        return false;
-    TokenRange rows = metadata_find(metadata, TABLE_GENERIC_PARAM_CONSTRAINT, CONSTRAINT_OWNER, parameter);
-    for (Token row = rows.first; row < rows.end; row++) {
-        Type *bound = resolve_type(assembly, metadata_cell(metadata, row, CONSTRAINT_TYPE), scope);
-        if (type_source(bound)->problem || !type_is_assignable(argument, bound)) return false;
-    }
-    return true;
-}
-
 bool accepts_arguments(const Generic *generic, const TypeList *types) {
     const Definition *definition = type_definition(generic->type);
     TokenRange rows = metadata_find(&definition->assembly->metadata, TABLE_GENERIC_PARAM, GENERIC_PARAM_OWNER,
@@ -155,7 +128,7 @@ bool accepts_arguments(const Generic *generic, const TypeList *types) {
     if (rows.end - rows.first != types->count) return false;
     Scope scope = generic->method ? (Scope){&generic->type->arguments, types} : (Scope){types, NULL};
     FOR_EACH (type, types)
-        if (!meets_constraints(definition->assembly, rows.first + type_index, type, scope)) return false;
+        if (argument_fitness(definition->assembly, rows.first + type_index, type, scope) != ARGUMENT_FITS) return false;
     return true;
 }
 
