@@ -55,6 +55,7 @@ typedef enum TypeFlag {
     // A struct that C would lay out alike: its layout is not automatic, and each field is a number, an enum, a pointer
     // or such a struct. bool and char are not numbers. It comes with the layout.
     TYPE_IS_BLITTABLE = 1 << 15,
+    TYPE_IS_DYNAMIC_CASTABLE = 1 << 16, // A class that is an IDynamicInterfaceCastable. It comes with the hierarchy.
 } TypeFlag;
 
 // A descriptor is itself the System.RuntimeType object of its type: `typeof` is its address and `GetType` is one load.

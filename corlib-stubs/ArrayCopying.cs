@@ -113,7 +113,7 @@ static unsafe class ArrayCopying
         for (int i = 0; i < length; i++)
         {
             object? value = Unsafe.As<byte, object?>(ref Arrays.Element(from, fromPosition + i));
-            Boxing.CheckCast(value, Arrays.ElementType(to));
+            Boxing.CheckCast(DynamicCasts.UnlessCast(value, TypeDescriptor.AsType(Arrays.ElementType(to))), Arrays.ElementType(to));
             Unsafe.As<byte, object?>(ref Arrays.Element(to, toPosition + i)) = value;
         }
     }

@@ -18,7 +18,7 @@ static unsafe class ArrayElements
         ref byte element = ref Arrays.Element(array, position);
         if (!type->IsValueType)
         {
-            if (value is not null && !TypeQueries.IsAssignable(TypeDescriptor.OfObject(value), type))
+            if (value is not null && !TypeQueries.IsAssignable(TypeDescriptor.OfObject(value), type) && !DynamicCasts.Agrees(value, TypeDescriptor.AsType(type)))
                 throw CannotStore();
             Unsafe.As<byte, object?>(ref element) = value;
         }

@@ -7,6 +7,10 @@ namespace Pencil;
 [StackTraceHidden]
 static unsafe class ImportedArrays
 {
+    /// <summary>One that starts at zero is a T[].</summary>
+    public static Array NewOfRankOne(int first, int length, Type ranked, Type vector) =>
+        first == 0 ? ArrayCreation.NewVector(TypeDescriptor.Of(vector), length) : Arrays.NewRanked(ranked, &length, &first);
+
     /// <summary>A T[*] may really be a T[], which has another layout.</summary>
     public static ref byte ElementOfRankOne(Array array, int index)
     {

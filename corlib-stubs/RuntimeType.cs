@@ -142,7 +142,7 @@ sealed unsafe partial class RuntimeType
     public bool IsAssignableFrom(TypeInfo? type) => IsAssignableFrom((Type?)type);
 
     [Replace]
-    public bool IsInstanceOfType(object? value) => IsAssignableFrom(value?.GetType());
+    public bool IsInstanceOfType(object? value) => IsAssignableFrom(value?.GetType()) || DynamicCasts.Agrees(value, Unsafe.As<Type>(this));
 
     [Replace]
     public Type MakeArrayType()

@@ -90,15 +90,14 @@ static void open_input(Compilation *compilation) {
     open_program(compilation);
 }
 
-// Constants are folded while the program is still being found. In the rare program that then turns out to write one,
-// all that was folded is suspect, so the search starts again.
+// Methods are folded while the program is still being found. In the rare program that then turns out to write a
+// constant, or to break another rule that they were folded by, all of them are suspect, so the search starts again.
 static void reach(Compilation *compilation) {
     Diagnostics *diagnostics = compilation->diagnostics;
     uint32_t warning_count = diagnostics->warnings.count;
     while (compilation->frontend && frontend_reach(compilation->frontend)) {
-        StringList written = frontend_written_statics(compilation->frontend);
-        if (!written.count) return;
-        FOR_EACH (name, &written) PUSH(&compilation->arena, &compilation->frontend_options.written_statics, name);
+        if (!frontend_add_findings(compilation->frontend, &compilation->frontend_options.findings, &compilation->arena))
+            return;
         if (compilation->restart_observer) compilation->restart_observer(compilation->pipeline.observer_context);
         frontend_close(compilation->frontend);
         program_free(&compilation->program);

@@ -2,6 +2,7 @@
 
 #include "frontend/calls.h"
 #include "frontend/definitions.h"
+#include "frontend/dynamic-casts.h"
 #include "frontend/types.h"
 
 void import_new_vector(Builder *builder, Type *element) {
@@ -40,7 +41,9 @@ static Location element_place(Location *array, Location *index, Type *element, u
 static void check_covariance(Builder *builder, Location *array, Type *type, Access access, Value stored) {
     if (type->element->storage != STORAGE_REF || access == ACCESS_LOAD || type_is_exact(type->element)) return;
     if (access == ACCESS_STORE) {
-        if (!location_is_integer(stored.parts[0], 0)) EMIT(builder, OP_CHECK_STORE, NULL, array, stored.parts[0]);
+        if (location_is_integer(stored.parts[0], 0)) return;
+        Location *doubtful = emit_dynamic_store(builder, stored.parts[0], array, type->element);
+        EMIT(builder, OP_CHECK_STORE, NULL, array, doubtful);
         return;
     }
     push_scalar(builder, array);
@@ -87,6 +90,13 @@ void import_array_constructor(Builder *builder, const Method *constructor) {
     if (type->kind == TYPE_VECTOR || (count != type->rank && count != type->rank * 2U)) {
         abandon(builder, new_problem(builder->frontend, false, "%s is not supported",
                                      method_name(builder->scratch, constructor)));
+        return;
+    }
+    if (type->rank == 1) {
+        push_scalar(builder, new_type_handle(builder->function, type));
+        push_scalar(builder, new_type_handle(builder->function, vector_type(builder->frontend, type->element)));
+        call_known(builder, "Pencil.ImportedArrays", "NewOfRankOne", 4, NULL);
+        peek(builder, 0)->type = type;
         return;
     }
     // With bounds, the arguments are pairs of a lower bound and a length.

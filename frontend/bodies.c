@@ -4,6 +4,7 @@
 #include "frontend/cil.h"
 #include "frontend/cultures.h"
 #include "frontend/delegates.h"
+#include "frontend/dynamic-casts.h"
 #include "frontend/import.h"
 #include "frontend/intrinsics-interop.h"
 #include "frontend/markers.h"
@@ -131,6 +132,8 @@ MethodList drop_stale_bodies(Frontend *frontend) {
     MethodList stale = {0};
     find_bodies_without_threads(frontend, &stale);
     find_bodies_without_forms(frontend, &stale);
+    find_bodies_without_methods(frontend, &stale);
+    find_bodies_without_implementations(frontend, &stale);
     find_bodies_without_date_formats(frontend, &stale);
     FOR_EACH (method, &stale) {
         function_free(method->body);

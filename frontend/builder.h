@@ -19,6 +19,7 @@ typedef struct Value {
     Type *boxed;        // It is really a box of this type, with the above in it, which has not been made yet.
     Location *presence; // Of a reference: an I4 that is zero just when it is null. Or null.
     Location *length;   // Of an array that is new here.
+    Location *receiver; // Of the address that ldvirtftn gave: the object that it was looked up on.
     Field *field;       // Of a RuntimeFieldHandle.
 } Value;
 

@@ -6,6 +6,7 @@
 #include "frontend/definitions.h"
 #include "frontend/delegates.h"
 #include "frontend/dispatch.h"
+#include "frontend/dynamic-casts.h"
 #include "frontend/intrinsics.h"
 #include "frontend/methods.h"
 #include "frontend/native-calls.h"
@@ -68,28 +69,63 @@ typedef struct Call {
     bool checks_receiver, is_native;
 } Call;
 
-// Returns whether an argument lies in this frame. For a tail call, whose frame goes first, copies are in the heap.
-static bool pop_arguments(Builder *builder, const TypeList *parameters, bool is_tail, LocationList *sources) {
-    if (!parameters->count) return false;
+// The address of a struct of this type that the function was given as a copy, and that is not among `taken`. Or null.
+static Location *find_given_copy(const Builder *builder, const Type *wanted, const LocationList *taken) {
+    uint32_t position = 0;
+    FOR_EACH (type, &builder->method->parameters) {
+        bool is_free = type == wanted;
+        FOR_EACH (address, taken) is_free = is_free && address != builder->function->parameters.items[position];
+        if (is_free) return builder->function->parameters.items[position];
+        position += is_spread(type) ? part_count(type) : 1;
+    }
+    return NULL;
+}
+
+// Memory for the copy of a tail call's argument, which outlives this frame. Null for a ref struct that has none.
+static Location *find_lasting_room(Builder *builder, Type *type, const LocationList *taken) {
+    Location *given = find_given_copy(builder, type, taken);
+    if (given || (type->flags & TYPE_IS_BYREF_LIKE)) return given;
+    if (type->flags & TYPE_IS_NULLABLE) { // It has no box of its own.
+        push_scalar(builder, integer(builder, STORAGE_I8, 1));
+        import_new_vector(builder, type);
+        return emit_offset(builder, pop_scalar(builder, STORAGE_REF), VECTOR_DATA_OFFSET);
+    }
+    Location *box = temporary(builder, STORAGE_REF, type);
+    emit(builder, OP_NEW, box, 0, NULL)->type = type;
+    return emit_offset(builder, box, OBJECT_DATA_OFFSET);
+}
+
+// The copies are all made first, as one may be read from where another goes. Returns whether any stays in the frame.
+static bool move_copies_out(Builder *builder, const TypeList *parameters, LocationList *sources) {
+    LocationList taken = {0};
+    uint32_t position = 0;
+    FOR_EACH (type, parameters) {
+        if (is_spread(type)) {
+            position += part_count(type);
+            continue;
+        }
+        Location *room = find_lasting_room(builder, type, &taken);
+        if (!room) return true;
+        Location copy = {.kind = LOCATION_INDIRECT, .base = sources->items[position]};
+        store(builder, (Location){.kind = LOCATION_INDIRECT, .base = room}, type, load(builder, copy, type));
+        PUSH(builder->scratch, &taken, room);
+        sources->items[position++] = room;
+    }
+    return false;
+}
+
+static void pop_arguments(Builder *builder, const TypeList *parameters, LocationList *sources) {
+    if (!parameters->count) return;
     peek(builder, parameters->count - 1);
     // They come off first, so that copying one does not copy those that are borrowed twice.
     builder->stack.count -= parameters->count;
     const Value *values = &builder->stack.items[builder->stack.count];
-    bool uses_frame = false;
     FOR_EACH (type, parameters) {
         Value value = coerce(builder, values[type_index], type);
-        if (!is_spread(type) && is_tail && !(type->flags & (TYPE_IS_BYREF_LIKE | TYPE_IS_NULLABLE))) {
-            value.boxed = type;
-            Location *box = make_box(builder, value).parts[0];
-            PUSH(builder->scratch, sources, emit_offset(builder, box, OBJECT_DATA_OFFSET));
-        } else if (!is_spread(type)) {
-            PUSH(builder->scratch, sources, address_of_copy(builder, value, type));
-            uses_frame = true;
-        }
+        if (!is_spread(type)) PUSH(builder->scratch, sources, address_of_copy(builder, value, type));
         for (uint32_t i = 0; is_spread(type) && i < part_count(type); i++)
             PUSH(builder->scratch, sources, value.parts[i]);
     }
-    return uses_frame;
 }
 
 // C leaves the upper bits of a narrow result undefined.
@@ -106,13 +142,13 @@ static Value extend_native_result(Builder *builder, Value result, Type *type) {
 static void emit_call(Builder *builder, Call call) {
     Function *function = builder->function;
     LocationList sources = {0};
-    bool uses_frame = pop_arguments(builder, call.parameters, call.flags & CALL_TAIL, &sources);
+    pop_arguments(builder, call.parameters, &sources);
     if (call.checks_receiver && sources.count) emit_null_check(builder, sources.items[0]);
     Type *own_result = builder->method->result;
-    bool has_same_result =
-        call.result == own_result || (call.result->storage == STORAGE_REF && own_result->storage == STORAGE_REF);
-    bool is_tail = (call.flags & CALL_TAIL) && has_same_result && !uses_frame && !call.is_native &&
-                   !builder->has_ended && !builder->block->handler;
+    bool has_same_result = call.result == own_result ||
+                           (call.result->storage == own_result->storage && own_result->storage != STORAGE_STRUCT);
+    bool is_tail = (call.flags & CALL_TAIL) && has_same_result && !call.is_native && !builder->has_ended &&
+                   !builder->block->handler && !move_copies_out(builder, call.parameters, &sources);
     bool returns_in_memory = !is_spread(call.result);
     Value result = is_tail && returns_in_memory ? (Value){0} : new_holder(builder, call.result);
     if (returns_in_memory)
@@ -182,19 +218,29 @@ static bool push_constant_result(Builder *builder, Method *method) {
 }
 
 // The method that a virtual call must run, if the receiver on the stack decides that.
-static Method *devirtualize(Builder *builder, Method *method) {
+static Method *devirtualize(Builder *builder, Method *method, bool is_tail) {
     Value *receiver = peek(builder, method->parameters.count - 1);
     Type *type = receiver->boxed;
     if (!type && receiver->storage == STORAGE_REF && receiver->type && type_is_exact(receiver->type))
         type = receiver->type;
     Method *target = type ? find_implementation(builder->frontend, type, method) : NULL;
-    if (!target || target->owner != receiver->boxed || method_is_static(target))
+    if (!target || target->owner != receiver->boxed || method_is_static(target) || is_tail)
         return target ? boxed_entry(builder->frontend, target) : NULL;
     // Nothing else has seen the box, so a copy in the frame will do.
     Value contents = *receiver;
     *receiver = scalar_value(integer(builder, STORAGE_I8, 0));
     *receiver = scalar_value(address_of_copy(builder, contents, contents.boxed));
     return target;
+}
+
+// What a call that is not virtual runs. That is another method if a MethodImpl of its own class has taken its slot.
+static Method *direct_target(Frontend *frontend, Method *method) {
+    const MethodSource *source = method_source(method);
+    if (source->kind != METHOD_DEFINED || source->problem || !(source->definition->flags & METHOD_VIRTUAL) ||
+        (method->flags & METHOD_IS_LIBRARY) || method->owner->kind == TYPE_INTERFACE)
+        return method;
+    Method *target = find_implementation(frontend, method->owner, method);
+    return method_source(target)->kind == METHOD_DEFINED ? target : method;
 }
 
 void import_call(Builder *builder, Method *method, uint32_t flags) {
@@ -208,11 +254,13 @@ void import_call(Builder *builder, Method *method, uint32_t flags) {
     }
     call.checks_receiver = (flags & CALL_VIRTUAL) && method->owner->kind != TYPE_VALUE;
     if (method_is_per_type_call(method) || ((flags & CALL_VIRTUAL) && method_is_overridable(method))) {
-        Method *target = devirtualize(builder, method);
+        Method *target = devirtualize(builder, method, flags & CALL_TAIL);
         if (target)
             call.method = target;
         else
             call.op = OP_CALL_VIRTUAL;
+    } else {
+        call.method = direct_target(builder->frontend, method);
     }
     if (!is_usable(builder, method_source(call.method)->problem)) return;
     call.method = method_for_comparison(builder, call.method);
@@ -305,9 +353,25 @@ void import_new_object(Builder *builder, Method *constructor) {
 }
 
 void import_function(Builder *builder, Type *constraint, Method *method) {
-    if (constraint) method = static_implementation(builder, constraint, method);
+    method = constraint ? static_implementation(builder, constraint, method) : direct_target(builder->frontend, method);
     if (is_usable(builder, method_source(method)->problem))
         push_scalar(builder, new_function_address(builder->function, native_entry(builder->frontend, method)));
+}
+
+// .NET throws when it looks for a method that the object lacks, and not only when that is called.
+static void check_for_target(Builder *builder, Method *method, Location *code) {
+    if (!builder->frontend->options.findings.has_missing_targets || method->owner->kind != TYPE_INTERFACE) return;
+    for (uint32_t is_ambiguous = 0; is_ambiguous <= 1; is_ambiguous++) {
+        Method *thrower = derived_method(builder->frontend, method, METHOD_NO_TARGET, is_ambiguous, NULL);
+        Block *missing = new_block(builder);
+        Block *present = new_block(builder);
+        emit_branch(builder, CONDITION_EQ, code, new_function_address(builder->function, thrower), missing, present);
+        start_block(builder, missing);
+        push_scalar(builder, integer(builder, STORAGE_I4, is_ambiguous));
+        call_known(builder, "Pencil.Dispatch", "ThrowNoTarget", 1, NULL);
+        emit(builder, OP_UNREACHABLE, NULL, 0, NULL);
+        start_block(builder, present);
+    }
 }
 
 void import_virtual_function(Builder *builder, Method *method) {
@@ -315,10 +379,14 @@ void import_virtual_function(Builder *builder, Method *method) {
     Location *object = pop_scalar(builder, STORAGE_REF);
     emit_null_check(builder, object);
     if (!method_is_overridable(method) || method_is_static(method)) {
-        push_scalar(builder, new_function_address(builder->function, boxed_entry(builder->frontend, method)));
+        Method *target = boxed_entry(builder->frontend, direct_target(builder->frontend, method));
+        push_scalar(builder, new_function_address(builder->function, target));
         return;
     }
     Instruction *lookup = EMIT(builder, OP_VIRTUAL_FUNCTION, temporary(builder, STORAGE_I8, NULL), object);
     lookup->method = method;
-    push_scalar(builder, lookup->destination);
+    Value code = scalar_value(emit_dynamic_function(builder, method, object, lookup->destination));
+    check_for_target(builder, method, code.parts[0]);
+    code.receiver = object;
+    push(builder, code);
 }

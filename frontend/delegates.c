@@ -84,7 +84,7 @@ static Location *delegate_of_method(Builder *builder, Method *invoke, Location *
     return new_delegate(builder, invoke->owner, target, new_function_address(builder->function, method));
 }
 
-// The method is not known here, so a null target is taken to mean that it has no parameter for one.
+// The method is not known even at run time, so a null target is taken to mean that it has no parameter for one.
 static Location *delegate_of_pointer(Builder *builder, Method *invoke, Location *target, Location *code) {
     Location *result = temporary(builder, STORAGE_REF, invoke->owner);
     Block *open = new_block(builder);
@@ -114,23 +114,105 @@ void build_pointer_delegate(Builder *builder) {
     Location *code = get_field(builder, arguments[0].parts[0], "_methodPtrAux").parts[0];
     TypeList passed = {method->parameters.items + 1, method->parameters.count - 1, 0};
     for (uint32_t i = 1; i < method->parameters.count; i++) push(builder, arguments[i]);
-    call_address(builder, code, &passed, method->result, CALL_PLAIN);
+    call_address(builder, code, &passed, method->result, CALL_TAIL);
     import_return(builder);
 }
 
+static bool is_passed_alike(const Type *a, const Type *b) {
+    return a->storage == STORAGE_STRUCT ? a == b : storage_widened(a->storage) == storage_widened(b->storage);
+}
+
+// Whether a delegate with this Invoke could be made of the method, open or closed.
+static bool may_be_bound(const Method *invoke, const Method *method) {
+    const TypeList *offered = &invoke->parameters;
+    const TypeList *wanted = &method->parameters;
+    if (method_source(method)->kind != METHOD_DEFINED || !is_passed_alike(invoke->result, method->result)) return false;
+    bool can_close =
+        wanted->count == offered->count && (!method_is_static(method) || wanted->items[0]->storage == STORAGE_REF);
+    if (!can_close && wanted->count + 1 != offered->count) return false;
+    for (uint32_t i = 1; i < offered->count; i++)
+        if (!is_passed_alike(offered->items[offered->count - i], wanted->items[wanted->count - i])) return false;
+    return true;
+}
+
+// The methods that a pointer may lead to: the program's own, and those of the library whose addresses it takes.
+static MethodList list_bindable(Frontend *frontend, const Method *invoke, Arena *arena) {
+    Map is_addressed = {0};
+    FOR_EACH (method, &frontend->program->reached) {
+        if (!method->body || (method->flags & METHOD_IS_LIBRARY)) continue;
+        FOR_EACH (block, &method->body->blocks)
+            FOR_EACH_INSTRUCTION (instruction, block)
+                FOR_EACH_USE (use, instruction)
+                    if ((*use)->kind == LOCATION_FUNCTION) map_put(arena, &is_addressed, (*use)->method->id, *use);
+    }
+    MethodList found = {0};
+    FOR_EACH (method, &frontend->program->reached)
+        if ((!(method->flags & METHOD_IS_LIBRARY) || map_get(&is_addressed, method->id)) &&
+            may_be_bound(invoke, method))
+            PUSH(arena, &found, method);
+    return found;
+}
+
+// It takes a target and a pointer, and makes the delegate that `ldftn` of that method would have led to. Its `index` is
+// the number of methods that it knows.
+static void build_maker(Builder *builder) {
+    MethodSource *source = method_source(builder->method);
+    Method *invoke = (Method *)source->detail;
+    const Value *arguments = begin_function(builder);
+    Location *target = arguments[0].parts[0];
+    Location *code = arguments[1].parts[0];
+    MethodList methods = list_bindable(builder->frontend, invoke, builder->scratch);
+    source->index = methods.count;
+    FOR_EACH (method, &methods) {
+        Block *match = new_block(builder);
+        Block *other = new_block(builder);
+        emit_branch(builder, CONDITION_EQ, code, new_function_address(builder->function, method), match, other);
+        start_block(builder, match);
+        push_scalar(builder, delegate_of_method(builder, invoke, target, method));
+        import_return(builder);
+        start_block(builder, other);
+    }
+    push_scalar(builder, delegate_of_pointer(builder, invoke, target, code));
+    import_return(builder);
+}
+
+static void call_maker(Builder *builder, Method *invoke, Location *target, Location *code) {
+    Frontend *frontend = builder->frontend;
+    Type *parameters[] = {frontend->program->object_type, primitive_type(frontend, ELEMENT_NATIVE_INT)};
+    Method *maker = generated_method(frontend, invoke->owner, ".ctor", build_maker, invoke,
+                                     &(TypeList){parameters, 2, 2}, invoke->owner);
+    maker->role = "from pointer";
+    push_scalar(builder, target);
+    push_scalar(builder, code);
+    import_call(builder, maker, CALL_PLAIN);
+}
+
+void find_bodies_without_methods(Frontend *frontend, MethodList *stale) {
+    Arena scratch = {0};
+    FOR_EACH (method, &frontend->program->reached) {
+        const MethodSource *source = method_source(method);
+        if (source->generate == build_maker && method->body &&
+            source->index < list_bindable(frontend, source->detail, &scratch).count)
+            PUSH(frontend->arena, stale, method);
+    }
+    arena_free(&scratch);
+}
+
 void import_new_delegate(Builder *builder, Type *type) {
+    const Location *receiver = peek(builder, 0)->receiver;
     Location *code = pop_scalar(builder, STORAGE_I8);
     Location *target = pop_scalar(builder, STORAGE_REF);
     Method *invoke = delegate_invoke(builder->frontend, type);
-    const Instruction *last = builder->block ? builder->block->last : NULL;
     if (!invoke)
         reject(builder, "a delegate type has no Invoke");
     else if (code->kind == LOCATION_FUNCTION)
         push_scalar(builder, delegate_of_method(builder, invoke, target, code->method));
-    else if (last && last->op == OP_VIRTUAL_FUNCTION && last->destination == code && last->sources[0] == target)
+    else if (receiver == target)
         push_scalar(builder, new_delegate(builder, type, target, code));
-    else
+    else if (builder->is_library)
         push_scalar(builder, delegate_of_pointer(builder, invoke, target, code));
+    else
+        call_maker(builder, invoke, target, code);
 }
 
 void import_invoke(Builder *builder, Method *invoke, uint32_t flags) {

@@ -2,6 +2,7 @@
 
 #include "abi/thread.h"
 #include "frontend/definitions.h"
+#include "frontend/field-data.h"
 #include "frontend/missing.h"
 #include "frontend/signature.h"
 
@@ -35,36 +36,6 @@ Field *load_field(Frontend *frontend, Type *owner, Token token) {
     return field;
 }
 
-// Each field gets a copy of its bytes, so a write through one would not show in another.
-static void claim_writable_bytes(Frontend *frontend, Field *field, Cursor bytes) {
-    FOR_EACH (other, &frontend->writable_field_bytes) {
-        if (bytes.bytes >= other.bytes + other.size || other.bytes >= bytes.bytes + bytes.size) continue;
-        field_source(field)->problem =
-            new_problem(frontend, false, "the field %s shares its data with another", field->data->name);
-        return;
-    }
-    PUSH(frontend->arena, &frontend->writable_field_bytes, bytes);
-}
-
-static void read_initial_bytes(Frontend *frontend, Field *field) {
-    Assembly *assembly = type_definition(field->owner)->assembly;
-    const Metadata *metadata = &assembly->metadata;
-    Token row = metadata_find_one(metadata, TABLE_FIELD_RVA, FIELD_RVA_FIELD, field_source(field)->token);
-    if (!row) return;
-    Data *data = field->data;
-    Cursor start = pe_bytes_at(&assembly->pe, metadata_cell(metadata, row, FIELD_RVA_ADDRESS));
-    Cursor bytes = cursor_take(&start, data->size);
-    if (bytes.has_failed || data->is_root) {
-        metadata_report_damage(metadata, "the data of a field is missing, or holds references");
-        return;
-    }
-    data->bytes = arena_copy(frontend->arena, bytes.bytes, bytes.size);
-    data->is_constant = field->is_read_only;
-    if (!field->is_read_only) claim_writable_bytes(frontend, field, bytes);
-    // Spans of any primitive are made over such data.
-    while (data->alignment < 8 && data->size % (data->alignment * 2) == 0) data->alignment *= 2;
-}
-
 static void allocate_static(Frontend *frontend, Field *field) {
     Program *program = frontend->program;
     bool is_struct = field->type->storage == STORAGE_STRUCT;
@@ -78,12 +49,12 @@ static void allocate_static(Frontend *frontend, Field *field) {
         return;
     }
     const char *name = arena_format(frontend->arena, "%s.%s", type_name(frontend->arena, field->owner), field->name);
+    FOR_EACH (written, &frontend->options.findings.written_statics)
+        if (!strcmp(written, name)) field->is_read_only = false;
+    if (place_field_with_data(frontend, field, name, size)) return;
     field->data = program_add_data(program, name, size, alignment);
     field->data->field = field;
-    FOR_EACH (written, &frontend->options.written_statics)
-        if (!strcmp(written, name)) field->is_read_only = false;
     field->data->is_root = field->type->storage == STORAGE_REF || (field->type->flags & TYPE_HAS_REFERENCES);
-    read_initial_bytes(frontend, field);
 }
 
 Field *prepare_field(Frontend *frontend, Field *field) {

@@ -21,6 +21,13 @@ typedef struct Switch {
 } Switch;
 typedef VECTOR(Switch) SwitchList;
 
+// Rare things that only the whole program shows, but that change how any method is imported. They start as none.
+typedef struct Findings {
+    StringList written_statics; // The names of `static readonly` fields that are to be no constants.
+    bool has_dynamic_casts;     // A class is an IDynamicInterfaceCastable.
+    bool has_missing_targets;   // A class has no implementation of an interface's method, or several.
+} Findings;
+
 typedef struct FrontendOptions {
     const char *input;
     StringList references; // Files, and folders to search.
@@ -28,7 +35,7 @@ typedef struct FrontendOptions {
     bool is_strict;        // A reached member that pencil cannot support is an error, not a warning.
     KeptNameList kept;
     SwitchList switches;
-    StringList written_statics; // The names of `static readonly` fields that are to be no constants.
+    Findings findings;
     void *context;
     // If set, it says what the ILLink.Descriptors.xml in an assembly outside the framework asks to keep.
     KeptNameList (*read_descriptor)(void *context, const char *name, const Buffer *bytes);
@@ -43,10 +50,9 @@ typedef struct FrontendOptions {
 Frontend *frontend_open(Program *program, const FrontendOptions *options, Diagnostics *diagnostics);
 // Imports all that can run, and closes the program. Returns false after an error.
 bool frontend_reach(Frontend *frontend);
-// The names of the `static readonly` fields that were taken for constants, but that the closed program may write. If
-// there are any, the program is wrong, and has to be read again with them in the options. The names are in the arena of
-// the diagnostics. A program with added roots is only looked at, and has none.
-StringList frontend_written_statics(Frontend *frontend);
+// Adds what the closed program shows, and returns whether any of that is new. If so the program is wrong, and has to be
+// read again with these findings. A program with added roots is only looked at, and adds none.
+bool frontend_add_findings(Frontend *frontend, Findings *findings, Arena *arena);
 // Unmaps the files. Names of types and methods point into them, so this comes after the program's last use.
 void frontend_close(Frontend *frontend);
 

@@ -8,6 +8,9 @@ static void add_interface(Frontend *frontend, Type *type, Type *interface) {
     FOR_EACH (known, &type->interfaces)
         if (known == interface) return;
     PUSH(frontend->arena, &type->interfaces, interface);
+    if (type->kind == TYPE_CLASS &&
+        type_is_known(interface, "System.Runtime.InteropServices", "IDynamicInterfaceCastable"))
+        type->flags |= TYPE_IS_DYNAMIC_CASTABLE;
 }
 
 // Returns whether the supertype can be used.

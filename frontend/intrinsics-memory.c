@@ -4,6 +4,7 @@
 #include "frontend/definitions.h"
 #include "frontend/disguises.h"
 #include "frontend/intrinsics.h"
+#include "frontend/objects.h"
 #include "frontend/raw-memory.h"
 #include "frontend/types.h"
 #include "frontend/vector-calls.h"
@@ -179,17 +180,18 @@ static bool initialize_array(Builder *builder, Method *method, int detail) {
     if (!field) return false;
     pop(builder);
     const Value *array = peek(builder, 0);
-    Location source = {.kind = LOCATION_STATIC, .data = field->data};
+    Location source = static_place(builder, field);
+    uint32_t size = size_of_type(field->type);
     if (array->length && array->length->kind == LOCATION_INTEGER && !(array->type->flags & TYPE_HAS_REFERENCES) &&
-        array->length->integer == field->data->size / size_of_type(array->type->element) &&
-        field->data->size % size_of_type(array->type->element) == 0) {
+        array->length->integer == size / size_of_type(array->type->element) &&
+        size % size_of_type(array->type->element) == 0) {
         Location target = {
             .kind = LOCATION_INDIRECT, .base = pop_scalar(builder, STORAGE_REF), .offset = VECTOR_DATA_OFFSET};
         store(builder, target, field->type, load(builder, source, field->type));
         return true;
     }
     push_scalar(builder, address_of(builder, source));
-    push_scalar(builder, integer(builder, STORAGE_I8, field->data->size));
+    push_scalar(builder, integer(builder, STORAGE_I8, size));
     call_known(builder, "Pencil.ImportedArrays", "Initialize", 3, NULL);
     return true;
 }
@@ -200,8 +202,8 @@ static bool create_span(Builder *builder, Method *method, int detail) {
     if (!field) return false;
     pop(builder);
     Value span = zero_value(builder, method->result);
-    span.parts[0] = new_data_address(builder->function, field->data, 0);
-    span.parts[1] = integer(builder, STORAGE_I4, field->data->size / size_of_type(type_argument(method)));
+    span.parts[0] = address_of(builder, static_place(builder, field));
+    span.parts[1] = integer(builder, STORAGE_I4, size_of_type(field->type) / size_of_type(type_argument(method)));
     push(builder, span);
     return true;
 }

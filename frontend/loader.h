@@ -204,10 +204,10 @@ struct Frontend {
     BytesMap shapes;              // Types and methods, by what they are made from.
     BytesMap known;               // Types, methods and fields that the compiler names.
     BytesMap intrinsics;
-    Map fields;                          // By type and row.
-    Map field_aliases;                   // From a token of the stubs to that of the real field.
-    VECTOR(Cursor) writable_field_bytes; // In their files, of the fields that have data and are not read-only.
-    VECTOR(Data *) literals;             // Of imported code outside the class library, with repeats.
+    Map fields;              // By type and row.
+    Map field_aliases;       // From a token of the stubs to that of the real field.
+    Map field_sections;      // The Data that fields share, by where its section ends in the mapped file.
+    VECTOR(Data *) literals; // Of imported code outside the class library, with repeats.
     Map reported;
     Map problems; // By the id of the string that an `unsupported` instruction throws.
     Type *primitives[ELEMENT_CODE_COUNT];

@@ -3,6 +3,7 @@
 #include "frontend/calls.h"
 #include "frontend/definitions.h"
 #include "frontend/disguises.h"
+#include "frontend/dynamic-casts.h"
 #include "frontend/methods.h"
 
 Location object_field(Location *object, Field *field) {
@@ -52,7 +53,11 @@ Location *fixed_static(Builder *builder, const Field *field) {
 }
 
 Location static_place(Builder *builder, Field *field) {
-    if (!field->is_thread_static) return (Location){.kind = LOCATION_STATIC, .data = field->data, .field = field};
+    if (!field->is_thread_static)
+        return (Location){.kind = LOCATION_STATIC,
+                          .data = field->data,
+                          .field = field->data->field,
+                          .offset = (int32_t)field->offset};
     Location *thread = emit(builder, OP_THREAD_STATE, temporary(builder, STORAGE_I8, NULL), 0, NULL)->destination;
     return (Location){.kind = LOCATION_INDIRECT, .base = thread, .field = field, .offset = (int32_t)field->offset};
 }
@@ -210,7 +215,8 @@ void import_cast(Builder *builder, Type *type) {
     const Value *top = peek(builder, 0);
     if (is_null(top) || (top->boxed && type_is_assignable(top->boxed, type))) return;
     Location *object = pop_scalar(builder, STORAGE_REF);
-    if (type != builder->frontend->program->object_type) EMIT(builder, OP_CHECK_CAST, NULL, object)->type = type;
+    Location *doubtful = emit_dynamic_cast(builder, object, type);
+    if (type != builder->frontend->program->object_type) EMIT(builder, OP_CHECK_CAST, NULL, doubtful)->type = type;
     bool is_more_exact = object->type && type_is_assignable(object->type, type);
     push_scalar(builder, is_more_exact
                              ? object
@@ -229,11 +235,11 @@ void import_is_instance(Builder *builder, Type *type) {
     Location *object = pop_scalar(builder, STORAGE_REF);
     Instruction *test = EMIT(builder, OP_IS_INSTANCE, temporary(builder, STORAGE_I4, NULL), object);
     test->type = type;
+    Location *passes = emit_dynamic_test(builder, test->destination, object, type);
     Location *result = temporary(builder, STORAGE_REF, type);
-    EMIT(builder, OP_SELECT, result, test->destination, integer(builder, STORAGE_I4, 0), object, null)->condition =
-        CONDITION_NE;
+    EMIT(builder, OP_SELECT, result, passes, integer(builder, STORAGE_I4, 0), object, null)->condition = CONDITION_NE;
     Value value = scalar_value(result);
-    value.presence = test->destination;
+    value.presence = passes;
     push(builder, value);
 }
 

@@ -3,6 +3,7 @@
 #include "frontend/bodies.h"
 #include "frontend/definitions.h"
 #include "frontend/dispatch.h"
+#include "frontend/dynamic-casts.h"
 #include "frontend/methods.h"
 #include "frontend/problems.h"
 #include "frontend/reflection/reflection.h"
@@ -50,6 +51,7 @@ static Meeting *meeting_at(Reach *reach, const Type *type) {
 
 static void add_target(Reach *reach, Selector *selector, Type *type) {
     Method *target = resolve_virtual(reach->frontend, type, selector->method);
+    if (!target) target = dynamic_target(reach->frontend, type, selector->method);
     if (!target) return;
     PUSH(&reach->program->arena, &selector->targets, (Target){type, target});
     if (target->flags & METHOD_IS_REACHED) return;
@@ -71,6 +73,10 @@ static void reach_selector(Reach *reach, Method *method) {
     method_source(method)->called_by = reach->current;
     PUSH(&reach->program->arena, &reach->program->selectors, selector);
     Type *receiver = receiver_type(method);
+    // An IDynamicInterfaceCastable may have any interface, so all their selectors meet it under that one.
+    if (has_dynamic_casts(reach->frontend) && receiver->kind == TYPE_INTERFACE &&
+        receiver != dynamic_castable_interface(reach->frontend))
+        join_as_selector(reach, selector, dynamic_castable_interface(reach->frontend));
     if (!receiver->variances) join_as_selector(reach, selector, receiver);
     if (receiver->definition) join_as_selector(reach, selector, receiver->definition);
 }
@@ -90,6 +96,10 @@ static void construct(Reach *reach, Type *type) {
     type_source(type)->constructed_by = reach->current;
     PUSH(&reach->program->arena, &reach->program->constructed, type);
     for (const Type *ancestor = type; ancestor; ancestor = ancestor->base) join_as_type(reach, type, ancestor);
+    if ((type->flags & TYPE_IS_DYNAMIC_CASTABLE) && has_dynamic_casts(reach->frontend)) {
+        join_as_type(reach, type, dynamic_castable_interface(reach->frontend));
+        return;
+    }
     FOR_EACH (interface, &type->interfaces) join_as_type(reach, type, interface);
 }
 

@@ -1,5 +1,6 @@
 #include "frontend/thunks.h"
 
+#include "frontend/bodies.h"
 #include "frontend/calls.h"
 #include "frontend/definitions.h"
 #include "frontend/methods.h"
@@ -45,6 +46,15 @@ static void build_no_target(Builder *builder, bool is_ambiguous) {
     emit(builder, OP_UNREACHABLE, NULL, 0, NULL);
 }
 
+// A chain of tail calls may lead through a thunk, and then its frame must go too. Other thunks are better inlined.
+static bool makes_tail_call(Frontend *frontend, Method *method) {
+    const Function *body = method->flags & METHOD_IS_LIBRARY ? NULL : load_body(frontend, method);
+    for (uint32_t i = 0; body && i < body->blocks.count; i++)
+        FOR_EACH_INSTRUCTION (instruction, body->blocks.items[i])
+            if (instruction->is_tail_call) return true;
+    return false;
+}
+
 void build_thunk(Builder *builder) {
     const MethodSource *source = method_source(builder->method);
     const Value *arguments = begin_function(builder);
@@ -58,7 +68,8 @@ void build_thunk(Builder *builder) {
         if (source->kind == METHOD_UNBOX)
             push_scalar(builder, emit_offset(builder, arguments[0].parts[0], OBJECT_DATA_OFFSET));
         push_arguments(builder, arguments, 1, false);
-        import_call(builder, source->subject, CALL_PLAIN);
+        import_call(builder, source->subject,
+                    makes_tail_call(builder->frontend, source->subject) ? CALL_TAIL : CALL_PLAIN);
     }
     import_return(builder);
 }

@@ -1,5 +1,6 @@
 #include "frontend/values.h"
 
+#include "frontend/definitions.h"
 #include "frontend/disguises.h"
 #include "frontend/threads.h"
 
@@ -152,8 +153,14 @@ Slot *new_slot_for(Builder *builder, Type *type) {
     return new_slot(builder->function, type, size, type->storage == STORAGE_STRUCT ? type->alignment : size);
 }
 
+// Marshal.ReadInt32 and its like catch the exception for a null pointer, and throw another.
+static bool expects_null(const Builder *builder) {
+    return builder->block && builder->block->handler &&
+           type_is_known(builder->method->owner, "System.Runtime.InteropServices", "Marshal");
+}
+
 Location place_at(Builder *builder, Location *address) {
-    if (!builder->is_library) emit_null_check(builder, address);
+    if (!builder->is_library || expects_null(builder)) emit_null_check(builder, address);
     return (Location){.kind = LOCATION_INDIRECT, .base = address};
 }
 

@@ -1,19 +1,16 @@
-// Finds the `static readonly` fields that were taken for constants, but that the closed program may write all the same:
-// through Unsafe.AsRef, a pointer or an UnsafeAccessor, or with a plain store, which only C# forbids.
-//
-// It follows the address of each such field through variables and into callees. An address that goes where it cannot
+// The address of each constant static is followed through variables and into callees. One that goes where it cannot
 // be followed counts as written. The class library is trusted with the addresses that it takes itself.
-#include "frontend/loader.h"
+#include "frontend/written-statics.h"
 
 typedef enum Fate { FATE_ONLY_READ = 0, FATE_WRITTEN = 1, FATE_RETURNED = 2 } Fate;
 
 typedef struct Search {
-    Frontend *frontend;
     Arena scratch;
     Map parameter_fates; // A uint32_t of Fates, by method and position.
     uint32_t depth;      // Of calls.
     Map is_listed;       // By the id of the data.
-    StringList names;
+    StringList *names;
+    Arena *names_arena;
 } Search;
 
 // The addresses that are being followed through one function.
@@ -128,8 +125,7 @@ static bool may_write_through(Search *search, const Function *function, const Da
 static void list(Search *search, const Data *data) {
     if (map_get(&search->is_listed, data->id)) return;
     map_put(&search->scratch, &search->is_listed, data->id, search);
-    Arena *arena = search->frontend->diagnostics->arena;
-    PUSH(arena, &search->names, arena_format(arena, "%s", data->name));
+    PUSH(search->names_arena, search->names, arena_format(search->names_arena, "%s", data->name));
 }
 
 static void search_function(Search *search, const Function *function) {
@@ -159,14 +155,12 @@ static bool is_searched(const Method *method) {
            !(method == method->owner->static_constructor && method->owner->initialization == INITIALIZATION_DONE);
 }
 
-StringList frontend_written_statics(Frontend *frontend) {
-    Search search = {.frontend = frontend};
-    if (frontend->extra_roots.count) return search.names;
+void find_written_statics(Frontend *frontend, StringList *names, Arena *arena) {
+    Search search = {.names = names, .names_arena = arena};
     FOR_EACH (method, &frontend->program->reached)
         if (is_searched(method)) search_function(&search, method->body);
     FOR_EACH (data, &frontend->program->data)
         FOR_EACH (pointer, &data->pointers)
             if (data->is_reached && pointer.data && is_followed(pointer.data)) list(&search, pointer.data);
     arena_free(&search.scratch);
-    return search.names;
 }

@@ -55,6 +55,7 @@ const Attribute type_attributes[] = {
     {"long_map", ATTRIBUTE_FLAG, MEMBER(Type, flags), .mask = TYPE_HAS_LONG_MAP},
     {"constructed", ATTRIBUTE_FLAG, MEMBER(Type, flags), .mask = TYPE_IS_CONSTRUCTED},
     {"blittable", ATTRIBUTE_FLAG, MEMBER(Type, flags), .mask = TYPE_IS_BLITTABLE},
+    {"dynamic_castable", ATTRIBUTE_FLAG, MEMBER(Type, flags), .mask = TYPE_IS_DYNAMIC_CASTABLE},
     {"has_hierarchy", ATTRIBUTE_BOOL, MEMBER(Type, has_hierarchy)},
     {"base", ATTRIBUTE_TYPE, MEMBER(Type, base)},
     {"implements", ATTRIBUTE_TYPES, MEMBER(Type, interfaces)},

@@ -26,6 +26,7 @@ typedef struct Choice {
 static bool may_be_receiver(const Program *program, Fact known, Type *type) {
     if (!known.type) return true;
     if (known.is_exact && !type_is_array(known.type)) return type == known.type;
+    if ((type->flags & TYPE_IS_DYNAMIC_CASTABLE) && known.type->kind == TYPE_INTERFACE) return true;
     // An array type that is made at run time has the methods of System.Array.
     return type == program->array_class || type_is_assignable(type, known.type);
 }

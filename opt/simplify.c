@@ -1,12 +1,22 @@
 // Sends each instruction to its family of rules, and drops the checks that cannot fail.
 #include "opt/simplify.h"
 
+#include <string.h>
+
 #include "opt/vector-rules.h"
 
-// check_null guards against null itself, not against what pointer arithmetic makes of it.
-static bool needs_no_null_check(const Values *values, const Location *value) {
-    return value_is_not_null(values, value) || value_defined_by(values, value, OP_ADD) ||
-           value_defined_by(values, value, OP_STACK_ALLOCATE);
+static bool catches_null_reference(const Block *block) {
+    for (const Handler *handler = block->handler; handler; handler = handler->outer)
+        if (handler->caught && handler->caught->name && !strcmp(handler->caught->name, "NullReferenceException"))
+            return true;
+    return false;
+}
+
+// check_null guards against null itself, and against what pointer arithmetic makes of it only where that is expected.
+static bool needs_no_null_check(const Values *values, const Instruction *check) {
+    const Location *value = check->sources[0];
+    return value_is_not_null(values, value) || value_defined_by(values, value, OP_STACK_ALLOCATE) ||
+           (value_defined_by(values, value, OP_ADD) && !catches_null_reference(check->block));
 }
 
 static bool range_excludes(Range range, int64_t value) { return value < range.low || value > range.high; }
@@ -36,7 +46,7 @@ static bool apply_rule(Values *values, Instruction *instruction) {
     case OP_SELECT:
     case OP_BRANCH:
     case OP_CHECK_OVERFLOW: return simplify_condition(values, instruction);
-    case OP_CHECK_NULL: return needs_no_null_check(values, sources[0]) && become_nop(values, instruction);
+    case OP_CHECK_NULL: return needs_no_null_check(values, instruction) && become_nop(values, instruction);
     case OP_CHECK_BOUNDS: return simplify_bounds_check(values, instruction);
     case OP_CHECK_DIVISOR: return range_excludes(value_range(values, sources[0]), 0) && become_nop(values, instruction);
     case OP_CHECK_QUOTIENT:

@@ -1,4 +1,4 @@
-// The constructor of an array with one dimension makes a vector, unless it is given a lower bound.
+// The constructor of an array with one dimension makes a vector, unless it is given a lower bound other than zero.
 .assembly extern mscorlib {}
 .assembly arrays_of_rank_one {}
 .method static void Show(int32[0...] made, int32 index) {
@@ -7,5 +7,6 @@
   call void [mscorlib]System.Console::WriteLine(string, object, object) ret }
 .method static void Main() { .entrypoint
   ldc.i4.2 newobj instance void int32[0...]::.ctor(int32) ldc.i4.1 call void Show(int32[0...], int32)
+  ldc.i4.0 ldc.i4.2 newobj instance void int32[0...]::.ctor(int32, int32) ldc.i4.1 call void Show(int32[0...], int32)
   ldc.i4.5 ldc.i4.2 newobj instance void int32[0...]::.ctor(int32, int32) ldc.i4.6 call void Show(int32[0...], int32)
   ret }

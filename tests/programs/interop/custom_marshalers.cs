@@ -136,7 +136,8 @@ static class Native
     public static extern int Length([MarshalAs(Custom, MarshalTypeRef = typeof(Text))] string text);
 
     [DllImport("libc", EntryPoint = "memset")]
-    public static extern nint Echo([MarshalAs(Custom, MarshalTypeRef = typeof(Text))] string? text, int value, nint size);
+    public static extern nint Echo(
+        [MarshalAs(Custom, MarshalTypeRef = typeof(Text))] string? text, int value, nint size);
 
     [DllImport("libc", EntryPoint = "strdup")]
     [return: MarshalAs(Custom, MarshalTypeRef = typeof(Text), MarshalCookie = "r")]

@@ -15,13 +15,16 @@ foreach (Type type in types)
     Console.Write(type.Name);
     Show(() => Marshal.SizeOf(type));
     Show(() => Marshal.OffsetOf(type, "Last"));
-    Show(() => { Marshal.StructureToPtr(RuntimeHelpers.GetUninitializedObject(type), memory, false); return "copied"; });
+    object blank = RuntimeHelpers.GetUninitializedObject(type);
+    Show(() => { Marshal.StructureToPtr(blank, memory, false); return "copied"; });
     Console.WriteLine();
 }
 Show(() => Marshal.SizeOf<HasObject>());
 Show(() => Marshal.SizeOf<NestsObject>());
 Show(() => Marshal.SizeOf(new KeyValuePair<bool, long>()));
 Show(() => Marshal.PtrToStructure<NestsObject>(memory));
+Show(() => Marshal.ReadInt32(0));
+Show(() => { Marshal.WriteByte(0, 1); return "written"; });
 Console.WriteLine();
 
 Console.WriteLine(new Tree()); // Its form has no end, which must not stop the build.
