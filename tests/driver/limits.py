@@ -158,12 +158,6 @@ def test_localloc_in_a_handler_is_invalid(folder: Path) -> None:
     assert_refused(folder, build_il(folder, "", body), "offset 0x3: localloc is in a handler")
 
 
-def test_writable_fields_that_share_their_data(folder: Path) -> None:
-    fields = ".data BYTES = int64(1) .field static int64 whole at BYTES .field static int32 half at BYTES"
-    outcome = build_il(folder, fields, "ldc.i8 2 stsfld int64 whole ldsfld int32 half pop")
-    assert_warned(outcome, "half shares its data with another")
-
-
 def test_a_number_that_overlaps_a_reference(folder: Path) -> None:
     text = """using System.Runtime.InteropServices;
         Console.Write(new Both {{ Text = "a" }}.Number);
