@@ -13,8 +13,9 @@ from harness.commands import pencil, place
 from harness.common import PENCIL, ROOT, must
 from harness.programs import assembly_of, sources
 
-# Most of their time would go into optimising the framework's code, which is not shown.
-HEAVY_GROUPS = ("reflection", "system")
+# These are about code. The other groups' time would go into compiling the framework, which is not shown, so they
+# show only Main with its lambdas and local functions, unoptimised. The benchmarks are in `programs`.
+WHOLE_GROUPS = ("backend", "everyday", "frontend", "il", "language", "optimiser", "programs")
 SUM = (
     "static class C { public static int Sum(int[] all) { int sum = 0; foreach (int n in all) sum += n; return sum; } }"
 )
@@ -56,8 +57,8 @@ FORMS: list[tuple[list[str], Callable[[str], None]]] = [
 
 def show(source: Path, turn: int, folder: Path) -> None:
     flags, check = FORMS[turn % len(FORMS)]
-    level = "-O0" if source.parent.name in HEAVY_GROUPS else "-O2"
-    check(pencil(folder, "ir", assembly_of(source), level, "-j1", *flags).stdout)
+    extent = [] if source.parent.name in WHOLE_GROUPS else ["-O0", "--method", "Main"]
+    check(pencil(folder, "ir", assembly_of(source), "-j1", *extent, *flags).stdout)
 
 
 for turn, path in enumerate(sources() + sorted(ROOT.glob("bench/programs/*.cs"))):
