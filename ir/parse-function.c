@@ -68,6 +68,8 @@ static void parse_slot(FunctionParser *parser) {
                 accept_word(scanner, "align") ? (uint32_t)scan_integer_within(scanner, 0, LARGEST_SIZE) : 8;
         } else if (!is_first && accept_word(scanner, "exposed")) {
             slot->is_exposed = true;
+        } else if (!is_first && accept_word(scanner, "in")) {
+            slot->site = scan_mention(parser, NAME_SITE);
         } else {
             slot->type = scan_entity(parser->module, LABEL_TYPE);
             slot->size = slot->type->size;

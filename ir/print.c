@@ -444,6 +444,7 @@ static void print_slot(Printer *printer, const Slot *slot) {
     if (!has_size_of_type)
         buffer_format(printer->text, "%s%u align %u", slot->type ? ", " : "", slot->size, slot->alignment);
     if (slot->is_exposed) put(printer, ", exposed");
+    if (printer->shows_positions && slot->site) buffer_format(printer->text, ", in %s", site_name(printer, slot->site));
     end_line(printer, LINE_DECLARATION);
 }
 
