@@ -32,7 +32,7 @@ static unsafe class Collector
         public long OldBytes;
         public long YoungBytes;
         public long AllocatedBytes;
-        public long StartNanoseconds, Nanoseconds;
+        public long Nanoseconds;
         public Record LatestYoung, LatestFull;
     }
 

@@ -15,6 +15,7 @@ static unsafe class CollectorSettings
         public long HardLimit;
         public long UsedBytes;
         public long HighPercentage;
+        public long AgeInNanoseconds;
     }
 
     /// <summary>Null until the program sets it.</summary>

@@ -57,7 +57,7 @@ static class MemoryInfo
         data._finalizationPendingCount = record.FinalizerCount;
         data._index = record.Index;
         data._generation = isFull ? Collector.OldGeneration : 0;
-        long age = Math.Max(record.EndNanoseconds - now.StartNanoseconds, 1);
+        long age = Math.Max(memory.AgeInNanoseconds - (now.Nanoseconds - record.EndNanoseconds), record.TotalPauseNanoseconds + 1);
         data._pauseTimePercentage = (int)(10_000.0 * record.TotalPauseNanoseconds / age); // In hundredths.
         data._pauseDuration0 = new TimeSpan(record.PauseNanoseconds / TimeSpan.NanosecondsPerTick);
         data._generationInfo0 = Unsafe.BitCast<Generation, GCGenerationInfo>(new(record.YoungBytes, 0, 0, 0));

@@ -34,7 +34,6 @@ const Threading *threading;
 bool collector_initialize(void) {
     collector.young_budget = LEAST_YOUNG_BUDGET;
     collector.old_budget = LEAST_OLD_GROWTH;
-    collector.statistics.start_nanoseconds = platform_nanoseconds();
     for (const char *digit = platform_setting("PENCIL_GC_STRESS"); digit && *digit >= '0' && *digit <= '9'; digit++)
         collector.stress_interval = collector.stress_interval * 10 + (uint64_t)(*digit - '0');
     return heap_initialize();

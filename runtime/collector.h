@@ -22,10 +22,10 @@ typedef struct CollectorStatistics {
     uint64_t full_collection_count;
     uint64_t pause_nanoseconds;
     uint64_t old_bytes;
-    uint64_t young_bytes;                    // Allocated since the last collection.
-    uint64_t allocated_bytes;                // By all threads, ever.
-    uint64_t start_nanoseconds, nanoseconds; // When the program began, and now.
-    CollectionRecord latest[2];              // Young, and full.
+    uint64_t young_bytes;       // Allocated since the last collection.
+    uint64_t allocated_bytes;   // By all threads, ever.
+    uint64_t nanoseconds;       // Now.
+    CollectionRecord latest[2]; // Young, and full.
 } CollectorStatistics;
 
 typedef struct Collector {

@@ -3,12 +3,13 @@
 
 #include <stdint.h>
 
-// corlib-stubs/Collector.cs mirrors this.
+// corlib-stubs/CollectorSettings.cs mirrors this.
 typedef struct MemoryFacts {
-    uint64_t total_bytes;     // Of the machine, or of the container.
-    uint64_t hard_limit;      // On the heap. Zero for none.
-    uint64_t used_bytes;      // Of that total, by any process.
-    uint64_t high_percentage; // From this share on, memory counts as short.
+    uint64_t total_bytes;        // Of the machine, or of the container.
+    uint64_t hard_limit;         // On the heap. Zero for none.
+    uint64_t used_bytes;         // Of that total, by any process.
+    uint64_t high_percentage;    // From this share on, memory counts as short.
+    uint64_t age_in_nanoseconds; // Of the process.
 } MemoryFacts;
 
 // The values of GCHeapHardLimit and its kin, in the order of the class library's GCHeapHardLimitInfo.

@@ -28,6 +28,7 @@ $(COLD_SOURCES:%=build/%.o): RUNTIME_FLAGS += -Os
 SMALL_SOURCES := collector faults finalizers handles heap heap-stress mortal-objects processor relocate stack-roots \
     start traces linux/control-groups linux/memory linux/memory-limits linux/process linux/system-errors
 $(SMALL_SOURCES:%=build/runtime/%.c.o): RUNTIME_FLAGS += -Os
+$(RUNTIME_OBJECTS): runtime/rules.mk
 
 $(RUNTIME_OBJECTS) $(LAZY_STUBS): build/%.o: %
 	@mkdir -p $(@D)

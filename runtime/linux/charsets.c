@@ -3,16 +3,16 @@
 
 #include <stdbool.h>
 #include <stdlib.h>
-#include <strings.h>
 
 static Charset chosen;
 
 // The part of the locale's name between its dot and any @. Each list has .NET's names for one encoding.
 static bool is_one_of(const char *name, const char *list) {
-    size_t length = 0;
-    while (name[length] && name[length] != '@') length++;
     while (*list) {
-        if (!strncasecmp(name, list, length) && !list[length]) return true;
+        // strncasecmp would bring the pages of the C library's locales into every program's memory.
+        const char *next = name;
+        for (; *list && *list == (*next >= 'A' && *next <= 'Z' ? *next - 'A' + 'a' : *next); list++) next++;
+        if (!*list && (!*next || *next == '@')) return true;
         while (*list++) {
         }
     }

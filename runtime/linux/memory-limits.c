@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysinfo.h>
+#include <time.h>
+#include <unistd.h>
 
 enum { LEAST_CONTAINER_LIMIT = 20 << 20 };
 
@@ -105,11 +107,27 @@ static uint64_t default_high_percentage(void) {
     return spare < 10 ? (uint64_t)(100 - spare) : 90;
 }
 
+// See proc(5). The start time is the twentieth field after the command's name, in ticks since the machine started.
+static uint64_t process_age_in_nanoseconds(void) {
+    enum { START_FIELD = 20, NANOSECONDS_PER_SECOND = 1000000000 };
+    FILE *file = fopen("/proc/self/stat", "re");
+    if (!file) return 0;
+    char line[1024];
+    const char *field = fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
+    (void)fclose(file);
+    for (int i = 0; field && i < START_FIELD; i++) field = strchr(field + 1, ' ');
+    struct timespec now;
+    if (!field || clock_gettime(CLOCK_BOOTTIME, &now)) return 0;
+    uint64_t start = strtoull(field, NULL, 10) * (NANOSECONDS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
+    return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec - start;
+}
+
 void pencil_memory_facts(MemoryFacts *facts) {
     lock_heap();
     heap_limit();
     *facts = (MemoryFacts){.total_bytes = total_bytes, .hard_limit = hard_limit};
     unlock_heap();
+    facts->age_in_nanoseconds = process_age_in_nanoseconds();
     facts->used_bytes = is_contained ? group_memory_use() : NO_GROUP_VALUE;
     if (facts->used_bytes == NO_GROUP_VALUE) facts->used_bytes = machine_memory_use();
     if (facts->used_bytes > facts->total_bytes) facts->used_bytes = facts->total_bytes;

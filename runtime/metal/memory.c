@@ -22,7 +22,10 @@ size_t platform_memory_limit(void) {
 // A kernel has the machine to itself, and no settings.
 void pencil_memory_facts(MemoryFacts *facts) {
     size_t size = platform_memory_limit();
-    *facts = (MemoryFacts){.total_bytes = size, .used_bytes = size - pages_free_size(), .high_percentage = 90};
+    *facts = (MemoryFacts){.total_bytes = size,
+                           .used_bytes = size - pages_free_size(),
+                           .high_percentage = 90,
+                           .age_in_nanoseconds = platform_nanoseconds()};
 }
 
 uint64_t pencil_collector_setting(const char *name, uint64_t fallback) {

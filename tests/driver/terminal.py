@@ -34,6 +34,8 @@ def test_colour_follows_the_terminal_and_no_color(folder: Path) -> None:
 def test_a_slow_step_shows_progress_and_wipes_it(folder: Path) -> None:
     (folder / "dotnet").write_text("#!/bin/sh\n/bin/sleep 1.4")
     (folder / "dotnet").chmod(0o755)
+    for part in "host/fxr", "sdk/10.0.100", "packs/Microsoft.NETCore.App.Ref/10.0.0/ref/net10.0":
+        (folder / part).mkdir(parents=True)
     (folder / "app.cs").touch()
     shown = on_terminal(folder, ["build", "app.cs"], PATH=str(folder), NO_COLOR="1")
     assert re.match(r"(\r\033\[Kpencil: compiling with the .NET SDK \d+\.\d s)+\r\033\[Kpencil: error: ", shown), shown
