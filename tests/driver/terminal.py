@@ -32,7 +32,7 @@ def test_colour_follows_the_terminal_and_no_color(folder: Path) -> None:
 
 
 def test_a_slow_step_shows_progress_and_wipes_it(folder: Path) -> None:
-    (folder / "dotnet").write_text("#!/bin/sh\n/bin/sleep 1.4")
+    (folder / "dotnet").write_text("#!/bin/sh\n/bin/sleep 1.4\nexit 1")
     (folder / "dotnet").chmod(0o755)
     for part in "host/fxr", "sdk/10.0.100", "packs/Microsoft.NETCore.App.Ref/10.0.0/ref/net10.0":
         (folder / part).mkdir(parents=True)
