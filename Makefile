@@ -63,7 +63,8 @@ $(EMBEDDED_OBJECTS): build/embedded/%.o: tools/embed.S
 # The stubs. An alias declares members that only the real type implements (CS0626, CS0824), assigns (CS0649) or
 # uses (CS0169).
 
-STUB_SOURCES := $(sort $(shell find corlib-stubs -name '*.cs'))
+# Their order decides the numbers of types in an output. It goes by file name, so that a move changes nothing.
+STUB_SOURCES := $(shell find corlib-stubs -name '*.cs' -printf '%f %p\n' | LC_ALL=C sort | cut -d ' ' -f 2)
 
 build/pencil-stubs.dll: $(STUB_SOURCES) tools/csc
 	@mkdir -p $(@D)
