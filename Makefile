@@ -34,7 +34,7 @@ clean:
 
 # The compiler. All but main goes in a library, which the unit tests link too.
 
-SOURCES := $(wildcard $(addsuffix /*.c,base ir frontend frontend/reflection opt backend driver driver/input))
+SOURCES := $(sort $(shell find base ir frontend opt backend driver -name '*.c'))
 OBJECTS := $(filter-out build/driver/main.o,$(SOURCES:%.c=build/%.o))
 
 # Each name in EMBEDDED is a file that pencil carries, as `embedded_NAME`. It is the one prerequisite of its object.
@@ -84,7 +84,9 @@ include bench/rules.mk tests/nuget/rules.mk packaging/rules.mk
 
 # The tests.
 
-TEST_SOURCES := $(wildcard tests/*/*.c)
+# Any other folder of tests with C in it holds inputs.
+TEST_FOLDERS := $(addprefix tests/,$(sort $(dir $(SOURCES)) $(dir $(RUNTIME_SOURCES)) runtime/metal/))
+TEST_SOURCES := $(wildcard $(TEST_FOLDERS:%=%*.c))
 UNIT_TESTS := $(patsubst %.c,build/%,$(filter %-test.c,$(TEST_SOURCES)))
 TEST_SUPPORT := $(patsubst %.c,build/%.o,$(filter-out %-test.c,$(TEST_SOURCES)))
 

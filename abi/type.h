@@ -1,5 +1,5 @@
 // Objects and their type descriptors, as compiled code, the runtime and the stubs see them.
-// corlib-stubs/TypeDescriptor.cs mirrors this file.
+// corlib-stubs/Types/TypeDescriptor.cs mirrors this file.
 #pragma once
 
 #include <stddef.h>

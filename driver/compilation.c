@@ -2,11 +2,11 @@
 
 #include <stdio.h>
 
-#include "driver/files.h"
-#include "driver/input/descriptors.h"
-#include "driver/progress.h"
-#include "driver/statistics.h"
-#include "frontend/inspect.h"
+#include "driver/input/keep-files.h"
+#include "driver/reports/statistics.h"
+#include "driver/support/files.h"
+#include "driver/support/progress.h"
+#include "frontend/debug/inspect.h"
 
 static bool is_in_runtime(void *context, const char *symbol) {
     const Compilation *compilation = context;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "driver/options.h"
-#include "driver/remarks.h"
-#include "driver/sizes.h"
-#include "driver/text-check.h"
+#include "driver/reports/remark-list.h"
+#include "driver/reports/sizes.h"
+#include "driver/reports/text-check.h"
 
 typedef enum Phase { PHASE_OPEN, PHASE_REACH, PHASE_OPTIMIZE, PHASE_GENERATE, PHASE_COUNT } Phase;
 

@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "driver/commands.h"
-#include "driver/crash.h"
+#include "driver/commands/commands.h"
 #include "driver/input/input.h"
-#include "driver/terminal.h"
+#include "driver/support/crash.h"
+#include "driver/support/terminal.h"
 #include "driver/version.h"
 
 enum { EXIT_OK, EXIT_BAD_INPUT, EXIT_BAD_USAGE };

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "driver/files.h"
-#include "driver/nearest.h"
-#include "driver/progress.h"
+#include "driver/support/files.h"
+#include "driver/support/nearest.h"
+#include "driver/support/progress.h"
 #include "frontend/culture-switches.h"
 
 enum { MOST_THREADS = 1024 };

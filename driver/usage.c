@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "driver/terminal.h"
+#include "driver/support/terminal.h"
 
 const CommandInfo command_table[COMMAND_COUNT] = {
     [COMMAND_BUILD] = {"build", "[INPUT] [flags]", "Compile a program into a native executable",

@@ -1,7 +1,7 @@
 // Gives methods their bodies, from CIL, from a stub or from the compiler itself.
 #pragma once
 
-#include "frontend/loader.h"
+#include "frontend/load/loader.h"
 
 // As Loader.load_body. Null for a native method, and after an error.
 Function *load_body(void *context, Method *method);

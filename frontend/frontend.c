@@ -3,20 +3,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "frontend/assembly.h"
 #include "frontend/bodies.h"
-#include "frontend/debug-info.h"
-#include "frontend/definitions.h"
-#include "frontend/dispatch.h"
-#include "frontend/entry-points.h"
-#include "frontend/framework.h"
-#include "frontend/hierarchy.h"
-#include "frontend/interrupt-handlers.h"
-#include "frontend/layout.h"
-#include "frontend/methods.h"
-#include "frontend/reach.h"
-#include "frontend/stubs.h"
-#include "frontend/types.h"
+#include "frontend/debug/lines-and-variables.h"
+#include "frontend/interop/entry-points.h"
+#include "frontend/load/definitions.h"
+#include "frontend/load/dispatch.h"
+#include "frontend/load/hierarchy.h"
+#include "frontend/load/methods.h"
+#include "frontend/load/stubs.h"
+#include "frontend/load/type-layout.h"
+#include "frontend/load/types.h"
+#include "frontend/reach/interrupt-handlers.h"
+#include "frontend/reach/reach.h"
+#include "frontend/read/assembly.h"
+#include "frontend/read/framework.h"
 
 extern const uint8_t embedded_stubs[], embedded_stubs_end[];
 

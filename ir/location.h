@@ -32,7 +32,8 @@ typedef enum LocationKind {
     // Memory, at its start + index * scale + offset. It never throws: checks come before it.
     LOCATION_SLOT,   // Starts at `slot`.
     LOCATION_STATIC, // Starts at `data`.
-    LOCATION_FIELD,  // Starts at the object `base`, and lies within its `field`. opt/alias.h says what else it aliases.
+    LOCATION_FIELD,  // Starts at the object `base`, and lies within its `field`. opt/analysis/alias.h says what else it
+                     // aliases.
     LOCATION_ELEMENT,  // Starts at the array or string `base`, and lies within one element, of `scale` bytes.
     LOCATION_LENGTH,   // Of the array or string `base`, at the offset LENGTH_OFFSET. It never changes.
     LOCATION_INDIRECT, // Starts at `base`. It may alias any memory whose address can be had.

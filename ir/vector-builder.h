@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ir/function.h"
-#include "ir/vector.h"
+#include "ir/lanes.h"
 
 typedef struct VectorBuilder {
     Function *function;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "ir/evaluate.h"
-#include "ir/vector.h"
+#include "ir/lanes.h"
 
 enum { HALF_SIZE = 16 };
 

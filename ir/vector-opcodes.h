@@ -41,7 +41,7 @@
     X(MULTIPLY_SUBTRACT_NEGATED_SCALAR, "MultiplySubtractNegatedScalar") X(MASK_LOAD, "MaskLoad") \
     X(MASK_STORE, "MaskStore") X(MASK_MOVE, "MaskMove") X(STORE_ALIGNED_NON_TEMPORAL, "StoreAlignedNonTemporal")
 
-// Columns: name, text, operation, the lanes of its first vector, shape (see ir/vector.h), and for the back end its
+// Columns: name, text, operation, the lanes of its first vector, shape (see ir/lanes.h), and for the back end its
 // prefix, its opcode with the escape bytes, and the ModRM digit or WIDE for VEX.W.
 #define VECTOR_OPCODES(X) \
     X(VPADDB, "vpaddb", ADD, INT8, COMMUTING, 0x66, 0x0ffc, 0) \

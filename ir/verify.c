@@ -3,8 +3,8 @@
 
 #include "ir/evaluate.h"
 #include "ir/graph.h"
-#include "ir/print.h"
-#include "ir/signature.h"
+#include "ir/opcode-signature.h"
+#include "ir/text/print.h"
 
 typedef struct Verifier {
     const Function *function;

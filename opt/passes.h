@@ -3,7 +3,7 @@
 #pragma once
 
 #include "opt/pipeline.h"
-#include "opt/usage.h"
+#include "opt/program/used-methods.h"
 
 typedef struct World World;
 

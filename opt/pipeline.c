@@ -8,11 +8,11 @@
 
 #include "base/parallel.h"
 #include "ir/activity.h"
-#include "ir/print.h"
+#include "ir/text/print.h"
 #include "ir/verify.h"
 #include "opt/passes.h"
-#include "opt/twins.h"
-#include "opt/world.h"
+#include "opt/program/equal-functions.h"
+#include "opt/program/world.h"
 
 typedef enum PassFlag {
     REQUIRED = 0,

@@ -9,7 +9,7 @@
 int32_t pencil_main(int32_t argument_count, char **arguments);
 void pencil_finalize(Object *object);
 
-// A new exception for a Failure of runtime/exceptions.h. It may throw that instead.
+// A new exception for a Failure of runtime/exceptions/exceptions.h. It may throw that instead.
 Object *pencil_new_failure(int32_t failure, const void *subject, const TypeDescriptor *wanted);
 // Gives the Exception that stands for a thrown object, and begins its stack trace. `frame` is the Frame of the throw.
 Object *pencil_begin_throw(Object *thrown, const void *frame);

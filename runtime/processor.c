@@ -1,7 +1,7 @@
 #include "runtime/processor.h"
 
+#include "runtime/exceptions/traces.h"
 #include "runtime/platform.h"
-#include "runtime/traces.h"
 
 #include <cpuid.h>
 

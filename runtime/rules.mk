@@ -4,7 +4,7 @@
 RUNTIME_FLAGS := -O2 -march=x86-64 -fPIE -fvisibility=hidden -ffixed-r15 -fno-omit-frame-pointer -mno-red-zone \
     -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables -fno-stack-protector -fcf-protection=none \
     -fno-plt -fno-strict-aliasing -U_FORTIFY_SOURCE
-RUNTIME_SOURCES := $(wildcard runtime/*.c runtime/*.S runtime/linux/*.c runtime/linux/*.S runtime/linux/*/*.c)
+RUNTIME_SOURCES := $(filter-out runtime/metal/% runtime/linux/lazy/stubs.S,$(sort $(shell find runtime -name '*.[cS]')))
 RUNTIME_OBJECTS := $(RUNTIME_SOURCES:%=build/%.o)
 
 LAZY_STUBS := build/runtime/linux/lazy/stubs.S.o
@@ -19,14 +19,11 @@ $(LAZY_STUBS): build/runtime-lazy-imports.txt
 build/runtime-lazy-imports.txt: build/runtime-without-stubs.o tools/list-lazy-imports
 	tools/list-lazy-imports $< $(call library_files,libz.so.1 libcrypto.so.3 libssl.so.3 libgssapi_krb5.so.2) > $@
 
-# These run once, or for a report, or only to ask ICU a question. So their size matters, and their speed does not.
-COLD_SOURCES := $(addprefix runtime/,faults.c processor.c start.c traces.c linux/charsets.c linux/process.c) \
-    $(addprefix runtime/linux/icu/,calendars.c library.c locale-data.c locales.c numbers.c time-zones.c)
-$(COLD_SOURCES:%=build/%.o): RUNTIME_FLAGS += -Os
-
-# Every program has these, and spends little time in them.
-SMALL_SOURCES := collector faults finalizers handles heap heap-stress mortal-objects processor relocate stack-roots \
-    start traces linux/control-groups linux/memory linux/memory-limits linux/process linux/system-errors
+# Programs spend little time in these, and nearly all have them or ask ICU through them. So they are built small.
+SMALL_SOURCES := processor relocate start exceptions/faults exceptions/traces \
+    $(addprefix collector/,collector finalizers handles heap heap-stress mortal-objects stack-roots) \
+    $(addprefix linux/,charsets control-groups memory memory-limits process system/errors) \
+    $(addprefix linux/icu/,calendars load-icu locale-data locales number-formats time-zones)
 $(SMALL_SOURCES:%=build/runtime/%.c.o): RUNTIME_FLAGS += -Os
 $(RUNTIME_OBJECTS): runtime/rules.mk
 

@@ -1,10 +1,10 @@
 #include "runtime/start.h"
 
-#include "runtime/collector.h"
+#include "runtime/collector/collector.h"
+#include "runtime/exceptions/traces.h"
 #include "runtime/managed.h"
 #include "runtime/platform.h"
 #include "runtime/processor.h"
-#include "runtime/traces.h"
 
 #include <stdlib.h>
 

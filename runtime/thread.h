@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/thread.h"
-#include "runtime/size-classes.h"
+#include "runtime/collector/size-classes.h"
 
 #include <stdbool.h>
 
@@ -17,7 +17,7 @@ typedef struct Thread {
     bool is_interrupt;                  // It runs a kernel's interrupt handlers, and must not allocate.
     volatile bool is_busy, must_stop;   // See runtime/threading.h.
     const void *callback_frame;         // Of the latest call from native code. No exception gets past it.
-    const struct SafePoint *safe_point; // See runtime/stack-roots.h.
+    const struct SafePoint *safe_point; // See runtime/collector/stack-roots.h.
     struct Thread *next;
     uintptr_t platform_state[12];
 } Thread;

@@ -1,7 +1,7 @@
 // The transfers of control that C cannot express.
 #pragma once
 
-#include "runtime/frames.h"
+#include "runtime/exceptions/frames.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -10,12 +10,12 @@
 #include <unistd.h>
 
 #include "driver/compilation.h"
-#include "frontend/assembly.h"
-#include "frontend/cil.h"
-#include "frontend/definitions.h"
-#include "frontend/framework.h"
-#include "frontend/inspect.h"
-#include "frontend/methods.h"
+#include "frontend/debug/inspect.h"
+#include "frontend/load/definitions.h"
+#include "frontend/load/methods.h"
+#include "frontend/read/assembly.h"
+#include "frontend/read/cil.h"
+#include "frontend/read/framework.h"
 
 // docs/compatibility.md lists these as refused.
 static const char *const refused_prefixes[] = {

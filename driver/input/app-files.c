@@ -4,10 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "driver/files.h"
 #include "driver/input/settings-json.h"
-#include "driver/json.h"
-#include "frontend/framework.h"
+#include "driver/support/files.h"
+#include "driver/support/json.h"
+#include "frontend/read/framework.h"
 
 // Null if there is no such file, or after an error.
 static json_t *read_beside(Options *options, const char *extension, Diagnostics *diagnostics) {

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "base/map.h"
-#include "driver/files.h"
+#include "driver/support/files.h"
 
 enum { KEPT_SECONDS = 30 * 24 * 60 * 60, MOST_OPEN_FOLDERS = 16 };
 

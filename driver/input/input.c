@@ -2,14 +2,14 @@
 
 #include <string.h>
 
-#include "driver/files.h"
 #include "driver/input/app-files.h"
 #include "driver/input/cache.h"
-#include "driver/input/descriptors.h"
+#include "driver/input/keep-files.h"
 #include "driver/input/project.h"
 #include "driver/input/source-file.h"
 #include "driver/input/tool-package.h"
 #include "driver/input/xml.h"
+#include "driver/support/files.h"
 
 // A project's folder often has the program's name, and the output then goes inside it.
 static const char *default_output(const Options *options, Arena *arena) {

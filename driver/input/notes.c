@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "driver/files.h"
 #include "driver/input/project-files.h"
+#include "driver/support/files.h"
 
 typedef struct Spelling {
     const char *text;

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "driver/files.h"
 #include "driver/input/surroundings.h"
 #include "driver/input/xml.h"
+#include "driver/support/files.h"
 
 enum { MOST_FILES = 1000, LONGEST_VALUE = 1 << 16 };
 

@@ -4,8 +4,8 @@
 // Conditions are taken to hold, so it finds more than a build uses. What it cannot follow makes it say so.
 #pragma once
 
+#include "driver/input/environment.h"
 #include "driver/input/stamp.h"
-#include "driver/input/variables.h"
 
 // A value in one of the files, which may name files.
 typedef struct ProjectText {

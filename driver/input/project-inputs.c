@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "driver/files.h"
 #include "driver/input/project-files.h"
 #include "driver/input/surroundings.h"
 #include "driver/input/xml.h"
+#include "driver/support/files.h"
 
 typedef struct Survey {
     Stamp *stamp;

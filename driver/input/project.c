@@ -5,16 +5,16 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "driver/files.h"
 #include "driver/input/cache.h"
 #include "driver/input/notes.h"
-#include "driver/input/process.h"
 #include "driver/input/project-files.h"
 #include "driver/input/project-inputs.h"
+#include "driver/input/run-sdk.h"
 #include "driver/input/source-file.h"
 #include "driver/input/target-frameworks.h"
-#include "frontend/framework.h"
-#include "frontend/metal-assembly.h"
+#include "driver/support/files.h"
+#include "frontend/read/framework.h"
+#include "frontend/read/metal-assembly.h"
 
 extern const uint8_t embedded_notes_targets[], embedded_notes_targets_end[];
 

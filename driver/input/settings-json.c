@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "driver/files.h"
+#include "driver/support/files.h"
 
 enum { LARGEST_FILE = 64 << 20 };
 

@@ -4,13 +4,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "driver/files.h"
 #include "driver/input/cache.h"
-#include "driver/input/process.h"
+#include "driver/input/environment.h"
+#include "driver/input/run-sdk.h"
 #include "driver/input/surroundings.h"
-#include "driver/input/variables.h"
-#include "frontend/framework.h"
-#include "frontend/metal-assembly.h"
+#include "driver/support/files.h"
+#include "frontend/read/framework.h"
+#include "frontend/read/metal-assembly.h"
 
 enum { LARGEST_FILE = 256 << 20 };
 

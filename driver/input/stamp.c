@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "driver/files.h"
-#include "driver/input/variables.h"
-#include "frontend/framework.h"
+#include "driver/input/environment.h"
+#include "driver/support/files.h"
+#include "frontend/read/framework.h"
 
 enum { MOST_ENTRIES = 200000 };
 

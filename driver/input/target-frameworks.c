@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "frontend/framework.h"
+#include "frontend/read/framework.h"
 
 enum { DESKTOP = 1000, STANDARD = 2000, CORE_FOR_A_PLATFORM = 3000, CORE = 4000 };
 

@@ -3,14 +3,14 @@
 #include <libxml/uri.h>
 #include <unistd.h>
 
-#include "driver/files.h"
 #include "driver/input/cache.h"
 #include "driver/input/stamp.h"
 #include "driver/input/target-frameworks.h"
 #include "driver/input/xml.h"
 #include "driver/input/zip.h"
-#include "frontend/assembly.h"
-#include "ir/listing.h"
+#include "driver/support/files.h"
+#include "frontend/read/assembly.h"
+#include "ir/text/listing.h"
 
 static const char settings_name[] = "DotnetToolSettings.xml";
 

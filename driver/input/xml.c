@@ -3,7 +3,7 @@
 #include <libxml/parser.h>
 #include <string.h>
 
-#include "driver/files.h"
+#include "driver/support/files.h"
 
 typedef struct Reading {
     const char *name;

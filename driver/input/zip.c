@@ -2,7 +2,7 @@
 
 #include <zlib.h>
 
-#include "ir/listing.h"
+#include "ir/text/listing.h"
 
 enum {
     LOCAL_SIGNATURE = 0x04034b50,

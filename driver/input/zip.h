@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/cursor.h"
 #include "base/diagnostics.h"
-#include "frontend/cursor.h"
 
 enum { MOST_UNPACKED_BYTES = 1 << 30 }; // Of all entries together.
 

@@ -1,11 +1,11 @@
 // Copies rows of metadata into the catalog.
-#include "frontend/assembly.h"
-#include "frontend/definitions.h"
-#include "frontend/dispatch.h"
-#include "frontend/methods.h"
+#include "frontend/load/definitions.h"
+#include "frontend/load/dispatch.h"
+#include "frontend/load/methods.h"
+#include "frontend/load/signatures.h"
+#include "frontend/load/types.h"
+#include "frontend/read/assembly.h"
 #include "frontend/reflection/catalog-builder.h"
-#include "frontend/signature.h"
-#include "frontend/types.h"
 
 enum { GUID_SIZE = 16 };
 

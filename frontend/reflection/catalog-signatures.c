@@ -1,7 +1,7 @@
 // Rewrites signatures in terms of the catalog's types.
-#include "frontend/definitions.h"
+#include "frontend/load/definitions.h"
+#include "frontend/load/signatures.h"
 #include "frontend/reflection/catalog-builder.h"
-#include "frontend/signature.h"
 
 typedef struct Rewriter {
     CatalogBuilder *catalog;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/catalog.h"
-#include "frontend/loader.h"
+#include "frontend/load/loader.h"
 
 typedef struct CatalogBuilder CatalogBuilder;
 

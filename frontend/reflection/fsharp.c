@@ -1,11 +1,11 @@
 // F#'s printf builds its curried function by MakeGenericMethod. The instances follow from the type of the format:
 // FSharp.Core takes up to three arguments at a time, and has other methods for the last ones and for %a and %A.
 // %A then reads a union or a record through its properties.
-#include "frontend/assembly.h"
-#include "frontend/definitions.h"
-#include "frontend/methods.h"
+#include "frontend/load/definitions.h"
+#include "frontend/load/methods.h"
+#include "frontend/load/types.h"
+#include "frontend/read/assembly.h"
 #include "frontend/reflection/state.h"
-#include "frontend/types.h"
 
 enum { PRINTER, STATE, RESIDUE, RESULT, HOLES }; // The type arguments of a PrintfFormat.
 enum { MOST_AT_A_TIME = 3 };

@@ -2,12 +2,12 @@
 //
 // The arguments are the types that the user's own code uses: alone, or in the lists that serialisers and containers
 // build from one type. The likeliest lists go first, a few at a time, until all are done or the budget is spent.
-#include "frontend/constraints.h"
-#include "frontend/definitions.h"
-#include "frontend/fields.h"
-#include "frontend/methods.h"
+#include "frontend/load/constraints.h"
+#include "frontend/load/definitions.h"
+#include "frontend/load/fields.h"
+#include "frontend/load/methods.h"
+#include "frontend/load/types.h"
 #include "frontend/reflection/state.h"
-#include "frontend/types.h"
 
 enum {
     MOST_GUESSED_METHODS = 150000,

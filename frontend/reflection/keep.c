@@ -1,12 +1,12 @@
 // Which members of a kept type are listed, and which have code.
 #include "frontend/bodies.h"
-#include "frontend/definitions.h"
-#include "frontend/dispatch.h"
-#include "frontend/fields.h"
-#include "frontend/methods.h"
+#include "frontend/load/definitions.h"
+#include "frontend/load/dispatch.h"
+#include "frontend/load/fields.h"
+#include "frontend/load/methods.h"
+#include "frontend/load/types.h"
+#include "frontend/reflection/invokers.h"
 #include "frontend/reflection/state.h"
-#include "frontend/reflection/thunks.h"
-#include "frontend/types.h"
 
 enum {
     MOST_OWN_METHODS = 20000,

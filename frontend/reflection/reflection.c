@@ -2,16 +2,16 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "frontend/assembly.h"
-#include "frontend/definitions.h"
-#include "frontend/delegates.h"
-#include "frontend/load-checks.h"
-#include "frontend/methods.h"
+#include "frontend/import/delegates.h"
+#include "frontend/load/definitions.h"
+#include "frontend/load/load-checks.h"
+#include "frontend/load/methods.h"
+#include "frontend/load/types.h"
+#include "frontend/read/assembly.h"
+#include "frontend/read/satellites.h"
+#include "frontend/reflection/invokers.h"
 #include "frontend/reflection/state.h"
-#include "frontend/reflection/thunks.h"
 #include "frontend/reflection/type-names.h"
-#include "frontend/satellites.h"
-#include "frontend/types.h"
 
 static const char *full_name(Arena *arena, const Type *type) {
     if (type->enclosing) return arena_format(arena, "%s+%s", full_name(arena, type->enclosing), type->name);

@@ -2,7 +2,7 @@
 // rules.
 #pragma once
 
-#include "frontend/markers.h"
+#include "frontend/reach/markers.h"
 
 typedef struct Reflection Reflection;
 

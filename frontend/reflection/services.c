@@ -1,8 +1,8 @@
 // A container for dependency injection is told that Logger<> provides ILogger<>, and makes a Logger<Worker> once a
 // constructor asks for an ILogger<Worker>. This compiles those instances, and the arrays for IEnumerable<Service>.
-#include "frontend/definitions.h"
+#include "frontend/load/definitions.h"
+#include "frontend/load/types.h"
 #include "frontend/reflection/state.h"
-#include "frontend/types.h"
 
 static bool is_of_framework(const Type *type) {
     return !type_definition(type) || type_definition(type)->assembly->is_library;

@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "base/unicode.h"
-#include "frontend/methods.h"
+#include "frontend/load/methods.h"
 #include "frontend/reflection/state.h"
 #include "frontend/reflection/type-names.h"
 

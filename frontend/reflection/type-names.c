@@ -1,9 +1,9 @@
 #include "frontend/reflection/type-names.h"
 
-#include "frontend/assembly.h"
-#include "frontend/definitions.h"
-#include "frontend/types.h"
-#include "frontend/values.h"
+#include "frontend/import/stack.h"
+#include "frontend/load/definitions.h"
+#include "frontend/load/types.h"
+#include "frontend/read/assembly.h"
 
 enum { DEEPEST_NAME = 64, HIGHEST_RANK = 32 };
 

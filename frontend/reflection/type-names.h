@@ -1,7 +1,7 @@
 // Finds types by the names that reflection gives them, in text and in the values of custom attributes.
 #pragma once
 
-#include "frontend/loader.h"
+#include "frontend/load/loader.h"
 
 // For such as "System.Collections.Generic.List`1[[Order, Shop]], System.Runtime". Null if there is no such type.
 // A name without an assembly is looked for in `context`, then in the core library.

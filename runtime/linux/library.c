@@ -1,7 +1,7 @@
 // Starts a library inside a process that is not pencil's. The host keeps its signals, but for those that managed code
 // causes. Other such libraries may be in the same process, each with a heap of its own.
 #include "runtime/linux/process.h"
-#include "runtime/linux/threads.h"
+#include "runtime/linux/threads/threads.h"
 #include "runtime/start.h"
 
 __attribute__((visibility("hidden"))) void pencil_start_library(int argument_count, char **arguments);

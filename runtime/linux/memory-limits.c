@@ -1,6 +1,6 @@
-#include "runtime/memory-limits.h"
+#include "runtime/collector/memory-limits.h"
 
-#include "runtime/heap.h"
+#include "runtime/collector/heap.h"
 #include "runtime/linux/control-groups.h"
 #include "runtime/platform.h"
 #include "runtime/threading.h"

@@ -1,14 +1,14 @@
 // The process on Linux: its start and end, its signals and its stack.
 #include "runtime/linux/process.h"
 
-#include "runtime/faults.h"
-#include "runtime/frames.h"
-#include "runtime/heap.h"
-#include "runtime/linux/signals.h"
-#include "runtime/linux/threads.h"
+#include "runtime/collector/heap.h"
+#include "runtime/exceptions/faults.h"
+#include "runtime/exceptions/frames.h"
+#include "runtime/exceptions/traces.h"
+#include "runtime/linux/system/signals.h"
+#include "runtime/linux/threads/threads.h"
 #include "runtime/platform.h"
 #include "runtime/start.h"
-#include "runtime/traces.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 // What a boot protocol tells the kernel, and does for it. multiboot/ and uefi/ each implement this.
 #pragma once
 
-#include "runtime/metal/framebuffer.h"
+#include "runtime/metal/devices/framebuffer.h"
 
 enum { MOST_REGIONS = 512, LONGEST_COMMAND_LINE = 4096 };
 

@@ -1,8 +1,8 @@
 // How a kernel ends. A fatal report waits until then, so that it follows what `finally` blocks print.
 #include "abi/emulator.h"
-#include "runtime/metal/console.h"
-#include "runtime/metal/machine.h"
-#include "runtime/metal/screen.h"
+#include "runtime/metal/devices/kernel-console.h"
+#include "runtime/metal/devices/screen.h"
+#include "runtime/metal/instructions.h"
 #include "runtime/platform.h"
 
 enum { PANIC_STATUS = 134 };

@@ -2,7 +2,7 @@
 #include "runtime/metal/interrupts.h"
 
 #include "abi/image.h"
-#include "runtime/heap.h"
+#include "runtime/collector/heap.h"
 #include "runtime/metal/processor-faults.h"
 #include "runtime/platform.h"
 

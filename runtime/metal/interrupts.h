@@ -1,7 +1,7 @@
 // The descriptor tables, the interrupt controller, and the handlers that the program sets.
 #pragma once
 
-#include "runtime/metal/machine.h"
+#include "runtime/metal/instructions.h"
 
 enum { FIRST_DEVICE_VECTOR = 32, KEYBOARD_VECTOR = 33, SERIAL_VECTOR = 36, VECTOR_COUNT = 256 };
 

@@ -1,10 +1,10 @@
 // Takes the processor over from the boot protocol, and starts the program.
 #include "abi/image.h"
 #include "runtime/metal/boot.h"
-#include "runtime/metal/console.h"
+#include "runtime/metal/devices/kernel-console.h"
 #include "runtime/metal/interrupts.h"
-#include "runtime/metal/pages.h"
-#include "runtime/metal/paging.h"
+#include "runtime/metal/memory/pages.h"
+#include "runtime/metal/memory/paging.h"
 #include "runtime/platform.h"
 #include "runtime/start.h"
 

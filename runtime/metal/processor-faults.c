@@ -1,9 +1,9 @@
 #include "runtime/metal/processor-faults.h"
 
-#include "runtime/faults.h"
-#include "runtime/heap.h"
+#include "runtime/collector/heap.h"
+#include "runtime/exceptions/faults.h"
+#include "runtime/exceptions/traces.h"
 #include "runtime/platform.h"
-#include "runtime/traces.h"
 
 static const char fault_names[][28] = {
     [0] = "Divide error",

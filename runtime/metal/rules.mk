@@ -3,7 +3,8 @@
 # The last flag keeps the compiler from turning memset's own loop into a call of memset.
 METAL_FLAGS := $(RUNTIME_FLAGS) -ffreestanding -fno-tree-loop-distribute-patterns
 objects_in = $(patsubst %,build/%.o,$(wildcard $(1:=/*.c) $(1:=/*.S)))
-METAL_OBJECTS := $(call objects_in,runtime/metal runtime/metal/math runtime/metal/multiboot runtime/metal/uefi)
+METAL_FOLDERS := runtime/metal $(addprefix runtime/metal/,devices math memory)
+METAL_OBJECTS := $(call objects_in,$(METAL_FOLDERS) runtime/metal/multiboot runtime/metal/uefi)
 
 $(METAL_OBJECTS): build/%.o: %
 	@mkdir -p $(@D)
@@ -11,7 +12,8 @@ $(METAL_OBJECTS): build/%.o: %
 
 build/runtime-multiboot.o: $(call objects_in,runtime/metal/multiboot)
 build/runtime-uefi.o: $(call objects_in,runtime/metal/uefi)
-build/runtime-multiboot.o build/runtime-uefi.o: $(call objects_in,runtime runtime/metal runtime/metal/math)
+build/runtime-multiboot.o build/runtime-uefi.o: \
+    $(call objects_in,runtime $(addprefix runtime/,collector exceptions objects) $(METAL_FOLDERS))
 	$(LD) -r --unique $^ -o $@
 
 # The assembly that kernels reference, with its documentation for editors.

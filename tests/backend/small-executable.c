@@ -14,7 +14,7 @@
 #include <cmocka.h>
 
 #include "abi/pointer-chain.h"
-#include "backend/runtime-object.h"
+#include "backend/link/runtime-object.h"
 
 static char folder[] = "/tmp/pencil-test-XXXXXX";
 static Arena group_arena;

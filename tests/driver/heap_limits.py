@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from harness.assemblies import runtime_config
 from harness.commands import pencil, place
 from harness.common import run
 
@@ -27,8 +28,8 @@ GIGABYTE = {"DOTNET_GCTotalPhysicalMemory": "40000000"}
 
 def build(folder: Path, settings: dict[str, object]) -> Path:
     assembly = place(folder, "report.cs", REPORT)
-    options = {"configProperties": {"System.Globalization.Invariant": True, **settings}}
-    assembly.with_suffix(".runtimeconfig.json").write_text(json.dumps({"runtimeOptions": options}))
+    switches = settings | {"System.Globalization.Invariant": True}
+    assembly.with_suffix(".runtimeconfig.json").write_text(json.dumps(runtime_config(switches)))
     pencil(folder, "build", assembly, "-o", "report")
     return folder / "report"
 

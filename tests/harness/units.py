@@ -13,5 +13,5 @@ def check(executable: str) -> None:
 
 
 def find() -> list[Test]:
-    names = [name_of(source) for source in sorted(TESTS.glob("*/*-test.c"))]
+    names = [name_of(source) for source in sorted(TESTS.glob("**/*-test.c"))]
     return [Test(name, partial(check, f"build/tests/{name}"), f"build/tests/{name}") for name in names]

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "ir/print.h"
+#include "ir/text/print.h"
 #include "tests/support/unit.h"
 
 Program *module_from_text(const char *text) {

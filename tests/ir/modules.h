@@ -1,7 +1,7 @@
 // Programs from text, for tests. Each call fails the test if the text is not valid.
 #pragma once
 
-#include "ir/parse.h"
+#include "ir/text/parse.h"
 
 Program *module_from_text(const char *text);
 void module_free(Program *program);

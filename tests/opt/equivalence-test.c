@@ -10,8 +10,8 @@
 #include <string.h>
 
 #include "ir/evaluate.h"
-#include "ir/parse.h"
-#include "ir/print.h"
+#include "ir/text/parse.h"
+#include "ir/text/print.h"
 #include "opt/pipeline.h"
 #include "tests/opt/interpreter.h"
 #include "tests/opt/random-module.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "ir/evaluate.h"
-#include "opt/edit.h"
+#include "opt/common/edit.h"
 
 enum { MOST_SOURCES = 8, GARBAGE = 0xa5 };
 

@@ -10,17 +10,17 @@ static Thread *current_thread(void) { return only_thread; }
 #include "tests/runtime/hosted.h"
 
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "runtime/allocation.c"
-#include "runtime/array-types.c"
-#include "runtime/bytes.c"
-#include "runtime/casts.c"
-#include "runtime/collector.c"
-#include "runtime/finalizers.c"
-#include "runtime/handles.c"
-#include "runtime/heap-stress.c"
-#include "runtime/heap.c"
-#include "runtime/marking.c"
-#include "runtime/mortal-objects.c"
+#include "runtime/collector/allocation.c"
+#include "runtime/collector/collector.c"
+#include "runtime/collector/finalizers.c"
+#include "runtime/collector/handles.c"
+#include "runtime/collector/heap-stress.c"
+#include "runtime/collector/heap.c"
+#include "runtime/collector/marking.c"
+#include "runtime/collector/mortal-objects.c"
+#include "runtime/objects/array-types.c"
+#include "runtime/objects/bytes.c"
+#include "runtime/objects/casts.c"
 // NOLINTEND(bugprone-suspicious-include)
 
 #include <sys/mman.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "abi/image.h"
-#include "runtime/exceptions.h"
+#include "runtime/exceptions/exceptions.h"
 
 #include <setjmp.h>
 

@@ -1,5 +1,5 @@
 // The facts that CultureData asks for, one at a time and by the numbers that Windows has for them.
-#include "runtime/linux/icu/numbers.h"
+#include "runtime/linux/icu/number-formats.h"
 
 #include <string.h>
 #include <unicode/ucal.h>

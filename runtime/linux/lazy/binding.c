@@ -1,6 +1,6 @@
 // Finds the function behind a stub of stubs.S. As on .NET, a program that needs a missing library cannot go on.
+#include "runtime/exceptions/traces.h"
 #include "runtime/platform.h"
-#include "runtime/traces.h"
 
 #include <dlfcn.h>
 

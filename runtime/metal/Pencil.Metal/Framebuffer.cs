@@ -6,7 +6,7 @@ namespace Pencil.Metal;
 /// <summary>The screen as 32-bit pixels, from the top left.</summary>
 public sealed unsafe class Framebuffer
 {
-    /// <summary>The mirror of Framebuffer in runtime/metal/framebuffer.h.</summary>
+    /// <summary>The mirror of Framebuffer in runtime/metal/devices/framebuffer.h.</summary>
     readonly record struct Layout(nint Pixels, int Width, int Height, int Stride, int IsRedLow);
 
     readonly Layout layout;

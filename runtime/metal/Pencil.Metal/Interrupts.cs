@@ -60,7 +60,7 @@ public static unsafe class Interrupts
     [StackTraceHidden]
     static void Dispatch(int vector) => handlers![vector]?.Invoke();
 
-    // frontend/interrupt-handlers.c adds the static constructors, and sets the result: whether handlers store references.
+    // frontend/reach/interrupt-handlers.c adds the static constructors, and sets the result: whether handlers store references.
     [MethodImpl(MethodImplOptions.NoInlining)]
     static bool PrepareHandlers() => true;
 

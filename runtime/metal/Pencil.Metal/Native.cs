@@ -7,7 +7,7 @@ using System.Runtime.CompilerServices;
 namespace Pencil.Metal;
 
 /// <summary>
-/// Each import from this library is a function of runtime/metal, or an instruction of backend/privileged.c.
+/// Each import from this library is a function of runtime/metal, or an instruction of backend/x86/privileged.c.
 /// pencil compiles its own copy of the assembly, whichever one a program was built against.
 /// </summary>
 static class Native

@@ -2,7 +2,7 @@
 #include "abi/multiboot.h"
 #include "abi/pointer-chain.h"
 #include "runtime/metal/boot.h"
-#include "runtime/metal/pages.h"
+#include "runtime/metal/memory/pages.h"
 
 #include <string.h>
 

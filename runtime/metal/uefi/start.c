@@ -5,10 +5,10 @@
 #include "abi/pointer-chain.h"
 #include "runtime/console.h"
 #include "runtime/metal/boot.h"
+#include "runtime/metal/devices/keyboard.h"
 #include "runtime/metal/interrupts.h"
-#include "runtime/metal/keyboard.h"
-#include "runtime/metal/pages.h"
-#include "runtime/metal/paging.h"
+#include "runtime/metal/memory/pages.h"
+#include "runtime/metal/memory/paging.h"
 #include "runtime/metal/uefi/tables.h"
 
 #include <string.h>

@@ -10,10 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "frontend/assembly.h"
 #include "frontend/bodies.h"
-#include "frontend/framework.h"
-#include "frontend/inspect.h"
+#include "frontend/debug/inspect.h"
+#include "frontend/read/assembly.h"
+#include "frontend/read/framework.h"
 #include "ir/verify.h"
 #include "opt/pipeline.h"
 #include "tests/readers/targets/common.h"

@@ -1,6 +1,6 @@
 // IR text: parses and verifies it, and prints what was accepted.
-#include "ir/parse.h"
-#include "ir/print.h"
+#include "ir/text/parse.h"
+#include "ir/text/print.h"
 #include "tests/readers/targets/common.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

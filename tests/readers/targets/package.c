@@ -2,8 +2,8 @@
 // here instead, where one that would leave the cache is a finding.
 #include <zlib.h>
 
+#include "base/cursor.h"
 #include "driver/input/tool-package.h"
-#include "frontend/cursor.h"
 #include "tests/readers/targets/common.h"
 
 #define CACHE "cache"

@@ -1,7 +1,7 @@
 // Portable PDBs: reads one whole, then each method's lines and locals, and the sources that it embeds.
-#include "frontend/pdb.h"
+#include "frontend/read/pdb.h"
 
-#include "frontend/source-text.h"
+#include "frontend/debug/source-text.h"
 #include "tests/readers/targets/common.h"
 
 enum { PDB_ID_SIZE = 20, LOCAL_COUNT = 16 };

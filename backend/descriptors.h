@@ -1,8 +1,0 @@
-// Writes the TypeDescriptor of abi/type.h, and all that hangs from it, for each kept type.
-#pragma once
-
-#include "backend/linker.h"
-#include "backend/type-numbers.h"
-
-// Needs linker->method_tables.
-void link_descriptors(Linker *linker, const Numbering *numbering);

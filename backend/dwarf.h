@@ -1,7 +1,0 @@
-// Describes a program to debuggers, in DWARF 4. It is one unit, with the user's methods and the types that they use.
-#pragma once
-
-#include "backend/linker.h"
-
-// Fills the debug sections of an arranged layout.
-void describe_for_debuggers(const Linker *linker, Layout *layout);

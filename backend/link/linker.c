@@ -1,0 +1,149 @@
+#include "backend/link/linker.h"
+
+#include <assert.h>
+#include <string.h>
+
+static bool is_all_zeros(const uint8_t *bytes, uint32_t size) {
+    return !bytes || !size || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+static Piece *new_data_piece(Arena *arena, const Data *data) {
+    Region region = REGION_DATA;
+    if (!data->pointers.count && is_all_zeros(data->bytes, data->size))
+        region = data->is_root ? REGION_ZEROED_ROOTS : REGION_ZEROS;
+    else if (data->is_root)
+        region = REGION_ROOTS;
+    else if (data->is_constant && !data->pointers.count)
+        region = REGION_CONSTANTS;
+    bool holds_words = data->is_root || data->type;
+    uint32_t alignment = holds_words && data->alignment < sizeof(uint64_t) ? sizeof(uint64_t) : data->alignment;
+    Piece *piece = piece_new(arena, region, data->bytes, data->size, alignment);
+    piece->data = data;
+    return piece;
+}
+
+static Piece *new_section_piece(Arena *arena, const RuntimeSection *section) {
+    Region region = REGION_CONSTANTS;
+    if (section->is_code)
+        region = REGION_RUNTIME_CODE;
+    else if (section->is_writable)
+        region = section->bytes ? REGION_DATA : REGION_ZEROS;
+    Piece *piece = piece_new(arena, region, section->bytes, section->size, section->alignment);
+    piece->section = section;
+    return piece;
+}
+
+Linker linker_new(Arena *arena, const Program *program, const Runtime *runtime, const Kept *kept) {
+    Linker linker = {
+        .arena = arena,
+        .program = program,
+        .runtime = runtime,
+        .kept = kept,
+        .methods = NEW_ARRAY(arena, Piece *, program->methods.count),
+        .types = NEW_ARRAY(arena, Piece *, program->types.count),
+        .data = NEW_ARRAY(arena, Piece *, program->data.count),
+        .sections = NEW_ARRAY(arena, Piece *, runtime->section_count),
+        .image = piece_new(arena, REGION_CONSTANTS, NULL, sizeof(Image), _Alignof(Image)),
+        .sites = NEW_ARRAY(arena, Piece *, program->methods.count),
+        .frame_maps = NEW_ARRAY(arena, Piece *, program->methods.count),
+    };
+    linker.image->symbol = IMAGE_SYMBOL;
+    FOR_EACH (method, &kept->methods) linker.methods[method->id] = piece_new(arena, REGION_METHODS, NULL, 0, 1);
+    FOR_EACH (type, &kept->types) {
+        linker.types[type->id] = piece_new(arena, REGION_DATA, NULL, 0, _Alignof(TypeDescriptor));
+        linker.types[type->id]->type = type;
+    }
+    FOR_EACH (data, &kept->data) linker.data[data->id] = new_data_piece(arena, data);
+    FOR_EACH (section, &kept->sections) linker.sections[section->id] = new_section_piece(arena, section);
+    return linker;
+}
+
+static Place place_of_body(const Linker *linker, const Method *method) {
+    if (method->body) {
+        assert(linker->methods[method->id]);
+        return (Place){linker->methods[method->id], 0};
+    }
+    return (Place){piece_for_error(linker->arena, "%s is needed but has no code", method_name(linker->arena, method)),
+                   0};
+}
+
+Place place_of_symbol(const Linker *linker, const char *name) {
+    const RuntimeSymbol *symbol = runtime_find(linker->runtime, name);
+    if (symbol) {
+        assert(linker->sections[symbol->section->id]);
+        return (Place){linker->sections[symbol->section->id], (int32_t)symbol->offset};
+    }
+    const Method *method = string_map_get(&linker->kept->exports, name);
+    if (method) return place_of_body(linker, method);
+    if (strcmp(name, IMAGE_SYMBOL) == 0) return (Place){linker->image, 0};
+    return (Place){piece_for_error(linker->arena, "neither the runtime nor the stubs define %s", name), 0};
+}
+
+Place place_of_method(const Linker *linker, const Method *method) {
+    return method->native_symbol ? place_of_symbol(linker, method->native_symbol) : place_of_body(linker, method);
+}
+
+Piece *piece_of_type(const Linker *linker, const Type *type) {
+    assert(!type || linker->types[type->id]);
+    return type ? linker->types[type->id] : NULL;
+}
+
+static Piece *piece_of_data(const Linker *linker, const Data *data) {
+    assert(linker->data[data->id]);
+    return linker->data[data->id];
+}
+
+Piece *shared_constant(Linker *linker, const void *bytes, size_t size_in_bytes, uint32_t alignment) {
+    Piece *piece = bytes_map_get(&linker->constants, bytes, size_in_bytes);
+    if (!piece) {
+        const void *copy = arena_copy(linker->arena, bytes, size_in_bytes);
+        piece = piece_new(linker->arena, REGION_CONSTANTS, copy, size_in_bytes, alignment);
+        bytes_map_put(linker->arena, &linker->constants, bytes, size_in_bytes, piece);
+    }
+    if (piece->alignment < alignment) piece->alignment = alignment;
+    return piece;
+}
+
+Piece *shared_text(Linker *linker, const char *text) {
+    return text ? shared_constant(linker, text, strlen(text) + 1, 1) : NULL;
+}
+
+static Place target_of_pointer(const Linker *linker, const DataPointer *pointer) {
+    if (pointer->method) return place_of_method(linker, pointer->method);
+    return (Place){pointer->data ? piece_of_data(linker, pointer->data) : piece_of_type(linker, pointer->type), 0};
+}
+
+void link_data(Linker *linker) {
+    FOR_EACH (data, &linker->kept->data) {
+        FOR_EACH (pointer, &data->pointers) {
+            Place target = target_of_pointer(linker, &pointer);
+            target.offset += pointer.addend;
+            piece_refer(linker->arena, linker->data[data->id], REFERENCE_POINTER, pointer.offset, target);
+        }
+    }
+}
+
+static Place target_of_fixup(Linker *linker, const Fixup *fixup) {
+    switch (fixup->kind) {
+    case FIXUP_METHOD: return place_of_method(linker, fixup->method);
+    case FIXUP_HELPER: return place_of_symbol(linker, symbol_of_helper(fixup->helper));
+    case FIXUP_TYPE: return (Place){piece_of_type(linker, fixup->type), 0};
+    case FIXUP_DATA: return (Place){piece_of_data(linker, fixup->data), 0};
+    default: return (Place){shared_constant(linker, fixup->constant, fixup->constant_size, fixup->constant_size), 0};
+    }
+}
+
+void link_code(Linker *linker, const Method *method, const Code *code) {
+    Piece *piece = linker->methods[method->id];
+    piece->method = method;
+    piece->bytes = code->bytes.bytes;
+    piece->size = (uint32_t)code->bytes.size;
+    if (code->alignment) piece->alignment = code->alignment;
+    piece->is_frameless = code->is_frameless;
+    piece->is_cold = method->flags & METHOD_NEVER_RETURNS;
+    FOR_EACH (fixup, &code->fixups) {
+        Place target = target_of_fixup(linker, &fixup);
+        target.offset += fixup.addend;
+        piece_refer(linker->arena, piece, REFERENCE_RELATIVE, fixup.offset, target);
+    }
+}

@@ -1,0 +1,35 @@
+// Makes a piece for each thing that is kept, and turns the names in one into references to the others.
+// All of it lives in one arena. What has no definition resolves to a piece in REGION_ERRORS.
+#pragma once
+
+#include "backend/codegen/code.h"
+#include "backend/link/layout.h"
+#include "backend/link/shake.h"
+
+typedef struct Linker {
+    Arena *arena;
+    const Program *program;
+    const Runtime *runtime;
+    const Kept *kept;
+    Piece **methods, **types, **data, **sections; // By id. Null for what is not kept.
+    Piece *image;                                 // The Image of abi/image.h.
+    MethodList *method_tables;                    // By type number.
+    Piece **sites;                                // The CodeSites of each method, by id, or null.
+    Piece **frame_maps;                           // Likewise.
+    BytesMap constants, inlined_frames, owner_names;
+} Linker;
+
+// Makes the pieces, empty where their contents are yet to come. The functions below fill them in, in any order.
+Linker linker_new(Arena *arena, const Program *program, const Runtime *runtime, const Kept *kept);
+void link_runtime(Linker *linker);
+void link_data(Linker *linker);
+void link_code(Linker *linker, const Method *method, const Code *code);
+
+Place place_of_symbol(const Linker *linker, const char *name);
+Place place_of_method(const Linker *linker, const Method *method);
+// Null for null. The type must be kept.
+Piece *piece_of_type(const Linker *linker, const Type *type);
+// Read-only bytes without references, shared among all who ask for the same.
+Piece *shared_constant(Linker *linker, const void *bytes, size_t size_in_bytes, uint32_t alignment);
+// The same for text with its NUL. Null for null.
+Piece *shared_text(Linker *linker, const char *text);

@@ -1,0 +1,87 @@
+#include "backend/link/type-numbers.h"
+
+#include <stdlib.h>
+
+static const Type *family_of(const Type *type) { return type->definition ? type->definition : type; }
+
+static int compare_numbers(uint64_t a, uint64_t b) { return (a > b) - (a < b); }
+
+// Siblings of one kind and definition implement the same interfaces, so putting them together shortens the sets.
+static int compare_siblings(const void *first, const void *second) {
+    const Type *a = *(Type *const *)first;
+    const Type *b = *(Type *const *)second;
+    if (a->kind != b->kind) return compare_numbers(a->kind, b->kind);
+    if (family_of(a) != family_of(b)) return compare_numbers(family_of(a)->id, family_of(b)->id);
+    return compare_numbers(a->id, b->id);
+}
+
+static TypeList *list_for(Arena *arena, Map *lists, const Type *key) {
+    TypeList *list = map_get(lists, key->id);
+    if (!list) map_put(arena, lists, key->id, list = NEW(arena, TypeList));
+    return list;
+}
+
+static TypeList in_preorder(Arena *arena, const TypeList *types) {
+    Type **sorted = arena_copy(arena, types->items, types->count * sizeof(Type *));
+    qsort(sorted, types->count, sizeof(Type *), compare_siblings);
+    Map children = {0};
+    TypeList stack = {0};
+    // Backwards, so that the stack gives them back in order.
+    for (uint32_t i = types->count; i-- > 0;) {
+        TypeList *siblings = sorted[i]->base ? list_for(arena, &children, sorted[i]->base) : &stack;
+        PUSH(arena, siblings, sorted[i]);
+    }
+    TypeList order = {0};
+    while (stack.count) {
+        Type *type = POP(&stack);
+        PUSH(arena, &order, type);
+        const TypeList *derived = map_get(&children, type->id);
+        if (derived)
+            FOR_EACH (child, derived) PUSH(arena, &stack, child);
+    }
+    return order;
+}
+
+static void join_family(Arena *arena, Numbering *numbering, Type *member, const Type *supertype) {
+    TypeList *family = list_for(arena, &numbering->families, family_of(supertype));
+    if (!family->count || LAST(family) != member) PUSH(arena, family, member);
+}
+
+Numbering number_types(Arena *arena, const TypeList *types) {
+    Numbering numbering = {.types = in_preorder(arena, types)};
+    FOR_EACH (type, &numbering.types) {
+        type->number = type->last_subtype = type_index;
+        if (type_is_array(type))
+            PUSH(arena, &numbering.arrays, type);
+        else if (type_has_subtype_set(type))
+            join_family(arena, &numbering, type, type);
+        FOR_EACH (interface, &type->interfaces) join_family(arena, &numbering, type, interface);
+    }
+    for (uint32_t i = numbering.types.count; i-- > 0;) {
+        const Type *type = numbering.types.items[i];
+        if (type->base && type->base->last_subtype < type->last_subtype) type->base->last_subtype = type->last_subtype;
+    }
+    return numbering;
+}
+
+// An open type has no instances, and asking about it would load its hierarchy into a program that is closed.
+static bool is_member(Type *candidate, Type *type) {
+    return candidate == type ||
+           (!((candidate->flags | type->flags) & TYPE_IS_OPEN) && type_is_assignable(candidate, type));
+}
+
+Buffer subtype_set(Arena *arena, const Numbering *numbering, Type *type) {
+    const TypeList *candidates =
+        type_is_array(type) ? &numbering->arrays : map_get(&numbering->families, family_of(type)->id);
+    IndexList members = {0};
+    FOR_EACH (candidate, candidates)
+        if (is_member(candidate, type)) PUSH(arena, &members, candidate->number);
+
+    uint32_t first = members.count ? members.items[0] : 0;
+    uint32_t count = members.count ? LAST(&members) - first + 1 : 0;
+    Buffer bytes = {.arena = arena};
+    buffer_append(&bytes, &(TypeSet){.first = first, .count = count}, sizeof(TypeSet));
+    uint8_t *bits = buffer_extend(&bytes, (count + 7) / 8);
+    FOR_EACH (number, &members) bits[(number - first) / 8] |= (uint8_t)(1 << (number - first) % 8);
+    return bytes;
+}

@@ -1,0 +1,133 @@
+// pencil build
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "driver/commands/commands.h"
+#include "driver/commands/header-file.h"
+#include "driver/commands/up-to-date.h"
+#include "driver/compilation.h"
+#include "driver/input/project.h"
+#include "driver/support/files.h"
+
+static void check_outputs(Compilation *compilation) {
+    const Options *options = compilation->options;
+    Diagnostics *diagnostics = compilation->diagnostics;
+    check_output(compilation, options->output);
+    check_output(compilation, options->depfile);
+    if (options->depfile && is_same_file(options->depfile, options->output, diagnostics->arena))
+        report_error(diagnostics, "%s: the executable and the depfile need different names", options->depfile);
+}
+
+static void print_make_path(Buffer *rule, const char *path) {
+    for (; *path; path++) {
+        if (strchr(" \t#:", *path)) buffer_print(rule, "\\");
+        if (*path == '$') buffer_print(rule, "$");
+        buffer_append(rule, path, 1);
+    }
+}
+
+// Each input gets an empty rule too, so that Make builds again, and does not stop, once one has been removed.
+static Buffer make_rule(Arena *arena, const char *output, const StringList *inputs) {
+    Buffer rule = {.arena = arena};
+    print_make_path(&rule, output);
+    buffer_print(&rule, ":");
+    FOR_EACH (input, inputs) {
+        buffer_print(&rule, " \\\n  ");
+        print_make_path(&rule, input);
+    }
+    buffer_print(&rule, "\n");
+    FOR_EACH (input, inputs) {
+        print_make_path(&rule, input);
+        buffer_print(&rule, ":\n");
+    }
+    return rule;
+}
+
+static void note_output(const Options *options, Stamp *stamp, const char *path, Diagnostics *diagnostics) {
+    if (!path) return;
+    stamp_add(stamp, ON_RESULT, absolute_path(stamp->arena, path));
+    overlook_output(options, absolute_path(stamp->arena, path), diagnostics);
+}
+
+// The program loads them from its own folder.
+static void copy_native_libraries(const Options *options, Stamp *stamp, Diagnostics *diagnostics) {
+    FOR_EACH (path, &options->native_libraries) {
+        Arena scratch = {0};
+        Buffer contents = {.arena = &scratch};
+        const char *copy = arena_format(&scratch, "%s%s", folder_of(&scratch, options->output), basename(path));
+        if (read_whole_file(path, &contents, diagnostics)) update_file(copy, &contents, 0777, diagnostics);
+        note_output(options, stamp, copy, diagnostics);
+        arena_free(&scratch);
+    }
+}
+
+// They are not copied, since the output's folder is often the project's own, or is shared with other programs.
+static void warn_of_absent_content(const Options *options, Diagnostics *diagnostics) {
+    Arena *arena = diagnostics->arena;
+    StringList absent = {0};
+    FOR_EACH (name, &options->content_files)
+        if (access(arena_format(arena, "%s%s", folder_of(arena, options->output), name), F_OK) != 0)
+            PUSH(arena, &absent, name);
+    if (!absent.count || options->platform != PLATFORM_LINUX) return;
+    const char *others = absent.count > 1 ? arena_format(arena, " and %u more", absent.count - 1) : "";
+    PUSH(arena, &diagnostics->warnings,
+         arena_format(arena, "%s: the program expects %s%s beside it. Copy from %s, or use 'dotnet publish'",
+                      options->output, absent.items[0], others,
+                      shortest_path(arena, folder_of(arena, options->assembly))));
+}
+
+static void write_outputs(Compilation *compilation, Stamp *stamp) {
+    const Options *options = compilation->options;
+    Diagnostics *diagnostics = compilation->diagnostics;
+    StringList inputs = files_read(compilation);
+    check_outputs(compilation);
+    StagedFile header = stage_header(compilation);
+    mode_t mode = options->emit == EMIT_OBJECT ? 0666 : 0777;
+    StagedFile executable = stage_file(options->output, &compilation->executable, mode, diagnostics);
+    if (executable.temporary) copy_native_libraries(options, stamp, diagnostics);
+    if (executable.temporary) warn_of_absent_content(options, diagnostics);
+    bool is_lasting = executable.temporary != NULL; // A device or a pipe keeps nothing.
+    if (options->depfile) {
+        Buffer rule = make_rule(&compilation->arena, options->output, &inputs);
+        StagedFile depfile = stage_file(options->depfile, &rule, 0666, diagnostics);
+        commit_file(&depfile, diagnostics);
+        is_lasting &= depfile.temporary != NULL;
+    }
+    commit_file(&executable, diagnostics);
+    commit_file(&header, diagnostics);
+    // Putting it in place has changed its folder, which may be one of the inputs.
+    if (is_lasting && !diagnostics->error) utimensat(AT_FDCWD, options->output, NULL, 0);
+    const char *outputs[] = {options->output, options->depfile, header.path};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) note_output(options, stamp, outputs[i], diagnostics);
+    if (stamp->path && is_lasting) record_compilation(compilation, stamp);
+}
+
+// An assembly is always compiled: whoever has built it has a tool that knows when to.
+static Stamp stamp_for(const Options *options, Arena *arena) {
+    if (!options->cache) return (Stamp){.arena = arena};
+    const char *settings =
+        arena_format(arena, "%s%s\n%s\n%s", describe_settings(options, arena), absolute_path(arena, options->output),
+                     options->output, options->depfile ? absolute_path(arena, options->depfile) : "");
+    return stamp_new(arena, arena_format(arena, "%s/build.stamp", options->cache), settings);
+}
+
+// Make would start pencil again and again for an output that stays older than an input.
+static bool is_behind_its_sources(const Options *options) {
+    struct stat output;
+    struct stat source;
+    if (!options->depfile || stat(options->output, &output) != 0) return false;
+    FOR_EACH (path, &options->sources)
+        if (stat(path, &source) == 0 && nanoseconds(source.st_mtim) > nanoseconds(output.st_mtim)) return true;
+    return false;
+}
+
+void run_build_command(const Options *options, Diagnostics *diagnostics) {
+    Stamp stamp = stamp_for(options, diagnostics->arena);
+    if (stamp.path && !is_behind_its_sources(options) && is_up_to_date(options, &stamp)) return;
+    if (stamp.path) start_record(options, &stamp);
+    Compilation compilation = {.options = options, .diagnostics = diagnostics};
+    if (compile_through(&compilation, PHASE_GENERATE)) write_outputs(&compilation, &stamp);
+    compilation_finish(&compilation);
+}

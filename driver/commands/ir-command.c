@@ -1,0 +1,232 @@
+// pencil ir. What the program reaches is shown as a build compiles it. Making the other methods reachable would change
+// that, since passes know the whole program, so they come from a second compilation.
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/link/shake.h"
+#include "driver/commands/commands.h"
+#include "driver/compilation.h"
+#include "driver/support/nearest.h"
+#include "driver/views/views.h"
+#include "frontend/debug/inspect.h"
+
+typedef struct Inspection {
+    Compilation compilation;
+    Recorder recorder;
+    MachineObserver observer;
+    HistoryList shown;
+} Inspection;
+
+static void restart_recorder(void *context) {
+    Recorder *recorder = context;
+    recorder_free(recorder);
+    *recorder = (Recorder){.options = recorder->options, .lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+static bool open_inspection(Inspection *inspection, const Options *options, Diagnostics *diagnostics) {
+    *inspection = (Inspection){
+        .compilation = {.options = options,
+                        .diagnostics = diagnostics,
+                        .pipeline = {.observe = record_pass, .observer_context = &inspection->recorder},
+                        .machine_observer = &inspection->observer,
+                        .restart_observer = restart_recorder,
+                        .names_variables = true,
+                        .collects_remarks = options->format == VIEW_HTML},
+        .recorder = {.options = options, .lock = PTHREAD_MUTEX_INITIALIZER},
+        .observer = machine_recorder(&inspection->recorder),
+    };
+    return compile_through(&inspection->compilation, PHASE_OPEN);
+}
+
+static void close_inspection(Inspection *inspection) {
+    if (!inspection->compilation.options) return;
+    recorder_free(&inspection->recorder);
+    compilation_finish(&inspection->compilation);
+}
+
+static void show_if_wanted(Inspection *inspection, Method *method) {
+    History *history = history_of(&inspection->recorder, method);
+    if (history) PUSH(&inspection->compilation.arena, &inspection->shown, history);
+}
+
+static void find_reached(Inspection *real) {
+    if (!frontend_has_main(real->compilation.frontend) || !compile_through(&real->compilation, PHASE_REACH)) return;
+    FOR_EACH (method, &real->compilation.program.reached)
+        if (method->body) show_if_wanted(real, method);
+}
+
+static bool has_exact_match(const Inspection *inspection) {
+    FOR_EACH (history, &inspection->shown)
+        if (history->match == MATCH_EXACT) return true;
+    return false;
+}
+
+static void drop_loose_matches(Inspection *inspection) {
+    uint32_t count = 0;
+    FOR_EACH (history, &inspection->shown)
+        if (history->match == MATCH_EXACT) inspection->shown.items[count++] = history;
+    inspection->shown.count = count;
+}
+
+// A static constructor that ran at build time is no part of the program, and is shown only by name.
+static void find_unreached(Inspection *extra, Inspection *real, const MethodList *own) {
+    Arena *arena = &extra->compilation.arena;
+    FOR_EACH (method, own)
+        if (extra->compilation.options->pattern || !real->shown.count || strcmp(method->name, ".cctor") != 0)
+            show_if_wanted(extra, method);
+    if (has_exact_match(real) || has_exact_match(extra)) {
+        drop_loose_matches(real);
+        drop_loose_matches(extra);
+    }
+    Map reached_rows = {0};
+    FOR_EACH (history, &real->shown) map_put(arena, &reached_rows, method_input_row(history->method), history);
+    uint32_t count = 0;
+    FOR_EACH (history, &extra->shown)
+        if (!map_get(&reached_rows, method_input_row(history->method))) extra->shown.items[count++] = history;
+    extra->shown.count = count;
+}
+
+static void reach_unreached(Inspection *extra) {
+    Compilation *compilation = &extra->compilation;
+    MethodList roots = {0};
+    FOR_EACH (history, &extra->shown) {
+        PUSH(&compilation->arena, &roots, history->method);
+        if (frontend_has_main(compilation->frontend))
+            history->note = "The program does not reach it. It is compiled as if it did.";
+    }
+    frontend_add_roots(compilation->frontend, &roots);
+    compile_through(compilation, PHASE_REACH);
+}
+
+// The back end would drop the methods that nothing calls any more.
+static void keep_shown_methods(Inspection *inspection) {
+    Compilation *compilation = &inspection->compilation;
+    Program *program = &compilation->program;
+    Kept kept = shake_program(&compilation->arena, program, compilation->runtime);
+    Map is_kept = {0};
+    FOR_EACH (method, &kept.methods) map_put(&compilation->arena, &is_kept, method->id, method);
+    FOR_EACH (history, &inspection->shown) {
+        if (map_get(&is_kept, history->method->id)) continue;
+        PUSH(&program->arena, &program->kept, history->method);
+        if (!history->note && frontend_has_main(compilation->frontend))
+            history->note = "The executable has no copy of it: each call was inlined, removed or merged.";
+    }
+}
+
+static void hand_out_remarks(Inspection *inspection) {
+    PlacedRemarkList *all = &inspection->compilation.remarks.list;
+    uint32_t count = 0;
+    FOR_EACH (remark, all) {
+        bool is_shown = false;
+        FOR_EACH (history, &inspection->shown) {
+            // Its own code may live on only in a caller.
+            bool is_moved = history->note && history->method == remark.method;
+            if (history->method != remark.remark.method && !is_moved) continue;
+            PUSH(&history->arena, &history->remarks, remark);
+            is_shown = true;
+        }
+        if (is_shown) all->items[count++] = remark;
+    }
+    all->count = count;
+}
+
+static void finish_histories(Inspection *inspection) {
+    Compilation *compilation = &inspection->compilation;
+    const Options *options = compilation->options;
+    bool is_early = options->after && (!strcmp(options->after, AFTER_CIL) || !strcmp(options->after, AFTER_IMPORT));
+    bool needs_code = shows_stage(options, AFTER_REGALLOC) || shows_stage(options, AFTER_ASM);
+    if (!inspection->shown.count) return;
+    if ((!is_early || needs_code || options->shows_remarks) && compile_through(compilation, PHASE_OPTIMIZE))
+        keep_shown_methods(inspection);
+    if (needs_code) compile_through(compilation, PHASE_GENERATE);
+    if (compilation->diagnostics->error) return;
+    hand_out_remarks(inspection);
+    if (shows_stage(options, AFTER_CIL))
+        FOR_EACH (history, &inspection->shown) record_cil(history);
+}
+
+// The input's methods come first, in its order.
+static int compare_histories(const void *left, const void *right) {
+    const History *a = *(History *const *)left;
+    const History *b = *(History *const *)right;
+    uint32_t rows[] = {method_input_row(a->method) - 1, method_input_row(b->method) - 1};
+    if (rows[0] != rows[1]) return rows[0] < rows[1] ? -1 : 1;
+    int order = strcmp(a->name, b->name);
+    return order ? order : (int)a->method->id - (int)b->method->id;
+}
+
+static void report_no_match(Inspection *real, const MethodList *own, Diagnostics *diagnostics) {
+    const Options *options = real->compilation.options;
+    Arena *arena = &real->compilation.arena;
+    if (!options->pattern) {
+        report_error(diagnostics, "%s: it has no methods with code", options->input);
+        return;
+    }
+    StringList names = {0};
+    FOR_EACH (method, own) PUSH(arena, &names, method_name(arena, method));
+    uint32_t own_count = names.count;
+    FOR_EACH (method, &real->compilation.program.reached)
+        if (method->body) PUSH(arena, &names, method_name(arena, method));
+    report_error(diagnostics, "%s: it has or reaches no method whose name contains '%s'%s", options->input,
+                 options->pattern, suggest_names(arena, options->pattern, &names, own_count));
+}
+
+static void show(Inspection *real, const Inspection *extra, Diagnostics *diagnostics) {
+    const Options *options = real->compilation.options;
+    Arena *arena = &real->compilation.arena;
+    HistoryList all = {0};
+    const HistoryList *lists[] = {&real->shown, &extra->shown};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        FOR_EACH (history, lists[i]) {
+            bool has_state = shows_plain_ir(options) ? history->copy || (!options->after && history->method->body)
+                                                     : chosen_stages(history, options, arena).count > 0;
+            if (has_state) PUSH(arena, &all, history);
+        }
+    }
+    if (!all.count) {
+        report_error(diagnostics, "%s: the pass '%s' did not run on any such method", options->input,
+                     options->after ? options->after : AFTER_IMPORT);
+        return;
+    }
+    qsort(all.items, all.count, sizeof *all.items, compare_histories);
+    check_output(&real->compilation, options->output);
+    if (!diagnostics->error) show_histories(&all, options, diagnostics);
+}
+
+// What is wrong with methods that the program does not reach matters only if there is nothing else to show.
+static void merge_diagnostics(Diagnostics *diagnostics, const Inspection *real, Inspection *extra) {
+    const Diagnostics *others = extra->compilation.diagnostics;
+    if (others->error) extra->shown.count = 0;
+    if (others->error && !real->shown.count) report_error(diagnostics, "%s", others->error);
+    if (others->error && real->shown.count)
+        PUSH(diagnostics->arena, &diagnostics->warnings,
+             arena_format(diagnostics->arena, "the methods that are not reached are left out: %s", others->error));
+    if (!frontend_has_main(real->compilation.frontend))
+        FOR_EACH (warning, &others->warnings) PUSH(diagnostics->arena, &diagnostics->warnings, warning);
+}
+
+void run_ir_command(const Options *options, Diagnostics *diagnostics) {
+    Inspection real = {0};
+    Inspection extra = {0};
+    Diagnostics extra_diagnostics = {.arena = diagnostics->arena};
+    Options extra_options = *options;
+    if (open_inspection(&real, options, diagnostics)) find_reached(&real);
+    if (real.shown.count) extra_options.shows_statistics = false;
+    if (!diagnostics->error && open_inspection(&extra, &extra_options, &extra_diagnostics)) {
+        MethodList own = frontend_input_methods(extra.compilation.frontend, options->pattern);
+        find_unreached(&extra, &real, &own);
+        if (extra.shown.count) reach_unreached(&extra);
+        finish_histories(&real);
+        finish_histories(&extra);
+        merge_diagnostics(diagnostics, &real, &extra);
+        if (!real.shown.count && !extra.shown.count) report_no_match(&real, &own, diagnostics);
+        if (!diagnostics->error) show(&real, &extra, diagnostics);
+        if (extra.shown.count) frontend_report_pdbs(extra.compilation.frontend, diagnostics);
+        real.compilation.is_quiet = !real.shown.count;
+        extra.compilation.is_quiet = !extra.shown.count;
+    }
+    if (extra_diagnostics.error && !extra.compilation.frontend)
+        report_error(diagnostics, "%s", extra_diagnostics.error);
+    close_inspection(&real);
+    close_inspection(&extra);
+}

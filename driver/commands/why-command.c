@@ -1,0 +1,64 @@
+// pencil why: of the methods and of the types that match, the one nearest to a root, with the calls that lead there.
+#include <stdio.h>
+#include <string.h>
+
+#include "driver/commands/commands.h"
+#include "driver/compilation.h"
+#include "driver/support/nearest.h"
+#include "driver/support/pattern.h"
+
+typedef struct Nearest {
+    const char *name;
+    const Method *end; // The method itself, or the one that makes the type. Null if the image has the object.
+    uint32_t distance;
+    uint32_t match_count;
+    Match match;
+} Nearest;
+
+static void consider(Nearest *nearest, const char *pattern, const char *name, const Method *end, Arena *arena) {
+    Match match = match_pattern(pattern, name, arena);
+    if (!match || match < nearest->match) return;
+    if (match > nearest->match) nearest->match_count = 0;
+    uint32_t distance = 0;
+    for (const Method *method = end; method; method = method_reached_from(method)) distance++;
+    if (nearest->match_count++ && distance >= nearest->distance) return;
+    *nearest = (Nearest){name, end, distance, nearest->match_count, match};
+}
+
+static void print_chain(const Nearest *nearest, const char *noun, const char *verb, Arena *arena) {
+    if (!nearest->match_count) return;
+    printf("The %s %s is %s%s\n", noun, nearest->name, verb, nearest->end ? " through:" : " from the start.");
+    MethodList chain = {0};
+    for (const Method *method = nearest->end; method; method = method_reached_from(method))
+        PUSH(arena, &chain, (Method *)method);
+    while (chain.count) printf("    %s\n", method_name(arena, POP(&chain)));
+    if (nearest->match_count > 1) printf("It is the nearest of %u %ss that match.\n", nearest->match_count, noun);
+}
+
+static void explain(Compilation *compilation) {
+    const char *pattern = compilation->options->pattern;
+    Arena *arena = &compilation->arena;
+    Nearest nearest_method = {0};
+    Nearest nearest_type = {0};
+    StringList names = {0};
+    FOR_EACH (method, &compilation->program.reached) {
+        PUSH(arena, &names, method_name(arena, method));
+        consider(&nearest_method, pattern, LAST(&names), method, arena);
+    }
+    FOR_EACH (type, &compilation->program.constructed) {
+        PUSH(arena, &names, type_name(arena, type));
+        consider(&nearest_type, pattern, LAST(&names), type_constructed_by(type), arena);
+    }
+    print_chain(&nearest_type, "type", "constructed", arena);
+    if (nearest_type.match_count && nearest_method.match_count) putchar('\n');
+    print_chain(&nearest_method, "method", "reached", arena);
+    if (!nearest_type.match_count && !nearest_method.match_count)
+        report_error(compilation->diagnostics, "%s: the program keeps no method or type whose name contains '%s'%s",
+                     compilation->options->input, pattern, suggest_names(arena, pattern, &names, 0));
+}
+
+void run_why_command(const Options *options, Diagnostics *diagnostics) {
+    Compilation compilation = {.options = options, .diagnostics = diagnostics};
+    if (compile_through(&compilation, PHASE_REACH)) explain(&compilation);
+    compilation_finish(&compilation);
+}

@@ -1,0 +1,24 @@
+// Says whom each byte of an output is for: a tree of assemblies, namespaces, types and methods.
+//
+// Code is its method's, with all that was inlined into it. Constants and tables belong to the first method or type that
+// refers to them. The instances of a generic type count as its definition. What is no type's has a name in brackets.
+#pragma once
+
+#include "backend/link/layout.h"
+#include "base/map.h"
+
+typedef struct SizeNode SizeNode;
+typedef VECTOR(SizeNode *) SizeNodeList;
+
+struct SizeNode {
+    const char *name;
+    SizeNode *parent;
+    uint64_t bytes, code_bytes; // With those of its children.
+    SizeNodeList children;      // The largest first, once the tree is finished.
+    BytesMap by_name;
+};
+
+void measure_layout(Arena *arena, SizeNode *root, const Layout *layout);
+// Accounts for the rest of the file, and sorts.
+void finish_sizes(Arena *arena, SizeNode *root, uint64_t file_bytes);
+void sort_by_size(SizeNodeList *nodes);

@@ -1,0 +1,60 @@
+// Records the states that some methods go through on their way from CIL to machine code.
+#pragma once
+
+#include <pthread.h>
+
+#include "backend/x86/list-machine.h"
+#include "driver/options.h"
+#include "driver/reports/remark-list.h"
+#include "driver/support/pattern.h"
+
+// A method after a pass or one of the stages that `--after` names.
+typedef struct Stage {
+    const char *name;
+    const Listing *listing;
+    const Listing *before; // Null if it is the first in its form. It is `listing` if the pass changed nothing.
+} Stage;
+
+typedef VECTOR(Stage) StageList;
+
+// Only one thread at a time works on a method, so this needs no lock.
+typedef struct History {
+    Method *method;
+    const char *name;
+    Match match;
+    const char *note; // What is unusual about the method's fate, as a sentence. Or null.
+    StageList stages;
+    Function *copy; // Of the function after the last run of the pass that the options name, if no stages are kept.
+    PlacedRemarkList remarks;
+    Arena arena;
+    LastingNames names;
+    Origins origins;
+} History;
+
+typedef VECTOR(History *) HistoryList;
+
+// It starts zeroed but for its options. With no pattern in them, it wants the input's own methods.
+typedef struct Recorder {
+    const Options *options;
+    bool wants_every_method;
+    pthread_mutex_t lock; // Guards all below.
+    Arena arena, scratch;
+    Map by_method;
+    HistoryList histories;
+} Recorder;
+
+// Whether the options ask for one state of the IR as text, which is printed from functions and not from listings.
+bool shows_plain_ir(const Options *options);
+bool shows_stage(const Options *options, const char *name);
+
+// Null if the method is not wanted.
+History *history_of(Recorder *recorder, Method *method);
+// For PipelineOptions.observe, with a recorder as the context.
+void record_pass(void *context, const Function *function, const char *pass);
+MachineObserver machine_recorder(Recorder *recorder);
+// Puts the CIL first. It loads types, so it comes after the compilation's last phase.
+void record_cil(History *history);
+void recorder_free(Recorder *recorder);
+
+// The stages to show, in order: all of them, those with the name that the options give, or the last of the IR.
+StageList chosen_stages(const History *history, const Options *options, Arena *arena);

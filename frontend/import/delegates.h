@@ -1,0 +1,18 @@
+// Makes and calls delegates. One runs as `_methodPtr(_target, arguments)`.
+#pragma once
+
+#include "frontend/import/builder.h"
+
+bool is_delegate_invoke(const Method *method);
+// BeginInvoke or EndInvoke. As on .NET, their bodies throw.
+bool is_asynchronous_invoke(const Method *method);
+void build_asynchronous_invoke(Builder *builder);
+// Null if the type has none.
+Method *delegate_invoke(Frontend *frontend, Type *type);
+void import_new_delegate(Builder *builder, Type *type);
+// `flags` are CallFlags.
+void import_invoke(Builder *builder, Method *invoke, uint32_t flags);
+// The body of a METHOD_POINTER_DELEGATE.
+void build_pointer_delegate(Builder *builder);
+// Adds the makers of delegates from pointers that were built when fewer methods had been reached.
+void find_bodies_without_methods(Frontend *frontend, MethodList *stale);

@@ -1,0 +1,8 @@
+// Translates a body of CIL to IR that is not yet in SSA.
+#pragma once
+
+#include "frontend/import/builder.h"
+
+// `builder` has its front end, scratch arena and method, which may be a filter or the locked body of `code`.
+// It is left with the function, which after an error may be incomplete.
+void import_cil(Builder *builder, const MethodDefinition *code);

@@ -1,0 +1,12 @@
+// Declares a library's entry points, and the types that they use, for C11 and C++11.
+#pragma once
+
+#include "frontend/load/loader.h"
+
+// The first line of each header. pencil writes over no file that lacks it.
+#define C_HEADER_MARK "// Written by pencil. Changes will be lost."
+
+// Whether both languages take it as the name of a function.
+bool is_c_name(const char *name);
+// The text, in the front end's arena. It lays out types, so it comes before the program is closed.
+const char *write_c_header(Frontend *frontend);

@@ -1,7 +1,0 @@
-// Checks that a kernel's interrupt handlers cannot allocate, once reachability has found all that they can call.
-#pragma once
-
-#include "frontend/loader.h"
-
-// Reports an error, with the chain of calls, if one could. Otherwise it completes Interrupts.PrepareHandlers.
-void check_interrupt_handlers(Frontend *frontend);

@@ -1,9 +1,0 @@
-// What the stubs' marshaller asks of the compiler. corlib-stubs/NativeForms.cs says what each intrinsic does.
-#pragma once
-
-#include "frontend/intrinsics.h"
-
-extern const Intrinsic interop_intrinsics[];
-
-// Adds the methods that look a form up by its type, if the program has gained such types since they were built.
-void find_bodies_without_forms(Frontend *frontend, MethodList *stale);

@@ -1,0 +1,114 @@
+#include "frontend/intrinsics/intrinsics.h"
+
+#include "base/unicode.h"
+#include "frontend/interop/marshaller-requests.h"
+#include "frontend/intrinsics/cultures.h"
+#include "frontend/intrinsics/switches.h"
+#include "frontend/intrinsics/thread-use.h"
+#include "frontend/intrinsics/vector-calls.h"
+#include "frontend/load/definitions.h"
+#include "frontend/load/methods.h"
+#include "frontend/reflection/member-handles.h"
+
+bool fold_call(Builder *builder, Method *method, int result) {
+    for (uint32_t i = 0; i < method->parameters.count; i++) pop_lazily(builder);
+    if (method->result->storage != STORAGE_VOID) push_boolean(builder, integer(builder, STORAGE_I4, result));
+    return true;
+}
+
+const char *constant_text(Builder *builder) {
+    const Location *location = peek(builder, 0)->parts[0];
+    if (location->kind != LOCATION_DATA) return NULL;
+    const Data *data = location->data;
+    Buffer text =
+        utf16_to_utf8(builder->scratch, data->bytes + STRING_DATA_OFFSET, data->size - STRING_DATA_OFFSET - 2);
+    return buffer_text(&text);
+}
+
+static bool hardware_instruction(Builder *builder, Method *method, int detail) {
+    (void)detail;
+    abandon(builder,
+            new_problem(builder->frontend, false, "%s is a hardware intrinsic", method_name(builder->scratch, method)));
+    return true;
+}
+
+// The other assemblies would load OpenSSL for it, which a kernel lacks.
+static bool hash_seed(Builder *builder, Method *method, int detail) {
+    (void)detail;
+    if (method_definition(method)->owner->assembly == builder->frontend->core) return false;
+    call_known(builder, "System.Marvin", "GenerateSeed", 0, NULL);
+    return true;
+}
+
+// Several assemblies of the framework have a copy of this class.
+static const Intrinsic copied_intrinsics[] = {
+    {"System.Marvin", "GenerateSeed", 0, hash_seed, 0},
+    {0},
+};
+static const Intrinsic no_hardware = {.expand = fold_call, .detail = false};
+static const Intrinsic hardware = {.expand = hardware_instruction};
+
+static void index_intrinsics(Frontend *frontend) {
+    const Intrinsic *tables[] = {memory_intrinsics,     number_intrinsics, type_intrinsics,   compiler_intrinsics,
+                                 switch_intrinsics,     copied_intrinsics, thread_intrinsics, interop_intrinsics,
+                                 reflection_intrinsics, culture_intrinsics};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        for (const Intrinsic *row = tables[i]; row->name; row++) {
+            const char *key = arena_format(frontend->arena, "%s.%s/%d", row->type, row->name, row->parameter_count);
+            string_map_put(frontend->arena, &frontend->intrinsics, key, (void *)row);
+            string_map_put(frontend->arena, &frontend->intrinsics, row->name, (void *)row);
+        }
+    }
+}
+
+static bool is_instruction_set(const Type *type) {
+    while (type->enclosing) type = type->enclosing;
+    static const char prefix[] = "System.Runtime.Intrinsics.";
+    return type->name_space && !strncmp(type->name_space, prefix, strlen(prefix));
+}
+
+static const Intrinsic *find_intrinsic(Frontend *frontend, const MethodDefinition *method) {
+    const Assembly *assembly = method->owner->assembly;
+    const Type *type = method->owner->type;
+    const Intrinsic *feature = find_feature_switch(frontend, method);
+    if (feature || !assembly->is_library) return feature;
+    bool is_in_several = !strcmp(type->name, "SR") || !strcmp(type->name, "Marvin");
+    if (assembly != frontend->core && assembly != frontend->stubs && !is_in_several) return NULL;
+    if (frontend->program->cpu_level >= CPU_X86_64_V3) {
+        const Intrinsic *row =
+            is_instruction_set(type) ? find_x86_intrinsic(method) : find_portable_vector_intrinsic(method);
+        if (row) return row;
+    }
+    if (is_instruction_set(type)) return strcmp(method->name, "get_IsSupported") ? &hardware : &no_hardware;
+    if (!frontend->intrinsics.count) index_intrinsics(frontend);
+    if (!type->name_space || !string_map_get(&frontend->intrinsics, method->name)) return NULL;
+    const int counts[] = {(int)parameter_count_of(method), ANY_COUNT};
+    const Intrinsic *row = NULL;
+    for (size_t i = 0; !row && i < COUNT_OF(counts); i++) {
+        const char *key =
+            arena_format(frontend->arena, "%s.%s.%s/%d", type->name_space, type->name, method->name, counts[i]);
+        row = string_map_get(&frontend->intrinsics, key);
+    }
+    return row;
+}
+
+bool has_intrinsic(Frontend *frontend, const Method *method) {
+    MethodDefinition *definition = method_definition(method);
+    if (!definition->has_sought_intrinsic) definition->intrinsic = find_intrinsic(frontend, definition);
+    definition->has_sought_intrinsic = true;
+    return definition->intrinsic != NULL;
+}
+
+static void lay_out_struct(Type *type) {
+    if (type->storage == STORAGE_STRUCT) type_lay_out(type);
+}
+
+bool expand_intrinsic(Builder *builder, Method *method) {
+    if (!has_intrinsic(builder->frontend, method)) return false;
+    const Intrinsic *intrinsic = method_definition(method)->intrinsic;
+    // An expansion counts on the parts of these, and nothing is laid out once it has refused an operand.
+    lay_out_struct(method->owner);
+    lay_out_struct(method->result);
+    FOR_EACH (parameter, &method->parameters) lay_out_struct(parameter);
+    return has_failed(builder->frontend) || intrinsic->expand(builder, method, intrinsic->detail);
+}

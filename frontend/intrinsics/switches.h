@@ -1,0 +1,12 @@
+// The settings of a program's runtimeconfig.json. AppContext gives them all to the program, and a property with a
+// [FeatureSwitchDefinition] becomes a constant, so that the code which it guards is left out.
+#pragma once
+
+#include "frontend/intrinsics/intrinsics.h"
+
+extern const Intrinsic switch_intrinsics[];
+
+// Whether the setting has this value, in any letter case. Of two settings with one name, the first counts.
+bool is_switch_set(const Frontend *frontend, const char *name, const char *value);
+// Null unless the method is the getter of such a property, and its switch is set to true or false.
+const Intrinsic *find_feature_switch(Frontend *frontend, const MethodDefinition *method);

@@ -1,0 +1,112 @@
+#include "frontend/load/stubs.h"
+
+#include "frontend/load/definitions.h"
+#include "frontend/load/fields.h"
+#include "frontend/load/methods.h"
+
+static const char *read_text(Frontend *frontend, Cursor *arguments) {
+    Cursor text = cursor_blob(arguments);
+    return arena_format(frontend->arena, "%.*s", (int)text.size, text.bytes);
+}
+
+static const char *attribute_text(Frontend *frontend, Token member, const char *attribute, const char *otherwise) {
+    Cursor arguments;
+    return metadata_attribute(&frontend->stubs->metadata, member, attribute, &arguments)
+               ? read_text(frontend, &arguments)
+               : otherwise;
+}
+
+static bool has_attribute(const Frontend *frontend, Token member, const char *attribute) {
+    return metadata_attribute(&frontend->stubs->metadata, member, attribute, NULL);
+}
+
+static void report_missing(Frontend *frontend, const Definition *real, const char *member) {
+    report_error(frontend->diagnostics, "%s: it has no %s.%s as pencil knows it. Is this .NET 10?",
+                 real->assembly->path, type_name(frontend->arena, real->type), member);
+}
+
+static MethodDefinition *find_real(Definition *real, const char *name, const Signature *signature) {
+    size_t stem = strcspn(name, "*");
+    if (!name[stem]) return find_method(real, (Scope){0}, name, signature);
+    for (Token token = real->methods.first; token < real->methods.end; token++) {
+        MethodDefinition *method = load_method_definition(real, token);
+        if (!strncmp(method->name, name, stem) && method_has_signature(method, (Scope){0}, signature)) return method;
+    }
+    return NULL;
+}
+
+// An alias may declare an inherited method, for a class of the stubs to override.
+static bool inherits_method(const Definition *real, const char *name) {
+    type_load_hierarchy(real->type);
+    for (const Type *base = real->type->base; base; base = base->base)
+        if (methods_named(type_definition(base), name)) return true;
+    return false;
+}
+
+static bool is_for_kernels(const Frontend *frontend, const Definition *definition) {
+    return has_attribute(frontend, definition->token, "BareMetalAttribute");
+}
+
+static void bind_method(Frontend *frontend, MethodDefinition *stub) {
+    bool replaces = has_attribute(frontend, stub->token, "ReplaceAttribute");
+    // A local function belongs to the body that declares it.
+    if (stub->name[0] == '<') return;
+    const char *name = attribute_text(frontend, stub->token, "NamedAttribute", stub->name);
+    Signature signature = open_signature(stub);
+    stub->real = find_real(stub->owner->real, name, &signature);
+    if (!stub->real) {
+        if (!replaces && inherits_method(stub->owner->real, name)) return;
+        if (replaces || stub->name[0] != '.') report_missing(frontend, stub->owner->real, name);
+    } else if (replaces) {
+        if (stub->real->replacement && is_for_kernels(frontend, stub->real->replacement->owner)) return;
+        if (stub->real->replacement && !is_for_kernels(frontend, stub->owner))
+            report_error(frontend->diagnostics, "the stubs replace %s.%s twice", stub->owner->real->type->name, name);
+        stub->real->replacement = stub;
+        stub->real->native_symbol = stub->native_symbol;
+        stub->real->is_pure = stub->is_pure;
+    }
+}
+
+static void bind_fields(Frontend *frontend, const Definition *alias) {
+    const Metadata *metadata = &frontend->stubs->metadata;
+    for (Token field = alias->fields.first; field < alias->fields.end; field++) {
+        if (metadata_cell(metadata, field, FIELD_FLAGS) & FIELD_LITERAL) continue;
+        const char *name =
+            attribute_text(frontend, field, "NamedAttribute", metadata_text(metadata, field, FIELD_NAME));
+        Type *type = read_field_type(frontend->stubs, metadata_blob(metadata, field, FIELD_SIGNATURE), (Scope){0});
+        Token real = find_field(alias->real, name, type);
+        if (!real) report_missing(frontend, alias->real, name);
+        map_put(frontend->arena, &frontend->field_aliases, field, arena_copy(frontend->arena, &real, sizeof real));
+    }
+}
+
+static void bind_type(Frontend *frontend, Definition *definition) {
+    for (Token token = definition->methods.first; token < definition->methods.end; token++) {
+        MethodDefinition *method = load_method_definition(definition, token);
+        method->native_symbol = attribute_text(frontend, token, "ImportAttribute", NULL);
+        method->is_pure = has_attribute(frontend, token, "PureAttribute");
+        method->is_per_type = has_attribute(frontend, token, "PerTypeAttribute");
+        if (definition->real) bind_method(frontend, method);
+    }
+    if (!definition->real) return;
+    PUSH(frontend->arena, &definition->real->aliases, definition);
+    bind_fields(frontend, definition);
+}
+
+void bind_stubs(Frontend *frontend) {
+    Assembly *stubs = frontend->stubs;
+    for (uint32_t row = 1; row <= metadata_row_count(&stubs->metadata, TABLE_TYPE_DEF); row++) {
+        Definition *definition = load_definition(stubs, token_new(TABLE_TYPE_DEF, row));
+        if (has_failed(frontend)) return;
+        if (frontend->program->platform != PLATFORM_LINUX || !is_for_kernels(frontend, definition))
+            bind_type(frontend, definition);
+    }
+    for (uint32_t row = 1; row <= metadata_row_count(&stubs->metadata, TABLE_METHOD_DEF); row++) {
+        Token token = token_new(TABLE_METHOD_DEF, row);
+        const char *symbol = attribute_text(frontend, token, "ExportAttribute", NULL);
+        if (!symbol) continue;
+        Method *method = resolve_method(stubs, token, (Scope){0});
+        method->export_symbol = symbol;
+        PUSH(frontend->arena, &frontend->program->exports, method);
+    }
+}

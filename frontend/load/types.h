@@ -1,0 +1,29 @@
+// Makes types from other types, each once. A type has the problem of any type in its name.
+#pragma once
+
+#include "frontend/load/loader.h"
+
+// The count of `arguments` is that of the definition's parameters. They are copied.
+Type *instantiate_type(Frontend *frontend, Definition *definition, Type *const *arguments);
+Type *vector_type(Frontend *frontend, Type *element);
+Type *array_type(Frontend *frontend, Type *element, uint32_t rank);
+Type *pointer_type(Frontend *frontend, Type *element);
+Type *byref_type(Frontend *frontend, Type *element);
+// `types` are the parameters and then the result.
+Type *function_pointer_type(Frontend *frontend, uint8_t convention, const TypeList *types);
+// !N or !!N
+Type *placeholder_type(Frontend *frontend, uint32_t position, bool is_of_method);
+// The definition with placeholders for its parameters. Overriding is decided in these terms.
+Type *open_instance(Frontend *frontend, Definition *definition);
+// Replaces the placeholders.
+Type *substitute(Frontend *frontend, Type *type, Scope scope);
+
+static inline Type *instantiate_with(Frontend *frontend, const Type *generic, Type *argument) {
+    return generic->arguments.count == 1 ? instantiate_type(frontend, type_definition(generic), &argument)
+                                         : frontend->broken_type;
+}
+
+static inline bool type_is_primitive(const Type *type) {
+    return type->kind == TYPE_VALUE && type->storage != STORAGE_STRUCT && type->storage != STORAGE_VOID &&
+           !(type->flags & TYPE_IS_ENUM);
+}

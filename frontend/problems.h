@@ -1,9 +1,0 @@
-// What reachability tells the user about code that can run but that pencil cannot compile.
-#pragma once
-
-#include "frontend/loader.h"
-
-// `message` is the string of an `unsupported` instruction in `method`. Each is reported once, with a chain of calls.
-void report_problem(Frontend *frontend, const Method *method, const Data *message);
-// Gives a newly reached method a problem if it is too far down a chain of ever larger instances of one definition.
-void cut_generic_recursion(Frontend *frontend, Method *method);

@@ -1,0 +1,27 @@
+#include "frontend/load/loader.h"
+#include "frontend/reach/written-statics.h"
+
+static bool has_castable_class(const Program *program) {
+    FOR_EACH (type, &program->types)
+        if ((type->flags & TYPE_IS_DYNAMIC_CASTABLE) && type->has_layout) return true;
+    return false;
+}
+
+static bool has_missing_target(const Program *program) {
+    FOR_EACH (method, &program->reached)
+        if (method_source(method)->kind == METHOD_NO_TARGET && method->owner->kind == TYPE_INTERFACE &&
+            method_source(method)->subject->selector)
+            return true;
+    return false;
+}
+
+bool frontend_add_findings(Frontend *frontend, Findings *findings, Arena *arena) {
+    if (frontend->extra_roots.count) return false;
+    Findings old = *findings;
+    find_written_statics(frontend, &findings->written_statics, arena);
+    findings->has_dynamic_casts |= has_castable_class(frontend->program);
+    findings->has_missing_targets |= has_missing_target(frontend->program);
+    return findings->written_statics.count != old.written_statics.count ||
+           findings->has_dynamic_casts != old.has_dynamic_casts ||
+           findings->has_missing_targets != old.has_missing_targets;
+}

@@ -1,0 +1,107 @@
+#include "frontend/reach/problems.h"
+
+enum {
+    DEEPEST_RECURSION = 24,
+    MOST_RECURSIVE_INSTANCES = 256,
+    HEAVIEST_RECURSIVE_INSTANCE = 512,
+    DEEP_ARGUMENT = 8,
+    MOST_DEEP_INSTANCES = 10000,
+    CHAIN_END_LENGTH = 8, // A long chain shows this many calls from each end.
+};
+
+static void print_chain(Buffer *text, Frontend *frontend, const Method *method) {
+    MethodList chain = {0};
+    for (; method; method = method_source(method)->reached_from) {
+        if (method_source(method)->kind == METHOD_DEFINED) PUSH(text->arena, &chain, (Method *)method);
+        if (method_definition(method) == frontend->entry_point) break;
+    }
+    for (uint32_t i = chain.count; i--;) {
+        if (i >= CHAIN_END_LENGTH && i + CHAIN_END_LENGTH < chain.count) {
+            if (i == CHAIN_END_LENGTH) buffer_format(text, "\n    ... %u more", chain.count - 2 * CHAIN_END_LENGTH);
+            continue;
+        }
+        buffer_print(text, i + 1 == chain.count ? "\n    from " : "\n    via  ");
+        size_t start = text->size;
+        method_print_name(text, chain.items[i]);
+        for (; start < text->size; start++)
+            if (text->bytes[start] < ' ') text->bytes[start] = '?';
+    }
+}
+
+// The member of the class library, on the chain to this method, that the user's code calls.
+// For a finalizer, that is the member which makes its object.
+static const Method *library_entrance(const Method *method) {
+    for (const Method *cause; (cause = method_source(method)->cause) && (cause->flags & METHOD_IS_LIBRARY);)
+        method = cause;
+    return method;
+}
+
+void report_problem(Frontend *frontend, const Method *method, const Data *message) {
+    const Problem *problem = map_get(&frontend->problems, message->id);
+    if (!problem || map_get(&frontend->reported, message->id)) return;
+    // Reflection may never call it. If it does, the exception names the problem.
+    const MethodDefinition *definition = method_definition(method);
+    if (frontend->is_speculating &&
+        (problem->is_fatal || problem->failure || !definition || definition->owner->assembly != frontend->input))
+        return;
+    map_put(frontend->arena, &frontend->reported, message->id, frontend);
+    if (problem->is_fatal) {
+        report_error(frontend->diagnostics, "%s", problem->message);
+        return;
+    }
+    const char *what = problem->message;
+    // One such member may lead to dozens of system calls.
+    if (problem->needs_system) {
+        method = library_entrance(method);
+        if (map_get(&frontend->reported, (uintptr_t)method)) return;
+        map_put(frontend->arena, &frontend->reported, (uintptr_t)method, frontend);
+        what = arena_format(frontend->arena, "%s needs an operating system", method_name(frontend->arena, method));
+    }
+    Buffer text = {.arena = frontend->diagnostics->arena};
+    buffer_format(&text, "%s: %s%s", frontend->input->path, problem->failure ? "" : "not supported: ", what);
+    print_chain(&text, frontend, method);
+    PUSH(text.arena, &frontend->diagnostics->warnings, buffer_text(&text));
+}
+
+static uint32_t weight_of(const Method *method) {
+    uint32_t weight = type_source(method->owner)->weight;
+    FOR_EACH (argument, &method->arguments) weight += type_source(argument)->weight;
+    return weight;
+}
+
+// A cycle may go through calls, or through the objects that each round makes for the next.
+static uint32_t count_lighter(const Method *method) {
+    uint32_t count = 0;
+    uint32_t weight = weight_of(method);
+    for (const Method *cause = method_source(method)->cause; cause; cause = method_source(cause)->cause) {
+        if (method_definition(cause) != method_definition(method) || weight_of(cause) >= weight) continue;
+        weight = weight_of(cause);
+        count++;
+    }
+    return count;
+}
+
+static bool repeats_too_often(Method *method) {
+    uint32_t depth = count_lighter(method);
+    return depth >= 2 &&
+           (depth > DEEPEST_RECURSION || ++method_definition(method)->recursive_count > MOST_RECURSIVE_INSTANCES ||
+            weight_of(method) > HEAVIEST_RECURSIVE_INSTANCE);
+}
+
+// A cycle through many methods can branch into millions of instances before it comes round twice.
+static bool is_one_too_many(Frontend *frontend, const Method *method) {
+    bool is_deep = method->owner->depth > DEEP_ARGUMENT + 1;
+    FOR_EACH (argument, &method->arguments) is_deep |= argument->depth > DEEP_ARGUMENT;
+    return is_deep && ++frontend->deep_instance_count > MOST_DEEP_INSTANCES;
+}
+
+void cut_generic_recursion(Frontend *frontend, Method *method) {
+    MethodSource *source = method_source(method);
+    if (!source->definition || source->problem || method->body || weight_of(method) < 4) return;
+    if (!repeats_too_often(method) && !is_one_too_many(frontend, method)) return;
+    Arena scratch = {0};
+    source->problem = new_problem(
+        frontend, false, "%s.%s needs ever larger type arguments, and pencil has stopped making instances of it",
+        type_name(&scratch, source->definition->owner->type), method->name);
+    arena_free(&scratch);
+}

@@ -1,0 +1,367 @@
+#include "frontend/reach/reach.h"
+
+#include "frontend/bodies.h"
+#include "frontend/import/dynamic-casts.h"
+#include "frontend/import/thunks.h"
+#include "frontend/load/definitions.h"
+#include "frontend/load/dispatch.h"
+#include "frontend/load/methods.h"
+#include "frontend/load/types.h"
+#include "frontend/reach/problems.h"
+#include "frontend/reach/trace-names.h"
+#include "frontend/reflection/reflection.h"
+
+// The constructed types that have one supertype, and the selectors that are called on it. Where variance or array
+// covariance lets instances stand for one another, they meet under the generic definition.
+typedef struct Meeting {
+    TypeList types;
+    VECTOR(Selector *) selectors;
+} Meeting;
+
+typedef struct Reach {
+    Frontend *frontend;
+    Program *program;
+    Arena *arena;
+    Arena scratch;
+    Method *current;
+    Map meetings;
+    TypeList named;       // In a `typeof`, or held by such a type.
+    TypeList initialized; // Those that RunStaticConstructor knows.
+    Method *markers[MARKER_COUNT];
+    VECTOR(Data *) pending_data;
+    Reflection *reflection;
+    bool has_open_types, relates_types, reads_traces, runs_any_constructor; // In code outside the class library.
+} Reach;
+
+static void reach_method(Reach *reach, Method *method) {
+    if (method->flags & METHOD_IS_REACHED) return;
+    method->flags |= METHOD_IS_REACHED;
+    method_source(method)->reached_from = method_source(method)->cause = reach->current;
+    cut_generic_recursion(reach->frontend, method);
+    PUSH(&reach->program->arena, &reach->program->reached, method);
+}
+
+static Meeting *meeting_at(Reach *reach, const Type *type) {
+    Meeting *meeting = map_get(&reach->meetings, type->id);
+    if (meeting) return meeting;
+    meeting = NEW(reach->arena, Meeting);
+    map_put(reach->arena, &reach->meetings, type->id, meeting);
+    return meeting;
+}
+
+static void add_target(Reach *reach, Selector *selector, Type *type) {
+    Method *target = resolve_virtual(reach->frontend, type, selector->method);
+    if (!target) target = dynamic_target(reach->frontend, type, selector->method);
+    if (!target) return;
+    PUSH(&reach->program->arena, &selector->targets, (Target){type, target});
+    if (target->flags & METHOD_IS_REACHED) return;
+    reach_method(reach, target);
+    // The chain goes through the call, whichever of the call and the object was found first.
+    method_source(target)->reached_from = method_source(selector->method)->called_by;
+}
+
+static void join_as_selector(Reach *reach, Selector *selector, const Type *key) {
+    Meeting *meeting = meeting_at(reach, key);
+    PUSH(reach->arena, &meeting->selectors, selector);
+    FOR_EACH (type, &meeting->types) add_target(reach, selector, type);
+}
+
+static void reach_selector(Reach *reach, Method *method) {
+    if (method->selector) return;
+    Selector *selector = method->selector = NEW(&reach->program->arena, Selector);
+    selector->method = method;
+    method_source(method)->called_by = reach->current;
+    PUSH(&reach->program->arena, &reach->program->selectors, selector);
+    Type *receiver = receiver_type(method);
+    // An IDynamicInterfaceCastable may have any interface, so all their selectors meet it under that one.
+    if (has_dynamic_casts(reach->frontend) && receiver->kind == TYPE_INTERFACE &&
+        receiver != dynamic_castable_interface(reach->frontend))
+        join_as_selector(reach, selector, dynamic_castable_interface(reach->frontend));
+    if (!receiver->variances) join_as_selector(reach, selector, receiver);
+    if (receiver->definition) join_as_selector(reach, selector, receiver->definition);
+}
+
+static void join_as_type(Reach *reach, Type *type, const Type *supertype) {
+    bool is_loose = supertype->definition && (supertype->variances || type->kind == TYPE_VECTOR);
+    Meeting *meeting = meeting_at(reach, is_loose ? supertype->definition : supertype);
+    if (meeting->types.count && LAST(&meeting->types) == type) return;
+    PUSH(reach->arena, &meeting->types, type);
+    FOR_EACH (selector, &meeting->selectors) add_target(reach, selector, type);
+}
+
+static void construct(Reach *reach, Type *type) {
+    if (type->flags & TYPE_IS_CONSTRUCTED) return;
+    type_lay_out(type);
+    type->flags |= TYPE_IS_CONSTRUCTED;
+    type_source(type)->constructed_by = reach->current;
+    PUSH(&reach->program->arena, &reach->program->constructed, type);
+    for (const Type *ancestor = type; ancestor; ancestor = ancestor->base) join_as_type(reach, type, ancestor);
+    if ((type->flags & TYPE_IS_DYNAMIC_CASTABLE) && has_dynamic_casts(reach->frontend)) {
+        join_as_type(reach, type, dynamic_castable_interface(reach->frontend));
+        return;
+    }
+    FOR_EACH (interface, &type->interfaces) join_as_type(reach, type, interface);
+}
+
+static bool can_construct(Type *type) {
+    if ((type->flags & (TYPE_IS_OPEN | TYPE_IS_ABSTRACT | TYPE_IS_BYREF_LIKE)) || type->kind == TYPE_INTERFACE ||
+        type->kind > TYPE_ARRAY || type->storage == STORAGE_VOID)
+        return false;
+    type_lay_out(type);
+    return !type_source(type)->problem;
+}
+
+// For the stubs, which make objects from descriptors that no code mentions.
+static void foresee(Reach *reach, Type *type) {
+    if (type->flags & TYPE_IS_NULLABLE) type = type->element;
+    if (!can_construct(type)) return;
+    type->is_kept |= type_is_array(type);
+    construct(reach, type);
+}
+
+static void reach_data(Reach *reach, Data *data) {
+    if (data->is_reached) return;
+    data->is_reached = true;
+    PUSH(reach->arena, &reach->pending_data, data);
+}
+
+static void reach_initializer(Reach *reach, Type *type) {
+    if (type->initialization == INITIALIZATION_DONE || type->initializer) return;
+    type->initialization = INITIALIZATION_AT_RUN_TIME;
+    Arena *arena = &reach->program->arena;
+    const char *name = arena_format(arena, "%s initializer", type_name(reach->arena, type));
+    Data *data = type->initializer = program_add_data(reach->program, name, sizeof(ClassInitializer), 8);
+    data->bytes = arena_copy(arena, &(ClassInitializer){.pending = 1}, sizeof(ClassInitializer));
+    data->is_root = true;
+    PUSH(arena, &data->pointers,
+         (DataPointer){.offset = offsetof(ClassInitializer, constructor), .method = type->static_constructor});
+    PUSH(arena, &data->pointers, (DataPointer){.offset = offsetof(ClassInitializer, type), .type = type});
+    reach_data(reach, data);
+    reach_method(reach, type->static_constructor);
+}
+
+static void name_type(Reach *reach, Type *type) {
+    TypeSource *source = type_source(type);
+    if (reach->current && !(reach->current->flags & METHOD_IS_LIBRARY)) {
+        source->is_named_by_user = true;
+        reach->has_open_types |= (type->flags & TYPE_IS_OPEN) != 0;
+    }
+    if (source->is_named) return;
+    source->is_named = true;
+    PUSH(reach->arena, &reach->named, type);
+    if (!(type->flags & TYPE_IS_OPEN)) type_lay_out(type);
+    // Arrays of any rank are made from their `typeof`.
+    if (type_is_array(type) && can_construct(type)) construct(reach, type);
+}
+
+static void scan_location(Reach *reach, const Location *location) {
+    if (!location) return;
+    if (location->kind == LOCATION_FUNCTION) reach_method(reach, location->method);
+    if (location->kind == LOCATION_TYPE) name_type(reach, location->handle);
+    if (location->kind == LOCATION_DATA || location->kind == LOCATION_STATIC) reach_data(reach, location->data);
+    scan_location(reach, location->base);
+}
+
+static void note_type_query(Reach *reach, const Method *callee) {
+    static const char *const relations[] = {"IsAssignableFrom", "IsAssignableTo", "IsSubclassOf", "get_BaseType"};
+    if ((reach->current->flags & METHOD_IS_LIBRARY) || !type_is_known(callee->owner, "System", "Type")) return;
+    reach->has_open_types |= !strcmp(callee->name, "GetGenericTypeDefinition");
+    for (size_t i = 0; i < COUNT_OF(relations); i++) reach->relates_types |= !strcmp(callee->name, relations[i]);
+}
+
+static void note_own_call(Reach *reach, const Method *callee) {
+    if (reach->current->flags & METHOD_IS_LIBRARY) return;
+    reach->reads_traces |= gives_a_trace(callee);
+    reach->runs_any_constructor |= (callee->flags & METHOD_IS_LIBRARY) && !strcmp(callee->name, "RunClassConstructor");
+}
+
+static void scan_instruction(Reach *reach, const Instruction *instruction) {
+    for (uint32_t i = 0; i < instruction->source_count; i++) scan_location(reach, instruction->sources[i]);
+    scan_location(reach, instruction->destination);
+    if (instruction->op == OP_CALL || instruction->op == OP_CALL_VIRTUAL) {
+        note_type_query(reach, instruction->method);
+        note_own_call(reach, instruction->method);
+    }
+    switch (instruction->op) {
+    case OP_CALL: reach_method(reach, instruction->method); break;
+    case OP_CALL_VIRTUAL:
+    case OP_VIRTUAL_FUNCTION: reach_selector(reach, instruction->method); break;
+    case OP_NEW:
+    case OP_NEW_VECTOR: construct(reach, instruction->type); break;
+    case OP_CHECK_INIT: reach_initializer(reach, instruction->type); break;
+    case OP_UNSUPPORTED: report_problem(reach->frontend, reach->current, instruction->sources[0]->data); break;
+    default:
+        if (instruction->type) type_lay_out(instruction->type);
+    }
+}
+
+static void scan_method(Reach *reach, Method *method) {
+    reach->current = method;
+    name_for_traces(reach->frontend, method);
+    Marker marker = marker_of(reach->frontend, method);
+    if (marker) reach->markers[marker] = method;
+    Function *body = load_body(reach->frontend, method);
+    const FrontendOptions *options = &reach->frontend->options;
+    if (body && options->preinitialize) options->preinitialize(options->context, body, &reach->scratch);
+    arena_reset(&reach->scratch);
+    for (uint32_t i = 0; body && i < body->blocks.count; i++) {
+        const Block *block = body->blocks.items[i];
+        FOR_EACH_INSTRUCTION (instruction, block) scan_instruction(reach, instruction);
+        for (const Handler *handler = block->handler; handler; handler = handler->outer) {
+            if (handler->filter) reach_method(reach, handler->filter);
+            if (handler->caught) type_lay_out(handler->caught);
+        }
+    }
+}
+
+static void scan_data(Reach *reach) {
+    while (reach->pending_data.count) {
+        const Data *data = POP(&reach->pending_data);
+        if (data->type) construct(reach, data->type);
+        FOR_EACH (pointer, &data->pointers) {
+            if (pointer.data) reach_data(reach, pointer.data);
+            if (pointer.method) reach_method(reach, pointer.method);
+            bool is_typeof = data->field || (data->type && pointer.offset);
+            if (pointer.type && is_typeof) name_type(reach, pointer.type);
+            if (pointer.type && !is_typeof) type_lay_out(pointer.type);
+        }
+    }
+}
+
+// Makes the marker the cause of what follows, if it has been reached.
+static bool is_marked(Reach *reach, Marker marker) {
+    reach->current = reach->markers[marker];
+    return reach->current != NULL;
+}
+
+static void foresee_initializer(Reach *reach, Type *type) {
+    FOR_EACH (known, &reach->initialized)
+        if (known == type) return;
+    if (!type->static_constructor) type->static_constructor = static_constructor(reach->frontend, type);
+    if (!type->static_constructor) return;
+    PUSH(reach->arena, &reach->initialized, type);
+    reach_initializer(reach, type);
+}
+
+// A program gets a Type from an object too, and from there its bases, its arguments and its elements.
+static void foresee_related_initializers(Reach *reach, Type *type, Map *seen) {
+    if (!type || map_get(seen, type->id) || (type->flags & TYPE_IS_OPEN)) return;
+    map_put(&reach->scratch, seen, type->id, type);
+    type_load_hierarchy(type);
+    if (type_definition(type) && !type_definition(type)->assembly->is_library) foresee_initializer(reach, type);
+    foresee_related_initializers(reach, type->base, seen);
+    foresee_related_initializers(reach, type->element, seen);
+    FOR_EACH (argument, &type->arguments) foresee_related_initializers(reach, argument, seen);
+}
+
+static Method *reflection_entrance(Frontend *frontend) {
+    return known_method(frontend, "Pencil.LoadedTypeQueries", "Make", 0, NULL);
+}
+
+static void apply_markers(Reach *reach) {
+    // Only the catalog has the interfaces of an open type, and the constraints of its parameters.
+    if (reach->has_open_types && reach->relates_types && is_marked(reach, ASKS_FOR_REFLECTION))
+        reach_method(reach, reflection_entrance(reach->frontend));
+    FOR_EACH (type, &reach->named) {
+        const Type *held = type->flags & TYPE_IS_NULLABLE ? type->element : type;
+        if ((held->flags & TYPE_IS_ENUM) && is_marked(reach, MAY_BOX_ENUMS)) foresee(reach, type);
+        if (!type_source(type)->is_named_by_user) continue;
+        if (is_marked(reach, MAY_MAKE_OBJECTS)) foresee(reach, type);
+        if (is_marked(reach, MAY_MAKE_ARRAYS)) foresee(reach, vector_type(reach->frontend, type));
+        if (is_marked(reach, RUNS_STATIC_CONSTRUCTORS)) foresee_initializer(reach, type);
+    }
+    if (reach->runs_any_constructor && is_marked(reach, RUNS_STATIC_CONSTRUCTORS)) {
+        Map seen = {0};
+        FOR_EACH (type, &reach->named) foresee_related_initializers(reach, type, &seen);
+        FOR_EACH (type, &reach->program->constructed) foresee_related_initializers(reach, type, &seen);
+    }
+    FOR_EACH (type, &reach->program->constructed) {
+        if (!type_is_array(type) || type->element->kind != TYPE_VALUE) continue;
+        if (is_marked(reach, MAY_BOX_ELEMENTS) ||
+            ((type->element->flags & TYPE_IS_ENUM) && is_marked(reach, MAY_BOX_ENUMS)))
+            foresee(reach, type->element);
+    }
+}
+
+static bool scan_stale_bodies(Reach *reach) {
+    MethodList stale = drop_stale_bodies(reach->frontend);
+    FOR_EACH (method, &stale)
+        if (method->flags & METHOD_IS_REACHED) scan_method(reach, method);
+    scan_data(reach);
+    return stale.count && !has_failed(reach->frontend);
+}
+
+// Returns whether it has added anything.
+static bool advance_reflection(Reach *reach) {
+    if (!is_marked(reach, USES_CATALOG) || has_failed(reach->frontend)) return false;
+    Frontend *frontend = reach->frontend;
+    if (!reach->reflection) reach->reflection = reflection_new(frontend, reach->markers, &reach->named);
+    frontend->is_speculating = true;
+    ReflectionNeeds needs = reflection_advance(reach->reflection);
+    FOR_EACH (method, &needs.methods) reach_method(reach, method);
+    FOR_EACH (type, &needs.objects) foresee(reach, type);
+    if (reach->markers[ASKS_FOR_REFLECTION]) reach_method(reach, reflection_entrance(frontend));
+    return needs.methods.count || needs.objects.count;
+}
+
+static Data *list_literals(Reach *reach) {
+    Program *program = reach->program;
+    Data *table = program_add_data(program, "string literals", 0, sizeof(uint64_t));
+    Map listed = {0};
+    FOR_EACH (literal, &reach->frontend->literals) {
+        if (map_get(&listed, literal->id)) continue;
+        map_put(reach->arena, &listed, literal->id, literal);
+        PUSH(&program->arena, &table->pointers, (DataPointer){.offset = table->size, .data = literal});
+        table->size += sizeof(uint64_t);
+    }
+    table->size += sizeof(uint64_t);
+    reach_data(reach, table);
+    scan_data(reach);
+    return table;
+}
+
+// After this, nothing is loaded on demand. Types that only a signature mentions are left without their fields.
+static void close_program(Reach *reach) {
+    Program *program = reach->program;
+    if (reach->reads_traces || program->debug_level != DEBUG_NONE) add_parameters_to_traces(reach->frontend);
+    load_late_body(reach->frontend, reach->markers[RUNS_STATIC_CONSTRUCTORS], build_initializer_switch,
+                   &reach->initialized);
+    load_late_body(reach->frontend, reach->markers[INTERNS_STRINGS], build_data_address,
+                   reach->markers[INTERNS_STRINGS] ? list_literals(reach) : NULL);
+    load_late_body(reach->frontend, reach->markers[USES_CATALOG], build_data_address,
+                   reach->reflection ? reflection_finish(reach->reflection) : NULL);
+    load_late_body(reach->frontend, reach->markers[ASKS_FOR_REFLECTION], build_function_address,
+                   reach->reflection ? reflection_entrance(reach->frontend) : NULL);
+    FOR_EACH (type, &program->types) {
+        if (has_failed(reach->frontend)) break;
+        if (type->flags & TYPE_IS_OPEN && type->definition) continue;
+        type_load_hierarchy(type);
+        if (type->kind == TYPE_VALUE && !(type->flags & TYPE_IS_OPEN)) type_lay_out(type);
+    }
+    program->loader = (Loader){0};
+    program->is_closed = true;
+}
+
+void reach_program(Frontend *frontend) {
+    Arena arena = {0};
+    Program *program = frontend->program;
+    Reach reach = {.frontend = frontend, .program = program, .arena = &arena};
+    FOR_EACH (method, &program->exports) reach_method(&reach, method);
+    construct(&reach, program->string_type);
+    construct(&reach, program->runtime_type);
+    construct(&reach, program->array_class);
+    FOR_EACH (method, &frontend->extra_roots) reach_method(&reach, method);
+    FOR_EACH (type, &frontend->extra_types) foresee(&reach, type);
+    for (uint32_t next = 0; next < program->reached.count && !has_failed(frontend);) {
+        scan_method(&reach, program->reached.items[next++]);
+        scan_data(&reach);
+        if (next < program->reached.count) continue;
+        do {
+            apply_markers(&reach);
+            scan_data(&reach);
+        } while (scan_stale_bodies(&reach) || (next == program->reached.count && advance_reflection(&reach)));
+    }
+    if (!has_failed(frontend)) close_program(&reach);
+    arena_free(&reach.scratch);
+    arena_free(&arena);
+}

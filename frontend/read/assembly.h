@@ -1,0 +1,28 @@
+// Opens assemblies, and finds them by name.
+#pragma once
+
+#include "frontend/load/loader.h"
+
+// Both return null after an error. The bytes must outlive the program.
+Assembly *assembly_open(Frontend *frontend, const char *path, bool is_library);
+Assembly *assembly_from_bytes(Frontend *frontend, const char *path, Cursor bytes, bool is_library);
+void assembly_close(Assembly *assembly);
+
+// Looks among those that are open, then in the framework, the folders given, and beside the input. One in a folder that
+// is given wins over the framework's if its version is higher. Null if missing.
+Assembly *assembly_find(Frontend *frontend, const char *name);
+// Likewise, but the stubs never get an assembly that only shares its name with the framework's.
+Assembly *assembly_find_for(Assembly *referrer, const char *name);
+// Whether its version is at least that which a row of the referrer's AssemblyRef asks for.
+bool assembly_satisfies(const Assembly *assembly, const Assembly *referrer, Token reference);
+// As Assembly.FullName, for a row of Assembly or AssemblyRef.
+const char *assembly_display_name(const Assembly *assembly, Token row);
+
+// Returns null, or why the file cannot be mapped. `*bytes` starts zeroed, and stays so for an empty file.
+const char *map_file(const char *path, Cursor *bytes);
+void unmap_file(Cursor bytes);
+// The path of the file in that folder, whatever its letter case. Null if there is none.
+const char *find_file(Arena *arena, const char *folder, const char *file_name);
+
+// The TypeDef or ExportedType with this name, or zero. `enclosing` is a TypeDef or zero.
+Token assembly_type_token(Assembly *assembly, Token enclosing, const char *name_space, const char *name);

@@ -1,0 +1,13 @@
+// The small functions through which reflection uses members. abi/catalog.h says what each does.
+#pragma once
+
+#include "frontend/load/loader.h"
+
+// Those that take a signature give null if one of its types cannot be an object. Alike signatures share a function.
+Method *invoker_thunk(Frontend *frontend, const Method *method);
+Method *open_delegate_thunk(Frontend *frontend, const Method *invoke);
+Method *array_delegate_thunk(Frontend *frontend, const Method *invoke);
+
+Method *resolver_thunk(Frontend *frontend, Method *method);
+Method *static_address_thunk(Frontend *frontend, Field *field);
+Method *initializer_thunk(Frontend *frontend, Type *type);

@@ -1,7 +1,0 @@
-// Binds the embedded stubs to the framework. corlib-stubs/Attributes.cs says what each attribute means.
-#pragma once
-
-#include "frontend/loader.h"
-
-// Checks each alias against the real member, and lists the exports in the program.
-void bind_stubs(Frontend *frontend);

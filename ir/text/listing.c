@@ -1,0 +1,89 @@
+#include "ir/text/listing.h"
+
+#include <string.h>
+
+// Zero if no well-formed character starts here, by table 3-7 of the Unicode standard.
+static size_t character_size(const uint8_t *text) {
+    if (*text < 0x80) return 1;
+    size_t size = *text < 0xc2 || *text > 0xf4 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
+    for (size_t i = 1; i < size; i++)
+        if ((text[i] & 0xc0) != 0x80) return 0;
+    uint8_t least = *text == 0xe0 ? 0xa0 : *text == 0xf0 ? 0x90 : 0x80;
+    uint8_t most = *text == 0xed ? 0x9f : *text == 0xf4 ? 0x8f : 0xbf;
+    return text[1] >= least && text[1] <= most ? size : 0;
+}
+
+char *printable(Arena *arena, const char *text) {
+    char *copy = arena_copy(arena, text, strlen(text) + 1);
+    for (uint8_t *next = (uint8_t *)copy; *next; next += character_size(next))
+        if ((*next < ' ' && *next != '\t') || *next == 0x7f || !character_size(next)) *next = '?';
+    return copy;
+}
+
+const InlineSite *copy_site(Arena *arena, Map *copies, const InlineSite *site) {
+    const InlineSite *first = NULL;
+    for (const InlineSite **link = &first; site; site = site->caller) {
+        if ((*link = map_get(copies, (uintptr_t)site))) break;
+        InlineSite *copy = arena_copy(arena, site, sizeof *site);
+        map_put(arena, copies, (uintptr_t)site, copy);
+        *link = copy;
+        link = &copy->caller;
+    }
+    return first;
+}
+
+void listing_mention(Listing *listing, const char *text, int32_t variable, const char *name) {
+    Arena *arena = listing->text.arena;
+    uint32_t start = (uint32_t)listing->text.size;
+    buffer_print(&listing->text, text);
+    PUSH(arena, &listing->mentions,
+         (Mention){start, (uint32_t)listing->text.size, variable, name ? printable(arena, name) : NULL});
+}
+
+void listing_end_line(Listing *listing, LineKind kind) {
+    Arena *arena = listing->text.arena;
+    buffer_extend(&listing->text, 0);
+    PUSH(arena, &listing->lines,
+         (Line){.kind = kind, .text = printable(arena, buffer_text(&listing->text)), .mentions = listing->mentions});
+    listing->text.size = 0;
+    listing->mentions = (MentionList){0};
+}
+
+void listing_end_instruction(Listing *listing, uint32_t cil_offset, const InlineSite *site) {
+    listing_end_line(listing, LINE_INSTRUCTION);
+    Line *line = &LAST(&listing->lines);
+    line->has_position = true;
+    line->cil_offset = cil_offset;
+    line->site = copy_site(listing->text.arena, &listing->sites, site);
+}
+
+void listing_start_block(Listing *listing, const char *name, bool is_cold) {
+    Arena *arena = listing->text.arena;
+    PUSH(arena, &listing->blocks,
+         (ListedBlock){.name = printable(arena, name), .first_line = listing->lines.count, .is_cold = is_cold});
+}
+
+void listing_add_edge(Listing *listing, const char *target, EdgeKind kind) {
+    ListedBlock *block = &LAST(&listing->blocks);
+    FOR_EACH (edge, &block->edges)
+        if (edge.kind == kind && strcmp(edge.target, target) == 0) return;
+    PUSH(listing->text.arena, &block->edges, (ListedEdge){printable(listing->text.arena, target), kind});
+}
+
+uint32_t listed_block_end(const Listing *listing, uint32_t block_index) {
+    return block_index + 1 < listing->blocks.count ? listing->blocks.items[block_index + 1].first_line
+                                                   : listing->lines.count;
+}
+
+uint32_t listing_instruction_count(const Listing *listing) {
+    uint32_t count = 0;
+    FOR_EACH (line, &listing->lines) count += line.kind == LINE_INSTRUCTION;
+    return count;
+}
+
+bool listings_read_alike(const Listing *a, const Listing *b) {
+    if (a->lines.count != b->lines.count) return false;
+    FOR_EACH (line, &a->lines)
+        if (strcmp(line.text, b->lines.items[line_index].text) != 0) return false;
+    return true;
+}

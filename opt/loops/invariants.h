@@ -1,0 +1,31 @@
+// Decides what in a loop gives the same result in every round, and may run once before it.
+// A pass asks about the loop's instructions in reverse postorder, and marks those that it will move.
+#pragma once
+
+#include "opt/analysis/alias.h"
+#include "opt/loops/loops.h"
+
+typedef struct Invariants {
+    Loops *loops;
+    const Aliases *aliases;
+    const Relations *relations;
+    Shape shape;
+    InstructionList writers;
+    bool knows_writers;  // There are few enough for that list to be whole.
+    bool has_call;       // On a path that is not cold.
+    Map moved, not_null; // By variable id.
+    // Once the loop is entered, control is sure to reach the current instruction, unless a call ends it.
+    bool is_certain;
+} Invariants;
+
+Invariants invariants_new(Loops *loops, const Aliases *aliases, const Relations *relations, Shape shape);
+bool is_invariant(const Invariants *invariants, const Location *value);
+bool has_invariant_uses(const Invariants *invariants, Instruction *instruction);
+// Whether a load of it before the loop cannot fault.
+bool can_always_read(const Invariants *invariants, const Location *memory);
+// Whether it computes or loads one value throughout, cannot fault before the loop, and is worth a register.
+bool can_move_out(const Invariants *invariants, Instruction *instruction);
+void mark_moved(Invariants *invariants, const Instruction *instruction);
+void mark_not_null(Invariants *invariants, const Location *value);
+// To the end of a block, before its last instruction if it has ended. It keeps its place in the source.
+void move_to_end(Instruction *instruction, Block *block);

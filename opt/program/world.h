@@ -1,0 +1,35 @@
+// What passes may ask about the whole of a closed program while its methods are optimised in parallel.
+//
+// Methods are ranked, callees first. A method sees the optimised body of one with a lower rank, and waits for it if
+// need be. Of any other it sees the body that the early passes left, which nothing changes meanwhile. So what it sees
+// never depends on timing.
+#pragma once
+
+#include "opt/analysis/summary.h"
+
+typedef struct World World;
+
+// Ranks the reached methods, and sets METHOD_NEVER_RETURNS on those that have no `return`.
+World *world_new(Program *program, uint32_t thread_count);
+// For a pass that runs by itself: each method that has a body is seen as it is now.
+World *world_new_unranked(Program *program);
+void world_free(World *world);
+
+// The reached methods that have a body, by rank.
+const MethodList *world_methods(const World *world);
+// Publishes the optimised body, which must not change until every method has one.
+void world_finish(World *world, Function *optimised, Arena *scratch);
+Function *world_optimised_body(const World *world, const Method *method);
+
+const Summary *world_summary(World *world, const Method *caller, const Method *callee);
+// The target of the delegate that this instruction allocates, or null.
+Method *new_delegate_target(const Instruction *made);
+// The targets of the delegates of this type that the program's code makes or its image holds, or null if there are
+// none or more than a few. A multicast delegate, or one of a variant type, has another.
+const MethodList *world_delegate_targets(const World *world, const Type *type);
+// Whether one call instruction is all that refers to it.
+bool world_has_one_caller(const World *world, const Method *method);
+// False only if no object can ever pass a test for this type.
+bool world_may_have_instance(World *world, Type *type);
+// Whether an array of this element type is exactly that: no other type in the program is assignable to the element.
+bool world_is_leaf_class(const World *world, const Type *type);

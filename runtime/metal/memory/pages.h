@@ -1,0 +1,13 @@
+// Free physical memory. Each page is mapped at its own address. Sizes and addresses are whole pages.
+#pragma once
+
+#include "runtime/metal/instructions.h"
+
+// The runtime's own needs prefer high addresses, which leaves the low ones to devices that reach only those.
+typedef enum Preference { PREFER_LOW, PREFER_HIGH } Preference;
+
+// Returns false, and changes nothing, if some of it is free already.
+bool pages_give(uint64_t start, uint64_t size);
+// Consecutive pages that are not zeroed, or 0.
+uint64_t pages_take(uint64_t size, uint64_t alignment, Preference preference);
+uint64_t pages_free_size(void);

@@ -1,0 +1,109 @@
+#include "backend/link/type-numbers.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "tests/backend/small-program.h"
+
+static Type *any_type(const Program *program, uint64_t *random) {
+    return program->types.items[small_random(random, program->types.count)];
+}
+
+static Type *any_of_kind(const Program *program, uint64_t *random, TypeKind kind) {
+    for (;;) {
+        Type *type = any_type(program, random);
+        if (type->kind == kind && !(type->flags & TYPE_IS_OPEN)) return type;
+    }
+}
+
+static Type *covariant_instance(Program *program, Type *definition, Type *argument) {
+    static const uint8_t variances[] = {COVARIANT};
+    Type *type = small_type(program, TYPE_INTERFACE, definition->name, NULL);
+    type->definition = definition;
+    type->variances = variances;
+    type->flags |= TYPE_IS_VARIANT;
+    PUSH(&program->arena, &type->arguments, argument);
+    return type;
+}
+
+static void add_random_types(Program *program, uint64_t *random) {
+    Type *sequence = small_type(program, TYPE_INTERFACE, "ISequence`1", NULL);
+    sequence->flags |= TYPE_IS_OPEN;
+    small_type(program, TYPE_INTERFACE, "IFirst", NULL);
+    for (int i = 0; i < 80; i++) {
+        Type *class = any_of_kind(program, random, TYPE_CLASS);
+        Type *type = NULL;
+        switch (small_random(random, 6)) {
+        case 0: type = small_type(program, TYPE_INTERFACE, "IPlain", NULL); break;
+        case 1: covariant_instance(program, sequence, class); break;
+        case 2: {
+            Type *interface = covariant_instance(program, sequence, class);
+            Type *vector = small_vector(program, class);
+            PUSH(&program->arena, &vector->interfaces, interface);
+            break;
+        }
+        default: type = small_type(program, TYPE_CLASS, "Class", class); break;
+        }
+        if (!type || small_random(random, 2)) continue;
+        Type *interface = any_of_kind(program, random, TYPE_INTERFACE);
+        if (interface != type) PUSH(&program->arena, &type->interfaces, interface);
+    }
+}
+
+static bool set_has(const TypeSet *set, uint32_t number) {
+    uint32_t bit = number - set->first;
+    return bit < set->count && (set->bits[bit / 8] >> bit % 8 & 1);
+}
+
+static void check_casts_to(Program *program, const Numbering *numbering, Type *to) {
+    const TypeSet *set = NULL;
+    if (type_has_subtype_set(to)) set = (const TypeSet *)subtype_set(&program->arena, numbering, to).bytes;
+    FOR_EACH (from, &program->types) {
+        if (!set && from->kind == TYPE_INTERFACE) continue; // No object has such a type.
+        bool passes = set ? set_has(set, from->number) : from->number >= to->number && from->number <= to->last_subtype;
+        assert_int_equal(passes, type_is_assignable(from, to));
+    }
+}
+
+static void ranges_and_sets_agree_with_assignability(void **state) {
+    (void)state;
+    for (uint64_t seed = 1; seed <= 50; seed++) {
+        uint64_t random = seed;
+        Program program;
+        small_program_start(&program);
+        add_random_types(&program, &random);
+        Numbering numbering = number_types(&program.arena, &program.types);
+        assert_int_equal(numbering.types.count, program.types.count);
+        FOR_EACH (type, &program.types) {
+            assert_ptr_equal(numbering.types.items[type->number], type);
+            if (!(type->flags & TYPE_IS_OPEN)) check_casts_to(&program, &numbering, type);
+        }
+        program_free(&program);
+    }
+}
+
+static void a_deep_hierarchy_is_one_range(void **state) {
+    (void)state;
+    Program program;
+    small_program_start(&program);
+    Type *top = small_type(&program, TYPE_CLASS, "Top", program.object_type);
+    Type *bottom = top;
+    for (int i = 0; i < 100000; i++) bottom = small_type(&program, TYPE_CLASS, "Derived", bottom);
+    number_types(&program.arena, &program.types);
+    assert_int_equal(top->last_subtype, top->number + 100000);
+    assert_int_equal(bottom->number, top->last_subtype);
+    program_free(&program);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ranges_and_sets_agree_with_assignability),
+        cmocka_unit_test(a_deep_hierarchy_is_one_range),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
