@@ -276,7 +276,7 @@ bool parse_options(int count, char **arguments, Options *options, Diagnostics *d
 }
 
 void check_output_kind(const Options *options, Diagnostics *diagnostics) {
-    if (options->emit != EMIT_EXECUTABLE && options->platform != PLATFORM_LINUX)
+    if (options->emit != EMIT_EXECUTABLE && !target_facts(options->platform, options->cpu_level).has_dynamic_loader)
         report_error(diagnostics, "--emit makes libraries for Linux only, not for a kernel");
 }
 

@@ -22,7 +22,7 @@ static const Problem *why_no_code(Builder *builder, const MethodDefinition *defi
     Frontend *frontend = builder->frontend;
     const char *name = method_name(builder->scratch, builder->method);
     bool is_native = (definition->flags & METHOD_PINVOKE) || definition->native_symbol;
-    if (is_native && frontend->program->platform != PLATFORM_LINUX) {
+    if (is_native && !program_target(frontend->program).has_dynamic_loader) {
         Problem problem = {arena_format(frontend->arena, "%s needs an operating system", name), .needs_system = true};
         return arena_copy(frontend->arena, &problem, sizeof problem);
     }
@@ -51,7 +51,8 @@ static void build_defined(Builder *builder) {
     bool is_whole = source->kind == METHOD_DEFINED;
     bool may_expand = is_delegate_invoke(builder->method) || has_intrinsic(builder->frontend, builder->method);
     if (is_whole && may_expand && build_expansion(builder)) return;
-    bool is_platform_invoke = (code->flags & METHOD_PINVOKE) && builder->frontend->program->platform == PLATFORM_LINUX;
+    bool is_platform_invoke =
+        (code->flags & METHOD_PINVOKE) && program_target(builder->frontend->program).has_dynamic_loader;
     if (is_platform_invoke && build_platform_invoke(builder)) return;
     if (!has_cil(code) && build_unsafe_accessor(builder)) return;
     if (marker_of(builder->frontend, builder->method) || is_needless_refusal(definition))
@@ -95,7 +96,7 @@ static Builder start_body(Frontend *frontend, Method *method) {
     return (Builder){.frontend = frontend,
                      .scratch = frontend->scratch_arenas.items[frontend->import_depth++],
                      .method = method,
-                     .is_library = method->flags & METHOD_IS_LIBRARY};
+                     .is_trusted = method->flags & METHOD_IS_TRUSTED};
 }
 
 static Function *finish_body(Builder *builder) {
@@ -151,9 +152,10 @@ void load_late_body(Frontend *frontend, Method *marker, void (*generate)(Builder
 }
 
 const Location *constant_result(Frontend *frontend, Method *method) {
-    uint32_t flags = method->flags & (METHOD_IS_LIBRARY | METHOD_NO_INLINING);
+    uint32_t flags = method->flags & (METHOD_IS_FRAMEWORK | METHOD_NO_INLINING);
     Storage storage = method->result->storage;
-    if (flags != METHOD_IS_LIBRARY || method->parameters.count || storage == STORAGE_VOID || storage == STORAGE_STRUCT)
+    if (flags != METHOD_IS_FRAMEWORK || method->parameters.count || storage == STORAGE_VOID ||
+        storage == STORAGE_STRUCT)
         return NULL;
     const Function *body = frontend->import_depth < DEEPEST_IMPORT ? load_body(frontend, method) : method->body;
     if (!body || method_source(method)->is_provisional) return NULL;

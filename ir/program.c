@@ -13,6 +13,8 @@ void program_free(Program *program) {
 Type *program_add_type(Program *program, TypeKind kind, Storage storage) {
     Type *type = NEW(&program->arena, Type);
     type->program = program;
+    type->use = NEW(&program->arena, TypeUse);
+    type->startup = NEW(&program->arena, TypeStartup);
     type->id = program->types.count;
     type->kind = kind;
     type->storage = storage;

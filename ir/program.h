@@ -6,6 +6,7 @@
 #include "abi/platform.h"
 #include "base/map.h"
 #include "ir/debug-info.h"
+#include "ir/target.h"
 
 // An address inside a Data. Exactly one of `data`, `type` and `method` is set.
 typedef struct DataPointer {
@@ -83,8 +84,12 @@ struct Program {
     // It may run managed code on several threads, so a collection can come between any two instructions, and a store
     // of a reference publishes the stores before it. docs/runtime.md says what code must then keep to.
     bool has_threads;
-    uint32_t disguises; // The Disguises. For classes, see also Type.is_disguise.
+    uint32_t disguises; // The Disguises. For classes, see also TypeUse.is_disguise.
 };
+
+static inline TargetFacts program_target(const Program *program) {
+    return target_facts(program->platform, program->cpu_level);
+}
 
 void program_free(Program *program);
 Type *program_add_type(Program *program, TypeKind kind, Storage storage);

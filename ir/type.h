@@ -78,6 +78,21 @@ typedef enum Initialization {
     INITIALIZATION_AT_RUN_TIME,
 } Initialization;
 
+// What the program does with a type. Importing and reachability write this, and it only ever gains.
+typedef struct TypeUse {
+    bool is_constructed; // The program can have an object of exactly this type.
+    bool is_disguise;    // The program may view an object of another type as one of this.
+    bool is_kept;        // It needs a descriptor even if no code mentions it.
+} TypeUse;
+
+// When a type's static constructor runs. The importer finds the constructor, and preinit or else reachability decides.
+typedef struct TypeStartup {
+    Initialization initialization;
+    Method *constructor;
+    Data *initializer;    // The ClassInitializer, for INITIALIZATION_AT_RUN_TIME.
+    const char *obstacle; // Why preinit gave up, as a clause. Null if it did not try.
+} TypeStartup;
+
 struct Type {
     Program *program;
     void *source; // The loader's own.
@@ -114,13 +129,9 @@ struct Type {
     IndexList reference_offsets; // Rising. From the start of an unboxed value, or from a class object's header.
     VECTOR(Part) parts;          // By rising offset. At most MOST_PARTS.
 
-    // Filled by reachability.
-    bool is_disguise; // The program may view an object of another type as one of this.
-    bool is_kept;     // It needs a descriptor even if no code mentions it.
-    Initialization initialization;
-    Method *static_constructor;
-    Data *initializer;                   // The ClassInitializer, for INITIALIZATION_AT_RUN_TIME.
-    const char *initialization_obstacle; // Why preinit gave up, as a clause. Null if it did not try.
+    // The loader writes all of the above, and nothing else does. Others keep what they find in records of their own.
+    TypeUse *use;
+    TypeStartup *startup;
 
     // Filled by the back end before it selects instructions. As in TypeDescriptor.
     uint32_t number, last_subtype;
@@ -142,11 +153,14 @@ typedef enum MethodFlag {
     METHOD_IS_STATIC = 1 << 0,
     METHOD_NO_INLINING = 1 << 1,
     METHOD_AGGRESSIVE_INLINING = 1 << 2,
-    METHOD_IS_LIBRARY = 1 << 3,    // From the framework or the stubs, not from the user.
+    METHOD_IS_FRAMEWORK = 1 << 3,  // From the framework or the stubs, so reports and debuggers leave it out.
     METHOD_IS_HIDDEN = 1 << 4,     // Stack traces leave it out.
     METHOD_NEVER_RETURNS = 1 << 5, // Its body has no `return`.
     METHOD_IS_PURE = 1 << 6,       // A native function of its arguments alone, which cannot throw: sin, fmod.
     METHOD_IS_REACHED = 1 << 7,
+    METHOD_IS_TRUSTED = 1 << 8, // Its CIL comes from a C# compiler and follows no null pointer. Its `this` is not null.
+    METHOD_KEEPS_SMALL = 1 << 9, // It is not worth the optimisations that make code grow.
+    METHOD_FRAMEWORK_FLAGS = METHOD_IS_FRAMEWORK | METHOD_IS_TRUSTED | METHOD_KEEPS_SMALL,
 } MethodFlag;
 
 struct Method {
@@ -181,6 +195,10 @@ struct Selector {
     VECTOR(Target) targets; // One for each constructed type that can be the receiver.
     uint32_t slot;          // Filled by the back end: the index in TypeDescriptor.methods.
 };
+
+static inline uint32_t descriptor_flags(const Type *type) {
+    return type->flags | (type->use->is_constructed ? TYPE_IS_CONSTRUCTED : 0);
+}
 
 void type_load_hierarchy(Type *type);
 void type_lay_out(Type *type);

@@ -285,7 +285,7 @@ static const char *check_vectors(const Function *function, const Instruction *in
     for (uint32_t i = 0; i < instruction->source_count; i++)
         has_vector |= storage_is_vector(instruction->sources[i]->storage);
     if (!has_vector) return NULL;
-    REQUIRE(function->program->cpu_level >= CPU_X86_64_V3, "a vector needs x86-64-v3");
+    REQUIRE(program_target(function->program).has_vectors, "a vector needs x86-64-v3");
     bool computes = (is_arithmetic(op) && op != OP_SELECT) || (opcode_signature(op)->detail == DETAIL_CONDITION &&
                                                                storage_is_vector(instruction->sources[0]->storage));
     REQUIRE(!computes, "vectors have instructions of their own");
@@ -351,7 +351,7 @@ static const char *check_instruction(Verifier *verifier, const Instruction *inst
     REQUIRE_VALID(check_results(verifier, instruction));
     REQUIRE_VALID(check_storages(instruction));
     REQUIRE_VALID(check_detail(instruction));
-    REQUIRE(!opcode_signature(instruction->op)->needs_v3 || function->program->cpu_level >= CPU_X86_64_V3,
+    REQUIRE(!opcode_signature(instruction->op)->needs_v3 || program_target(function->program).has_rich_arithmetic,
             "the instruction needs x86-64-v3");
     REQUIRE_VALID(check_vectors(function, instruction));
     return check_special_rules(function, instruction);

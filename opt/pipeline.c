@@ -226,7 +226,7 @@ static void run_stage(Run *run, const Stage *stage) {
 // Remarks are about what is left in the end, so a pass makes them once it has run for the last time.
 static void explain(const Run *run, PassId id, PassExplainer *explainer) {
     const PipelineOptions *options = run->options;
-    if (!options->remark || (run->function->method->flags & METHOD_IS_LIBRARY)) return;
+    if (!options->remark || (run->function->method->flags & METHOD_IS_FRAMEWORK)) return;
     if (!is_enabled(options, &passes[id]) || !run->function->is_ssa) return;
     PassContext context = context_for(run, id);
     explainer(run->function, &context);

@@ -72,7 +72,7 @@ static void append_way(Machine *machine, MachineBlockList *layout, const Way *wa
 }
 
 void copy_dispatch(Machine *machine) {
-    if (!machine->loops.count || machine->prefers_size || (machine->function->method->flags & METHOD_IS_LIBRARY))
+    if (!machine->loops.count || machine->prefers_size || (machine->function->method->flags & METHOD_KEEPS_SMALL))
         return;
     // All ways are found first, while the edges are as they were.
     Way *ways = NEW_ARRAY(machine->arena, Way, machine->layout.count);

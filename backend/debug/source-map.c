@@ -76,12 +76,12 @@ static void map_emitted(void *context, const Machine *machine, const Code *code)
 // A kernel's own code can fault at any instruction, and the panic should name the inlined method that did.
 static bool needs_map(const Function *function) {
     const Program *program = function->program;
-    if (program->debug_level == DEBUG_NONE && program->platform == PLATFORM_LINUX) return false;
-    if (!(function->method->flags & METHOD_IS_LIBRARY)) return true;
+    if (program->debug_level == DEBUG_NONE && !program_target(program).is_privileged) return false;
+    if (!(function->method->flags & METHOD_IS_FRAMEWORK)) return true;
     FOR_EACH (block, &function->blocks)
         FOR_EACH_INSTRUCTION (instruction, block)
             for (const InlineSite *site = instruction->site; site; site = site->caller)
-                if (!(site->method->flags & METHOD_IS_LIBRARY)) return true;
+                if (!(site->method->flags & METHOD_IS_FRAMEWORK)) return true;
     return false;
 }
 

@@ -14,7 +14,7 @@ enum { PAGE_BYTES = 4096, MOST_PROGRAM_HEADERS = 8 };
 typedef struct ElfWriter {
     ElfFile file;
     Layout *layout;
-    bool is_library;
+    bool is_shared;
     DynamicTables tables;
     // Indexes of sections.
     uint16_t interpreter, hash, symbols, names, versions, needed_versions, relocations, dynamic;
@@ -51,8 +51,8 @@ static Buffer dynamic_section(const ElfWriter *writer) {
     }
     // A library cannot be unloaded, since its threads and its handlers of signals stay. To an executable's DT_DEBUG the
     // loader adds what debuggers need to know about the libraries.
-    add_tag(&dynamic, DT_FLAGS_1, DF_1_NOW | (writer->is_library ? DF_1_NODELETE : DF_1_PIE));
-    if (writer->is_library)
+    add_tag(&dynamic, DT_FLAGS_1, DF_1_NOW | (writer->is_shared ? DF_1_NODELETE : DF_1_PIE));
+    if (writer->is_shared)
         add_tag(&dynamic, DT_INIT, layout_address(writer->layout, writer->layout->entry));
     else
         add_tag(&dynamic, DT_DEBUG, 0);
@@ -94,7 +94,7 @@ static void add_dynamic_tables(ElfWriter *writer) {
 static void add_loaded_sections(ElfWriter *writer) {
     ElfFile *file = &writer->file;
     Elf64_Shdr text = {.sh_type = SHT_PROGBITS, .sh_flags = SHF_ALLOC, .sh_size = sizeof interpreter};
-    if (!writer->is_library) writer->interpreter = elf_add_section(file, ".interp", text, interpreter);
+    if (!writer->is_shared) writer->interpreter = elf_add_section(file, ".interp", text, interpreter);
     add_dynamic_tables(writer);
     elf_add_segment(file, SEGMENT_READ_ONLY);
     file->bias += PAGE_BYTES;
@@ -132,14 +132,14 @@ static uint16_t list_program_headers(const ElfWriter *writer, Elf64_Phdr headers
     bool unwinds = writer->file.region_sections[REGION_UNWIND_INDEX];
     const Elf64_Shdr *code = section_of(writer, REGION_METHODS), *dynamic = section_at(writer, writer->dynamic);
     const Elf64_Shdr *index = section_of(writer, REGION_UNWIND_INDEX), *path = section_at(writer, writer->interpreter);
-    uint16_t count = writer->is_library ? 0 : 2;
+    uint16_t count = writer->is_shared ? 0 : 2;
     headers[count++] = span(PT_LOAD, PF_R, section_at(writer, SHN_UNDEF), code - 1);
     headers[count++] = span(PT_LOAD, PF_R | PF_X, code, code);
     headers[count++] = span(PT_LOAD, PF_R | PF_W, dynamic, section_of(writer, REGION_ZEROS));
     headers[count++] = span(PT_DYNAMIC, PF_R | PF_W, dynamic, dynamic);
     headers[count++] = (Elf64_Phdr){.p_type = PT_GNU_STACK, .p_flags = PF_R | PF_W, .p_align = 16};
     if (unwinds) headers[count++] = span(PT_GNU_EH_FRAME, PF_R, index, index);
-    if (writer->is_library) return count;
+    if (writer->is_shared) return count;
     const Elf64_Shdr table = {.sh_addr = sizeof(Elf64_Ehdr),
                               .sh_offset = sizeof(Elf64_Ehdr),
                               .sh_size = count * sizeof *headers,
@@ -153,13 +153,13 @@ void write_elf_executable(Layout *layout, bool has_symbols, Buffer *output) {
     Elf64_Phdr headers[MOST_PROGRAM_HEADERS];
     ElfWriter writer = {.file = elf_begin(layout, sizeof(Elf64_Ehdr) + sizeof headers),
                         .layout = layout,
-                        .is_library = layout->kind == OUTPUT_SHARED,
+                        .is_shared = layout->kind == OUTPUT_SHARED,
                         .tables = elf_dynamic_tables(layout)};
     add_loaded_sections(&writer);
     complete_tables(&writer);
     elf_fill_segments(&writer.file);
     elf_add_descriptions(&writer.file, has_symbols);
     uint16_t count = list_program_headers(&writer, headers);
-    elf_finish(&writer.file, ET_DYN, writer.is_library ? 0 : layout_address(layout, layout->entry), headers, count,
+    elf_finish(&writer.file, ET_DYN, writer.is_shared ? 0 : layout_address(layout, layout->entry), headers, count,
                output);
 }

@@ -50,7 +50,7 @@ static void reach_roots(const Linker *linker, Layout *layout) {
     }
     layout_reach(layout, piece_of_type(linker, linker->program->array_class));
     FOR_EACH (type, &linker->kept->types)
-        if (type->is_kept) layout_reach(layout, piece_of_type(linker, type));
+        if (type->use->is_kept) layout_reach(layout, piece_of_type(linker, type));
     layout_reach(layout, linker->image);
 }
 
@@ -138,7 +138,7 @@ const char *build_image(Layout *layout, Program *program, const Runtime *runtime
     layout_reach(layout, functions);
     layout_reach(layout, arrays);
     list_mortal_objects(&linker, layout);
-    if (program->debug_level != DEBUG_NONE && program->platform == PLATFORM_LINUX) add_unwind_tables(layout);
+    if (program->debug_level != DEBUG_NONE && program_target(program).has_dynamic_loader) add_unwind_tables(layout);
 
     const char *error = layout_arrange(layout);
     if (error) return error;

@@ -110,7 +110,7 @@ static void link_descriptor(Linker *linker, const Numbering *numbering, Type *ty
     *descriptor = (TypeDescriptor){
         .number = type->number,
         .last_subtype = type->last_subtype,
-        .flags = type->flags,
+        .flags = descriptor_flags(type),
         .kind = (uint8_t)type->kind,
         .element_code = type->element_code,
         .rank = type->rank,

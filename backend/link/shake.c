@@ -112,7 +112,7 @@ static void scan_instruction(Shaker *shaker, const Instruction *instruction) {
     case OP_CALL: keep_method(shaker, instruction->method); break;
     case OP_CALL_VIRTUAL:
     case OP_VIRTUAL_FUNCTION: keep_selector(shaker, instruction->method->selector); break;
-    case OP_CHECK_INIT: keep_data(shaker, instruction->type->initializer); break;
+    case OP_CHECK_INIT: keep_data(shaker, instruction->type->startup->initializer); break;
     default: keep_type(shaker, instruction->type); break;
     }
 }
@@ -174,7 +174,7 @@ Kept shake_program(Arena *arena, const Program *program, const Runtime *runtime)
     keep_type(&shaker, program->runtime_type);
     keep_type(&shaker, program->array_class);
     FOR_EACH (type, &program->types)
-        if (type->is_kept) keep_type(&shaker, type);
+        if (type->use->is_kept) keep_type(&shaker, type);
 
     for (uint32_t sections = 0, methods = 0, data = 0, types = 0;;) {
         if (sections < kept->sections.count)

@@ -197,7 +197,7 @@ static SlowPath *emit_check_store(Emitter *emitter, const MachineInstruction *in
 }
 
 static SlowPath *emit_check_init(Emitter *emitter, const MachineInstruction *instruction) {
-    Fixup symbol = {.kind = FIXUP_DATA, .data = instruction->type->initializer};
+    Fixup symbol = {.kind = FIXUP_DATA, .data = instruction->type->startup->initializer};
     Operand initializer = symbol_memory(emitter->machine, symbol, 0);
     SlowPath *slow = add_slow_path(emitter, instruction, HELPER_RUN_INITIALIZER, address_of(initializer), NO_OPERAND);
     emit2(emitter, X86_CMP, 8, displaced(initializer, offsetof(ClassInitializer, pending)), immediate(0));

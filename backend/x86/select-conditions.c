@@ -240,7 +240,7 @@ void select_check(Selection *selection) {
     case OP_CHECK_UNBOX: add_type_test(selection, MACHINE_CHECK_UNBOX, instruction)->type = instruction->type; break;
     case OP_CHECK_STORE: select_store_check(selection, sources); break;
     default:
-        if (instruction->type->initializer)
+        if (instruction->type->startup->initializer)
             add_machine(selection, MACHINE_CHECK_INIT, X86_CMP, 8, NO_OPERAND, NO_OPERAND, NO_OPERAND)->type =
                 instruction->type;
         break;

@@ -70,7 +70,7 @@ static void warn_of_absent_content(const Options *options, Diagnostics *diagnost
     FOR_EACH (name, &options->content_files)
         if (access(arena_format(arena, "%s%s", folder_of(arena, options->output), name), F_OK) != 0)
             PUSH(arena, &absent, name);
-    if (!absent.count || options->platform != PLATFORM_LINUX) return;
+    if (!absent.count || !target_facts(options->platform, options->cpu_level).has_files) return;
     const char *others = absent.count > 1 ? arena_format(arena, " and %u more", absent.count - 1) : "";
     PUSH(arena, &diagnostics->warnings,
          arena_format(arena, "%s: the program expects %s%s beside it. Copy from %s, or use 'dotnet publish'",

@@ -83,12 +83,13 @@ static void become_program(const Options *options, const char *executable, const
 int run_run_command(const Options *options, Diagnostics *diagnostics) {
     const char *executable = update_executable(options, diagnostics);
     if (!executable) return 1;
-    StringList arguments =
-        options->platform == PLATFORM_LINUX ? apply_launch_settings(options, diagnostics) : options->arguments;
+    StringList arguments = !target_facts(options->platform, options->cpu_level).is_privileged
+                               ? apply_launch_settings(options, diagnostics)
+                               : options->arguments;
     if (diagnostics->error) return 1;
     restate_for_input(options, diagnostics);
     print_warnings(diagnostics, options->is_strict);
-    if (options->platform == PLATFORM_LINUX) {
+    if (!target_facts(options->platform, options->cpu_level).is_privileged) {
         become_program(options, executable, &arguments, diagnostics);
         return 1;
     }

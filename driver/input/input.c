@@ -59,8 +59,7 @@ bool prepare_input(Options *options, Diagnostics *diagnostics) {
     if (!diagnostics->error && options->msbuild_notes) take_msbuild_notes(options, diagnostics);
     if (!diagnostics->error) read_app_files(options, diagnostics);
     if (!diagnostics->error) read_descriptors(options, diagnostics);
-    if (!options->has_cpu_level)
-        options->cpu_level = options->platform == PLATFORM_LINUX ? CPU_X86_64_V3 : CPU_BASELINE;
+    if (!options->has_cpu_level) options->cpu_level = target_facts(options->platform, CPU_BASELINE).default_cpu_level;
     check_output_kind(options, diagnostics);
     if (diagnostics->error) return false;
     if (options->command == COMMAND_BUILD && !options->output)

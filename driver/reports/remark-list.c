@@ -20,7 +20,7 @@ void collect_remark(void *context, const Remark *remark) {
 static void find_place(PlacedRemark *placed) {
     const InlineSite *site = placed->remark.site;
     placed->cil_offset = placed->remark.cil_offset;
-    for (; site && (site->method->flags & METHOD_IS_LIBRARY); site = site->caller)
+    for (; site && (site->method->flags & METHOD_IS_FRAMEWORK); site = site->caller)
         placed->cil_offset = site->cil_offset;
     placed->method = site ? site->method : placed->remark.method;
     placed->place = source_place_near(placed->method, placed->cil_offset);

@@ -30,7 +30,7 @@ struct Builder {
     Function *function;
     Block *block;
     bool has_ended;
-    bool is_library; // The CIL is trusted: it comes from a C# compiler, and follows no null pointer.
+    bool is_trusted; // The CIL comes from a C# compiler, and follows no null pointer.
     uint32_t cil_offset;
     VECTOR(Value) stack;
     bool has_borrowed;        // Whether the stack may hold a borrowed value.

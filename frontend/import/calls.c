@@ -39,7 +39,7 @@ Value *begin_function(Builder *builder) {
     }
     if (!method_is_static(method) && method->parameters.count && function->parameters.count) {
         function->parameters.items[0]->name = "this";
-        if (builder->is_library) builder->this_object = function->parameters.items[0];
+        if (builder->is_trusted) builder->this_object = function->parameters.items[0];
     }
     if (!is_spread(method->result))
         builder->result_address = function_add_parameter(function, STORAGE_BYREF, NULL);
@@ -131,11 +131,11 @@ static void pop_arguments(Builder *builder, const TypeList *parameters, Location
 // C leaves the upper bits of a narrow result undefined.
 static Value extend_native_result(Builder *builder, Value result, Type *type) {
     if (!result.narrow) return result;
-    bool was_library = builder->is_library;
-    builder->is_library = false;
+    bool was_trusted = builder->is_trusted;
+    builder->is_trusted = false;
     result.narrow = STORAGE_VOID;
     result = coerce(builder, result, type);
-    builder->is_library = was_library;
+    builder->is_trusted = was_trusted;
     return result;
 }
 
@@ -180,10 +180,10 @@ void import_indirect_call(Builder *builder, const Signature *signature, uint32_t
     if ((signature->flags & (SIGNATURE_HAS_THIS | SIGNATURE_EXPLICIT_THIS)) == SIGNATURE_HAS_THIS)
         PUSH(builder->scratch, &parameters, builder->frontend->program->object_type);
     FOR_EACH (parameter, &signature->parameters) PUSH(builder->scratch, &parameters, parameter);
-    if (!builder->is_library) emit_null_check(builder, code);
+    if (!builder->is_trusted) emit_null_check(builder, code);
     uint8_t convention = signature->flags & CONVENTION_MASK;
     if (convention && convention != CONVENTION_VARARG && !(signature->flags & SIGNATURE_HAS_THIS) &&
-        builder->frontend->program->platform == PLATFORM_LINUX) {
+        program_target(builder->frontend->program).has_dynamic_loader) {
         import_native_call(builder, signature, code);
         return;
     }
@@ -237,7 +237,7 @@ static Method *devirtualize(Builder *builder, Method *method, bool is_tail) {
 static Method *direct_target(Frontend *frontend, Method *method) {
     const MethodSource *source = method_source(method);
     if (source->kind != METHOD_DEFINED || source->problem || !(source->definition->flags & METHOD_VIRTUAL) ||
-        (method->flags & METHOD_IS_LIBRARY) || method->owner->kind == TYPE_INTERFACE)
+        (method->flags & METHOD_IS_FRAMEWORK) || method->owner->kind == TYPE_INTERFACE)
         return method;
     Method *target = find_implementation(frontend, method->owner, method);
     return method_source(target)->kind == METHOD_DEFINED ? target : method;

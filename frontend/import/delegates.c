@@ -139,7 +139,7 @@ static bool may_be_bound(const Method *invoke, const Method *method) {
 static MethodList list_bindable(Frontend *frontend, const Method *invoke, Arena *arena) {
     Map is_addressed = {0};
     FOR_EACH (method, &frontend->program->reached) {
-        if (!method->body || (method->flags & METHOD_IS_LIBRARY)) continue;
+        if (!method->body || (method->flags & METHOD_IS_FRAMEWORK)) continue;
         FOR_EACH (block, &method->body->blocks)
             FOR_EACH_INSTRUCTION (instruction, block)
                 FOR_EACH_USE (use, instruction)
@@ -147,7 +147,7 @@ static MethodList list_bindable(Frontend *frontend, const Method *invoke, Arena 
     }
     MethodList found = {0};
     FOR_EACH (method, &frontend->program->reached)
-        if ((!(method->flags & METHOD_IS_LIBRARY) || map_get(&is_addressed, method->id)) &&
+        if ((!(method->flags & METHOD_IS_FRAMEWORK) || map_get(&is_addressed, method->id)) &&
             may_be_bound(invoke, method))
             PUSH(arena, &found, method);
     return found;
@@ -209,7 +209,7 @@ void import_new_delegate(Builder *builder, Type *type) {
         push_scalar(builder, delegate_of_method(builder, invoke, target, code->method));
     else if (receiver == target)
         push_scalar(builder, new_delegate(builder, type, target, code));
-    else if (builder->is_library)
+    else if (builder->is_trusted)
         push_scalar(builder, delegate_of_pointer(builder, invoke, target, code));
     else
         call_maker(builder, invoke, target, code);

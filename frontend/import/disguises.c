@@ -7,10 +7,10 @@ static bool may_hold_references(Type *type) {
 
 // It also marks the types of the references that a struct or an array holds.
 static void disguise(Type *type) {
-    if (type->is_disguise || (type->flags & TYPE_IS_OPEN) || !may_hold_references(type)) return;
+    if (type->use->is_disguise || (type->flags & TYPE_IS_OPEN) || !may_hold_references(type)) return;
     Program *program = type->program;
     if (type == program->object_type || type == program->string_type || type->kind == TYPE_INTERFACE) return;
-    type->is_disguise = true;
+    type->use->is_disguise = true;
     if (type->storage == STORAGE_STRUCT) {
         FOR_EACH (field, &type->fields) disguise(field->type);
         return;
@@ -34,12 +34,12 @@ static bool is_honest(Type *from, Type *to) {
 }
 
 void note_reinterpretation(Builder *builder, Type *from, Type *to) {
-    if (!builder->is_library && may_hold_references(to) && !is_honest(from, to)) disguise(to);
+    if (!builder->is_trusted && may_hold_references(to) && !is_honest(from, to)) disguise(to);
 }
 
 void note_pointer_read(Builder *builder, Type *type) {
     Program *program = type->program;
-    if (!builder->is_library && type == program->object_type) program->disguises = DISGUISED_EVERYTHING;
+    if (!builder->is_trusted && type == program->object_type) program->disguises = DISGUISED_EVERYTHING;
     note_reinterpretation(builder, NULL, type);
 }
 

@@ -52,7 +52,7 @@ static void import_string(Importer *importer, Token token) {
     Builder *builder = importer->builder;
     Cursor text = metadata_user_string(&importer->assembly->metadata, token);
     Data *string = program_string(builder->frontend->program, text.bytes, (uint32_t)(text.size / 2));
-    if (!builder->is_library) PUSH(builder->frontend->arena, &builder->frontend->literals, string);
+    if (!builder->is_trusted) PUSH(builder->frontend->arena, &builder->frontend->literals, string);
     push_scalar(builder, new_data_address(builder->function, string, 0));
 }
 
@@ -336,7 +336,7 @@ static bool attempt_import(Builder *builder, const MethodDefinition *code, const
         locals = read_types(assembly, metadata_blob(&assembly->metadata, body->locals, ONLY_COLUMN), importer.scope,
                             &pinned);
     // .NET runs a ReadyToRun image's own code, which fails only at the instruction that needs what is missing.
-    if (!assembly->is_library && !assembly->pe.is_precompiled) {
+    if (!assembly->is_framework && !assembly->pe.is_precompiled) {
         importer.is_imported = NEW_ARRAY(builder->scratch, bool, body->instructions.count + 1);
         *load_problem = entry_load_problem(builder->frontend, owner, &locals);
         if (*load_problem) return true;

@@ -12,11 +12,11 @@ Location object_field(Location *object, Field *field) {
 }
 
 void emit_initialization(Builder *builder, Type *type) {
-    if (type->initialization == INITIALIZATION_DONE) return;
-    if (!type->static_constructor) type->static_constructor = static_constructor(builder->frontend, type);
-    if (!type->static_constructor)
-        type->initialization = INITIALIZATION_DONE;
-    else if (type->static_constructor != builder->method)
+    if (type->startup->initialization == INITIALIZATION_DONE) return;
+    if (!type->startup->constructor) type->startup->constructor = static_constructor(builder->frontend, type);
+    if (!type->startup->constructor)
+        type->startup->initialization = INITIALIZATION_DONE;
+    else if (type->startup->constructor != builder->method)
         emit(builder, OP_CHECK_INIT, NULL, 0, NULL)->type = type;
 }
 
@@ -32,7 +32,7 @@ static bool initializes_on_entry(const Method *method) {
 void emit_entry_initialization(Builder *builder) {
     const Method *method = builder->method;
     Assembly *assembly = method_definition(method)->owner->assembly;
-    if (!assembly->is_library && assembly != builder->frontend->input && may_be_first_use(method))
+    if (!assembly->is_framework && assembly != builder->frontend->input && may_be_first_use(method))
         emit_initialization(builder, load_definition(assembly, token_new(TABLE_TYPE_DEF, 1))->type);
     if (initializes_on_entry(method)) emit_initialization(builder, method->owner);
 }
@@ -74,7 +74,7 @@ static void import_static(Builder *builder, Field *field, Access access, bool ha
         return;
     }
     // Compilers other than C#'s write read-only fields. If this one is a constant already, written-statics.c finds out.
-    if (access == ACCESS_STORE && builder->method != field->owner->static_constructor) field->is_read_only = false;
+    if (access == ACCESS_STORE && builder->method != field->owner->startup->constructor) field->is_read_only = false;
     Location place = static_place(builder, field);
     place.is_volatile = is_volatile;
     if (access == ACCESS_STORE)

@@ -110,7 +110,7 @@ static Location *fit(Builder *builder, Value value, Storage storage) {
                                                      [STORAGE_U2] = OP_EXTEND_U2};
     bool fits =
         storage == STORAGE_I4 || value.narrow == storage || (value.narrow == STORAGE_U1 && storage != STORAGE_I1);
-    return fits || builder->is_library ? value.parts[0]
+    return fits || builder->is_trusted ? value.parts[0]
                                        : emit_operation(builder, extensions[storage], STORAGE_I4, value.parts[0], NULL);
 }
 
@@ -160,7 +160,7 @@ static bool expects_null(const Builder *builder) {
 }
 
 Location place_at(Builder *builder, Location *address) {
-    if (!builder->is_library || expects_null(builder)) emit_null_check(builder, address);
+    if (!builder->is_trusted || expects_null(builder)) emit_null_check(builder, address);
     return (Location){.kind = LOCATION_INDIRECT, .base = address};
 }
 
@@ -204,8 +204,8 @@ static bool may_be_shared(Builder *builder, const Location *place) {
     const Location *base = place->base;
     if (place->kind == LOCATION_SLOT || (base && base->kind == LOCATION_SLOT_ADDRESS)) return false;
     if (place->kind == LOCATION_STATIC && place->field && place->field->is_read_only) return false;
-    return place->is_volatile || (base && base->storage == STORAGE_I8 && !builder->is_library) ||
-           builder->frontend->program->platform != PLATFORM_LINUX || builds_for_threads(builder);
+    return place->is_volatile || (base && base->storage == STORAGE_I8 && !builder->is_trusted) ||
+           program_target(builder->frontend->program).is_privileged || builds_for_threads(builder);
 }
 
 // An aligned struct of up to a word is read and written in one access (ECMA-335 I.12.6.6). This gives the integer to
@@ -267,7 +267,7 @@ void store(Builder *builder, Location place, Type *type, Value value) {
 
 void clear(Builder *builder, Location place, Type *type) {
     // Programs that write structs out as bytes count on zeroed padding.
-    if (is_spread(type) && (builder->is_library || !has_padding(type)))
+    if (is_spread(type) && (builder->is_trusted || !has_padding(type)))
         store(builder, place, type, zero_value(builder, type));
     else
         emit(builder, OP_CLEAR, access(builder, place, 0, STORAGE_STRUCT, type), 0, NULL);

@@ -48,7 +48,7 @@ static void build_no_target(Builder *builder, bool is_ambiguous) {
 
 // A chain of tail calls may lead through a thunk, and then its frame must go too. Other thunks are better inlined.
 static bool makes_tail_call(Frontend *frontend, Method *method) {
-    const Function *body = method->flags & METHOD_IS_LIBRARY ? NULL : load_body(frontend, method);
+    const Function *body = method->flags & METHOD_IS_FRAMEWORK ? NULL : load_body(frontend, method);
     for (uint32_t i = 0; body && i < body->blocks.count; i++)
         FOR_EACH_INSTRUCTION (instruction, body->blocks.items[i])
             if (instruction->is_tail_call) return true;

@@ -36,8 +36,8 @@ static bool native_size(Builder *builder, Method *method, int detail) {
 static bool can_be_found(Frontend *frontend, Type *type, bool wants_delegate) {
     const Definition *definition = type_definition(type);
     if (!definition || type->arguments.count || !(type->flags & TYPE_IS_DELEGATE) == wants_delegate) return false;
-    bool is_made = (type->flags & TYPE_IS_CONSTRUCTED) &&
-                   (!definition->assembly->is_library || type_is_known(type, "System", "Action"));
+    bool is_made =
+        type->use->is_constructed && (!definition->assembly->is_framework || type_is_known(type, "System", "Action"));
     if (!is_made && !type_source(type)->is_named_by_user) return false;
     if (!wants_delegate) return form_of_contents(frontend, type)->kind != FORM_FAULTY;
     const Method *invoke = delegate_invoke(frontend, type);

@@ -307,10 +307,10 @@ bool build_platform_invoke(Builder *builder) {
     const char *symbol = imported_symbol(definition, &library);
     NativeCall call = {
         .is_brief = metadata_attribute(&assembly->metadata, definition->token, "SuppressGCTransitionAttribute", NULL)};
-    if (assembly->is_library && frontend->options.runtime_defines(frontend->options.context, symbol)) {
+    if (assembly->is_framework && frontend->options.runtime_defines(frontend->options.context, symbol)) {
         call.function = derived_method(frontend, method, METHOD_NATIVE, 0, NULL);
         call.function->native_symbol = symbol;
-    } else if (assembly->is_library && !(library = system_library_of(symbol))) {
+    } else if (assembly->is_framework && !(library = system_library_of(symbol))) {
         return false;
     }
     method->flags |= METHOD_IS_HIDDEN;

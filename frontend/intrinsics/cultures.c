@@ -7,7 +7,7 @@
 
 // Kernels have no cultures, whatever their switches say.
 static bool is_invariant_by(const Frontend *frontend, const char *name) {
-    return frontend->program->platform != PLATFORM_LINUX || is_switch_set(frontend, name, "true");
+    return !program_target(frontend->program).has_files || is_switch_set(frontend, name, "true");
 }
 
 bool lacks_cultures(const Frontend *frontend) { return is_invariant_by(frontend, INVARIANT_SWITCH); }
@@ -23,7 +23,7 @@ static bool is_invariant(Builder *builder, Method *method, int is_final) {
 
 // A Type object comes from a `typeof`, from an object, from a type that is made of it, or from reflection.
 static bool may_hold_type_object(Frontend *frontend, const Type *wanted) {
-    if (type_source(wanted)->is_named || (wanted->flags & TYPE_IS_CONSTRUCTED)) return true;
+    if (type_source(wanted)->is_named || wanted->use->is_constructed) return true;
     if (known_method(frontend, "Pencil.Intrinsics", "Catalog", 0, NULL)->flags & METHOD_IS_REACHED) return true;
     FOR_EACH (type, &frontend->program->types) {
         if (type->element == wanted) return true;

@@ -71,10 +71,10 @@ static const Intrinsic *find_intrinsic(Frontend *frontend, const MethodDefinitio
     const Assembly *assembly = method->owner->assembly;
     const Type *type = method->owner->type;
     const Intrinsic *feature = find_feature_switch(frontend, method);
-    if (feature || !assembly->is_library) return feature;
+    if (feature || !assembly->is_framework) return feature;
     bool is_in_several = !strcmp(type->name, "SR") || !strcmp(type->name, "Marvin");
     if (assembly != frontend->core && assembly != frontend->stubs && !is_in_several) return NULL;
-    if (frontend->program->cpu_level >= CPU_X86_64_V3) {
+    if (program_target(frontend->program).has_vectors) {
         const Intrinsic *row =
             is_instruction_set(type) ? find_x86_intrinsic(method) : find_portable_vector_intrinsic(method);
         if (row) return row;

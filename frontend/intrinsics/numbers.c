@@ -3,23 +3,25 @@
 #include "frontend/intrinsics/intrinsics.h"
 #include "frontend/load/types.h"
 
-static bool has_v3(const Builder *builder) { return builder->frontend->program->cpu_level >= CPU_X86_64_V3; }
+static bool has_rich_arithmetic(const Builder *builder) {
+    return program_target(builder->frontend->program).has_rich_arithmetic;
+}
 
 static bool float_operation(Builder *builder, Method *method, int op) {
     Storage storage = method->result->storage;
-    if (!storage_is_float(storage) || (op != OP_SQRT && op != OP_ABS && !has_v3(builder))) return false;
+    if (!storage_is_float(storage) || (op != OP_SQRT && op != OP_ABS && !has_rich_arithmetic(builder))) return false;
     push_scalar(builder, emit_operation(builder, op, storage, pop_scalar(builder, storage), NULL));
     return true;
 }
 
 static bool multiply_add(Builder *builder, Method *method, int must_fuse) {
-    if (must_fuse && !has_v3(builder)) return false;
+    if (must_fuse && !has_rich_arithmetic(builder)) return false;
     Storage storage = method->result->storage;
     Location *c = pop_scalar(builder, storage);
     Location *b = pop_scalar(builder, storage);
     Location *a = pop_scalar(builder, storage);
     push_scalar(builder,
-                has_v3(builder)
+                has_rich_arithmetic(builder)
                     ? EMIT(builder, OP_FMA, temporary(builder, storage, NULL), a, b, c)->destination
                     : emit_operation(builder, OP_ADD, storage, emit_operation(builder, OP_MUL, storage, a, b), c));
     return true;
@@ -48,7 +50,7 @@ static bool convert_natively(Builder *builder, Method *method, int detail) {
 }
 
 static bool count_bits(Builder *builder, Method *method, int op) {
-    if (!has_v3(builder)) return false;
+    if (!has_rich_arithmetic(builder)) return false;
     Storage storage = method->parameters.items[0]->storage;
     push_scalar(builder, emit_operation(builder, op, storage, pop_scalar(builder, storage), NULL));
     import_conversion(builder, ELEMENT_I4, OVERFLOW_IGNORED);
@@ -57,7 +59,7 @@ static bool count_bits(Builder *builder, Method *method, int op) {
 
 static bool logarithm(Builder *builder, Method *method, int detail) {
     (void)detail;
-    if (!has_v3(builder)) return false;
+    if (!has_rich_arithmetic(builder)) return false;
     Storage storage = method->parameters.items[0]->storage;
     push_scalar(builder,
                 emit_operation(builder, OP_OR, storage, pop_scalar(builder, storage), integer(builder, storage, 1)));

@@ -30,7 +30,7 @@ static bool run_main(Builder *builder, Method *method, int detail) {
     return true;
 }
 
-static bool is_library(Builder *builder, Method *method, int detail) {
+static bool has_no_main(Builder *builder, Method *method, int detail) {
     (void)detail;
     return fold_call(builder, method, builder->frontend->program->output_kind != OUTPUT_EXECUTABLE);
 }
@@ -229,7 +229,7 @@ static bool needs_virtual_machine(Builder *builder, Method *method, int detail) 
 
 const Intrinsic compiler_intrinsics[] = {
     {INTRINSICS, "RunMain", 2, run_main, 0},
-    {INTRINSICS, "get_IsLibrary", 0, is_library, 0},
+    {INTRINSICS, "get_IsLibrary", 0, has_no_main, 0},
     {INTRINSICS, "InputName", 0, input_name, 0},
     {"Pencil.CollectorSettings", "BuiltIn", 0, built_in_collector_settings, 0},
     {INTRINSICS, "ThreadState", 0, thread_state, 0},

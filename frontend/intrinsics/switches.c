@@ -38,7 +38,7 @@ static bool ask_about_switch(Builder *builder, Method *method, int asks_if_on) {
 // The class library asks for its settings in nearly every program, and has no use for what the host adds to them.
 static bool get_data(Builder *builder, Method *method, int detail) {
     (void)detail;
-    if (builder->is_library) return false;
+    if (builder->is_trusted) return false;
     Location *name = pop_scalar(builder, STORAGE_REF);
     if (!(method->flags & METHOD_IS_STATIC)) pop(builder);
     push_scalar(builder, name);

@@ -8,7 +8,7 @@
 bool builds_for_threads(Builder *builder) {
     Frontend *frontend = builder->frontend;
     MethodSource *source = method_source(builder->method);
-    if (frontend->program->platform != PLATFORM_LINUX) return false;
+    if (!program_target(frontend->program).has_threads) return false;
     if (!frontend->program->has_threads && !source->is_provisional) {
         source->is_provisional = true;
         PUSH(frontend->arena, &frontend->one_thread_bodies, builder->method);
@@ -26,7 +26,7 @@ static bool makes_finalizable_objects(const Program *program) {
 
 void find_bodies_without_threads(Frontend *frontend, MethodList *stale) {
     Program *program = frontend->program;
-    if (program->has_threads || program->platform != PLATFORM_LINUX) return;
+    if (program->has_threads || !program_target(program).has_threads) return;
     program->has_threads = known_method(frontend, THREADING, "Use", 0, NULL)->flags & METHOD_IS_REACHED ||
                            makes_finalizable_objects(program);
     if (program->has_threads)
@@ -40,7 +40,7 @@ static bool is_used(Builder *builder, Method *method, int detail) {
 
 static bool is_possible(Builder *builder, Method *method, int detail) {
     (void)detail;
-    return fold_call(builder, method, builder->frontend->program->platform == PLATFORM_LINUX);
+    return fold_call(builder, method, program_target(builder->frontend->program).has_threads);
 }
 
 // An iterator asks only to decide whether it can be its own enumerator. So unlike other code, it may get the main
@@ -49,7 +49,7 @@ static bool current_thread_id(Builder *builder, Method *method, int detail) {
     (void)method, (void)detail;
     Type *owner = builder->method->owner;
     bool asks_for_reuse = !strcmp(builder->method->name, ".ctor") || strstr(builder->method->name, "GetEnumerator");
-    bool is_iterator = (builder->is_library || owner->name[0] == '<') && !(owner->flags & TYPE_IS_OPEN) &&
+    bool is_iterator = (builder->is_trusted || owner->name[0] == '<') && !(owner->flags & TYPE_IS_OPEN) &&
                        type_is_assignable(owner, known_type(builder->frontend, "System.Collections.IEnumerator"));
     if (!asks_for_reuse || !is_iterator) return false;
     call_known(builder, "Pencil.Threads", "IdAtAnyTime", 0, NULL);

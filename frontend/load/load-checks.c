@@ -39,7 +39,7 @@ static bool is_comparable(const Type *type) { return !type_source(type)->problem
 // Types that are missing or depend on type arguments are given the benefit of the doubt.
 static bool may_share_signature(const MethodDefinition *method, const MethodDefinition *wanted) {
     if (parameter_count_of(method) != parameter_count_of(wanted)) return false;
-    if (wanted->owner->assembly->is_library) return true; // It never changes, and is the most common by far.
+    if (wanted->owner->assembly->is_framework) return true; // It never changes, and is the most common by far.
     Signature mine = open_signature(method);
     Signature theirs = open_signature(wanted);
     for (uint32_t i = 0; i <= mine.parameters.count && i <= theirs.parameters.count; i++) {
@@ -83,7 +83,7 @@ static bool may_be_implemented(const Type *type, const MethodDefinition *wanted)
 // The framework never drops a method, and an assembly fits its own types.
 static bool may_have_changed(const Definition *user, const Type *supertype) {
     const Definition *definition = type_definition(supertype);
-    return definition && definition->assembly != user->assembly && !definition->assembly->is_library;
+    return definition && definition->assembly != user->assembly && !definition->assembly->is_framework;
 }
 
 static const Problem *abstract_load_problem(const Definition *definition, const Type *supertype) {
@@ -149,7 +149,7 @@ const Problem *type_load_problem(Frontend *frontend, Type *type) {
         problem = type_load_problem(frontend, type->definition);
         if (!problem) problem = types_load_problem(frontend, &type->arguments);
         if (!problem) problem = broken_type_constraint(frontend, type);
-    } else if (definition && definition->token && !definition->assembly->is_library) {
+    } else if (definition && definition->token && !definition->assembly->is_framework) {
         problem = definition_load_problem(frontend, definition);
     }
     frontend->nesting--;

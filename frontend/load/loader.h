@@ -68,7 +68,7 @@ struct Assembly {
     const char *path, *name, *display_name;
     PeFile pe;
     Metadata metadata;
-    bool is_library;       // Part of the framework, a newer build of such a part, or the stubs.
+    bool is_framework;     // Part of the framework, a newer build of such a part, or the stubs.
     bool wraps_exceptions; // Its handlers see a thrown object that is no Exception as a RuntimeWrappedException.
     enum { MAKER_UNKNOWN, MADE_BY_USER, MADE_BY_OTHERS } maker; // Reflection finds out when it first asks.
     BytesMap type_tokens;                                       // The TypeDefs and ExportedTypes, by name.

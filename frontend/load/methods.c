@@ -57,8 +57,8 @@ const char *imported_symbol(const MethodDefinition *definition, const char **lib
 static const char *native_symbol_of(const Frontend *frontend, const MethodDefinition *definition) {
     const char *library = NULL;
     const char *symbol = definition->native_symbol;
-    if (frontend->program->platform == PLATFORM_LINUX) return symbol;
-    if ((definition->flags & METHOD_PINVOKE) && !definition->replacement && definition->owner->assembly->is_library)
+    if (program_target(frontend->program).has_files) return symbol;
+    if ((definition->flags & METHOD_PINVOKE) && !definition->replacement && definition->owner->assembly->is_framework)
         symbol = imported_symbol(definition, &library);
     return symbol && frontend->options.runtime_defines(frontend->options.context, symbol) ? symbol : NULL;
 }
@@ -101,7 +101,7 @@ static uint32_t flags_of(const MethodDefinition *definition) {
     return (impl_flags & (IMPL_NO_INLINING | IMPL_NO_OPTIMIZATION) ? METHOD_NO_INLINING : 0) |
            (impl_flags & IMPL_AGGRESSIVE_INLINING ? METHOD_AGGRESSIVE_INLINING : 0) |
            (definition->is_pure ? METHOD_IS_PURE : 0) |
-           (definition->owner->assembly->is_library ? METHOD_IS_LIBRARY : 0);
+           (definition->owner->assembly->is_framework ? METHOD_FRAMEWORK_FLAGS : 0);
 }
 
 // Keys of types start with an ElementCode, so these start above those.
@@ -174,7 +174,7 @@ Method *derived_method(Frontend *frontend, Method *subject, MethodKind kind, uin
                                             .index = index,
                                             .problem = method_source(subject)->problem};
     method->role = kind == METHOD_FILTER ? arena_format(frontend->arena, "filter %u", index) : roles[kind];
-    method->flags = (subject->flags & (METHOD_IS_STATIC | METHOD_IS_LIBRARY)) | METHOD_IS_HIDDEN;
+    method->flags = (subject->flags & (METHOD_IS_STATIC | METHOD_FRAMEWORK_FLAGS)) | METHOD_IS_HIDDEN;
     method->arguments = subject->arguments;
     method->result = subject->result;
     FOR_EACH (parameter, &subject->parameters) PUSH(frontend->arena, &method->parameters, parameter);
@@ -193,7 +193,7 @@ Method *generated_method(Frontend *frontend, Type *owner, const char *name, void
     method = new_method(frontend, owner, name, METHOD_GENERATED);
     method_source(method)->generate = generate;
     method_source(method)->detail = detail;
-    method->flags = METHOD_IS_STATIC | METHOD_IS_LIBRARY | METHOD_IS_HIDDEN;
+    method->flags = METHOD_IS_STATIC | METHOD_FRAMEWORK_FLAGS | METHOD_IS_HIDDEN;
     method->result = result;
     FOR_EACH (parameter, parameters) PUSH(frontend->arena, &method->parameters, parameter);
     bytes_map_put(frontend->arena, &frontend->shapes, &key, sizeof key, method);

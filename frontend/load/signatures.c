@@ -45,7 +45,7 @@ static Type *check_kind(Assembly *assembly, Type *type, uint8_t code) {
     if (source->problem) source->is_named_as_value |= code == ELEMENT_VALUE_TYPE;
     const Definition *definition = source->definition;
     if (source->problem || !definition || !definition->token || definition->assembly == assembly ||
-        definition->assembly->is_library || (type->kind == TYPE_VALUE) == (code == ELEMENT_VALUE_TYPE))
+        definition->assembly->is_framework || (type->kind == TYPE_VALUE) == (code == ELEMENT_VALUE_TYPE))
         return type;
     return check_kind(assembly, new_unusable_type(assembly, type->name, changed_kind(assembly, type)), code);
 }

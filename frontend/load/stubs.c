@@ -98,7 +98,7 @@ void bind_stubs(Frontend *frontend) {
     for (uint32_t row = 1; row <= metadata_row_count(&stubs->metadata, TABLE_TYPE_DEF); row++) {
         Definition *definition = load_definition(stubs, token_new(TABLE_TYPE_DEF, row));
         if (has_failed(frontend)) return;
-        if (frontend->program->platform != PLATFORM_LINUX || !is_for_kernels(frontend, definition))
+        if (program_target(frontend->program).is_privileged || !is_for_kernels(frontend, definition))
             bind_type(frontend, definition);
     }
     for (uint32_t row = 1; row <= metadata_row_count(&stubs->metadata, TABLE_METHOD_DEF); row++) {

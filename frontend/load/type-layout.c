@@ -133,7 +133,7 @@ static uint32_t special_alignment(const Type *type) {
 }
 
 Storage vector_storage(const Type *type) {
-    if (type->storage != STORAGE_STRUCT || type->program->cpu_level < CPU_X86_64_V3) return STORAGE_VOID;
+    if (type->storage != STORAGE_STRUCT || !program_target(type->program).has_vectors) return STORAGE_VOID;
     if (type_is_known(type, "System.Runtime.Intrinsics", "Vector128`1")) return STORAGE_V16;
     bool is_wide = type_is_known(type, "System.Runtime.Intrinsics", "Vector256`1") ||
                    type_is_known(type, "System.Numerics", "Vector`1");

@@ -121,7 +121,7 @@ static void check_instruction(Check *check, Method *method, const Instruction *i
     case OP_CALL_VIRTUAL: visit_targets(check, instruction->method, method); break;
     case OP_CALL: visit(check, instruction->method, method); break;
     case OP_CHECK_INIT:
-        if (instruction->type->initializer) PUSH(&check->arena, &check->initialized, instruction->type);
+        if (instruction->type->startup->initializer) PUSH(&check->arena, &check->initialized, instruction->type);
         break;
     default: break;
     }

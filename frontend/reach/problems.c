@@ -31,7 +31,7 @@ static void print_chain(Buffer *text, Frontend *frontend, const Method *method) 
 // The member of the class library, on the chain to this method, that the user's code calls.
 // For a finalizer, that is the member which makes its object.
 static const Method *library_entrance(const Method *method) {
-    for (const Method *cause; (cause = method_source(method)->cause) && (cause->flags & METHOD_IS_LIBRARY);)
+    for (const Method *cause; (cause = method_source(method)->cause) && (cause->flags & METHOD_IS_FRAMEWORK);)
         method = cause;
     return method;
 }

@@ -90,9 +90,9 @@ static void join_as_type(Reach *reach, Type *type, const Type *supertype) {
 }
 
 static void construct(Reach *reach, Type *type) {
-    if (type->flags & TYPE_IS_CONSTRUCTED) return;
+    if (type->use->is_constructed) return;
     type_lay_out(type);
-    type->flags |= TYPE_IS_CONSTRUCTED;
+    type->use->is_constructed = true;
     type_source(type)->constructed_by = reach->current;
     PUSH(&reach->program->arena, &reach->program->constructed, type);
     for (const Type *ancestor = type; ancestor; ancestor = ancestor->base) join_as_type(reach, type, ancestor);
@@ -115,7 +115,7 @@ static bool can_construct(Type *type) {
 static void foresee(Reach *reach, Type *type) {
     if (type->flags & TYPE_IS_NULLABLE) type = type->element;
     if (!can_construct(type)) return;
-    type->is_kept |= type_is_array(type);
+    type->use->is_kept |= type_is_array(type);
     construct(reach, type);
 }
 
@@ -126,23 +126,23 @@ static void reach_data(Reach *reach, Data *data) {
 }
 
 static void reach_initializer(Reach *reach, Type *type) {
-    if (type->initialization == INITIALIZATION_DONE || type->initializer) return;
-    type->initialization = INITIALIZATION_AT_RUN_TIME;
+    if (type->startup->initialization == INITIALIZATION_DONE || type->startup->initializer) return;
+    type->startup->initialization = INITIALIZATION_AT_RUN_TIME;
     Arena *arena = &reach->program->arena;
     const char *name = arena_format(arena, "%s initializer", type_name(reach->arena, type));
-    Data *data = type->initializer = program_add_data(reach->program, name, sizeof(ClassInitializer), 8);
+    Data *data = type->startup->initializer = program_add_data(reach->program, name, sizeof(ClassInitializer), 8);
     data->bytes = arena_copy(arena, &(ClassInitializer){.pending = 1}, sizeof(ClassInitializer));
     data->is_root = true;
     PUSH(arena, &data->pointers,
-         (DataPointer){.offset = offsetof(ClassInitializer, constructor), .method = type->static_constructor});
+         (DataPointer){.offset = offsetof(ClassInitializer, constructor), .method = type->startup->constructor});
     PUSH(arena, &data->pointers, (DataPointer){.offset = offsetof(ClassInitializer, type), .type = type});
     reach_data(reach, data);
-    reach_method(reach, type->static_constructor);
+    reach_method(reach, type->startup->constructor);
 }
 
 static void name_type(Reach *reach, Type *type) {
     TypeSource *source = type_source(type);
-    if (reach->current && !(reach->current->flags & METHOD_IS_LIBRARY)) {
+    if (reach->current && !(reach->current->flags & METHOD_IS_FRAMEWORK)) {
         source->is_named_by_user = true;
         reach->has_open_types |= (type->flags & TYPE_IS_OPEN) != 0;
     }
@@ -164,15 +164,16 @@ static void scan_location(Reach *reach, const Location *location) {
 
 static void note_type_query(Reach *reach, const Method *callee) {
     static const char *const relations[] = {"IsAssignableFrom", "IsAssignableTo", "IsSubclassOf", "get_BaseType"};
-    if ((reach->current->flags & METHOD_IS_LIBRARY) || !type_is_known(callee->owner, "System", "Type")) return;
+    if ((reach->current->flags & METHOD_IS_FRAMEWORK) || !type_is_known(callee->owner, "System", "Type")) return;
     reach->has_open_types |= !strcmp(callee->name, "GetGenericTypeDefinition");
     for (size_t i = 0; i < COUNT_OF(relations); i++) reach->relates_types |= !strcmp(callee->name, relations[i]);
 }
 
 static void note_own_call(Reach *reach, const Method *callee) {
-    if (reach->current->flags & METHOD_IS_LIBRARY) return;
+    if (reach->current->flags & METHOD_IS_FRAMEWORK) return;
     reach->reads_traces |= gives_a_trace(callee);
-    reach->runs_any_constructor |= (callee->flags & METHOD_IS_LIBRARY) && !strcmp(callee->name, "RunClassConstructor");
+    reach->runs_any_constructor |=
+        (callee->flags & METHOD_IS_FRAMEWORK) && !strcmp(callee->name, "RunClassConstructor");
 }
 
 static void scan_instruction(Reach *reach, const Instruction *instruction) {
@@ -237,8 +238,8 @@ static bool is_marked(Reach *reach, Marker marker) {
 static void foresee_initializer(Reach *reach, Type *type) {
     FOR_EACH (known, &reach->initialized)
         if (known == type) return;
-    if (!type->static_constructor) type->static_constructor = static_constructor(reach->frontend, type);
-    if (!type->static_constructor) return;
+    if (!type->startup->constructor) type->startup->constructor = static_constructor(reach->frontend, type);
+    if (!type->startup->constructor) return;
     PUSH(reach->arena, &reach->initialized, type);
     reach_initializer(reach, type);
 }
@@ -248,7 +249,7 @@ static void foresee_related_initializers(Reach *reach, Type *type, Map *seen) {
     if (!type || map_get(seen, type->id) || (type->flags & TYPE_IS_OPEN)) return;
     map_put(&reach->scratch, seen, type->id, type);
     type_load_hierarchy(type);
-    if (type_definition(type) && !type_definition(type)->assembly->is_library) foresee_initializer(reach, type);
+    if (type_definition(type) && !type_definition(type)->assembly->is_framework) foresee_initializer(reach, type);
     foresee_related_initializers(reach, type->base, seen);
     foresee_related_initializers(reach, type->element, seen);
     FOR_EACH (argument, &type->arguments) foresee_related_initializers(reach, argument, seen);

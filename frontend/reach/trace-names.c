@@ -156,11 +156,11 @@ void name_for_traces(Frontend *frontend, Method *method) {
     if (is_hidden(method))
         method->flags |= METHOD_IS_HIDDEN;
     else
-        set_names(frontend, method, !method_definition(method)->owner->assembly->is_library);
+        set_names(frontend, method, !method_definition(method)->owner->assembly->is_framework);
 }
 
 bool gives_a_trace(const Method *method) {
-    if (!(method->flags & METHOD_IS_LIBRARY)) return false;
+    if (!(method->flags & METHOD_IS_FRAMEWORK)) return false;
     return !strcmp(method->name, "get_StackTrace") || !strcmp(method->name, "get_TargetSite") ||
            type_is_known(method->owner, "System.Diagnostics", "StackTrace") ||
            type_is_known(method->owner, "System.Diagnostics", "StackFrame");
@@ -168,5 +168,5 @@ bool gives_a_trace(const Method *method) {
 
 void add_parameters_to_traces(Frontend *frontend) {
     FOR_EACH (method, &frontend->program->reached)
-        if ((method->flags & METHOD_IS_LIBRARY) && !is_hidden(method)) set_names(frontend, method, true);
+        if ((method->flags & METHOD_IS_FRAMEWORK) && !is_hidden(method)) set_names(frontend, method, true);
 }

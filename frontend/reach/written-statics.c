@@ -49,7 +49,7 @@ static void extend_to_results(Trail *trail, Instruction *instruction) {
 // The library's readonly structs write `this` only in their constructors, whatever they do with its address.
 static bool keeps_this_unchanged(const Method *method) {
     const Definition *owner = method_definition(method) ? method_definition(method)->owner : NULL;
-    return owner && owner->assembly->is_library && !(method->flags & METHOD_IS_STATIC) &&
+    return owner && owner->assembly->is_framework && !(method->flags & METHOD_IS_STATIC) &&
            strcmp(method->name, ".ctor") != 0 &&
            metadata_attribute(&owner->assembly->metadata, owner->token, "IsReadOnlyAttribute", NULL);
 }
@@ -151,8 +151,9 @@ static void search_function(Search *search, const Function *function) {
 
 // Reflection's thunks hand out the addresses of statics, but FieldInfo.SetValue refuses those that are read-only.
 static bool is_searched(const Method *method) {
-    return method->body && !(method->flags & METHOD_IS_LIBRARY) && method_source(method)->kind != METHOD_GENERATED &&
-           !(method == method->owner->static_constructor && method->owner->initialization == INITIALIZATION_DONE);
+    return method->body && !(method->flags & METHOD_IS_FRAMEWORK) && method_source(method)->kind != METHOD_GENERATED &&
+           !(method == method->owner->startup->constructor &&
+             method->owner->startup->initialization == INITIALIZATION_DONE);
 }
 
 void find_written_statics(Frontend *frontend, StringList *names, Arena *arena) {

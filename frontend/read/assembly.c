@@ -65,7 +65,7 @@ const char *assembly_display_name(const Assembly *assembly, Token row) {
 
 // The stubs and Pencil.Metal are pencil's own, and fit any version.
 bool assembly_satisfies(const Assembly *assembly, const Assembly *referrer, Token reference) {
-    return referrer->is_library || !strcasecmp(assembly->name, METAL_ASSEMBLY_NAME) ||
+    return referrer->is_framework || !strcasecmp(assembly->name, METAL_ASSEMBLY_NAME) ||
            version_of(&assembly->metadata, manifest) >= version_of(&referrer->metadata, reference);
 }
 
@@ -104,13 +104,13 @@ static const char *read_assembly(Assembly *assembly, Cursor bytes) {
     if (!metadata_row_count(metadata, TABLE_ASSEMBLY)) return "it is a module with no manifest, not an assembly";
     if (metadata_attribute(metadata, manifest, "ReferenceAssemblyAttribute", NULL))
         return "it is a reference assembly, which has no code. Give the one from the build's output folder";
-    return assembly->is_library ? NULL : check_target_framework(assembly);
+    return assembly->is_framework ? NULL : check_target_framework(assembly);
 }
 
-Assembly *assembly_from_bytes(Frontend *frontend, const char *path, Cursor bytes, bool is_library) {
+Assembly *assembly_from_bytes(Frontend *frontend, const char *path, Cursor bytes, bool is_framework) {
     Arena *arena = frontend->arena;
     Assembly *assembly = NEW(arena, Assembly);
-    *assembly = (Assembly){.frontend = frontend, .path = path, .is_library = is_library};
+    *assembly = (Assembly){.frontend = frontend, .path = path, .is_framework = is_framework};
     Metadata *metadata = &assembly->metadata;
     *metadata = (Metadata){.path = path, .diagnostics = frontend->diagnostics};
     const char *fault = read_assembly(assembly, bytes);
@@ -169,7 +169,7 @@ static Identity identity_of(Arena *arena, const Metadata *metadata) {
 // Zeroed if the path is null, or is no assembly that has code.
 static Identity read_identity(Frontend *frontend, const char *path) {
     Diagnostics unread = {.arena = frontend->arena};
-    Assembly file = {.frontend = frontend, .is_library = true, .metadata = {.path = path, .diagnostics = &unread}};
+    Assembly file = {.frontend = frontend, .is_framework = true, .metadata = {.path = path, .diagnostics = &unread}};
     Cursor bytes = {0};
     Identity identity = {0};
     if (path && !map_file(path, &bytes) && !read_assembly(&file, bytes))
@@ -193,16 +193,16 @@ static bool is_build_of_framework(Frontend *frontend, const Assembly *assembly) 
     return key.size == other.size && memcmp(key.bytes, other.bytes, key.size) == 0;
 }
 
-Assembly *assembly_open(Frontend *frontend, const char *path, bool is_library) {
+Assembly *assembly_open(Frontend *frontend, const char *path, bool is_framework) {
     Cursor bytes = {0};
     const char *fault = map_file(path, &bytes);
     if (fault) report_error(frontend->diagnostics, "%s: %s", path, fault);
-    Assembly *assembly = fault ? NULL : assembly_from_bytes(frontend, path, bytes, is_library);
+    Assembly *assembly = fault ? NULL : assembly_from_bytes(frontend, path, bytes, is_framework);
     if (!assembly) {
         unmap_file(bytes);
         return NULL;
     }
-    if (!is_library) assembly->is_library = is_build_of_framework(frontend, assembly);
+    if (!is_framework) assembly->is_framework = is_build_of_framework(frontend, assembly);
     PUSH(frontend->arena, &frontend->assemblies, assembly);
     const char *key = name_key(frontend->arena, assembly->name);
     if (!string_map_get(&frontend->assembly_names, key))
@@ -231,27 +231,27 @@ Assembly *assembly_find(Frontend *frontend, const char *name) {
     Arena *arena = frontend->arena;
     const char *key = name_key(arena, name);
     Assembly *assembly = string_map_get(&frontend->assembly_names, key);
-    if (!strcasecmp(name, METAL_ASSEMBLY_NAME) && !(assembly && assembly->is_library)) {
+    if (!strcasecmp(name, METAL_ASSEMBLY_NAME) && !(assembly && assembly->is_framework)) {
         size_t size = (size_t)(embedded_metal_assembly_end - embedded_metal_assembly);
         assembly = assembly_from_bytes(frontend, name, (Cursor){.bytes = embedded_metal_assembly, .size = size}, true);
         string_map_put(arena, &frontend->assembly_names, key, assembly);
     }
     if (assembly) return assembly;
     const char *path = find_in_folder(arena, frontend->framework, name);
-    bool is_library = path != NULL;
+    bool is_framework = path != NULL;
     FOR_EACH (folder, &frontend->options.references) {
-        const char *given = !path || is_library ? find_in_folder(arena, folder, name) : NULL;
+        const char *given = !path || is_framework ? find_in_folder(arena, folder, name) : NULL;
         if (!given || (path && read_identity(frontend, given).version <= read_identity(frontend, path).version))
             continue;
         path = given;
-        is_library = false;
+        is_framework = false;
     }
     if (!path) {
         const char *input = frontend->options.input;
         const char *slash = strrchr(input, '/');
         path = find_in_folder(arena, slash ? arena_format(arena, "%.*s", (int)(slash - input), input) : ".", name);
     }
-    assembly = path ? assembly_open(frontend, path, is_library) : NULL;
+    assembly = path ? assembly_open(frontend, path, is_framework) : NULL;
     if (assembly) string_map_put(arena, &frontend->assembly_names, key, assembly);
     return assembly;
 }
@@ -259,7 +259,7 @@ Assembly *assembly_find(Frontend *frontend, const char *name) {
 Assembly *assembly_find_for(Assembly *referrer, const char *name) {
     Frontend *frontend = referrer->frontend;
     Assembly *assembly = assembly_find(frontend, name);
-    if (referrer != frontend->stubs || !assembly || assembly->is_library) return assembly;
+    if (referrer != frontend->stubs || !assembly || assembly->is_framework) return assembly;
     const char *path = find_in_folder(frontend->arena, frontend->framework, name);
     FOR_EACH (open, &frontend->assemblies)
         if (path && !strcmp(open->path, path)) return open;

@@ -4,8 +4,8 @@
 #include "frontend/load/loader.h"
 
 // Both return null after an error. The bytes must outlive the program.
-Assembly *assembly_open(Frontend *frontend, const char *path, bool is_library);
-Assembly *assembly_from_bytes(Frontend *frontend, const char *path, Cursor bytes, bool is_library);
+Assembly *assembly_open(Frontend *frontend, const char *path, bool is_framework);
+Assembly *assembly_from_bytes(Frontend *frontend, const char *path, Cursor bytes, bool is_framework);
 void assembly_close(Assembly *assembly);
 
 // Looks among those that are open, then in the framework, the folders given, and beside the input. One in a folder that

@@ -209,7 +209,7 @@ static const Pdb *pdb_of(Assembly *assembly) {
     if (assembly->pdb) return assembly->pdb;
     Arena *arena = assembly->frontend->arena;
     Pdb *pdb = assembly->pdb = NEW(arena, Pdb);
-    if (assembly->is_library) return pdb;
+    if (assembly->is_framework) return pdb;
     DebugEntries entries = read_debug_entries(assembly);
     const char *path =
         entries.embedded.size ? arena_format(arena, "the PDB in %s", assembly->path) : find_beside(assembly, &entries);

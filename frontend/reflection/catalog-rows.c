@@ -224,7 +224,8 @@ static void add_fields(CatalogBuilder *catalog, Definition *definition) {
     const Metadata *metadata = &assembly->metadata;
     for (Token row = definition->fields.first; row < definition->fields.end; row++) {
         uint32_t flags = metadata_cell(metadata, row, FIELD_FLAGS);
-        if (assembly->is_library && (flags & MEMBER_STATIC) && (flags & MEMBER_ACCESS_MASK) != MEMBER_PUBLIC) continue;
+        if (assembly->is_framework && (flags & MEMBER_STATIC) && (flags & MEMBER_ACCESS_MASK) != MEMBER_PUBLIC)
+            continue;
         add_row(
             catalog, assembly,
             (CatalogRow){row, definition->token, flags, copy_text(catalog, assembly, row, FIELD_NAME),
@@ -293,7 +294,7 @@ static void add_nested_types(CatalogBuilder *catalog, const Definition *definiti
         if (metadata_cell(metadata, row, NESTED_CLASS_ENCLOSING) != definition->token) continue;
         Token nested = metadata_cell(metadata, row, NESTED_CLASS_NESTED);
         uint32_t visibility = metadata_cell(metadata, nested, TYPE_DEF_FLAGS) & TYPE_ATTRIBUTE_VISIBILITY_MASK;
-        if (!assembly->is_library || visibility == TYPE_ATTRIBUTE_NESTED_PUBLIC)
+        if (!assembly->is_framework || visibility == TYPE_ATTRIBUTE_NESTED_PUBLIC)
             catalog_type(catalog, load_definition(assembly, nested)->type);
     }
 }
@@ -307,7 +308,7 @@ void catalog_members(CatalogBuilder *catalog, Definition *definition) {
     row->flags = CATALOG_HAS_MEMBERS | count_slots(catalog, definition);
     add_fields(catalog, definition);
     add_nested_types(catalog, definition);
-    if (!definition->assembly->is_library) add_overrides(catalog, definition);
+    if (!definition->assembly->is_framework) add_overrides(catalog, definition);
 }
 
 void catalog_attribute(CatalogBuilder *catalog, Assembly *assembly, Token row, MethodDefinition *constructor,

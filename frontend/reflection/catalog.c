@@ -109,7 +109,7 @@ static CatalogModule write_module(CatalogBuilder *catalog, const ModuleBuilder *
     }
     qsort(rows, count, sizeof *rows, compare_by_parent);
     qsort_r(order, count, sizeof *order, compare_by_token, rows);
-    CatalogModule record = {.row_count = count, .is_framework = module->assembly->is_library};
+    CatalogModule record = {.row_count = count, .is_framework = module->assembly->is_framework};
     record.rows = append_table(catalog, rows, count * sizeof *rows);
     record.by_token = append_table(catalog, order, count * sizeof *order);
     if (lists_absent_names) record.absent_names = absent_names(catalog, module);

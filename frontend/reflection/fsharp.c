@@ -71,7 +71,7 @@ static void keep_printf(Reflection *reflection, const Type *format) {
 static bool is_public_data(const Type *type) {
     enum { VISIBILITY_MASK = 0x7, PUBLIC = 0x1 };
     const Definition *definition = type ? type_definition(type) : NULL;
-    return definition && !definition->assembly->is_library && (type->attributes & VISIBILITY_MASK) == PUBLIC &&
+    return definition && !definition->assembly->is_framework && (type->attributes & VISIBILITY_MASK) == PUBLIC &&
            metadata_attribute(&definition->assembly->metadata, definition->token, "CompilationMappingAttribute", NULL);
 }
 

@@ -105,7 +105,7 @@ static void make_lists(Reflection *reflection) {
     FOR_EACH (type, &reflection->arguments) {
         add_list(reflection, &known, ONE_TYPE, type, &(TypeList){0});
         add_arguments_of(reflection, &known, type, type);
-        bool is_of_framework = type_definition(type) && type_definition(type)->assembly->is_library;
+        bool is_of_framework = type_definition(type) && type_definition(type)->assembly->is_framework;
         if (!(type->flags & (TYPE_IS_DELEGATE | TYPE_IS_NULLABLE)) && !is_collection(type) &&
             (!is_of_framework || type->definition))
             add_constructor_lists(reflection, &known, type);
@@ -137,7 +137,7 @@ static uint32_t wanted_origins(const Generic *generic) {
     if (is_own_assembly(generic->namer)) return origins | TYPE_AND_MEMBER | ANY_TWO_TYPES;
     // A library makes a collection only to fill a member that is declared as another.
     if (!generic->method && is_collection(generic->type)) return ARGUMENTS_OF_TYPE;
-    return origins | (generic->namer->is_library && !generic->method ? TYPE_AND_CONSTRUCTOR : TYPE_AND_MEMBER);
+    return origins | (generic->namer->is_framework && !generic->method ? TYPE_AND_CONSTRUCTOR : TYPE_AND_MEMBER);
 }
 
 // A converter of Memory<T> is of no use to a program that has no Memory<T>.

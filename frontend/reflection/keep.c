@@ -35,7 +35,7 @@ bool is_own_assembly(Assembly *assembly) {
     if (!assembly->maker) {
         const Assembly *input = assembly->frontend->input;
         Cursor company = company_of(assembly), key = key_of(assembly);
-        bool is_own = !assembly->is_library && (!company.size || has_same_bytes(company, company_of(input))) &&
+        bool is_own = !assembly->is_framework && (!company.size || has_same_bytes(company, company_of(input))) &&
                       (!key.size || has_same_bytes(key, key_of(input))) &&
                       metadata_row_count(&assembly->metadata, TABLE_METHOD_DEF) <= MOST_OWN_METHODS;
         assembly->maker = is_own || assembly == input ? MADE_BY_USER : MADE_BY_OTHERS;
@@ -50,7 +50,7 @@ bool is_own_type(const Type *type) {
 
 bool is_of_package(const Type *type) {
     const Definition *definition = type_definition(type);
-    return definition && definition->token && !definition->assembly->is_library &&
+    return definition && definition->token && !definition->assembly->is_framework &&
            !is_own_assembly(definition->assembly);
 }
 
@@ -67,7 +67,7 @@ void need_method(Reflection *reflection, Method *method) {
 }
 
 void need_object(Reflection *reflection, Type *type) {
-    if (!(type->flags & TYPE_IS_CONSTRUCTED)) PUSH(reflection->arena, &reflection->needs.objects, type);
+    if (!type->use->is_constructed) PUSH(reflection->arena, &reflection->needs.objects, type);
 }
 
 void need_array_of(Reflection *reflection, Type *type) {
@@ -182,7 +182,7 @@ void keep_method(Reflection *reflection, Type *owner, MethodDefinition *definiti
     entry.invoker = need_code(reflection, invoker_thunk(frontend, method));
     catalog_entry(reflection->catalog, owner, entry);
     if (is_constructor) need_object(reflection, owner);
-    if (is_constructor && !definition->owner->assembly->is_library)
+    if (is_constructor && !definition->owner->assembly->is_framework)
         FOR_EACH (parameter, &method->parameters) note_service(reflection, parameter);
     FOR_EACH (parameter, &method->parameters) need_box(reflection, parameter);
     catalog_type(reflection->catalog, method->result);
@@ -205,7 +205,7 @@ void keep_field(Reflection *reflection, Type *owner, Token token) {
 // The type of a property, a field or, in the user's own types, a parameter.
 static void keep_member_type(Reflection *reflection, const KeptType *kept, Type *type) {
     if (kept->level < KEEP_DATA || (type->flags & TYPE_IS_OPEN) || type->depth > DEEPEST_KEPT_TYPE) return;
-    bool is_of_framework = type_definition(kept->type)->assembly->is_library;
+    bool is_of_framework = type_definition(kept->type)->assembly->is_framework;
     if (is_own_type(kept->type) || (is_of_framework && kept->distance <= 1 && type_is_primitive(type))) {
         keep_data_type(reflection, type);
     } else if (is_of_framework ? kept->distance <= 1 && type->kind == TYPE_VALUE
@@ -236,14 +236,14 @@ static void keep_for_binder(Reflection *reflection, Type *owner, const MethodDef
 static Keep level_needed(const MethodDefinition *method) {
     bool is_public = (method->flags & MEMBER_ACCESS_MASK) == MEMBER_PUBLIC;
     if (!strcmp(method->name, ".ctor")) return KEEP_CONSTRUCTORS;
-    if (!is_public && (method->owner->assembly->is_library || !is_accessor(method))) return KEEP_WHOLE;
+    if (!is_public && (method->owner->assembly->is_framework || !is_accessor(method))) return KEEP_WHOLE;
     return (method->flags & METHOD_SPECIAL_NAME) || method->owner->type->flags & TYPE_IS_DELEGATE ? KEEP_DATA
                                                                                                   : KEEP_PUBLIC;
 }
 
 static bool is_listed(const MethodDefinition *method) {
     uint32_t access = method->flags & MEMBER_ACCESS_MASK;
-    return !method->owner->assembly->is_library || method->name[0] == '.' || access == MEMBER_FAMILY ||
+    return !method->owner->assembly->is_framework || method->name[0] == '.' || access == MEMBER_FAMILY ||
            access >= MEMBER_FAMILY_OR_ASSEMBLY;
 }
 
@@ -280,7 +280,7 @@ static void keep_fields(Reflection *reflection, const KeptType *kept, bool is_ge
     for (Token token = definition->fields.first; token < definition->fields.end; token++) {
         uint32_t flags = metadata_cell(metadata, token, FIELD_FLAGS);
         bool is_public = (flags & MEMBER_ACCESS_MASK) == MEMBER_PUBLIC;
-        if ((flags & MEMBER_STATIC) && (is_generated || (!is_public && definition->assembly->is_library))) continue;
+        if ((flags & MEMBER_STATIC) && (is_generated || (!is_public && definition->assembly->is_framework))) continue;
         bool has_name = kept->level >= KEEP_NAMED && is_literal(reflection, metadata_text(metadata, token, FIELD_NAME));
         if (kept->level < KEEP_DATA && !has_name) continue;
         keep_field(reflection, kept->type, token);
@@ -302,7 +302,7 @@ static void keep_members(Reflection *reflection, const KeptType *kept) {
     catalog_members(reflection->catalog, type_definition(type));
     if (kept->level < KEEP_CONSTRUCTORS || is_generated || !can_have_code(reflection, type)) return;
     // A Command<Settings> is given its settings by whoever makes it.
-    if (type->base && !type_definition(type)->assembly->is_library)
+    if (type->base && !type_definition(type)->assembly->is_framework)
         FOR_EACH (argument, &type->base->arguments)
             if (is_of_package(argument)) keep_type(reflection, argument, KEEP_DATA, UINT32_MAX);
     if (type->kind == TYPE_VALUE || is_own_type(type)) need_object(reflection, type);

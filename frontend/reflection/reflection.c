@@ -92,19 +92,19 @@ static void add_assemblies(Reflection *reflection) {
     while (reflection->done.assemblies < frontend->assemblies.count) {
         Assembly *assembly = frontend->assemblies.items[reflection->done.assemblies++];
         // The stubs open some that the program never uses.
-        if (!assembly->is_library || !metadata_row_count(&assembly->metadata, TABLE_METHOD_DEF))
+        if (!assembly->is_framework || !metadata_row_count(&assembly->metadata, TABLE_METHOD_DEF))
             catalog_assembly(reflection->catalog, assembly);
         if (is_own_assembly(assembly)) keep_assembly(reflection, assembly, NULL);
-        if (!assembly->is_library && frontend->options.read_descriptor) keep_by_descriptor(reflection, assembly);
+        if (!assembly->is_framework && frontend->options.read_descriptor) keep_by_descriptor(reflection, assembly);
     }
     const CatalogContents *contents = catalog_contents(reflection->catalog);
     while (is_reached(reflection, MAY_READ_RESOURCES) && reflection->done.resources < contents->assemblies.count) {
         Assembly *assembly = contents->assemblies.items[reflection->done.resources++];
         // The framework's other resources are messages, which are compiled in place.
-        if (!assembly->is_library || !strcmp(assembly->name, "System.Text.Encoding.CodePages"))
+        if (!assembly->is_framework || !strcmp(assembly->name, "System.Text.Encoding.CodePages"))
             catalog_resources(reflection->catalog, assembly);
         uint32_t first_satellite = frontend->assemblies.count;
-        if (!assembly->is_library) open_satellites(assembly);
+        if (!assembly->is_framework) open_satellites(assembly);
         for (uint32_t i = first_satellite; i < frontend->assemblies.count; i++)
             catalog_assembly(reflection->catalog, frontend->assemblies.items[i]);
     }
@@ -161,7 +161,7 @@ static void add_types(Reflection *reflection) {
             keep_type(reflection, type, KEEP_LISTED, UINT32_MAX);
         if (!namer || (type->flags & TYPE_IS_OPEN) || !(is_own_assembly(namer) || may_hold_data(reflection, type)))
             continue;
-        bool is_internal = type_definition(type)->assembly->is_library && !is_own_assembly(namer);
+        bool is_internal = type_definition(type)->assembly->is_framework && !is_own_assembly(namer);
         keep_type(reflection, type, is_internal && !(type->flags & TYPE_IS_DELEGATE) ? KEEP_CONSTRUCTORS : KEEP_DATA,
                   UINT32_MAX);
         if (type->flags & TYPE_IS_DELEGATE) add_delegate_type(reflection, type);
@@ -169,7 +169,7 @@ static void add_types(Reflection *reflection) {
     while (is_reached(reflection, MAY_INVOKE_DELEGATES) && reflection->done.invoked < constructed->count) {
         Type *type = constructed->items[reflection->done.invoked++];
         const Method *maker = type_source(type)->constructed_by;
-        if ((type->flags & TYPE_IS_DELEGATE) && maker && !(maker->flags & METHOD_IS_LIBRARY))
+        if ((type->flags & TYPE_IS_DELEGATE) && maker && !(maker->flags & METHOD_IS_FRAMEWORK))
             keep_type(reflection, type, KEEP_DATA, UINT32_MAX);
     }
     while (is_reached(reflection, MAY_MAKE_ARRAYS) && reflection->done.arguments < reflection->arguments.count) {
@@ -205,7 +205,7 @@ static Method *read_attribute(Assembly *assembly, Token row, TypeList *types) {
     type_load_hierarchy(constructor->owner);
     if (type_source(constructor->owner)->problem) return NULL;
     bool is_of_assembly = token_table(metadata_cell(metadata, row, ATTRIBUTE_PARENT)) == TABLE_ASSEMBLY;
-    if (assembly->is_library && !is_of_assembly && is_for_tools(constructor->owner)) return NULL;
+    if (assembly->is_framework && !is_of_assembly && is_for_tools(constructor->owner)) return NULL;
     attribute_value_types(assembly, metadata_blob(metadata, row, ATTRIBUTE_VALUE), constructor, types);
     return constructor;
 }
@@ -222,7 +222,7 @@ static void add_attributes(Reflection *reflection) {
         TokenRange rows =
             metadata_find(&owner.assembly->metadata, TABLE_CUSTOM_ATTRIBUTE, ATTRIBUTE_PARENT, owner.token);
         for (Token row = rows.first; row < rows.end; row++) {
-            const Problem *problem = owner.assembly->is_library ? NULL : attribute_load_problem(owner.assembly, row);
+            const Problem *problem = owner.assembly->is_framework ? NULL : attribute_load_problem(owner.assembly, row);
             if (problem) catalog_missing_attribute(reflection->catalog, owner.assembly, row, problem);
             TypeList types = {0};
             Method *constructor = problem ? NULL : read_attribute(owner.assembly, row, &types);
@@ -248,7 +248,7 @@ static void add_dependencies(Reflection *reflection) {
     while (reflection->done.annotated < reached->count) {
         const MethodDefinition *method = method_definition(reached->items[reflection->done.annotated++]);
         Assembly *assembly = method ? method->owner->assembly : NULL;
-        if (!method || assembly->is_library ||
+        if (!method || assembly->is_framework ||
             !metadata_attribute(&assembly->metadata, method->token, "DynamicDependencyAttribute", NULL))
             continue;
         TokenRange rows = metadata_find(&assembly->metadata, TABLE_CUSTOM_ATTRIBUTE, ATTRIBUTE_PARENT, method->token);

@@ -5,7 +5,7 @@
 #include "frontend/reflection/state.h"
 
 static bool is_of_framework(const Type *type) {
-    return !type_definition(type) || type_definition(type)->assembly->is_library;
+    return !type_definition(type) || type_definition(type)->assembly->is_framework;
 }
 
 void note_service(Reflection *reflection, Type *type) {

@@ -48,12 +48,12 @@ static void note_literal(const Survey *survey, const Data *data) {
 void note_named_type(Reflection *reflection, Assembly *namer, Type *type) {
     const Definition *definition = type_definition(type);
     if (definition && type->arguments.count && !type->definition) add_generic_type(reflection, type, namer);
-    if (!namer->is_library) note_service(reflection, type);
+    if (!namer->is_framework) note_service(reflection, type);
     if (is_own_assembly(namer)) {
         keep_data_type(reflection, type);
         keep_type(reflection, type, reflection->guessed_end ? KEEP_DATA : KEEP_PUBLIC, 1);
     } else {
-        bool is_in_reach = definition && (definition->assembly == namer || !definition->assembly->is_library);
+        bool is_in_reach = definition && (definition->assembly == namer || !definition->assembly->is_framework);
         keep_type(reflection, type, is_in_reach ? KEEP_CONSTRUCTORS : KEEP_NAMED, UINT32_MAX);
     }
 }
@@ -68,7 +68,7 @@ static bool only_compares(const Instruction *instruction) {
 static void note_function(const Survey *survey, Method *method) {
     Reflection *reflection = survey->reflection;
     // The framework makes delegates to learn a MethodInfo, in queries and call sites, but never for its lambdas.
-    if (!survey->assembly->is_library || !(method->name[0] == '<' || is_generated_type(method->owner)))
+    if (!survey->assembly->is_framework || !(method->name[0] == '<' || is_generated_type(method->owner)))
         PUSH(reflection->arena, &reflection->delegate_targets, method);
 }
 
@@ -123,7 +123,7 @@ static void survey_instruction(const Survey *survey, const Instruction *instruct
     for (uint32_t i = 0; i < instruction->source_count; i++)
         survey_operand(survey, instruction, instruction->sources[i]);
     if (instruction->method) survey_call(survey, instruction->method);
-    if (instruction->op == OP_VIRTUAL_FUNCTION && !survey->assembly->is_library)
+    if (instruction->op == OP_VIRTUAL_FUNCTION && !survey->assembly->is_framework)
         PUSH(reflection->arena, &reflection->delegate_selectors, instruction->method);
     if (survey->is_own && type && !(type->flags & TYPE_IS_DELEGATE)) keep_data_type(reflection, type);
 }

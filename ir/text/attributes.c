@@ -1,6 +1,8 @@
 #include "ir/text/attributes.h"
 
 #define MEMBER(Struct, member) .offset = offsetof(Struct, member), .size = sizeof(__typeof__(((Struct *)0)->member))
+#define USE(member) MEMBER(TypeUse, member), .record_offset = offsetof(Type, use)
+#define STARTUP(member) MEMBER(TypeStartup, member), .record_offset = offsetof(Type, startup)
 #define AS_TEXT(name, text, size, widened) text,
 
 static const char *const storage_names[] = {STORAGES(AS_TEXT) NULL};
@@ -53,7 +55,7 @@ const Attribute type_attributes[] = {
     {"open", ATTRIBUTE_FLAG, MEMBER(Type, flags), .mask = TYPE_IS_OPEN},
     {"variant", ATTRIBUTE_FLAG, MEMBER(Type, flags), .mask = TYPE_IS_VARIANT},
     {"long_map", ATTRIBUTE_FLAG, MEMBER(Type, flags), .mask = TYPE_HAS_LONG_MAP},
-    {"constructed", ATTRIBUTE_FLAG, MEMBER(Type, flags), .mask = TYPE_IS_CONSTRUCTED},
+    {"constructed", ATTRIBUTE_BOOL, USE(is_constructed)},
     {"blittable", ATTRIBUTE_FLAG, MEMBER(Type, flags), .mask = TYPE_IS_BLITTABLE},
     {"dynamic_castable", ATTRIBUTE_FLAG, MEMBER(Type, flags), .mask = TYPE_IS_DYNAMIC_CASTABLE},
     {"has_hierarchy", ATTRIBUTE_BOOL, MEMBER(Type, has_hierarchy)},
@@ -67,11 +69,11 @@ const Attribute type_attributes[] = {
     {"instance_size", ATTRIBUTE_NUMBER, MEMBER(Type, instance_size)},
     {"fields_end", ATTRIBUTE_NUMBER, MEMBER(Type, fields_end)},
     {"references", ATTRIBUTE_NUMBERS, MEMBER(Type, reference_offsets)},
-    {"disguise", ATTRIBUTE_BOOL, MEMBER(Type, is_disguise)},
-    {"kept", ATTRIBUTE_BOOL, MEMBER(Type, is_kept)},
-    {"initialization", ATTRIBUTE_CHOICE, MEMBER(Type, initialization), .choices = initialization_names},
-    {"static_constructor", ATTRIBUTE_METHOD, MEMBER(Type, static_constructor)},
-    {"initializer", ATTRIBUTE_DATA, MEMBER(Type, initializer)},
+    {"disguise", ATTRIBUTE_BOOL, USE(is_disguise)},
+    {"kept", ATTRIBUTE_BOOL, USE(is_kept)},
+    {"initialization", ATTRIBUTE_CHOICE, STARTUP(initialization), .choices = initialization_names},
+    {"static_constructor", ATTRIBUTE_METHOD, STARTUP(constructor)},
+    {"initializer", ATTRIBUTE_DATA, STARTUP(initializer)},
     {"number", ATTRIBUTE_NUMBER, MEMBER(Type, number)},
     {"last_subtype", ATTRIBUTE_NUMBER, MEMBER(Type, last_subtype)},
     {0},
@@ -97,7 +99,7 @@ const Attribute method_attributes[] = {
     {"static", ATTRIBUTE_FLAG, MEMBER(Method, flags), .mask = METHOD_IS_STATIC},
     {"no_inlining", ATTRIBUTE_FLAG, MEMBER(Method, flags), .mask = METHOD_NO_INLINING},
     {"aggressive_inlining", ATTRIBUTE_FLAG, MEMBER(Method, flags), .mask = METHOD_AGGRESSIVE_INLINING},
-    {"library", ATTRIBUTE_FLAG, MEMBER(Method, flags), .mask = METHOD_IS_LIBRARY},
+    {"library", ATTRIBUTE_FLAG, MEMBER(Method, flags), .mask = METHOD_FRAMEWORK_FLAGS},
     {"hidden", ATTRIBUTE_FLAG, MEMBER(Method, flags), .mask = METHOD_IS_HIDDEN},
     {"never_returns", ATTRIBUTE_FLAG, MEMBER(Method, flags), .mask = METHOD_NEVER_RETURNS},
     {"pure", ATTRIBUTE_FLAG, MEMBER(Method, flags), .mask = METHOD_IS_PURE},

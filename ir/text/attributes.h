@@ -7,7 +7,7 @@
 // Scalars, then pointers, then lists.
 typedef enum AttributeKind {
     ATTRIBUTE_BOOL,
-    ATTRIBUTE_FLAG,   // The bit `mask` of a uint32_t.
+    ATTRIBUTE_FLAG,   // The bits `mask` of a uint32_t.
     ATTRIBUTE_NUMBER, // Unsigned, of `size` bytes.
     ATTRIBUTE_CHOICE, // An enumeration.
     ATTRIBUTE_TEXT,
@@ -25,6 +25,7 @@ typedef struct Attribute {
     const char *name;
     AttributeKind kind;
     uint32_t offset, size;
+    uint32_t record_offset; // If not zero, `offset` is in the record that the entity points to here.
     uint32_t mask;
     const char *const *choices; // The enumeration's names, then null.
 } Attribute;
@@ -32,6 +33,12 @@ typedef struct Attribute {
 extern const Attribute program_attributes[], type_attributes[], field_attributes[], method_attributes[],
     data_attributes[];
 extern const char *const variance_names[];
+
+static inline void *attribute_member(const Attribute *attribute, const void *entity) {
+    const char *start = entity;
+    if (attribute->record_offset) start = *(const char *const *)(start + attribute->record_offset);
+    return (void *)(start + attribute->offset);
+}
 
 // What an attribute that names a type, method, field or data names.
 static inline LabelKind attribute_label_kind(const Attribute *attribute) {

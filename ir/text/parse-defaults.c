@@ -99,7 +99,7 @@ static void complete_kind(Type *type) {
     if (type->kind == TYPE_VALUE || type_is_array(type)) type->flags |= TYPE_IS_SEALED;
     if (type->kind == TYPE_INTERFACE) type->flags |= TYPE_IS_ABSTRACT;
     if (type->kind <= TYPE_ARRAY && !(type->flags & (TYPE_IS_ABSTRACT | TYPE_IS_OPEN)))
-        type->flags |= TYPE_IS_CONSTRUCTED;
+        type->use->is_constructed = true;
     if (type->storage != STORAGE_STRUCT) type->size = type->alignment = storage_size(type->storage);
 }
 
@@ -198,7 +198,8 @@ static void complete_type(Parser *parser, Type *type, uint32_t depth) {
         type->name = arena_format(&parser->program->arena, "%.*s", (int)strcspn(type->name, "<"), type->name);
     complete_kind(type);
     complete_hierarchy(parser, type, depth);
-    if (!type->initialization && !type->static_constructor) type->initialization = INITIALIZATION_DONE;
+    if (!type->startup->initialization && !type->startup->constructor)
+        type->startup->initialization = INITIALIZATION_DONE;
     if (type->has_layout || scanner_failed(&parser->scanner)) return;
     if (type == parser->program->string_type) type->instance_size = STRING_DATA_OFFSET + sizeof(uint16_t);
     if (type_is_array(type)) {
@@ -217,9 +218,9 @@ static void add_initializer(Program *program, Type *type) {
     data->bytes = arena_copy(&program->arena, &(ClassInitializer){.pending = 1}, sizeof(ClassInitializer));
     data->is_root = true;
     PUSH(&program->arena, &data->pointers,
-         (DataPointer){.offset = offsetof(ClassInitializer, constructor), .method = type->static_constructor});
+         (DataPointer){.offset = offsetof(ClassInitializer, constructor), .method = type->startup->constructor});
     PUSH(&program->arena, &data->pointers, (DataPointer){.offset = offsetof(ClassInitializer, type), .type = type});
-    type->initializer = data;
+    type->startup->initializer = data;
 }
 
 static void complete_static_field(Parser *parser, Field *field) {
@@ -246,9 +247,10 @@ void complete_declarations(Parser *parser) {
     parser->has_declarations = true;
     FOR_EACH (type, &program->types) {
         complete_type(parser, type, 0);
-        if (type->static_constructor && !type->initialization && program->is_closed)
-            type->initialization = INITIALIZATION_AT_RUN_TIME;
-        if (type->initialization == INITIALIZATION_AT_RUN_TIME && type->static_constructor && !type->initializer)
+        if (type->startup->constructor && !type->startup->initialization && program->is_closed)
+            type->startup->initialization = INITIALIZATION_AT_RUN_TIME;
+        if (type->startup->initialization == INITIALIZATION_AT_RUN_TIME && type->startup->constructor &&
+            !type->startup->initializer)
             add_initializer(program, type);
     }
     FOR_EACH (field, &parser->fields)
@@ -279,5 +281,5 @@ void complete_program(Parser *parser) {
     FOR_EACH (method, &program->methods) complete_method(program, method, lists_methods);
     if (program->constructed.count) return;
     FOR_EACH (type, &program->types)
-        if (type->flags & TYPE_IS_CONSTRUCTED) PUSH(&program->arena, &program->constructed, type);
+        if (type->use->is_constructed) PUSH(&program->arena, &program->constructed, type);
 }

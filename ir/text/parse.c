@@ -73,7 +73,7 @@ bool accept_attribute(Parser *parser, const Attribute *table, void *entity) {
     const Attribute *attribute = table;
     while (attribute->name && !accept_word(&parser->scanner, attribute->name)) attribute++;
     if (!attribute->name) return false;
-    void *member = (char *)entity + attribute->offset;
+    void *member = attribute_member(attribute, entity);
     if (attribute->kind >= ATTRIBUTE_TYPES) {
         scan_list(parser, attribute->kind, member);
     } else if (attribute->kind >= ATTRIBUTE_TEXT) {

@@ -104,13 +104,13 @@ static bool is_beyond_excerpt(const Attribute *table, const Attribute *attribute
                                         "attributes", "trace_type",  "trace_name", "trace_assembly", "blittable"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(attribute->name, names[i]) == 0) return true;
-    return table == type_attributes && attribute->offset == offsetof(Type, static_constructor) &&
-           ((const Type *)entity)->initialization == INITIALIZATION_DONE;
+    return table == type_attributes && strcmp(attribute->name, "static_constructor") == 0 &&
+           ((const Type *)entity)->startup->initialization == INITIALIZATION_DONE;
 }
 
 static void print_attributes(ModulePrinter *printer, const Attribute *table, const void *entity, const char *label) {
     for (const Attribute *attribute = table; attribute->name; attribute++) {
-        const void *member = (const char *)entity + attribute->offset;
+        const void *member = attribute_member(attribute, entity);
         if (printer->is_excerpt && is_beyond_excerpt(table, attribute, entity)) continue;
         if (attribute->kind >= ATTRIBUTE_TYPES)
             print_list(printer, attribute, member);

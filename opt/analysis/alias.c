@@ -112,7 +112,7 @@ static bool is_within_object(const Aliases *aliases, const Location *memory) {
 // Whether the object in which `view` lies may really be the one that holds `other`. Both are fields or elements.
 static bool may_be_disguised(const Program *program, const Location *view, const Location *other) {
     if (view->kind == LOCATION_FIELD) {
-        if (!view->field->owner->is_disguise && !(program->disguises & DISGUISED_CLASSES)) return false;
+        if (!view->field->owner->use->is_disguise && !(program->disguises & DISGUISED_CLASSES)) return false;
         if (other->kind == LOCATION_FIELD) return view->index || other->index || offsets_overlap(view, other);
         return view->index || view->offset + (int64_t)location_size(view) > STRING_DATA_OFFSET;
     }

@@ -13,7 +13,7 @@ void remark_at(const PassContext *context, const Function *function, const Instr
 }
 
 bool is_inlined_from_library(const Instruction *instruction) {
-    return instruction->site && (instruction->site->method->flags & METHOD_IS_LIBRARY);
+    return instruction->site && (instruction->site->method->flags & METHOD_IS_FRAMEWORK);
 }
 
 static const char *operator_of(Opcode op) {

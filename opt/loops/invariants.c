@@ -33,8 +33,8 @@ static bool is_not_null(const Invariants *invariants, const Location *object) {
     const Function *function = invariants->loops->function;
     if (location_is_variable(object) && map_get(&invariants->not_null, object->id)) return true;
     // The library's methods are never called on null, and do not check.
-    bool is_library_instance = (function->method->flags & (METHOD_IS_LIBRARY | METHOD_IS_STATIC)) == METHOD_IS_LIBRARY;
-    if (is_library_instance && function->parameters.count && object == function->parameters.items[0]) return true;
+    bool is_trusted_instance = (function->method->flags & (METHOD_IS_TRUSTED | METHOD_IS_STATIC)) == METHOD_IS_TRUSTED;
+    if (is_trusted_instance && function->parameters.count && object == function->parameters.items[0]) return true;
     return prove_not_null(invariants->relations, end_of(invariants->shape.preheader), object);
 }
 

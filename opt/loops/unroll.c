@@ -69,7 +69,7 @@ static void peel(const Loops *loops, Shape *shape) {
 
 bool unroll_loops(Function *function, const PassContext *context) {
     Loops loops;
-    if (context->level == OPTIMIZE_SIZE || (function->method->flags & METHOD_IS_LIBRARY) ||
+    if (context->level == OPTIMIZE_SIZE || (function->method->flags & METHOD_KEEPS_SMALL) ||
         !loops_find(&loops, function, context->scratch))
         return false;
     VECTOR(Plan) plans = {0};

@@ -343,8 +343,8 @@ static Vectoriser *plan_loop(Loops *loops, const Aliases *aliases, const Loop *l
 
 bool vectorise_loops(Function *function, const PassContext *context) {
     Loops loops;
-    if (context->level == OPTIMIZE_SIZE || function->program->cpu_level < CPU_X86_64_V3 ||
-        (function->method->flags & METHOD_IS_LIBRARY) || !loops_find(&loops, function, context->scratch))
+    if (context->level == OPTIMIZE_SIZE || !program_target(function->program).has_vectors ||
+        (function->method->flags & METHOD_KEEPS_SMALL) || !loops_find(&loops, function, context->scratch))
         return false;
     Aliases aliases = aliases_new(&loops.values);
     VECTOR(Vectoriser *) plans = {0};

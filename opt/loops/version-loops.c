@@ -274,7 +274,7 @@ static void carry_out(Plan *plan) {
 
 bool version_loops(Function *function, const PassContext *context) {
     Loops loops;
-    if (context->level == OPTIMIZE_SIZE || (function->method->flags & METHOD_IS_LIBRARY) ||
+    if (context->level == OPTIMIZE_SIZE || (function->method->flags & METHOD_KEEPS_SMALL) ||
         !loops_find(&loops, function, context->scratch))
         return false;
     Aliases aliases = aliases_new(&loops.values);

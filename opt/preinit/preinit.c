@@ -19,8 +19,8 @@ static const Limits library_limits = {200000, 1 << 20, 16 << 10, 1 << 10};
 static const Limits user_limits = {4000000, 8 << 20, 512 << 10, 32 << 10};
 
 static void decide(Type *type, const Sandbox *outer) {
-    if (type->initialization != INITIALIZATION_UNDECIDED || !type->static_constructor) return;
-    const Limits *limits = type->static_constructor->flags & METHOD_IS_LIBRARY ? &library_limits : &user_limits;
+    if (type->startup->initialization != INITIALIZATION_UNDECIDED || !type->startup->constructor) return;
+    const Limits *limits = type->startup->constructor->flags & METHOD_KEEPS_SMALL ? &library_limits : &user_limits;
     Sandbox sandbox = {
         .program = type->program,
         .type = type,
@@ -30,19 +30,19 @@ static void decide(Type *type, const Sandbox *outer) {
         .bytes_left = limits->allocated_bytes,
         .depth = outer ? outer->depth : 0,
     };
-    sandbox_run(&sandbox, type->static_constructor);
+    sandbox_run(&sandbox, type->startup->constructor);
     if (!sandbox.obstacle) write_image(&sandbox, limits->image_bytes, limits->image_zeros);
-    type->initialization = sandbox.obstacle ? INITIALIZATION_AT_RUN_TIME : INITIALIZATION_DONE;
-    if (sandbox.obstacle) type->initialization_obstacle = arena_format(&type->program->arena, "%s", sandbox.obstacle);
+    type->startup->initialization = sandbox.obstacle ? INITIALIZATION_AT_RUN_TIME : INITIALIZATION_DONE;
+    if (sandbox.obstacle) type->startup->obstacle = arena_format(&type->program->arena, "%s", sandbox.obstacle);
     arena_free(&sandbox.arena);
 }
 
 void explain_static_constructors(const Program *program, const PassContext *context) {
     FOR_EACH (type, &program->types) {
-        if (!type->initialization_obstacle || (type->static_constructor->flags & METHOD_IS_LIBRARY)) continue;
+        if (!type->startup->obstacle || (type->startup->constructor->flags & METHOD_IS_FRAMEWORK)) continue;
         const char *text = arena_format(context->scratch, "the static constructor of %s runs at run time: %s",
-                                        type_name(context->scratch, type), type->initialization_obstacle);
-        Remark remark = {.method = type->static_constructor, .pass = context->pass, .text = text};
+                                        type_name(context->scratch, type), type->startup->obstacle);
+        Remark remark = {.method = type->startup->constructor, .pass = context->pass, .text = text};
         context->options->remark(context->options->remark_context, &remark);
     }
 }
@@ -54,7 +54,7 @@ bool preinitialize(Function *function, const PassContext *context) {
         FOR_EACH_INSTRUCTION (instruction, block) {
             if (instruction->op != OP_CHECK_INIT) continue;
             if (!function->program->is_closed) decide(instruction->type, NULL);
-            if (instruction->type->initialization != INITIALIZATION_DONE) continue;
+            if (instruction->type->startup->initialization != INITIALIZATION_DONE) continue;
             instruction_unlink(instruction);
             has_changed = true;
         }

@@ -165,14 +165,14 @@ static bool passes(const Frame *frame, const Instruction *check) {
 }
 
 static void require_initialized(Sandbox *sandbox, Type *type) {
-    if (type == sandbox->type || type->initialization == INITIALIZATION_DONE) return;
+    if (type == sandbox->type || type->startup->initialization == INITIALIZATION_DONE) return;
     for (const Sandbox *outer = sandbox->outer; outer; outer = outer->outer) {
         if (outer->type != type) continue;
         give_up(sandbox, "it and the static constructor of %s need each other", type_name(&sandbox->arena, type));
         return;
     }
     sandbox->decide(type, sandbox);
-    if (type->initialization != INITIALIZATION_DONE)
+    if (type->startup->initialization != INITIALIZATION_DONE)
         give_up(sandbox, "it needs the static constructor of %s, which runs at run time",
                 type_name(&sandbox->arena, type));
 }

@@ -45,7 +45,7 @@ static uint64_t count_zeros(const Chunk *chunk) {
 // it may be a buffer for `fixed` or for native code.
 static bool is_immutable(const Sandbox *sandbox, const Chunk *object) {
     const Type *type = object->type;
-    if (type == type->program->string_type) return sandbox->type->static_constructor->flags & METHOD_IS_LIBRARY;
+    if (type == type->program->string_type) return sandbox->type->startup->constructor->flags & METHOD_IS_FRAMEWORK;
     if (type->flags & TYPE_IS_DELEGATE) return true;
     if (type->kind == TYPE_VECTOR) return object->size == VECTOR_DATA_OFFSET;
     if (type->kind != TYPE_CLASS) return false;

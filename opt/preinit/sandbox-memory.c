@@ -146,7 +146,7 @@ static void fill_in_descriptor(Sandbox *sandbox, Chunk *chunk) {
     TypeDescriptor descriptor = {
         .base_size = base_size(type),
         .element_size = element_size(type),
-        .flags = type->flags | (has_references ? TYPE_HAS_REFERENCES : 0),
+        .flags = descriptor_flags(type) | (has_references ? TYPE_HAS_REFERENCES : 0),
         .kind = (uint8_t)type->kind,
         .element_code = type->element_code,
         .rank = type->rank,

@@ -95,7 +95,7 @@ static Choice find_delegate_choice(const Values *values, const PassContext *cont
         choice.targets[choice.count++].method = target;
         choice.is_tiny &= summary->size <= TINY_TARGET_SIZE;
         has_small_target |=
-            summary->size <= SMALL_TARGET_SIZE && !(target->flags & (METHOD_NO_INLINING | METHOD_IS_LIBRARY));
+            summary->size <= SMALL_TARGET_SIZE && !(target->flags & (METHOD_NO_INLINING | METHOD_KEEPS_SMALL));
     }
     return has_small_target ? choice : (Choice){0};
 }
@@ -167,7 +167,7 @@ static bool guard_calls(Function *function, const ChoiceList *choices, Arena *sc
     bool has_changed = false;
     for (uint32_t i = choices->count; i-- > 0;) {
         const Block *block = choices->items[i].call->block;
-        bool needs_loop = (function->method->flags & METHOD_IS_LIBRARY) && !choices->items[i].is_tiny;
+        bool needs_loop = (function->method->flags & METHOD_KEEPS_SMALL) && !choices->items[i].is_tiny;
         if (is_cold[block->id] || (needs_loop && !graph_node(graph, block)->loop)) continue;
         guard_call(function, &choices->items[i]);
         has_changed = true;

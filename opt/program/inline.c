@@ -43,7 +43,7 @@ static const char *obstacle_to(const Inliner *inliner, const Instruction *call, 
     if (call->method->flags & METHOD_NEVER_RETURNS) return "it never returns";
     // A small method of the user's takes in one copy of itself, and so makes half the calls.
     bool is_recursive =
-        call->method == inliner->function->method && (call->site || (call->method->flags & METHOD_IS_LIBRARY));
+        call->method == inliner->function->method && (call->site || (call->method->flags & METHOD_KEEPS_SMALL));
     uint32_t depth = 0;
     for (const InlineSite *site = call->site; site; site = site->caller, depth++)
         is_recursive |= site->method == call->method;
@@ -104,19 +104,22 @@ static uint32_t allowance_for(const Inliner *inliner, const Candidate *candidate
     if (candidate->is_cold || inliner->context->level == OPTIMIZE_SIZE) return 0;
     const Method *caller = inliner->function->method;
     if (method == caller) return callee->has_loop || callee->has_handler ? 0 : USER_ALLOWANCE;
-    bool is_library = caller->flags & METHOD_IS_LIBRARY;
-    if (is_library && !candidate->loop_depth && caller->owner && caller->owner->static_constructor == caller) return 0;
+    bool keeps_small = caller->flags & METHOD_KEEPS_SMALL;
+    if (keeps_small && !candidate->loop_depth && caller->owner && caller->owner->startup->constructor == caller)
+        return 0;
     // The library marks much that only wraps further calls, such as each step of string interpolation.
-    bool only_wraps = !is_library && (method->flags & METHOD_IS_LIBRARY) && callee->has_call && !candidate->loop_depth;
+    bool only_wraps =
+        !keeps_small && (method->flags & METHOD_KEEPS_SMALL) && callee->has_call && !candidate->loop_depth;
     if ((method->flags & METHOD_AGGRESSIVE_INLINING) && !only_wraps) return AGGRESSIVE_ALLOWANCE;
     if (callee->has_handler) return 0;
-    uint32_t allowance = is_library ? LIBRARY_ALLOWANCE : USER_ALLOWANCE;
-    if (is_library != ((method->flags & METHOD_IS_LIBRARY) != 0)) allowance = (LIBRARY_ALLOWANCE + USER_ALLOWANCE) / 2;
+    uint32_t allowance = keeps_small ? LIBRARY_ALLOWANCE : USER_ALLOWANCE;
+    if (keeps_small != ((method->flags & METHOD_KEEPS_SMALL) != 0))
+        allowance = (LIBRARY_ALLOWANCE + USER_ALLOWANCE) / 2;
     if (caller->role && !candidate->call->site) allowance += THUNK_ALLOWANCE;
     // A callee with a loop of its own spends its time there, and is better off with all the registers.
     if (callee->has_loop) return allowance + argument_allowance(inliner, candidate);
-    bool is_all_library = caller->flags & method->flags & METHOD_IS_LIBRARY;
-    if (candidate->loop_depth) allowance = is_all_library ? LIBRARY_LOOP_ALLOWANCE : USER_LOOP_ALLOWANCE;
+    bool both_keep_small = caller->flags & method->flags & METHOD_KEEPS_SMALL;
+    if (candidate->loop_depth) allowance = both_keep_small ? LIBRARY_LOOP_ALLOWANCE : USER_LOOP_ALLOWANCE;
     if (world_has_one_caller(inliner->context->world, method) && !candidate->call->site)
         allowance += ONLY_CALLER_ALLOWANCE;
     return allowance + argument_allowance(inliner, candidate);

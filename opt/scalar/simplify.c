@@ -54,7 +54,7 @@ static bool apply_rule(Values *values, Instruction *instruction) {
                 range_excludes(value_range(values, sources[0]), storage_range(sources[0]->storage).low)) &&
                become_nop(values, instruction);
     case OP_CHECK_INIT:
-        return instruction->type->initialization == INITIALIZATION_DONE && become_nop(values, instruction);
+        return instruction->type->startup->initialization == INITIALIZATION_DONE && become_nop(values, instruction);
     case OP_CHECK_CAST:
     case OP_CHECK_UNBOX:
     case OP_CHECK_STORE:

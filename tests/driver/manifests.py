@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from harness.assemblies import RUNTIME_CONFIG
+from harness.assemblies import runtime_config
 from harness.commands import pencil, place, refused
 from harness.common import must
 
@@ -29,8 +29,7 @@ def test_switches_reach_the_program_as_on_dotnet_and_remove_what_they_guard(fold
     place(folder, "app.cs", SWITCHES)
     for fancy in ("True", False):
         settings = {"App.Fancy": fancy, "App.Count": 12, "App.Name": "crème 😀", "App.On": True, "App.Empty": ""}
-        options = RUNTIME_CONFIG["runtimeOptions"] | {"configProperties": settings}
-        config = json.dumps({"runtimeOptions": options}, ensure_ascii=False)
+        config = json.dumps(runtime_config(settings), ensure_ascii=False)
         (folder / "app.runtimeconfig.json").write_text(config)
         expected = must(["env", "LANG=C.UTF-8", "dotnet", "app.dll"], folder).stdout
         assert pencil(folder, "run", "app.dll").stdout == expected
