@@ -21,7 +21,7 @@ MAY_INCLUDE = {
 # The parts of each layer, lowest first. A part may use those before it. It is a folder, or files of the layer's own
 # folder without their extensions, joined by `+`. All files there that are not named make up the part `*`.
 PARTS: dict[str, str] = {
-    "ir": "* text",
+    "ir": "* text+verify",
 }
 
 
