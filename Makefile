@@ -6,6 +6,15 @@ LIBRARIES := -lnettle -lZydis -lz -lm -pthread
 # tools/setup puts the SDK here when the machine has none.
 export PATH := $(CURDIR)/.dotnet/lib/dotnet:$(PATH)
 
+# `$(call step,VERB)` in a recipe prints one short line, which names the target or else a second argument.
+# With V=1, Make prints the commands instead. With -s it prints neither.
+ifneq ($(V),1)
+.SILENT:
+ifeq ($(findstring s,$(firstword -$(MAKEFLAGS))),)
+step = printf '%-8s%s\n' $1 "$(or $2,$@)"
+endif
+endif
+
 .PHONY: all demo test fuzz sweep lint lint-format lint-scripts format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -16,6 +25,7 @@ all: build/pencil
 demo:
 	@tools/setup build
 	@$(MAKE) --no-print-directory -j$$(nproc) build/examples/primes
+	$(call step,run,build/examples/primes)
 	build/examples/primes
 
 test:
@@ -30,6 +40,7 @@ sweep: build/tools/sweep build/examples/primes.dll
 	@$^ $(ASSEMBLIES)
 
 clean:
+	$(call step,remove,build)
 	rm -rf build
 
 # The compiler. All but main goes in a library, which the unit tests link too.
@@ -45,19 +56,23 @@ EMBEDDED_OBJECTS := $(EMBEDDED:%=build/embedded/%.o)
 build/pencil: build/driver/main.o build/libpencil.a
 build/tools/sweep: build/tools/sweep.o build/libpencil.a
 build/pencil build/tools/sweep:
+	$(call step,link)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 build/libpencil.a: $(OBJECTS) $(EMBEDDED_OBJECTS)
 	@rm -f $@
-	@$(AR) qcs $@ $^
+	$(call step,archive)
+	$(AR) qcs $@ $^
 
 build/%.o: %.c
 	@mkdir -p $(@D)
+	$(call step,compile)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 build/embedded/stubs.o: build/pencil-stubs.dll
 $(EMBEDDED_OBJECTS): build/embedded/%.o: tools/embed.S
 	@mkdir -p $(@D)
+	$(call step,embed)
 	$(CC) -DNAME=embedded_$* -DFILE='"$(filter-out tools/embed.S,$^)"' -c tools/embed.S -o $@
 
 # The stubs. An alias declares members that only the real type implements (CS0626, CS0824), assigns (CS0649) or
@@ -68,16 +83,18 @@ STUB_SOURCES := $(shell find corlib-stubs -name '*.cs' -printf '%f %p\n' | LC_AL
 
 build/pencil-stubs.dll: $(STUB_SOURCES) tools/csc
 	@mkdir -p $(@D)
-	@echo tools/csc -out:$@ corlib-stubs/...
-	@tools/csc -target:library -nullable:enable -warnaserror -nowarn:CS0169,CS0626,CS0649,CS0824 -out:$@ $(STUB_SOURCES)
+	$(call step,csc)
+	tools/csc -target:library -nullable:enable -warnaserror -nowarn:CS0169,CS0626,CS0649,CS0824 -out:$@ $(STUB_SOURCES)
 
 # The examples.
 
 build/examples/%.dll: examples/%.cs tools/csc
 	@mkdir -p $(@D)
+	$(call step,csc)
 	tools/csc -nullable:enable -warnaserror -out:$@ $<
 
 $(patsubst %.cs,build/%,$(wildcard examples/*.cs)): %: %.dll build/pencil
+	$(call step,pencil)
 	build/pencil build $< -o $@
 
 include bench/rules.mk tests/nuget/rules.mk packaging/rules.mk
@@ -93,10 +110,12 @@ TEST_SUPPORT := $(patsubst %.c,build/%.o,$(filter-out %-test.c,$(TEST_SOURCES)))
 build/tests/libsupport.a: $(TEST_SUPPORT)
 	@mkdir -p $(@D)
 	@rm -f $@
-	@$(AR) qcs $@ $^
+	$(call step,archive)
+	$(AR) qcs $@ $^
 
 build/tests/driver/round-trip-test: | build/examples/primes.dll
 $(UNIT_TESTS): %: %.o build/tests/libsupport.a build/libpencil.a
+	$(call step,link)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBRARIES) -o $@
 
 include tests/readers/rules.mk
@@ -127,7 +146,8 @@ lint-scripts:
 
 build/lint/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(LANGUAGE) -Wall -Wextra -fno-caret-diagnostics
+	$(call step,tidy)
+	clang-tidy --quiet $< -- $(LANGUAGE) -Wall -Wextra -fno-caret-diagnostics
 	@touch $@
 
 -include $(SOURCES:%.c=build/%.d) $(TEST_SOURCES:%.c=build/%.d) build/tools/sweep.d

@@ -13,10 +13,12 @@ library_files = $(foreach name,$1,$$($(CC) -print-file-name=$(name)))
 build/runtime-without-stubs.o: $(RUNTIME_OBJECTS)
 build/runtime.o: build/runtime-without-stubs.o $(LAZY_STUBS)
 build/runtime-without-stubs.o build/runtime.o:
+	$(call step,link)
 	$(LD) -r --unique $^ -o $@
 
 $(LAZY_STUBS): build/runtime-lazy-imports.txt
 build/runtime-lazy-imports.txt: build/runtime-without-stubs.o tools/list-lazy-imports
+	$(call step,list)
 	tools/list-lazy-imports $< $(call library_files,libz.so.1 libcrypto.so.3 libssl.so.3 libgssapi_krb5.so.2) > $@
 
 # Programs spend little time in these, and nearly all have them or ask ICU through them. So they are built small.
@@ -29,9 +31,11 @@ $(RUNTIME_OBJECTS): runtime/rules.mk
 
 $(RUNTIME_OBJECTS) $(LAZY_STUBS): build/%.o: %
 	@mkdir -p $(@D)
+	$(call step,compile)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
 
 build/runtime-imports.txt: build/runtime.o tools/list-imports
+	$(call step,list)
 	tools/list-imports $< $(call library_files,libm.so.6 libc.so.6) > $@
 
 EMBEDDED += runtime imports

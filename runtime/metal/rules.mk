@@ -8,12 +8,14 @@ METAL_OBJECTS := $(call objects_in,$(METAL_FOLDERS) runtime/metal/multiboot runt
 
 $(METAL_OBJECTS): build/%.o: %
 	@mkdir -p $(@D)
+	$(call step,compile)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(METAL_FLAGS) -MMD -MP -c $< -o $@
 
 build/runtime-multiboot.o: $(call objects_in,runtime/metal/multiboot)
 build/runtime-uefi.o: $(call objects_in,runtime/metal/uefi)
 build/runtime-multiboot.o build/runtime-uefi.o: \
     $(call objects_in,runtime $(addprefix runtime/,collector exceptions objects) $(METAL_FOLDERS))
+	$(call step,link)
 	$(LD) -r --unique $^ -o $@
 
 # The assembly that kernels reference, with its documentation for editors.
@@ -22,8 +24,8 @@ METAL_SOURCES := $(wildcard runtime/metal/Pencil.Metal/*.cs)
 
 build/Pencil.Metal.dll: $(METAL_SOURCES) tools/csc
 	@mkdir -p $(@D)
-	@echo tools/csc -out:$@ runtime/metal/Pencil.Metal/...
-	@tools/csc -target:library -nullable:enable -warnaserror -doc:$(@:.dll=.xml) -out:$@ $(METAL_SOURCES)
+	$(call step,csc)
+	tools/csc -target:library -nullable:enable -warnaserror -doc:$(@:.dll=.xml) -out:$@ $(METAL_SOURCES)
 
 EMBEDDED += multiboot_runtime uefi_runtime metal_assembly
 build/embedded/multiboot_runtime.o: build/runtime-multiboot.o
@@ -32,6 +34,7 @@ build/embedded/metal_assembly.o: build/Pencil.Metal.dll
 
 build/examples/kernels/%.dll: examples/kernels/%.cs build/Pencil.Metal.dll
 	@mkdir -p $(@D)
+	$(call step,csc)
 	tools/csc -nullable:enable -warnaserror -r:build/Pencil.Metal.dll -out:$@ $<
 
 -include $(METAL_OBJECTS:.o=.d)

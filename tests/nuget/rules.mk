@@ -2,4 +2,5 @@
 build/nuget/lib/packages.dll: tests/nuget/packages.csproj | build/pencil
 	@mkdir -p build/nuget
 	@cp $< build/nuget
-	@cd build/nuget && DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 dotnet build --disable-build-servers -o lib >log || { cat log; exit 1; }
+	$(call step,dotnet)
+	cd build/nuget && DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 dotnet build --disable-build-servers -o lib >log || { cat log; exit 1; }

@@ -8,25 +8,31 @@ build/address/frontend/%.o build/address/ir/%.o build/address/driver/%.o: COVERA
 
 build/address/%.o: %.c
 	@mkdir -p $(@D)
+	$(call step,compile)
 	$(SANITIZER_CC) $(LANGUAGE) $(ADDRESS_FLAGS) $(COVERAGE_FLAGS) -MMD -MP -c $< -o $@
 
 build/address/libpencil.a: $(OBJECTS:build/%=build/address/%) $(EMBEDDED_OBJECTS)
 	@rm -f $@
-	@$(AR) qcs $@ $^
+	$(call step,archive)
+	$(AR) qcs $@ $^
 
 build/address/pencil: build/address/driver/main.o build/address/libpencil.a
+	$(call step,link)
 	$(SANITIZER_CC) $(ADDRESS_FLAGS) $^ $(LIBRARIES) -o $@
 
 build/address/fuzz-package: WRAPPED := open_cache make_folder write_report remove_folder stamp_write
 build/address/fuzz-%: build/address/tests/readers/targets/%.o build/address/tests/readers/targets/common.o \
     build/address/libpencil.a
+	$(call step,link)
 	$(SANITIZER_CC) $(ADDRESS_FLAGS) -fsanitize=fuzzer $(WRAPPED:%=-Wl,--wrap=%) $^ $(LIBRARIES) -o $@
 
 build/thread/%.o: %.c
 	@mkdir -p $(@D)
+	$(call step,compile)
 	$(SANITIZER_CC) $(LANGUAGE) -O1 -gline-tables-only -fsanitize=thread -MMD -MP -c $< -o $@
 
 build/thread/pencil: $(SOURCES:%.c=build/thread/%.o) $(EMBEDDED_OBJECTS)
+	$(call step,link)
 	$(SANITIZER_CC) -fsanitize=thread $^ $(LIBRARIES) -o $@
 
 .PHONY: fuzz-readers test-address test-thread
