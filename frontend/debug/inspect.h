@@ -9,13 +9,14 @@ void frontend_name_variables(Frontend *frontend);
 void frontend_report_pdbs(const Frontend *frontend, Diagnostics *diagnostics);
 bool frontend_has_main(const Frontend *frontend);
 
-// The row of the input's method that this is, or is an instance or a thunk of. Zero if it is another assembly's.
+// The MethodDef row, in the input, of the method or of the one that it is an instance or a thunk of. Zero if it comes
+// from another assembly.
 uint32_t method_input_row(const Method *method);
-// Whether its body comes from CIL, as that of a thunk does not.
+// Whether the method's body comes from CIL. A thunk's does not.
 bool method_has_cil(const Method *method);
 
 // Before frontend_reach: each method of the input that has CIL, in order. A generic one comes as one instance that
-// meets its constraints, with the types that `pattern` names if it can. That may be null.
+// meets its constraints, with the type arguments that `pattern` names if they fit. `pattern` may be null.
 MethodList frontend_input_methods(Frontend *frontend, const char *pattern);
 // Before frontend_reach: the program reaches these methods too, and has objects for them to work on.
 void frontend_add_roots(Frontend *frontend, const MethodList *methods);

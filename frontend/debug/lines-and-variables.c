@@ -37,7 +37,8 @@ static void add_variable(Builder *builder, Variable *holder, SourceVariable desc
     slot->variables = arena_copy(builder->frontend->arena, &described, sizeof described);
 }
 
-// The locals that lambdas capture are the fields of an object, or of a struct if only local functions do.
+// C# moves captured locals into the fields of a closure: an object, or a struct if only local functions capture them.
+// The debugger is shown each field as a local.
 static void add_captured(Builder *builder, Variable *closure, SourceVariable scope) {
     type_lay_out(closure->type);
     FOR_EACH (field, &closure->type->fields) {

@@ -43,7 +43,7 @@ static const char *const opcode_names[] = {
 };
 // clang-format on
 
-typedef struct Lister {
+typedef struct CilListing {
     Listing *listing;
     Buffer *text;
     const MethodDefinition *code;
@@ -52,168 +52,166 @@ typedef struct Lister {
     CilBody body;
     TypeList locals;
     const char **local_names;
-} Lister;
+} CilListing;
 
-static const char *label_at(const Lister *lister, uint32_t index) {
-    return arena_format(lister->text->arena, "IL_%04x", lister->body.instructions.items[index].offset);
+static const char *label_at(const CilListing *cil, uint32_t index) {
+    return arena_format(cil->text->arena, "IL_%04x", cil->body.instructions.items[index].offset);
 }
 
-static void print_field(const Lister *lister, Token token) {
-    const Metadata *metadata = &lister->assembly->metadata;
+static void print_field(const CilListing *cil, Token token) {
+    const Metadata *metadata = &cil->assembly->metadata;
     bool is_own = token_table(token) == TABLE_FIELD;
     if (!metadata_check(metadata, token, is_own ? TABLE_FIELD : TABLE_MEMBER_REF)) return;
     Token owner = is_own ? metadata_owner(metadata, token) : metadata_cell(metadata, token, MEMBER_REF_PARENT);
-    type_print_name(lister->text, resolve_type(lister->assembly, owner, lister->scope));
-    buffer_format(lister->text, ".%s", metadata_text(metadata, token, is_own ? FIELD_NAME : MEMBER_REF_NAME));
+    type_print_name(cil->text, resolve_type(cil->assembly, owner, cil->scope));
+    buffer_format(cil->text, ".%s", metadata_text(metadata, token, is_own ? FIELD_NAME : MEMBER_REF_NAME));
 }
 
-static void print_call_signature(const Lister *lister, Token token) {
-    Cursor blob = metadata_blob(&lister->assembly->metadata, token, ONLY_COLUMN);
-    Signature signature = read_signature(lister->assembly, blob, lister->scope);
-    type_print_name(lister->text, signature.result);
-    buffer_print(lister->text, "(");
+static void print_call_signature(const CilListing *cil, Token token) {
+    Cursor blob = metadata_blob(&cil->assembly->metadata, token, ONLY_COLUMN);
+    Signature signature = read_signature(cil->assembly, blob, cil->scope);
+    type_print_name(cil->text, signature.result);
+    buffer_print(cil->text, "(");
     FOR_EACH (type, &signature.parameters)
-        buffer_format(lister->text, "%s%s", type_index ? ", " : "", type_name(lister->text->arena, type));
-    buffer_print(lister->text, ")");
+        buffer_format(cil->text, "%s%s", type_index ? ", " : "", type_name(cil->text->arena, type));
+    buffer_print(cil->text, ")");
 }
 
-static void print_token(const Lister *lister, Token token) {
-    const Metadata *metadata = &lister->assembly->metadata;
+static void print_token(const CilListing *cil, Token token) {
+    const Metadata *metadata = &cil->assembly->metadata;
     Table table = token_table(token);
     if (table == TABLE_USER_STRING) {
         Cursor string = metadata_user_string(metadata, token);
-        print_utf16(lister->text, string.bytes, string.size / 2);
+        print_utf16(cil->text, string.bytes, string.size / 2);
     } else if (table == TABLE_FIELD ||
                (table == TABLE_MEMBER_REF &&
                 cursor_peek(metadata_blob(metadata, token, MEMBER_REF_SIGNATURE)) == SIGNATURE_FIELD)) {
-        print_field(lister, token);
+        print_field(cil, token);
     } else if (table == TABLE_METHOD_DEF || table == TABLE_MEMBER_REF || table == TABLE_METHOD_SPEC) {
-        method_print_name(lister->text, resolve_method(lister->assembly, token, lister->scope));
+        method_print_name(cil->text, resolve_method(cil->assembly, token, cil->scope));
     } else if (table == TABLE_SIGNATURE) {
-        print_call_signature(lister, token);
+        print_call_signature(cil, token);
     } else {
-        type_print_name(lister->text, resolve_type(lister->assembly, token, lister->scope));
+        type_print_name(cil->text, resolve_type(cil->assembly, token, cil->scope));
     }
 }
 
-static void print_variable(const Lister *lister, bool is_local, uint32_t index, bool shows_index) {
-    const char *name = !is_local                      ? argument_name(lister->code, index)
-                       : index < lister->locals.count ? lister->local_names[index]
-                                                      : NULL;
-    if (name || shows_index) buffer_print(lister->text, " ");
+static void print_variable(const CilListing *cil, bool is_local, uint32_t index, bool shows_index) {
+    const char *name = !is_local                   ? argument_name(cil->code, index)
+                       : index < cil->locals.count ? cil->local_names[index]
+                                                   : NULL;
+    if (name || shows_index) buffer_print(cil->text, " ");
     if (name)
-        listing_mention(lister->listing, name, NO_VARIABLE, name);
+        listing_mention(cil->listing, name, NO_VARIABLE, name);
     else if (shows_index)
-        buffer_format(lister->text, "%u", index);
+        buffer_format(cil->text, "%u", index);
 }
 
-static void print_constant(const Lister *lister, const CilInstruction *instruction) {
+static void print_constant(const CilListing *cil, const CilInstruction *instruction) {
     Location number = {.kind = LOCATION_FLOAT, .storage = instruction->detail, .integer = instruction->operand};
     if (storage_is_float(number.storage))
-        buffer_format(lister->text, " %.*g", number.storage == STORAGE_R4 ? 9 : 17, location_float(&number));
+        buffer_format(cil->text, " %.*g", number.storage == STORAGE_R4 ? 9 : 17, location_float(&number));
     else
-        buffer_format(lister->text, " %" PRId64, instruction->operand);
+        buffer_format(cil->text, " %" PRId64, instruction->operand);
 }
 
-static void print_targets(const Lister *lister, const CilInstruction *instruction) {
+static void print_targets(const CilListing *cil, const CilInstruction *instruction) {
     bool is_conditional = instruction->op == CIL_BRANCH || instruction->op == CIL_BRANCH_ZERO;
     for (int64_t i = 0; i < (instruction->op == CIL_SWITCH ? instruction->operand : 1); i++) {
-        const char *label = label_at(lister, instruction->targets[i]);
-        buffer_format(lister->text, "%s%s", i ? ", " : " ", label);
-        listing_add_edge(lister->listing, label, is_conditional ? EDGE_TRUE : EDGE_PLAIN);
+        const char *label = label_at(cil, instruction->targets[i]);
+        buffer_format(cil->text, "%s%s", i ? ", " : " ", label);
+        listing_add_edge(cil->listing, label, is_conditional ? EDGE_TRUE : EDGE_PLAIN);
     }
 }
 
-// Prints the prefixes and the opcode, which the decoder has merged with their like.
-static Encoding print_opcode(const Lister *lister, const CilInstruction *instruction) {
-    Cursor code = cursor_at(lister->body.code, instruction->offset);
+// Prints the prefixes and the opcode from the body's bytes, because the decoder has merged their short and long forms.
+static Encoding print_opcode(const CilListing *cil, const CilInstruction *instruction) {
+    Cursor code = cursor_at(cil->body.code, instruction->offset);
     for (;;) {
         uint32_t opcode =
             cursor_peek(code) == 0xfe ? 0x100 + cursor_peek(cursor_at(code, code.offset + 1)) : cursor_peek(code);
         Encoding encoding = read_encoding(&code);
-        buffer_print(lister->text, opcode_names[opcode]);
+        buffer_print(cil->text, opcode_names[opcode]);
         if (encoding.op != CIL_PREFIX) return encoding;
-        buffer_print(lister->text, " ");
-        if (encoding.format == OPERAND_U8) buffer_format(lister->text, "%u", cursor_u8(&code));
-        if (encoding.format == OPERAND_U32) print_token(lister, cursor_u32(&code));
-        if (encoding.format != OPERAND_NONE) buffer_print(lister->text, " ");
+        buffer_print(cil->text, " ");
+        if (encoding.format == OPERAND_U8) buffer_format(cil->text, "%u", cursor_u8(&code));
+        if (encoding.format == OPERAND_U32) print_token(cil, cursor_u32(&code));
+        if (encoding.format != OPERAND_NONE) buffer_print(cil->text, " ");
     }
 }
 
-static void list_instruction(const Lister *lister, const CilInstruction *instruction) {
-    buffer_format(lister->text, "    %04x  ", instruction->offset);
-    Encoding encoding = print_opcode(lister, instruction);
+static void list_instruction(const CilListing *cil, const CilInstruction *instruction) {
+    buffer_format(cil->text, "    %04x  ", instruction->offset);
+    Encoding encoding = print_opcode(cil, instruction);
     bool has_operand = encoding.format != OPERAND_NONE;
     if (instruction->op >= CIL_LOAD_ARGUMENT && instruction->op <= CIL_STORE_LOCAL) {
-        print_variable(lister, instruction->op >= CIL_LOAD_LOCAL, (uint32_t)instruction->operand, has_operand);
+        print_variable(cil, instruction->op >= CIL_LOAD_LOCAL, (uint32_t)instruction->operand, has_operand);
     } else if (instruction->targets) {
-        print_targets(lister, instruction);
+        print_targets(cil, instruction);
     } else if (has_operand && instruction->op == CIL_CONSTANT) {
-        print_constant(lister, instruction);
+        print_constant(cil, instruction);
     } else if (has_operand) {
-        buffer_print(lister->text, " ");
-        print_token(lister, (Token)instruction->operand);
+        buffer_print(cil->text, " ");
+        print_token(cil, (Token)instruction->operand);
     }
-    listing_end_instruction(lister->listing, instruction->offset, NULL);
+    listing_end_instruction(cil->listing, instruction->offset, NULL);
 }
 
-static void list_label(const Lister *lister, uint32_t index) {
-    const CilInstruction *instructions = lister->body.instructions.items;
-    const char *label = label_at(lister, index);
+static void list_label(const CilListing *cil, uint32_t index) {
+    const CilInstruction *instructions = cil->body.instructions.items;
+    const char *label = label_at(cil, index);
     CilOp before = index ? instructions[index - 1].op : CIL_JUMP;
     if (before < CIL_JUMP)
-        listing_add_edge(lister->listing, label,
+        listing_add_edge(cil->listing, label,
                          before == CIL_BRANCH || before == CIL_BRANCH_ZERO ? EDGE_FALSE : EDGE_PLAIN);
-    listing_start_block(lister->listing, label, false);
-    buffer_format(lister->text, "%s:", label);
-    listing_end_line(lister->listing, LINE_LABEL);
-    const Clause *clauses = lister->body.clauses.items;
+    listing_start_block(cil->listing, label, false);
+    buffer_format(cil->text, "%s:", label);
+    listing_end_line(cil->listing, LINE_LABEL);
+    const Clause *clauses = cil->body.clauses.items;
     for (int32_t clause = instructions[index].try_clause; clause != NO_CLAUSE; clause = clauses[clause].next)
-        listing_add_edge(lister->listing, label_at(lister, clauses[clause].filter_start), EDGE_EXCEPTION);
+        listing_add_edge(cil->listing, label_at(cil, clauses[clause].filter_start), EDGE_EXCEPTION);
 }
 
-static void list_declarations(const Lister *lister) {
-    FOR_EACH (type, &lister->locals) {
-        buffer_format(lister->text, "    .local %u: %s", type_index, type_name(lister->text->arena, type));
-        print_variable(lister, true, type_index, false);
-        listing_end_line(lister->listing, LINE_DECLARATION);
+static void list_declarations(const CilListing *cil) {
+    FOR_EACH (type, &cil->locals) {
+        buffer_format(cil->text, "    .local %u: %s", type_index, type_name(cil->text->arena, type));
+        print_variable(cil, true, type_index, false);
+        listing_end_line(cil->listing, LINE_DECLARATION);
     }
-    FOR_EACH (clause, &lister->body.clauses) {
-        buffer_format(lister->text, "    .try %s to %s ", label_at(lister, clause.try_start),
-                      label_at(lister, clause.try_end));
+    FOR_EACH (clause, &cil->body.clauses) {
+        buffer_format(cil->text, "    .try %s to %s ", label_at(cil, clause.try_start), label_at(cil, clause.try_end));
         if (clause.kind == CLAUSE_CATCH) {
-            buffer_print(lister->text, "catch ");
-            print_token(lister, clause.caught);
+            buffer_print(cil->text, "catch ");
+            print_token(cil, clause.caught);
         } else if (clause.kind == CLAUSE_FILTER) {
-            buffer_format(lister->text, "filter %s", label_at(lister, clause.filter_start));
+            buffer_format(cil->text, "filter %s", label_at(cil, clause.filter_start));
         } else {
-            buffer_print(lister->text, clause.kind == CLAUSE_FINALLY ? "finally" : "fault");
+            buffer_print(cil->text, clause.kind == CLAUSE_FINALLY ? "finally" : "fault");
         }
-        buffer_format(lister->text, " handler %s to %s", label_at(lister, clause.handler_start),
-                      label_at(lister, clause.handler_end));
-        listing_end_line(lister->listing, LINE_DECLARATION);
+        buffer_format(cil->text, " handler %s to %s", label_at(cil, clause.handler_start),
+                      label_at(cil, clause.handler_end));
+        listing_end_line(cil->listing, LINE_DECLARATION);
     }
 }
 
 void list_cil(Listing *listing, const Method *method) {
     Arena *arena = listing->text.arena;
-    Lister lister = {
+    CilListing cil = {
         .listing = listing, .text = &listing->text, .code = method_code(method), .scope = method_scope(method)};
-    if (!lister.code || decode_body(&lister.body, lister.code, arena)) {
-        buffer_print(lister.text, "; It has no CIL: pencil writes its body.");
+    if (!cil.code || decode_body(&cil.body, cil.code, arena)) {
+        buffer_print(cil.text, "; It has no CIL: pencil writes its body.");
         listing_end_line(listing, LINE_DECLARATION);
         return;
     }
-    lister.assembly = lister.code->owner->assembly;
-    const Metadata *metadata = &lister.assembly->metadata;
-    if (lister.body.locals && metadata_check(metadata, lister.body.locals, TABLE_SIGNATURE))
-        lister.locals =
-            read_types(lister.assembly, metadata_blob(metadata, lister.body.locals, ONLY_COLUMN), lister.scope, NULL);
-    lister.local_names = pdb_local_names(lister.code, lister.locals.count, arena);
-    list_declarations(&lister);
-    const CilInstruction *instructions = lister.body.instructions.items;
-    for (uint32_t i = 0; i + 1 < lister.body.instructions.count; i++) { // The last stands for the end.
-        if (instructions[i].entry_count || instructions[i - 1].op >= CIL_JUMP) list_label(&lister, i);
-        list_instruction(&lister, &instructions[i]);
+    cil.assembly = cil.code->owner->assembly;
+    const Metadata *metadata = &cil.assembly->metadata;
+    if (cil.body.locals && metadata_check(metadata, cil.body.locals, TABLE_SIGNATURE))
+        cil.locals = read_types(cil.assembly, metadata_blob(metadata, cil.body.locals, ONLY_COLUMN), cil.scope, NULL);
+    cil.local_names = pdb_local_names(cil.code, cil.locals.count, arena);
+    list_declarations(&cil);
+    const CilInstruction *instructions = cil.body.instructions.items;
+    for (uint32_t i = 0; i + 1 < cil.body.instructions.count; i++) { // The last only marks the body's end.
+        if (instructions[i].entry_count || instructions[i - 1].op >= CIL_JUMP) list_label(&cil, i);
+        list_instruction(&cil, &instructions[i]);
     }
 }

@@ -68,7 +68,7 @@ static bool has_hash(const Document *document, const uint8_t *bytes, size_t size
            memcmp(digest, document->hash.bytes, document->hash.size) == 0;
 }
 
-// Git changes the ends of lines between one machine and another.
+// Whether the file has the document's checksum, with either kind of line end: Git changes those between machines.
 static bool is_same_text(const Document *document, Cursor file) {
     Arena scratch = {0};
     Buffer with_lf = {.arena = &scratch};
@@ -97,8 +97,8 @@ static bool read_if_same(const Document *document, const char *path, Cursor *tex
 }
 
 static Cursor find_on_disk(const Document *document, Arena *arena) {
-    static const char *const steps_up[] = {"", "../", "../../", "../../../",
-                                           "../../../../"}; // As from bin/Release/net10.0.
+    // An assembly is often a few folders below its sources, as in bin/Release/net10.0.
+    static const char *const steps_up[] = {"", "../", "../../", "../../../", "../../../../"};
     char *path = arena_format(arena, "%s", document->path);
     for (char *next = path; (next = strchr(next, '\\'));) *next = '/';
     const char *assembly = document->assembly->path;
@@ -122,7 +122,7 @@ static Cursor unpack_embedded(Cursor embedded, Arena *arena) {
     return size ? inflate_bytes(arena, embedded, size) : cursor_take(&embedded, cursor_left(&embedded));
 }
 
-// What ends a line in C#.
+// The size in bytes of the line break that the text starts with, by C#'s rules. Zero if it starts with none.
 static size_t line_break_size(const char *text) {
     static const char *const breaks[] = {"\r\n", "\n", "\r", "\xc2\x85", "\xe2\x80\xa8", "\xe2\x80\xa9"};
     for (size_t i = 0; i < COUNT_OF(breaks); i++)

@@ -1,4 +1,4 @@
-// Leads from CIL to the source, through PDBs. Only one thread may be using the program.
+// Finds the source text that an offset in CIL came from, through PDBs. Only one thread may be using the program.
 #pragma once
 
 #include "ir/function.h"
@@ -14,11 +14,12 @@ typedef struct SourcePlace {
 SourcePlace source_place(const Method *method, uint32_t cil_offset);
 // Code that the C# compiler has hidden counts as part of the statement before it, or else of the first.
 SourcePlace source_place_near(const Method *method, uint32_t cil_offset);
-// From the first of its statements to the last.
+// The lines from the method's first statement to its last.
 SourcePlace source_extent(const Method *method);
 
-// As the C# compiler was given it.
+// The path as the C# compiler was given it.
 const char *document_path(const Document *document);
-// The text that the PDB embeds, or else that of a file with the checksum that the PDB gives: at its path, or at the
-// end of that path from the current folder or from around the assembly. Empty if there is none.
+// The text that the PDB embeds, or else that of a file with the checksum that the PDB gives. The file is sought at its
+// path, then at ever shorter ends of that path, from the current folder and from the assembly's folder and those above
+// it. Empty if none is found.
 StringList document_lines(Document *document);

@@ -1,3 +1,5 @@
+// Some facts are known only once all of the program has been reached, yet they change how its code is imported. This
+// gathers them, so that the driver can compile the program again if one is new.
 #include "frontend/load/loader.h"
 #include "frontend/reach/written-statics.h"
 

@@ -7,9 +7,9 @@
 typedef struct Check {
     Frontend *frontend;
     Arena arena;
-    MethodList methods;   // All that handlers can run.
-    Method **callers;     // By id. A handler is its own.
-    TypeList initialized; // The types whose static constructors they need.
+    MethodList methods;   // Every method that a handler can run.
+    Method **callers;     // By a method's id: its first caller. A handler is its own caller.
+    TypeList initialized; // The types whose static constructors those methods need.
     bool stores_references;
 } Check;
 
@@ -58,27 +58,27 @@ static void find_handlers(Check *check) {
 }
 
 // Whether each block, by id, can only end in a throw. `depth` says how many levels of helpers to look into.
-static bool *find_doomed_blocks(Arena *arena, const Function *function, uint32_t depth) {
-    bool *is_doomed = NEW_ARRAY(arena, bool, function->block_id_limit);
+static bool *find_throwing_blocks(Arena *arena, const Function *function, uint32_t depth) {
+    bool *only_throws = NEW_ARRAY(arena, bool, function->block_id_limit);
     FOR_EACH (block, &function->blocks) {
-        is_doomed[block->id] = !block->successors.count && block->last->op != OP_RETURN;
+        only_throws[block->id] = !block->successors.count && block->last->op != OP_RETURN;
         FOR_EACH_INSTRUCTION (instruction, block) {
             const Function *callee = depth && instruction->op == OP_CALL ? instruction->method->body : NULL;
             if (callee)
-                is_doomed[block->id] |= find_doomed_blocks(arena, callee, depth - 1)[callee->blocks.items[0]->id];
+                only_throws[block->id] |= find_throwing_blocks(arena, callee, depth - 1)[callee->blocks.items[0]->id];
         }
     }
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
         for (uint32_t i = function->blocks.count; i--;) {
             const Block *block = function->blocks.items[i];
-            bool must_throw = block->successors.count && !is_doomed[block->id];
-            FOR_EACH (successor, &block->successors) must_throw &= is_doomed[successor->id];
-            is_doomed[block->id] |= must_throw;
+            bool must_throw = block->successors.count && !only_throws[block->id];
+            FOR_EACH (successor, &block->successors) must_throw &= only_throws[successor->id];
+            only_throws[block->id] |= must_throw;
             has_changed |= must_throw;
         }
     }
-    return is_doomed;
+    return only_throws;
 }
 
 static void print_chain(Buffer *text, const Check *check, const Method *method) {
@@ -92,13 +92,13 @@ static void print_chain(Buffer *text, const Check *check, const Method *method) 
         if (text->bytes[start] < ' ') text->bytes[start] = '?';
 }
 
-static void refuse(Check *check, const Method *method, const char *deed, const char *subject) {
+static void refuse(Check *check, const Method *method, const char *offence, const char *subject) {
     Diagnostics *diagnostics = check->frontend->diagnostics;
     if (diagnostics->error) return;
     Buffer chain = {.arena = &check->arena};
     print_chain(&chain, check, method);
     report_error(diagnostics, "%s: an interrupt handler must not allocate, but this one %s%s",
-                 check->frontend->input->path, deed, subject);
+                 check->frontend->input->path, offence, subject);
     diagnostics->error = arena_format(diagnostics->arena, "%s%s", diagnostics->error, buffer_text(&chain));
 }
 
@@ -127,7 +127,8 @@ static void check_instruction(Check *check, Method *method, const Instruction *i
     }
 }
 
-// The runtime's functions that allocate give an object. Others that must not be entered twice are known by their names.
+// A function of the runtime allocates if it returns an object. The others that an interrupt must not enter a second
+// time are known by a word in their names.
 static void check_native(Check *check, const Method *method) {
     static const char *const words[] = {"collect", "finalizer", "_new_handle", "_free_handle",
                                         "_pages",  "alloc",     "Alloc",       "Free"};
@@ -142,14 +143,16 @@ static void check_method(Check *check, Method *method) {
     if (method->native_symbol) check_native(check, method);
     if (!method->body) return;
     Arena scratch = {0};
-    const bool *is_doomed = find_doomed_blocks(&scratch, method->body, HELPER_DEPTH);
+    const bool *only_throws = find_throwing_blocks(&scratch, method->body, HELPER_DEPTH);
     FOR_EACH (block, &method->body->blocks) {
-        if (is_doomed[block->id]) continue;
+        if (only_throws[block->id]) continue;
         FOR_EACH_INSTRUCTION (instruction, block) check_instruction(check, method, instruction);
     }
     arena_free(&scratch);
 }
 
+// Makes Interrupts.PrepareHandlers run the static constructors that handlers need, and return whether any handler
+// stores a reference.
 static void complete_preparation(const Check *check, Function *function) {
     Instruction *end = LAST(&function->blocks)->last;
     end->sources[0] = new_integer(function, STORAGE_I4, check->stores_references);

@@ -3,5 +3,6 @@
 
 #include "frontend/load/loader.h"
 
-// Reports an error, with the chain of calls, if one could. Otherwise it completes Interrupts.PrepareHandlers.
+// Reports an error, with the chain of calls, if a handler could allocate. Otherwise it completes the body of
+// Interrupts.PrepareHandlers.
 void check_interrupt_handlers(Frontend *frontend);

@@ -1,4 +1,6 @@
-// The intrinsics of the stubs that reachability watches for. corlib-stubs/Intrinsics.cs says what each means.
+// A marker is a method of the stubs that reachability watches for. A stub calls one to say what it may do at run time,
+// such as box any enum, so that only a program which reaches that stub pays for it. The stubs' Intrinsics.cs says what
+// each marker means.
 #pragma once
 
 #include "frontend/load/loader.h"

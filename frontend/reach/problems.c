@@ -30,7 +30,7 @@ static void print_chain(Buffer *text, Frontend *frontend, const Method *method) 
 
 // The member of the class library, on the chain to this method, that the user's code calls.
 // For a finalizer, that is the member which makes its object.
-static const Method *library_entrance(const Method *method) {
+static const Method *outermost_library_caller(const Method *method) {
     for (const Method *cause; (cause = method_source(method)->cause) && (cause->flags & METHOD_IS_FRAMEWORK);)
         method = cause;
     return method;
@@ -41,6 +41,7 @@ void report_problem(Frontend *frontend, const Method *method, const Data *messag
     if (!problem || map_get(&frontend->reported, message->id)) return;
     // Reflection may never call it. If it does, the exception names the problem.
     const MethodDefinition *definition = method_definition(method);
+    // A method that only reflection has asked for may never be called. If it is, its exception names the problem.
     if (frontend->is_speculating &&
         (problem->is_fatal || problem->failure || !definition || definition->owner->assembly != frontend->input))
         return;
@@ -50,9 +51,9 @@ void report_problem(Frontend *frontend, const Method *method, const Data *messag
         return;
     }
     const char *what = problem->message;
-    // One such member may lead to dozens of system calls.
+    // One member of the class library may lead to dozens of system calls, so the member is reported in their place.
     if (problem->needs_system) {
-        method = library_entrance(method);
+        method = outermost_library_caller(method);
         if (map_get(&frontend->reported, (uintptr_t)method)) return;
         map_put(frontend->arena, &frontend->reported, (uintptr_t)method, frontend);
         what = arena_format(frontend->arena, "%s needs an operating system", method_name(frontend->arena, method));
@@ -63,14 +64,16 @@ void report_problem(Frontend *frontend, const Method *method, const Data *messag
     PUSH(text.arena, &frontend->diagnostics->warnings, buffer_text(&text));
 }
 
+// The number of types in the method's full name: its owner's, and its own type arguments'.
 static uint32_t weight_of(const Method *method) {
     uint32_t weight = type_source(method->owner)->weight;
     FOR_EACH (argument, &method->arguments) weight += type_source(argument)->weight;
     return weight;
 }
 
-// A cycle may go through calls, or through the objects that each round makes for the next.
-static uint32_t count_lighter(const Method *method) {
+// How many ever smaller instances of the same definition led to this one. It follows causes and not callers, because a
+// cycle may also go through the objects that each round makes for the next.
+static uint32_t count_smaller_instances(const Method *method) {
     uint32_t count = 0;
     uint32_t weight = weight_of(method);
     for (const Method *cause = method_source(method)->cause; cause; cause = method_source(cause)->cause) {
@@ -82,7 +85,7 @@ static uint32_t count_lighter(const Method *method) {
 }
 
 static bool repeats_too_often(Method *method) {
-    uint32_t depth = count_lighter(method);
+    uint32_t depth = count_smaller_instances(method);
     return depth >= 2 &&
            (depth > DEEPEST_RECURSION || ++method_definition(method)->recursive_count > MOST_RECURSIVE_INSTANCES ||
             weight_of(method) > HEAVIEST_RECURSIVE_INSTANCE);

@@ -11,26 +11,33 @@
 #include "frontend/reach/trace-names.h"
 #include "frontend/reflection/reflection.h"
 
-// The constructed types that have one supertype, and the selectors that are called on it. Where variance or array
-// covariance lets instances stand for one another, they meet under the generic definition.
-typedef struct Meeting {
+// The constructed types that share one supertype, and the selectors that are called on that supertype. Each pair of a
+// type and a selector may have a target, so whichever is found later is tried against all of the other kind.
+//
+// Variance and array covariance let one generic instance stand for another: a call on IEnumerable<object> may land in a
+// List<string>. All such instances therefore share the family of their generic definition.
+typedef struct Family {
     TypeList types;
     VECTOR(Selector *) selectors;
-} Meeting;
+} Family;
 
 typedef struct Reach {
     Frontend *frontend;
     Program *program;
     Arena *arena;
     Arena scratch;
-    Method *current;
-    Map meetings;
-    TypeList named;       // In a `typeof`, or held by such a type.
-    TypeList initialized; // Those that RunStaticConstructor knows.
-    Method *markers[MARKER_COUNT];
+    Method *current;      // The method being scanned, or the marker being applied: the cause of what is reached.
+    Map families;         // By the id of the supertype.
+    TypeList named;       // The types that reached code or data has in a `typeof`.
+    TypeList initialized; // The types whose static constructors Intrinsics.RunStaticConstructor can run.
+    Method *markers[MARKER_COUNT]; // Null until the marker is reached.
     VECTOR(Data *) pending_data;
     Reflection *reflection;
-    bool has_open_types, relates_types, reads_traces, runs_any_constructor; // In code outside the class library.
+    // What the code outside the class library does.
+    bool has_open_types;       // It names one, such as List<>, or calls GetGenericTypeDefinition.
+    bool relates_types;        // It asks for a base type, or whether one type is assignable to another.
+    bool reads_traces;         // It asks for a stack trace.
+    bool runs_any_constructor; // It calls RuntimeHelpers.RunClassConstructor.
 } Reach;
 
 static void reach_method(Reach *reach, Method *method) {
@@ -41,12 +48,12 @@ static void reach_method(Reach *reach, Method *method) {
     PUSH(&reach->program->arena, &reach->program->reached, method);
 }
 
-static Meeting *meeting_at(Reach *reach, const Type *type) {
-    Meeting *meeting = map_get(&reach->meetings, type->id);
-    if (meeting) return meeting;
-    meeting = NEW(reach->arena, Meeting);
-    map_put(reach->arena, &reach->meetings, type->id, meeting);
-    return meeting;
+static Family *family_of(Reach *reach, const Type *type) {
+    Family *family = map_get(&reach->families, type->id);
+    if (family) return family;
+    family = NEW(reach->arena, Family);
+    map_put(reach->arena, &reach->families, type->id, family);
+    return family;
 }
 
 static void add_target(Reach *reach, Selector *selector, Type *type) {
@@ -56,14 +63,14 @@ static void add_target(Reach *reach, Selector *selector, Type *type) {
     PUSH(&reach->program->arena, &selector->targets, (Target){type, target});
     if (target->flags & METHOD_IS_REACHED) return;
     reach_method(reach, target);
-    // The chain goes through the call, whichever of the call and the object was found first.
+    // The chain of calls that messages show goes through the virtual call, even if the object was found after it.
     method_source(target)->reached_from = method_source(selector->method)->called_by;
 }
 
-static void join_as_selector(Reach *reach, Selector *selector, const Type *key) {
-    Meeting *meeting = meeting_at(reach, key);
-    PUSH(reach->arena, &meeting->selectors, selector);
-    FOR_EACH (type, &meeting->types) add_target(reach, selector, type);
+static void add_selector_to_family(Reach *reach, Selector *selector, const Type *key) {
+    Family *family = family_of(reach, key);
+    PUSH(reach->arena, &family->selectors, selector);
+    FOR_EACH (type, &family->types) add_target(reach, selector, type);
 }
 
 static void reach_selector(Reach *reach, Method *method) {
@@ -73,20 +80,20 @@ static void reach_selector(Reach *reach, Method *method) {
     method_source(method)->called_by = reach->current;
     PUSH(&reach->program->arena, &reach->program->selectors, selector);
     Type *receiver = receiver_type(method);
-    // An IDynamicInterfaceCastable may have any interface, so all their selectors meet it under that one.
+    // An IDynamicInterfaceCastable may claim any interface, so every interface's selectors join its family too.
     if (has_dynamic_casts(reach->frontend) && receiver->kind == TYPE_INTERFACE &&
         receiver != dynamic_castable_interface(reach->frontend))
-        join_as_selector(reach, selector, dynamic_castable_interface(reach->frontend));
-    if (!receiver->variances) join_as_selector(reach, selector, receiver);
-    if (receiver->definition) join_as_selector(reach, selector, receiver->definition);
+        add_selector_to_family(reach, selector, dynamic_castable_interface(reach->frontend));
+    if (!receiver->variances) add_selector_to_family(reach, selector, receiver);
+    if (receiver->definition) add_selector_to_family(reach, selector, receiver->definition);
 }
 
-static void join_as_type(Reach *reach, Type *type, const Type *supertype) {
-    bool is_loose = supertype->definition && (supertype->variances || type->kind == TYPE_VECTOR);
-    Meeting *meeting = meeting_at(reach, is_loose ? supertype->definition : supertype);
-    if (meeting->types.count && LAST(&meeting->types) == type) return;
-    PUSH(reach->arena, &meeting->types, type);
-    FOR_EACH (selector, &meeting->selectors) add_target(reach, selector, type);
+static void add_type_to_family(Reach *reach, Type *type, const Type *supertype) {
+    bool has_stand_ins = supertype->definition && (supertype->variances || type->kind == TYPE_VECTOR);
+    Family *family = family_of(reach, has_stand_ins ? supertype->definition : supertype);
+    if (family->types.count && LAST(&family->types) == type) return;
+    PUSH(reach->arena, &family->types, type);
+    FOR_EACH (selector, &family->selectors) add_target(reach, selector, type);
 }
 
 static void construct(Reach *reach, Type *type) {
@@ -95,12 +102,12 @@ static void construct(Reach *reach, Type *type) {
     type->use->is_constructed = true;
     type_source(type)->constructed_by = reach->current;
     PUSH(&reach->program->arena, &reach->program->constructed, type);
-    for (const Type *ancestor = type; ancestor; ancestor = ancestor->base) join_as_type(reach, type, ancestor);
+    for (const Type *ancestor = type; ancestor; ancestor = ancestor->base) add_type_to_family(reach, type, ancestor);
     if ((type->flags & TYPE_IS_DYNAMIC_CASTABLE) && has_dynamic_casts(reach->frontend)) {
-        join_as_type(reach, type, dynamic_castable_interface(reach->frontend));
+        add_type_to_family(reach, type, dynamic_castable_interface(reach->frontend));
         return;
     }
-    FOR_EACH (interface, &type->interfaces) join_as_type(reach, type, interface);
+    FOR_EACH (interface, &type->interfaces) add_type_to_family(reach, type, interface);
 }
 
 static bool can_construct(Type *type) {
@@ -111,8 +118,8 @@ static bool can_construct(Type *type) {
     return !type_source(type)->problem;
 }
 
-// For the stubs, which make objects from descriptors that no code mentions.
-static void foresee(Reach *reach, Type *type) {
+// For a type whose objects no `new` makes, but which the stubs may make at run time from its descriptor.
+static void construct_if_possible(Reach *reach, Type *type) {
     if (type->flags & TYPE_IS_NULLABLE) type = type->element;
     if (!can_construct(type)) return;
     type->use->is_kept |= type_is_array(type);
@@ -150,7 +157,7 @@ static void name_type(Reach *reach, Type *type) {
     source->is_named = true;
     PUSH(reach->arena, &reach->named, type);
     if (!(type->flags & TYPE_IS_OPEN)) type_lay_out(type);
-    // Arrays of any rank are made from their `typeof`.
+    // The stubs make an array of any rank from its `typeof`, so naming an array type counts as constructing it.
     if (type_is_array(type) && can_construct(type)) construct(reach, type);
 }
 
@@ -229,13 +236,13 @@ static void scan_data(Reach *reach) {
     }
 }
 
-// Makes the marker the cause of what follows, if it has been reached.
-static bool is_marked(Reach *reach, Marker marker) {
+// Returns whether the marker has been reached. If it has, it becomes the cause of whatever is reached next.
+static bool blame_marker(Reach *reach, Marker marker) {
     reach->current = reach->markers[marker];
     return reach->current != NULL;
 }
 
-static void foresee_initializer(Reach *reach, Type *type) {
+static void add_runnable_initializer(Reach *reach, Type *type) {
     FOR_EACH (known, &reach->initialized)
         if (known == type) return;
     if (!type->startup->constructor) type->startup->constructor = static_constructor(reach->frontend, type);
@@ -244,46 +251,49 @@ static void foresee_initializer(Reach *reach, Type *type) {
     reach_initializer(reach, type);
 }
 
-// A program gets a Type from an object too, and from there its bases, its arguments and its elements.
-static void foresee_related_initializers(Reach *reach, Type *type, Map *seen) {
+// RunClassConstructor may be given a type that no `typeof` names: that of an object, or the base, a type argument or
+// the element of such a type.
+static void add_related_initializers(Reach *reach, Type *type, Map *seen) {
     if (!type || map_get(seen, type->id) || (type->flags & TYPE_IS_OPEN)) return;
     map_put(&reach->scratch, seen, type->id, type);
     type_load_hierarchy(type);
-    if (type_definition(type) && !type_definition(type)->assembly->is_framework) foresee_initializer(reach, type);
-    foresee_related_initializers(reach, type->base, seen);
-    foresee_related_initializers(reach, type->element, seen);
-    FOR_EACH (argument, &type->arguments) foresee_related_initializers(reach, argument, seen);
+    if (type_definition(type) && !type_definition(type)->assembly->is_framework) add_runnable_initializer(reach, type);
+    add_related_initializers(reach, type->base, seen);
+    add_related_initializers(reach, type->element, seen);
+    FOR_EACH (argument, &type->arguments) add_related_initializers(reach, argument, seen);
 }
 
-static Method *reflection_entrance(Frontend *frontend) {
+static Method *reflection_entry_point(Frontend *frontend) {
     return known_method(frontend, "Pencil.LoadedTypeQueries", "Make", 0, NULL);
 }
 
+// Adds what each marker that has been reached says that the stubs may do with the types that are known by now.
 static void apply_markers(Reach *reach) {
     // Only the catalog has the interfaces of an open type, and the constraints of its parameters.
-    if (reach->has_open_types && reach->relates_types && is_marked(reach, ASKS_FOR_REFLECTION))
-        reach_method(reach, reflection_entrance(reach->frontend));
+    if (reach->has_open_types && reach->relates_types && blame_marker(reach, ASKS_FOR_REFLECTION))
+        reach_method(reach, reflection_entry_point(reach->frontend));
     FOR_EACH (type, &reach->named) {
         const Type *held = type->flags & TYPE_IS_NULLABLE ? type->element : type;
-        if ((held->flags & TYPE_IS_ENUM) && is_marked(reach, MAY_BOX_ENUMS)) foresee(reach, type);
+        if ((held->flags & TYPE_IS_ENUM) && blame_marker(reach, MAY_BOX_ENUMS)) construct_if_possible(reach, type);
         if (!type_source(type)->is_named_by_user) continue;
-        if (is_marked(reach, MAY_MAKE_OBJECTS)) foresee(reach, type);
-        if (is_marked(reach, MAY_MAKE_ARRAYS)) foresee(reach, vector_type(reach->frontend, type));
-        if (is_marked(reach, RUNS_STATIC_CONSTRUCTORS)) foresee_initializer(reach, type);
+        if (blame_marker(reach, MAY_MAKE_OBJECTS)) construct_if_possible(reach, type);
+        if (blame_marker(reach, MAY_MAKE_ARRAYS)) construct_if_possible(reach, vector_type(reach->frontend, type));
+        if (blame_marker(reach, RUNS_STATIC_CONSTRUCTORS)) add_runnable_initializer(reach, type);
     }
-    if (reach->runs_any_constructor && is_marked(reach, RUNS_STATIC_CONSTRUCTORS)) {
+    if (reach->runs_any_constructor && blame_marker(reach, RUNS_STATIC_CONSTRUCTORS)) {
         Map seen = {0};
-        FOR_EACH (type, &reach->named) foresee_related_initializers(reach, type, &seen);
-        FOR_EACH (type, &reach->program->constructed) foresee_related_initializers(reach, type, &seen);
+        FOR_EACH (type, &reach->named) add_related_initializers(reach, type, &seen);
+        FOR_EACH (type, &reach->program->constructed) add_related_initializers(reach, type, &seen);
     }
     FOR_EACH (type, &reach->program->constructed) {
         if (!type_is_array(type) || type->element->kind != TYPE_VALUE) continue;
-        if (is_marked(reach, MAY_BOX_ELEMENTS) ||
-            ((type->element->flags & TYPE_IS_ENUM) && is_marked(reach, MAY_BOX_ENUMS)))
-            foresee(reach, type->element);
+        if (blame_marker(reach, MAY_BOX_ELEMENTS) ||
+            ((type->element->flags & TYPE_IS_ENUM) && blame_marker(reach, MAY_BOX_ENUMS)))
+            construct_if_possible(reach, type->element);
     }
 }
 
+// Imports and scans again each body that rested on something now known to be false. Returns whether there was one.
 static bool scan_stale_bodies(Reach *reach) {
     MethodList stale = drop_stale_bodies(reach->frontend);
     FOR_EACH (method, &stale)
@@ -292,19 +302,20 @@ static bool scan_stale_bodies(Reach *reach) {
     return stale.count && !has_failed(reach->frontend);
 }
 
-// Returns whether it has added anything.
+// Reaches what reflection needs next. Returns whether it needed anything.
 static bool advance_reflection(Reach *reach) {
-    if (!is_marked(reach, USES_CATALOG) || has_failed(reach->frontend)) return false;
+    if (!blame_marker(reach, USES_CATALOG) || has_failed(reach->frontend)) return false;
     Frontend *frontend = reach->frontend;
     if (!reach->reflection) reach->reflection = reflection_new(frontend, reach->markers, &reach->named);
     frontend->is_speculating = true;
     ReflectionNeeds needs = reflection_advance(reach->reflection);
     FOR_EACH (method, &needs.methods) reach_method(reach, method);
-    FOR_EACH (type, &needs.objects) foresee(reach, type);
-    if (reach->markers[ASKS_FOR_REFLECTION]) reach_method(reach, reflection_entrance(frontend));
+    FOR_EACH (type, &needs.objects) construct_if_possible(reach, type);
+    if (reach->markers[ASKS_FOR_REFLECTION]) reach_method(reach, reflection_entry_point(frontend));
     return needs.methods.count || needs.objects.count;
 }
 
+// The table of string literals that String.Intern searches. It ends with a null.
 static Data *list_literals(Reach *reach) {
     Program *program = reach->program;
     Data *table = program_add_data(program, "string literals", 0, sizeof(uint64_t));
@@ -332,7 +343,7 @@ static void close_program(Reach *reach) {
     load_late_body(reach->frontend, reach->markers[USES_CATALOG], build_data_address,
                    reach->reflection ? reflection_finish(reach->reflection) : NULL);
     load_late_body(reach->frontend, reach->markers[ASKS_FOR_REFLECTION], build_function_address,
-                   reach->reflection ? reflection_entrance(reach->frontend) : NULL);
+                   reach->reflection ? reflection_entry_point(reach->frontend) : NULL);
     FOR_EACH (type, &program->types) {
         if (has_failed(reach->frontend)) break;
         if (type->flags & TYPE_IS_OPEN && type->definition) continue;
@@ -352,7 +363,7 @@ void reach_program(Frontend *frontend) {
     construct(&reach, program->runtime_type);
     construct(&reach, program->array_class);
     FOR_EACH (method, &frontend->extra_roots) reach_method(&reach, method);
-    FOR_EACH (type, &frontend->extra_types) foresee(&reach, type);
+    FOR_EACH (type, &frontend->extra_types) construct_if_possible(&reach, type);
     for (uint32_t next = 0; next < program->reached.count && !has_failed(frontend);) {
         scan_method(&reach, program->reached.items[next++]);
         scan_data(&reach);

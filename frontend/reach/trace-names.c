@@ -73,7 +73,8 @@ static const char *signature_text(Frontend *frontend, const MethodDefinition *de
     return buffer_text(&text);
 }
 
-// Whether the attribute names the type. Its argument is the type's full name, in which `\` escapes punctuation.
+// Whether the method has the attribute, and the attribute names `machine`. Its argument is a type's full name, in which
+// `\` escapes punctuation.
 static bool names_state_machine(const Metadata *metadata, Token method, const char *attribute, const Type *machine) {
     Cursor arguments;
     if (!metadata_attribute(metadata, method, attribute, &arguments)) return false;
@@ -86,18 +87,19 @@ static bool names_state_machine(const Metadata *metadata, Token method, const ch
     return end && text.bytes[end - 1] == '+';
 }
 
-typedef struct Origin {
+typedef struct MachineOrigin {
     MethodDefinition *method; // Null if the type is no state machine.
     bool is_async, is_iterator;
-} Origin;
+} MachineOrigin;
 
-// The method that the compiler turned into the type. As on .NET, a lambda's type does not count, having no attribute.
-static Origin origin_of(Definition *machine) {
+// The async method or iterator that the C# compiler turned into this state machine. As on .NET, an async lambda has no
+// origin, because it lacks the attribute.
+static MachineOrigin origin_of(Definition *machine) {
     const Metadata *metadata = &machine->assembly->metadata;
     Definition *parent = machine->type->enclosing ? type_definition(machine->type->enclosing) : NULL;
     if (!parent || !methods_named(machine, "MoveNext") ||
         !metadata_attribute(metadata, machine->token, "CompilerGeneratedAttribute", NULL))
-        return (Origin){0};
+        return (MachineOrigin){0};
     for (Token token = parent->methods.first; token < parent->methods.end; token++) {
         // Compilers name the type after the method, and comparing names is much quicker than finding attributes.
         const char *name = metadata_text(metadata, token, METHOD_DEF_NAME);
@@ -106,9 +108,10 @@ static Origin origin_of(Definition *machine) {
         bool is_async = is_both || names_state_machine(metadata, token, "AsyncStateMachineAttribute", machine->type);
         bool is_iterator =
             is_both || names_state_machine(metadata, token, "IteratorStateMachineAttribute", machine->type);
-        if (is_async || is_iterator) return (Origin){load_method_definition(parent, token), is_async, is_iterator};
+        if (is_async || is_iterator)
+            return (MachineOrigin){load_method_definition(parent, token), is_async, is_iterator};
     }
-    return (Origin){0};
+    return (MachineOrigin){0};
 }
 
 static const char *owner_text(Frontend *frontend, Definition *owner) {
@@ -130,7 +133,7 @@ static void set_names(Frontend *frontend, Method *method, bool has_parameters) {
     MethodDefinition *definition = method_definition(method);
     method->trace_type = owner_text(frontend, definition->owner);
     method->trace_name = method_text(frontend, definition, has_parameters);
-    Origin origin = origin_of(definition->owner);
+    MachineOrigin origin = origin_of(definition->owner);
     if (!origin.method) return;
     Buffer text = {.arena = frontend->arena};
     buffer_print(&text, method_text(frontend, origin.method, has_parameters));

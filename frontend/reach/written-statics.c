@@ -1,13 +1,14 @@
-// The address of each constant static is followed through variables and into callees. One that goes where it cannot
-// be followed counts as written. The class library is trusted with the addresses that it takes itself.
+// The address of each constant static is followed through variables and into callees. If the address goes where it
+// cannot be followed, the static counts as written. The class library is trusted with addresses that it takes itself.
 #include "frontend/reach/written-statics.h"
 
+// What a function may do with an address. These are flags.
 typedef enum Fate { FATE_ONLY_READ = 0, FATE_WRITTEN = 1, FATE_RETURNED = 2 } Fate;
 
 typedef struct Search {
     Arena scratch;
     Map parameter_fates; // A uint32_t of Fates, by method and position.
-    uint32_t depth;      // Of calls.
+    uint32_t depth;      // How many calls deep the search is.
     Map is_listed;       // By the id of the data.
     StringList *names;
     Arena *names_arena;
@@ -24,7 +25,8 @@ typedef struct Trail {
 
 static bool is_constant_static(const Data *data) { return data->field && data->is_constant; }
 
-// The bytes of an array's initialiser or of a span have no stores of a constructor, and lie in read-only memory.
+// A field whose bytes are in the assembly, as those of an array's initialiser or a span are, is not followed: no
+// constructor stores to it, and it lies in read-only memory.
 static bool is_followed(const Data *data) {
     const Assembly *assembly = is_constant_static(data) ? type_definition(data->field->owner)->assembly : NULL;
     return assembly &&
@@ -69,7 +71,7 @@ static uint32_t parameter_fate(Search *search, const Method *method, uint32_t po
     uint32_t *fate = map_get(&search->parameter_fates, key);
     if (fate) return *fate;
     fate = NEW(&search->scratch, uint32_t);
-    *fate = FATE_WRITTEN; // For a recursive call.
+    *fate = FATE_WRITTEN; // What a recursive call sees until the answer is known.
     map_put(&search->scratch, &search->parameter_fates, key, fate);
     Trail trail = new_trail(search, body);
     trail.is_held[body->parameters.items[position]->id] = true;
@@ -122,7 +124,7 @@ static bool may_write_through(Search *search, const Function *function, const Da
     return follow(search, function, trail) & (FATE_WRITTEN | FATE_RETURNED);
 }
 
-static void list(Search *search, const Data *data) {
+static void add_written(Search *search, const Data *data) {
     if (map_get(&search->is_listed, data->id)) return;
     map_put(&search->scratch, &search->is_listed, data->id, search);
     PUSH(search->names_arena, search->names, arena_format(search->names_arena, "%s", data->name));
@@ -134,7 +136,8 @@ static void search_function(Search *search, const Function *function) {
     FOR_EACH (block, &function->blocks) {
         FOR_EACH_INSTRUCTION (instruction, block) {
             const Location *place = instruction->destination;
-            if (place && place->kind == LOCATION_STATIC && is_constant_static(place->data)) list(search, place->data);
+            if (place && place->kind == LOCATION_STATIC && is_constant_static(place->data))
+                add_written(search, place->data);
             FOR_EACH_USE (use, instruction) {
                 const Data *data = (*use)->kind == LOCATION_DATA ? (*use)->data : NULL;
                 if (!data || !is_followed(data) || map_get(&is_seen, data->id)) continue;
@@ -143,10 +146,10 @@ static void search_function(Search *search, const Function *function) {
             }
         }
     }
-    // One walk clears them all, as a rule.
+    // Most functions write through none of these addresses, and one walk that follows them all together shows that.
     if (!addressed.count || !may_write_through(search, function, NULL)) return;
     FOR_EACH (data, &addressed)
-        if (may_write_through(search, function, data)) list(search, data);
+        if (may_write_through(search, function, data)) add_written(search, data);
 }
 
 // Reflection's thunks hand out the addresses of statics, but FieldInfo.SetValue refuses those that are read-only.
@@ -162,6 +165,6 @@ void find_written_statics(Frontend *frontend, StringList *names, Arena *arena) {
         if (is_searched(method)) search_function(&search, method->body);
     FOR_EACH (data, &frontend->program->data)
         FOR_EACH (pointer, &data->pointers)
-            if (data->is_reached && pointer.data && is_followed(pointer.data)) list(&search, pointer.data);
+            if (data->is_reached && pointer.data && is_followed(pointer.data)) add_written(&search, pointer.data);
     arena_free(&search.scratch);
 }

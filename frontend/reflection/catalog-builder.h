@@ -21,11 +21,11 @@ struct CatalogBuilder {
     Arena *arena;
     CatalogContents contents;
     Buffer bytes;    // The header, then texts and blobs.
-    BytesMap shared; // Their offsets.
+    BytesMap shared; // The offset of each text and blob in `bytes`, so that it is stored once.
     Map modules, types, code_indexes, slot_counts;
     MethodList code;
     VECTOR(CatalogMember) members;
-    uint32_t described_count; // The types from here on have yet to get their rows.
+    uint32_t described_count; // The types from this index on have yet to get their rows.
     bool is_describing;
 };
 

@@ -150,7 +150,8 @@ static void describe_definition(CatalogBuilder *catalog, Definition *definition,
                              .extra = metadata_cell(metadata, layout, CLASS_LAYOUT_SIZE)});
 }
 
-// A type must have one descriptor, so the catalog lists all to which one leads.
+// A type must have only one descriptor at run time, so the catalog lists every type that this one's descriptor points
+// to.
 static void describe_type(CatalogBuilder *catalog, Type *type) {
     type_load_hierarchy(type);
     Type *related[] = {type->base, type->element, type->enclosing, type->definition};
@@ -178,7 +179,7 @@ uint32_t catalog_type(CatalogBuilder *catalog, Type *type) {
     return builder->index;
 }
 
-// What hangs from a field, a parameter or a property.
+// Adds the constant value and the marshalling of a field, a parameter or a property.
 static void add_details(CatalogBuilder *catalog, Assembly *assembly, Token owner) {
     const Metadata *metadata = &assembly->metadata;
     Token row = metadata_find_one(metadata, TABLE_CONSTANT, CONSTANT_PARENT, owner);
@@ -239,7 +240,7 @@ static void add_fields(CatalogBuilder *catalog, Definition *definition) {
 }
 
 // `map` is the table that lists a type's properties or events.
-static void add_groups(CatalogBuilder *catalog, Definition *definition, Table map) {
+static void add_properties_or_events(CatalogBuilder *catalog, Definition *definition, Table map) {
     Assembly *assembly = definition->assembly;
     const Metadata *metadata = &assembly->metadata;
     // These tables need not be sorted.
@@ -301,8 +302,8 @@ static void add_nested_types(CatalogBuilder *catalog, const Definition *definiti
 
 void catalog_members(CatalogBuilder *catalog, Definition *definition) {
     if (!catalog_type(catalog, definition->type)) return;
-    add_groups(catalog, definition, TABLE_PROPERTY_MAP);
-    add_groups(catalog, definition, TABLE_EVENT_MAP);
+    add_properties_or_events(catalog, definition, TABLE_PROPERTY_MAP);
+    add_properties_or_events(catalog, definition, TABLE_EVENT_MAP);
     CatalogRow *row = find_row(catalog, definition->assembly, definition->token);
     if (row->flags) return;
     row->flags = CATALOG_HAS_MEMBERS | count_slots(catalog, definition);
@@ -327,7 +328,7 @@ void catalog_attribute(CatalogBuilder *catalog, Assembly *assembly, Token row, M
     add_row(catalog, assembly, (CatalogRow){token, parent, .blob = signature, .extra = constructor->token});
 }
 
-// Its constructor and its type get tokens past the ends of their tables.
+// The attribute's constructor and type get made-up tokens, past the ends of their tables.
 void catalog_missing_attribute(CatalogBuilder *catalog, Assembly *assembly, Token row, const Problem *problem) {
     const Metadata *metadata = &assembly->metadata;
     Token constructor = token_new(TABLE_MEMBER_REF, metadata_row_count(metadata, TABLE_MEMBER_REF) + token_row(row));

@@ -27,7 +27,8 @@ static void rewrite_types(Rewriter *rewriter, Cursor *blob, uint32_t count) {
     for (; count && !blob->has_failed; count--) rewrite_type(rewriter, blob);
 }
 
-// A blob with the kind and the offsets of two texts, or zero.
+// Why a type cannot be loaded: a blob with the kind of failure and the offsets of its name and message. Zero if
+// unknown.
 static uint32_t catalog_failure(CatalogBuilder *catalog, const Problem *problem) {
     if (!problem || !problem->failure) return 0;
     Buffer blob = {.arena = catalog->arena};

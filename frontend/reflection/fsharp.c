@@ -24,7 +24,7 @@ static void keep_instance(Reflection *reflection, Type *owner, const char *name,
     keep_method(reflection, owner, method, &(TypeList){types, count, count});
 }
 
-static void keep_captures(Reflection *reflection, Type *maker, const Type *format, Type *rest) {
+static void keep_captures(Reflection *reflection, Type *specializations, const Type *format, Type *rest) {
     static const char *const middles[] = {"Capture1", "Capture2", "Capture3"};
     static const char *const finals[] = {"CaptureFinal1", "CaptureFinal2", "CaptureFinal3"};
     static const char *const wholes[] = {"OneStepWithArg", "TwoStepWithArg"};
@@ -34,10 +34,11 @@ static void keep_captures(Reflection *reflection, Type *maker, const Type *forma
         types[i] = rest->arguments.items[0];
         types[i + 1] = rest = rest->arguments.items[1];
         bool is_end = rest == format->arguments.items[RESULT];
-        if (is_end) keep_instance(reflection, maker, finals[i], types, i + 1);
-        if (is_end && is_start && i < COUNT_OF(wholes)) keep_instance(reflection, maker, wholes[i], types, i + 1);
-        if (!is_end) keep_instance(reflection, maker, middles[i], types, i + 2);
-        if (i == 1 && is_function(types[0])) keep_instance(reflection, maker, "CaptureLittleA", types + 1, 2);
+        if (is_end) keep_instance(reflection, specializations, finals[i], types, i + 1);
+        if (is_end && is_start && i < COUNT_OF(wholes))
+            keep_instance(reflection, specializations, wholes[i], types, i + 1);
+        if (!is_end) keep_instance(reflection, specializations, middles[i], types, i + 2);
+        if (i == 1 && is_function(types[0])) keep_instance(reflection, specializations, "CaptureLittleA", types + 1, 2);
     }
 }
 
@@ -57,12 +58,12 @@ static void keep_printf(Reflection *reflection, const Type *format) {
         format->arguments.count <= RESULT)
         return;
     Assembly *core = type_definition(format)->assembly;
-    Definition *makers = find_definition(core, "Microsoft.FSharp.Core.PrintfImpl+Specializations`3");
+    Definition *definition = find_definition(core, "Microsoft.FSharp.Core.PrintfImpl+Specializations`3");
     Type *printer = find_definition(core, "Microsoft.FSharp.Core.PrintfImpl+ObjectPrinter")->type;
-    if (makers->type->arguments.count != RESULT - PRINTER || type_source(printer)->problem) return;
-    Type *maker = instantiate_type(reflection->frontend, makers, format->arguments.items + STATE);
+    if (definition->type->arguments.count != RESULT - PRINTER || type_source(printer)->problem) return;
+    Type *specializations = instantiate_type(reflection->frontend, definition, format->arguments.items + STATE);
     for (Type *rest = format->arguments.items[PRINTER]; is_function(rest); rest = rest->arguments.items[1]) {
-        keep_captures(reflection, maker, format, rest);
+        keep_captures(reflection, specializations, format, rest);
         keep_printing(reflection, printer, rest->arguments.items[0]);
     }
     if (format->arguments.count > HOLES) keep_printing_of_holes(reflection, printer, format->arguments.items[HOLES]);
@@ -75,7 +76,7 @@ static bool is_public_data(const Type *type) {
            metadata_attribute(&definition->assembly->metadata, definition->token, "CompilationMappingAttribute", NULL);
 }
 
-// F# does not mark those of a union as special.
+// Getters are known by their names, because F# does not give those of a union the flag of a special name.
 static void keep_getters(Reflection *reflection, Type *type) {
     Definition *definition = type_definition(type);
     keep_type(reflection, type, KEEP_NAMED, UINT32_MAX);
@@ -87,7 +88,8 @@ static void keep_getters(Reflection *reflection, Type *type) {
     }
 }
 
-// The cases of a union are classes in it. So is the list of their names.
+// Keeps what %A reads of a record or a union. Each case of a union is a class derived from it, and its nested class
+// Tags has the cases' names.
 static void keep_data(Reflection *reflection, Type *type) {
     Type *whole = is_public_data(type->base) ? type->base : type;
     if (is_own_type(type) || !is_public_data(whole)) return;

@@ -16,12 +16,12 @@ enum {
     CONSTRUCTOR_LIST_LENGTH = 4,
 };
 
-void add_generic_type(Reflection *reflection, Type *definition, Assembly *namer) {
+void add_generic_type(Reflection *reflection, Type *definition, Assembly *named_by) {
     Assembly *known = map_get(&reflection->generic_types, definition->id);
-    if (known && (is_own_assembly(known) || !is_own_assembly(namer))) return;
-    map_put(reflection->arena, &reflection->generic_types, definition->id, namer);
-    PUSH(reflection->arena, &reflection->generics, (Generic){.type = definition, .namer = namer});
-    // Those that the program has anyway must be ready too.
+    if (known && (is_own_assembly(known) || !is_own_assembly(named_by))) return;
+    map_put(reflection->arena, &reflection->generic_types, definition->id, named_by);
+    PUSH(reflection->arena, &reflection->generics, (Generic){.type = definition, .named_by = named_by});
+    // The instances that are in the catalog already need their members too, so every type is looked at again.
     reflection->done.described = 1;
 }
 
@@ -30,20 +30,20 @@ void add_generic_method(Reflection *reflection, Type *owner, MethodDefinition *m
     if (map_get(&reflection->generic_methods, key)) return;
     map_put(reflection->arena, &reflection->generic_methods, key, method);
     const KeptType *kept = map_get(&reflection->kept_types, owner->id);
-    Assembly *namer = kept->level >= KEEP_PUBLIC ? reflection->frontend->input : method->owner->assembly;
-    PUSH(reflection->arena, &reflection->generics, (Generic){.type = owner, .method = method, .namer = namer});
+    Assembly *named_by = kept->level >= KEEP_PUBLIC ? reflection->frontend->input : method->owner->assembly;
+    PUSH(reflection->arena, &reflection->generics, (Generic){.type = owner, .method = method, .named_by = named_by});
 }
 
-static void add_list(Reflection *reflection, BytesMap *known, Origin origin, Type *first, const TypeList *rest) {
+static void add_list(Reflection *reflection, BytesMap *known, ListOrigin origin, Type *first, const TypeList *rest) {
     TypeList types = {0};
     if (first) PUSH(reflection->arena, &types, first);
     FOR_EACH (type, rest) {
         if (type->kind > TYPE_ARRAY || (type->flags & TYPE_IS_BYREF_LIKE) || type_source(type)->problem) return;
         PUSH(reflection->arena, &types, type);
     }
-    Arguments *list = bytes_map_get(known, types.items, types.count * sizeof(Type *));
+    ArgumentList *list = bytes_map_get(known, types.items, types.count * sizeof(Type *));
     if (!list) {
-        list = NEW(reflection->arena, Arguments);
+        list = NEW(reflection->arena, ArgumentList);
         list->types = types;
         bytes_map_put(reflection->arena, known, types.items, types.count * sizeof(Type *), list);
         PUSH(reflection->arena, &reflection->argument_lists, list);
@@ -134,10 +134,10 @@ bool accepts_arguments(const Generic *generic, const TypeList *types) {
 
 static uint32_t wanted_origins(const Generic *generic) {
     uint32_t origins = ONE_TYPE | ARGUMENTS_OF_TYPE | TYPE_AND_ITS_ARGUMENTS;
-    if (is_own_assembly(generic->namer)) return origins | TYPE_AND_MEMBER | ANY_TWO_TYPES;
+    if (is_own_assembly(generic->named_by)) return origins | TYPE_AND_MEMBER | ANY_TWO_TYPES;
     // A library makes a collection only to fill a member that is declared as another.
     if (!generic->method && is_collection(generic->type)) return ARGUMENTS_OF_TYPE;
-    return origins | (generic->namer->is_framework && !generic->method ? TYPE_AND_CONSTRUCTOR : TYPE_AND_MEMBER);
+    return origins | (generic->named_by->is_framework && !generic->method ? TYPE_AND_CONSTRUCTOR : TYPE_AND_MEMBER);
 }
 
 // A converter of Memory<T> is of no use to a program that has no Memory<T>.
@@ -152,9 +152,9 @@ static bool serves_known_types(const Reflection *reflection, Type *instance) {
     return true;
 }
 
-static bool has_maker(const Reflection *reflection, bool is_of_method, bool must_be_own) {
+static bool has_instantiating_assembly(const Reflection *reflection, bool is_of_method, bool must_be_own) {
     FOR_EACH (assembly, &reflection->frontend->assemblies)
-        if (map_get(&reflection->makers[is_of_method], (uintptr_t)assembly) &&
+        if (map_get(&reflection->instantiating_assemblies[is_of_method], (uintptr_t)assembly) &&
             (!must_be_own || is_own_assembly(assembly)))
             return true;
     return false;
@@ -162,23 +162,24 @@ static bool has_maker(const Reflection *reflection, bool is_of_method, bool must
 
 static bool may_be_made(const Reflection *reflection, const Generic *generic) {
     bool is_of_method = generic->method != NULL;
-    if (!is_own_assembly(generic->namer))
-        return is_of_method ? has_maker(reflection, true, false)
+    if (!is_own_assembly(generic->named_by))
+        return is_of_method ? has_instantiating_assembly(reflection, true, false)
                             : generic->type->kind != TYPE_INTERFACE &&
-                                  map_get(&reflection->makers[false], (uintptr_t)generic->namer) &&
-                                  generic->namer != reflection->frontend->stubs;
+                                  map_get(&reflection->instantiating_assemblies[false], (uintptr_t)generic->named_by) &&
+                                  generic->named_by != reflection->frontend->stubs;
     bool is_named = is_of_method ? is_literal(reflection, generic->method->name) : type_source(generic->type)->is_named;
-    return (is_of_method || generic->type->kind != TYPE_INTERFACE) && has_maker(reflection, is_of_method, !is_named);
+    return (is_of_method || generic->type->kind != TYPE_INTERFACE) &&
+           has_instantiating_assembly(reflection, is_of_method, !is_named);
 }
 
-static void try_list(Reflection *reflection, const Generic *generic, const Arguments *list) {
+static void try_list(Reflection *reflection, const Generic *generic, const ArgumentList *list) {
     if (!(list->origins & wanted_origins(generic)) || !accepts_arguments(generic, &list->types)) return;
     if (generic->method) {
         keep_method(reflection, generic->type, generic->method, &list->types);
         return;
     }
     Type *instance = instantiate_type(reflection->frontend, type_definition(generic->type), list->types.items);
-    if (is_own_assembly(generic->namer) || serves_known_types(reflection, instance))
+    if (is_own_assembly(generic->named_by) || serves_known_types(reflection, instance))
         catalog_type(reflection->catalog, instance);
 }
 

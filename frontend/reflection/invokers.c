@@ -33,7 +33,8 @@ static bool can_box_signature(const Method *method) {
     return can_box(method->result);
 }
 
-// A function pointer type, with an object as `this`.
+// The method's signature as a function pointer type, in which `this` is an object and each parameter is reduced by
+// `parameter_shape`. Methods of one shape can share a thunk.
 static Type *shape_of(Frontend *frontend, const Method *method, Type *(*parameter_shape)(Frontend *, Type *)) {
     TypeList types = {0};
     FOR_EACH (parameter, &method->parameters) {

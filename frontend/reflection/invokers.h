@@ -3,7 +3,8 @@
 
 #include "frontend/load/loader.h"
 
-// Those that take a signature give null if one of its types cannot be an object. Alike signatures share a function.
+// Methods whose signatures are passed alike share these thunks. invoker_thunk and array_delegate_thunk return null if a
+// type in the signature cannot be boxed.
 Method *invoker_thunk(Frontend *frontend, const Method *method);
 Method *open_delegate_thunk(Frontend *frontend, const Method *invoke);
 Method *array_delegate_thunk(Frontend *frontend, const Method *invoke);

@@ -17,7 +17,7 @@ static bool has_same_bytes(Cursor a, Cursor b) {
     return a.size == b.size && (!a.size || !memcmp(a.bytes, b.bytes, a.size));
 }
 
-// Empty if it has none, or the SDK's default, which is the name of the assembly.
+// Empty if the assembly names no company, or has the SDK's default, which is the name of the assembly.
 static Cursor company_of(const Assembly *assembly) {
     Cursor arguments;
     if (!metadata_attribute(&assembly->metadata, token_new(TABLE_ASSEMBLY, 1), "AssemblyCompanyAttribute", &arguments))
@@ -54,7 +54,8 @@ bool is_of_package(const Type *type) {
            !is_own_assembly(definition->assembly);
 }
 
-// C# starts such names with '<', and F# puts an '@' in them. Programs do reflect on anonymous types.
+// Whether a compiler made the type: C# starts such names with '<', and F# puts an '@' in them. Anonymous types do not
+// count, because programs reflect on them.
 bool is_generated_type(const Type *type) {
     if (type->enclosing && is_generated_type(type->enclosing)) return true;
     return (type->name[0] == '<' || strchr(type->name, '@')) && !strstr(type->name, "AnonymousType");
@@ -202,7 +203,7 @@ void keep_field(Reflection *reflection, Type *owner, Token token) {
     need_box(reflection, field->type);
 }
 
-// The type of a property, a field or, in the user's own types, a parameter.
+// Keeps the type of one member of `kept`: that of a property, a field or, in the user's own types, a parameter.
 static void keep_member_type(Reflection *reflection, const KeptType *kept, Type *type) {
     if (kept->level < KEEP_DATA || (type->flags & TYPE_IS_OPEN) || type->depth > DEEPEST_KEPT_TYPE) return;
     bool is_of_framework = type_definition(kept->type)->assembly->is_framework;
@@ -225,7 +226,7 @@ static bool is_named(const BytesMap *literals, const MethodDefinition *method) {
     return string_map_get(literals, method->name) || (stem && string_map_get(literals, stem + 1));
 }
 
-// A late binder may go on with the result, and convert to the parameters.
+// Late-bound code may go on to use the members of the method's result, and converts arguments to its parameters' types.
 static void keep_for_binder(Reflection *reflection, Type *owner, const MethodDefinition *method) {
     Signature signature = read_signature(method->owner->assembly, method->signature, type_scope(owner));
     if (signature.result->depth <= DEEPEST_KEPT_TYPE) keep_type(reflection, signature.result, KEEP_DATA, UINT32_MAX);
@@ -266,7 +267,7 @@ static void keep_methods(Reflection *reflection, const KeptType *kept, bool is_g
         bool is_used_on_data = has_name && kept->is_argument;
         if (!is_own_type(type) && !is_accessor(method) && !is_used_on_data) continue;
         Signature signature = read_signature(definition->assembly, method->signature, type_scope(type));
-        // What calls GetEnumerator by name goes on to MoveNext.
+        // Code that calls a method by name may do so on its result too, as with GetEnumerator and then MoveNext.
         if (is_used_on_data) keep_type(reflection, signature.result, KEEP_NAMED, UINT32_MAX);
         if (!is_own_type(type) && !is_accessor(method)) continue;
         keep_member_type(reflection, kept, signature.result);
@@ -301,7 +302,8 @@ static void keep_members(Reflection *reflection, const KeptType *kept) {
     keep_fields(reflection, kept, is_generated);
     catalog_members(reflection->catalog, type_definition(type));
     if (kept->level < KEEP_CONSTRUCTORS || is_generated || !can_have_code(reflection, type)) return;
-    // A Command<Settings> is given its settings by whoever makes it.
+    // Code that makes a class by reflection often makes and fills the type arguments of its base too, such as the
+    // Settings of a Command<Settings>.
     if (type->base && !type_definition(type)->assembly->is_framework)
         FOR_EACH (argument, &type->base->arguments)
             if (is_of_package(argument)) keep_type(reflection, argument, KEEP_DATA, UINT32_MAX);

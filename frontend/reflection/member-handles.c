@@ -2,11 +2,11 @@
 
 #include "frontend/load/methods.h"
 
-static void push_handle(Builder *builder, NamedMember member, const char *maker) {
+static void push_handle(Builder *builder, NamedMember member, const char *stub_name) {
     Frontend *frontend = builder->frontend;
     push_scalar(builder, integer(builder, STORAGE_I4, frontend->named_members.count));
     PUSH(frontend->arena, &frontend->named_members, member);
-    call_known(builder, "Pencil.NamedMembers", maker, 1, NULL);
+    call_known(builder, "Pencil.NamedMembers", stub_name, 1, NULL);
 }
 
 void import_method_handle(Builder *builder, Assembly *assembly, Token token, Scope scope) {
@@ -38,8 +38,9 @@ static bool current_method(Builder *builder, Method *method, int detail) {
     return true;
 }
 
-// .NET finds the caller's assembly on the stack. Here the caller leaves word, and the call goes ahead.
-static bool name_caller(Builder *builder, Method *method, int detail) {
+// .NET finds the caller's assembly by walking the stack. Here the caller first hands its own type to the stubs. This
+// returns false so that the call itself is still imported.
+static bool record_caller(Builder *builder, Method *method, int detail) {
     (void)detail;
     const MethodDefinition *caller = method_definition(builder->method);
     bool takes_name = !method->parameters.count || method->parameters.items[0]->element_code == ELEMENT_STRING;
@@ -52,8 +53,8 @@ static bool name_caller(Builder *builder, Method *method, int detail) {
 
 const Intrinsic reflection_intrinsics[] = {
     {"System.Reflection.MethodBase", "GetCurrentMethod", 0, current_method, 0},
-    {"System.Reflection.Assembly", "GetExecutingAssembly", 0, name_caller, 0},
-    {"System.Type", "GetType", ANY_COUNT, name_caller, 0},
-    {"System.Activator", "CreateInstance", ANY_COUNT, name_caller, 0},
+    {"System.Reflection.Assembly", "GetExecutingAssembly", 0, record_caller, 0},
+    {"System.Type", "GetType", ANY_COUNT, record_caller, 0},
+    {"System.Activator", "CreateInstance", ANY_COUNT, record_caller, 0},
     {0},
 };

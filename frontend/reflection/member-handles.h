@@ -1,4 +1,4 @@
-// Code that names members, or asks who is calling.
+// Imports the code that takes a handle to a method or a field, and the calls that need to know who their caller is.
 #pragma once
 
 #include "frontend/intrinsics/intrinsics.h"

@@ -1,4 +1,6 @@
-// Each step below deals with what has been added to one list since it last ran.
+// The loop that decides what reflection keeps. Keeping one thing leads to others, such as a member's types and
+// attributes, so the steps below run until none finds more. Each step deals with what has been added to one list since
+// it last ran.
 #include <fnmatch.h>
 #include <stdio.h>
 
@@ -91,7 +93,8 @@ static void add_assemblies(Reflection *reflection) {
     Frontend *frontend = reflection->frontend;
     while (reflection->done.assemblies < frontend->assemblies.count) {
         Assembly *assembly = frontend->assemblies.items[reflection->done.assemblies++];
-        // The stubs open some that the program never uses.
+        // The stubs open framework assemblies that the program never uses, so a framework assembly with code joins the
+        // catalog only when one of its types does.
         if (!assembly->is_framework || !metadata_row_count(&assembly->metadata, TABLE_METHOD_DEF))
             catalog_assembly(reflection->catalog, assembly);
         if (is_own_assembly(assembly)) keep_assembly(reflection, assembly, NULL);
@@ -120,7 +123,8 @@ static void add_delegate_type(Reflection *reflection, Type *type) {
         PUSH(reflection->arena, &reflection->delegate_types, type);
 }
 
-// A program has hundreds of lists and dictionaries that no serialiser will ever make.
+// Whether a serialiser might make this generic instance. A program has hundreds of lists and dictionaries that none
+// ever will, so one of the core library counts only if its type arguments are primitives or the user's data.
 static bool may_hold_data(const Reflection *reflection, const Type *instance) {
     if (type_definition(instance)->assembly != reflection->frontend->core || (instance->flags & TYPE_IS_DELEGATE))
         return true;
@@ -136,9 +140,9 @@ static void add_types(Reflection *reflection) {
     const TypeList *constructed = &reflection->frontend->program->constructed;
     while (reflection->done.constructed < constructed->count) {
         Type *type = constructed->items[reflection->done.constructed++];
-        bool lists_itself =
-            is_of_package(type) && map_get(&reflection->listers, (uintptr_t)type_definition(type)->assembly);
-        keep_type(reflection, type, lists_itself ? KEEP_PUBLIC : KEEP_NO_MEMBERS, UINT32_MAX);
+        bool package_lists_methods = is_of_package(type) && map_get(&reflection->method_listing_assemblies,
+                                                                    (uintptr_t)type_definition(type)->assembly);
+        keep_type(reflection, type, package_lists_methods ? KEEP_PUBLIC : KEEP_NO_MEMBERS, UINT32_MAX);
         add_fsharp_needs(reflection, type);
     }
     while (reflection->done.named < reflection->named->count) {
@@ -153,23 +157,24 @@ static void add_types(Reflection *reflection) {
     const TypeList *described = &catalog_contents(catalog)->types;
     while (reflection->done.described < described->count) {
         Type *type = described->items[reflection->done.described++];
-        Assembly *namer = type->definition ? map_get(&reflection->generic_types, type->definition->id) : NULL;
+        Assembly *named_by = type->definition ? map_get(&reflection->generic_types, type->definition->id) : NULL;
         if (is_own_type(type)) keep_type(reflection, type, KEEP_WHOLE, 1);
         if (is_of_package(type)) keep_type(reflection, type, KEEP_NAMED, UINT32_MAX);
-        // The binder looks into every type that it meets.
+        // The binder behind `dynamic` lists the members of every type that it meets.
         if (reflection->binds_late && !type->definition && type->kind <= TYPE_VALUE)
             keep_type(reflection, type, KEEP_LISTED, UINT32_MAX);
-        if (!namer || (type->flags & TYPE_IS_OPEN) || !(is_own_assembly(namer) || may_hold_data(reflection, type)))
+        if (!named_by || (type->flags & TYPE_IS_OPEN) ||
+            !(is_own_assembly(named_by) || may_hold_data(reflection, type)))
             continue;
-        bool is_internal = type_definition(type)->assembly->is_framework && !is_own_assembly(namer);
+        bool is_internal = type_definition(type)->assembly->is_framework && !is_own_assembly(named_by);
         keep_type(reflection, type, is_internal && !(type->flags & TYPE_IS_DELEGATE) ? KEEP_CONSTRUCTORS : KEEP_DATA,
                   UINT32_MAX);
         if (type->flags & TYPE_IS_DELEGATE) add_delegate_type(reflection, type);
     }
     while (is_reached(reflection, MAY_INVOKE_DELEGATES) && reflection->done.invoked < constructed->count) {
         Type *type = constructed->items[reflection->done.invoked++];
-        const Method *maker = type_source(type)->constructed_by;
-        if ((type->flags & TYPE_IS_DELEGATE) && maker && !(maker->flags & METHOD_IS_FRAMEWORK))
+        const Method *constructed_by = type_source(type)->constructed_by;
+        if ((type->flags & TYPE_IS_DELEGATE) && constructed_by && !(constructed_by->flags & METHOD_IS_FRAMEWORK))
             keep_type(reflection, type, KEEP_DATA, UINT32_MAX);
     }
     while (is_reached(reflection, MAY_MAKE_ARRAYS) && reflection->done.arguments < reflection->arguments.count) {
@@ -181,23 +186,25 @@ static void add_types(Reflection *reflection) {
     }
 }
 
-// The framework's notes to debuggers, analysers and the JIT would be most of its attributes.
+// Whether the attribute is a note to debuggers, analysers or the JIT. Those would be most of the framework's
+// attributes.
 static bool is_for_tools(const Type *type) {
     static const char *const starts[] = {"System.Diagnostics.", "System.Runtime.Versioning.",
                                          "System.Runtime.InteropServices.", "System.ComponentModel.EditorBrowsable"};
-    static const char *const compilers_own[] = {"DecimalConstantAttribute", "ExtensionAttribute", "IsReadOnlyAttribute",
-                                                "ParamCollectionAttribute"};
+    static const char *const read_at_run_time[] = {"DecimalConstantAttribute", "ExtensionAttribute",
+                                                   "IsReadOnlyAttribute", "ParamCollectionAttribute"};
     const char *name_space = type->name_space ? type->name_space : "";
     char name[128];
     snprintf(name, sizeof name, "%s.%s", name_space, type->name);
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (!strncmp(name, starts[i], strlen(starts[i]))) return true;
-    for (size_t i = 0; i < COUNT_OF(compilers_own); i++)
-        if (!strcmp(type->name, compilers_own[i])) return false;
+    for (size_t i = 0; i < COUNT_OF(read_at_run_time); i++)
+        if (!strcmp(type->name, read_at_run_time[i])) return false;
     return !strcmp(name_space, "System.Runtime.CompilerServices");
 }
 
-// Gives the constructor, or null if it cannot be had. `types` gets those that the value names.
+// Returns the attribute's constructor, or null if it cannot be loaded or is not worth keeping. Adds to `types` the
+// types that the attribute's value names.
 static Method *read_attribute(Assembly *assembly, Token row, TypeList *types) {
     const Metadata *metadata = &assembly->metadata;
     Method *constructor = resolve_method(assembly, metadata_cell(metadata, row, ATTRIBUTE_CONSTRUCTOR), (Scope){0});
@@ -242,7 +249,7 @@ static void add_attributes(Reflection *reflection) {
     }
 }
 
-// Code that was written for trimming says what it reflects on.
+// Keeps the types that [DynamicDependency] names, by which code written for trimming says what it reflects on.
 static void add_dependencies(Reflection *reflection) {
     const MethodList *reached = &reflection->frontend->program->reached;
     while (reflection->done.annotated < reached->count) {
@@ -273,13 +280,13 @@ static void add_member(Reflection *reflection, uint32_t index, const NamedMember
 }
 
 // A query runs as the methods of Enumerable that have the names and type arguments of its Queryable methods.
-static void keep_enumerable_twins(Reflection *reflection, const Method *method) {
+static void keep_enumerable_equivalents(Reflection *reflection, const Method *method) {
     Assembly *linq = assembly_find(reflection->frontend, "System.Linq");
     Type *enumerable = linq ? find_type_by_name(linq, "System.Linq.Enumerable") : NULL;
-    MethodDefinition *twin = enumerable ? methods_named(type_definition(enumerable), method->name) : NULL;
-    for (; twin; twin = twin->next_overload)
-        if (parameter_count_of(twin) == method->parameters.count)
-            keep_method(reflection, enumerable, twin, &method->arguments);
+    MethodDefinition *equivalent = enumerable ? methods_named(type_definition(enumerable), method->name) : NULL;
+    for (; equivalent; equivalent = equivalent->next_overload)
+        if (parameter_count_of(equivalent) == method->parameters.count)
+            keep_method(reflection, enumerable, equivalent, &method->arguments);
 }
 
 static void add_delegate_target(Reflection *reflection, Method *code) {
@@ -290,7 +297,7 @@ static void add_delegate_target(Reflection *reflection, Method *code) {
     NamedMember member = {.owner = method->owner, .method = method_definition(method), .arguments = method->arguments};
     PUSH(reflection->arena, &reflection->frontend->named_members, member);
     LAST(&reflection->frontend->named_members).code = code;
-    if (!strcmp(method->owner->name, "Queryable")) keep_enumerable_twins(reflection, method);
+    if (!strcmp(method->owner->name, "Queryable")) keep_enumerable_equivalents(reflection, method);
 }
 
 static void add_members(Reflection *reflection) {
@@ -324,8 +331,9 @@ static void add_delegate_thunks(Reflection *reflection, uint32_t *done, uint32_t
 
 // A new marker or literal may ask for more of the types and members that are kept already.
 static void reconsider(Reflection *reflection) {
-    if (reflection->listers.count != reflection->done.listers) reflection->done.constructed = 0;
-    reflection->done.listers = reflection->listers.count;
+    if (reflection->method_listing_assemblies.count != reflection->done.method_listing_assemblies)
+        reflection->done.constructed = 0;
+    reflection->done.method_listing_assemblies = reflection->method_listing_assemblies.count;
     uint32_t markers = is_reached(reflection, MAY_USE_MEMBERS) + reflection->lists_methods + reflection->binds_late;
     if (markers == reflection->done.markers && reflection->literals.count == reflection->done.literals) return;
     if (markers != reflection->done.markers) reflection->done.members = 0;
@@ -345,7 +353,7 @@ static uint64_t progress(const Reflection *reflection) {
            reflection->kept_members.count + reflection->generics.count;
 }
 
-static void settle(Reflection *reflection) {
+static void keep_until_unchanged(Reflection *reflection) {
     for (uint64_t before = 0; before != progress(reflection) && !has_failed(reflection->frontend);) {
         before = progress(reflection);
         add_types(reflection);
@@ -363,14 +371,14 @@ static void settle(Reflection *reflection) {
 
 ReflectionNeeds reflection_advance(Reflection *reflection) {
     reflection->needs.methods.count = reflection->needs.objects.count = 0;
-    reflection->done.described = 1; // More may be known of their arguments by now.
+    reflection->done.described = 1; // Every type is looked at again, as more may be known of its type arguments.
     add_assemblies(reflection);
     survey_new_bodies(reflection);
     add_dependencies(reflection);
     reconsider(reflection);
-    settle(reflection);
+    keep_until_unchanged(reflection);
     while (!reflection->needs.methods.count && !has_failed(reflection->frontend) && guess_instances(reflection))
-        settle(reflection);
+        keep_until_unchanged(reflection);
     return reflection->needs;
 }
 

@@ -12,8 +12,10 @@ typedef struct ReflectionNeeds {
     TypeList objects;
 } ReflectionNeeds;
 
-// `markers` has those that have been reached, and goes on changing. So does `named`, the types in a `typeof`.
+// `markers` holds the markers that have been reached, and `named` the types in a `typeof`. Both belong to the caller,
+// who goes on adding to them.
 Reflection *reflection_new(Frontend *frontend, Method *const *markers, const TypeList *named);
-// For each time that reachability has nothing left to do. It needs nothing more once it has finished.
+// Call this each time that reachability runs out of work, until it returns no needs.
 ReflectionNeeds reflection_advance(Reflection *reflection);
+// Returns the finished catalog.
 Data *reflection_finish(Reflection *reflection);

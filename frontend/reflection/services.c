@@ -37,7 +37,7 @@ static void add_provider(Reflection *reflection, const Generic *generic, Type *s
 }
 
 void add_service_providers(Reflection *reflection) {
-    if (!is_reached(reflection, MAY_USE_MEMBERS) || !reflection->makers[false].count) return;
+    if (!is_reached(reflection, MAY_USE_MEMBERS) || !reflection->instantiating_assemblies[false].count) return;
     for (uint32_t i = 0; i < reflection->generics.count; i++) {
         Generic *generic = &reflection->generics.items[i];
         while (!generic->method && generic->services_end < reflection->services.count)

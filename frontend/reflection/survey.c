@@ -45,16 +45,16 @@ static void note_literal(const Survey *survey, const Data *data) {
     }
 }
 
-void note_named_type(Reflection *reflection, Assembly *namer, Type *type) {
+void note_named_type(Reflection *reflection, Assembly *named_by, Type *type) {
     const Definition *definition = type_definition(type);
-    if (definition && type->arguments.count && !type->definition) add_generic_type(reflection, type, namer);
-    if (!namer->is_framework) note_service(reflection, type);
-    if (is_own_assembly(namer)) {
+    if (definition && type->arguments.count && !type->definition) add_generic_type(reflection, type, named_by);
+    if (!named_by->is_framework) note_service(reflection, type);
+    if (is_own_assembly(named_by)) {
         keep_data_type(reflection, type);
         keep_type(reflection, type, reflection->guessed_end ? KEEP_DATA : KEEP_PUBLIC, 1);
     } else {
-        bool is_in_reach = definition && (definition->assembly == namer || !definition->assembly->is_framework);
-        keep_type(reflection, type, is_in_reach ? KEEP_CONSTRUCTORS : KEEP_NAMED, UINT32_MAX);
+        bool may_construct = definition && (definition->assembly == named_by || !definition->assembly->is_framework);
+        keep_type(reflection, type, may_construct ? KEEP_CONSTRUCTORS : KEEP_NAMED, UINT32_MAX);
     }
 }
 
@@ -67,7 +67,8 @@ static bool only_compares(const Instruction *instruction) {
 
 static void note_function(const Survey *survey, Method *method) {
     Reflection *reflection = survey->reflection;
-    // The framework makes delegates to learn a MethodInfo, in queries and call sites, but never for its lambdas.
+    // In queries and call sites, the framework makes a delegate only to read its MethodInfo. It never does so for a
+    // lambda.
     if (!survey->assembly->is_framework || !(method->name[0] == '<' || is_generated_type(method->owner)))
         PUSH(reflection->arena, &reflection->delegate_targets, method);
 }
@@ -95,11 +96,12 @@ static void survey_call(const Survey *survey, const Method *callee) {
         "GetMethod",         "GetMethods",   "GetMember",           "GetMembers",          "GetRuntimeMethod",
         "GetRuntimeMethods", "InvokeMember", "get_DeclaredMethods", "get_DeclaredMembers", NULL};
     Reflection *reflection = survey->reflection;
-    bool is_method_maker = !strcmp(callee->name, "MakeGenericMethod");
-    if (is_method_maker || !strcmp(callee->name, "MakeGenericType"))
-        map_put(reflection->arena, &reflection->makers[is_method_maker], (uintptr_t)survey->assembly, reflection);
+    bool makes_method = !strcmp(callee->name, "MakeGenericMethod");
+    if (makes_method || !strcmp(callee->name, "MakeGenericType"))
+        map_put(reflection->arena, &reflection->instantiating_assemblies[makes_method], (uintptr_t)survey->assembly,
+                reflection);
     if (is_one_of(callee->name, listings))
-        map_put(reflection->arena, &reflection->listers, (uintptr_t)survey->assembly, reflection);
+        map_put(reflection->arena, &reflection->method_listing_assemblies, (uintptr_t)survey->assembly, reflection);
     if (!survey->is_own || is_own_type(callee->owner)) {
         if (survey->is_own)
             FOR_EACH (argument, &callee->arguments) keep_data_type(reflection, argument);
@@ -117,7 +119,8 @@ static void survey_call(const Survey *survey, const Method *callee) {
 static void survey_instruction(const Survey *survey, const Instruction *instruction) {
     Reflection *reflection = survey->reflection;
     Type *type = instruction->op == OP_CHECK_INIT ? NULL : instruction->type;
-    // A type that code tests for must be the one that reflection gives.
+    // Reflection must give the very descriptor that compiled code tests for, so the catalog has every type that code
+    // uses.
     if (type) catalog_type(reflection->catalog, type);
     if (survey->assembly == reflection->frontend->core) return;
     for (uint32_t i = 0; i < instruction->source_count; i++)
@@ -128,7 +131,7 @@ static void survey_instruction(const Survey *survey, const Instruction *instruct
     if (survey->is_own && type && !(type->flags & TYPE_IS_DELEGATE)) keep_data_type(reflection, type);
 }
 
-// Methods that are not reached have bodies too if they ran at build time, and what they made is in the program.
+// This takes in the methods that ran at build time and are not reached, because what they made is in the program.
 void survey_new_bodies(Reflection *reflection) {
     FOR_EACH (method, &reflection->frontend->program->methods) {
         MethodSource *source = method_source(method);
@@ -137,7 +140,8 @@ void survey_new_bodies(Reflection *reflection) {
         const MethodDefinition *code = source->definition->replacement;
         Assembly *assembly = (code ? code : source->definition)->owner->assembly;
         Survey survey = {reflection, method, assembly, is_own_assembly(assembly)};
-        // The stubs reflect only where they stand in for an assembly that does.
+        // A stub counts as part of the core library, whose operands are not surveyed, unless it replaces a method of
+        // another assembly.
         if (assembly == reflection->frontend->stubs &&
             (!code || source->definition->owner->assembly == reflection->frontend->core))
             survey.assembly = reflection->frontend->core;

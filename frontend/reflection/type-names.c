@@ -28,7 +28,7 @@ static char *take_until(NameReader *reader, const char *ends) {
     return arena_format(reader->arena, "%.*s", (int)length, reader->next - length);
 }
 
-// The assembly that follows the type which starts here, or null.
+// Looks past the type name that starts here, for the name of its assembly. Null if it has none.
 static const char *assembly_name_ahead(NameReader reader) {
     for (int depth = 0; *reader.next && depth >= 0; reader.next++) {
         depth += (*reader.next == '[') - (*reader.next == ']');
@@ -132,7 +132,8 @@ static Type *read_encoded_type(ValueReader *reader) {
     return primitive_type(frontend, code == ENCODED_OBJECT ? ELEMENT_OBJECT : code);
 }
 
-// What it cannot read ends the search. The program meets the same fault if it ever asks for the attribute.
+// A value that cannot be read ends the search in silence. The program meets that fault if it ever asks for the
+// attribute.
 static void read_value(ValueReader *reader, Type *type) {
     const Program *program = reader->assembly->frontend->program;
     if (!type || type->storage == STORAGE_VOID || type->storage == STORAGE_STRUCT || reader->depth > DEEPEST_NAME) {

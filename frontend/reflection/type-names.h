@@ -3,7 +3,7 @@
 
 #include "frontend/load/loader.h"
 
-// For such as "System.Collections.Generic.List`1[[Order, Shop]], System.Runtime". Null if there is no such type.
+// Takes a name like "System.Collections.Generic.List`1[[Order, Shop]], System.Runtime". Null if no type has it.
 // A name without an assembly is looked for in `context`, then in the core library.
 Type *find_type_by_name(Assembly *context, const char *name);
 // Adds the types that the value of a custom attribute names (ECMA-335 II.23.3): by `typeof`, or as a boxed enum.

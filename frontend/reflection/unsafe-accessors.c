@@ -52,8 +52,8 @@ static Type *named_type(Builder *builder, Assembly *assembly, const char *name) 
     return frontend->program->object_type;
 }
 
-// Position zero is the result.
-static Type *meant_type(Builder *builder, uint32_t position, Type *declared) {
+// The type that [UnsafeAccessorType] names for a parameter, or else the declared one. Position zero is the result.
+static Type *actual_type(Builder *builder, uint32_t position, Type *declared) {
     const MethodDefinition *definition = method_definition(builder->method);
     Assembly *assembly = definition->owner->assembly;
     Token row = parameter_row(definition, position);
@@ -66,9 +66,9 @@ static Type *meant_type(Builder *builder, uint32_t position, Type *declared) {
 static void push_arguments(Builder *builder, const Accessor *accessor, uint32_t first) {
     const Method *method = builder->method;
     for (uint32_t i = first; i < method->parameters.count; i++) {
-        Type *meant = substitute(builder->frontend, accessor->signature.parameters.items[i], method_scope(method));
+        Type *actual = substitute(builder->frontend, accessor->signature.parameters.items[i], method_scope(method));
         push(builder, accessor->arguments[i]);
-        if (meant != method->parameters.items[i] && meant->storage == STORAGE_REF) import_cast(builder, meant);
+        if (actual != method->parameters.items[i] && actual->storage == STORAGE_REF) import_cast(builder, actual);
     }
 }
 
@@ -110,7 +110,8 @@ static void access_method(Builder *builder, const Accessor *accessor) {
         import_call(builder, target, accessor->kind == KIND_METHOD ? CALL_VIRTUAL : CALL_PLAIN);
 }
 
-// Null if the signature has no place for it, or a struct's member would be reached in a copy.
+// The type whose member is accessed. Null if the signature does not give one, or if it passes a struct by value, which
+// would reach the member of a copy.
 static Type *owner_of(Builder *builder, const Accessor *accessor) {
     const Signature *signature = &accessor->signature;
     if (accessor->kind != KIND_CONSTRUCTOR && !signature->parameters.count) return NULL;
@@ -128,8 +129,8 @@ static void read_attribute(Arena *arena, Cursor arguments, Accessor *accessor) {
     accessor->kind = (Kind)cursor_u32(&arguments);
     if (accessor->kind == KIND_CONSTRUCTOR) accessor->name = ".ctor";
     if (!cursor_u16(&arguments)) return;
-    cursor_u16(&arguments); // That it is a property, and a string.
-    cursor_blob(&arguments);
+    cursor_u16(&arguments);  // Two bytes say that the argument is a property, and a string.
+    cursor_blob(&arguments); // The property's own name.
     if (cursor_peek(arguments) != UINT8_MAX) accessor->name = read_text(arena, &arguments);
 }
 
@@ -143,9 +144,9 @@ bool build_unsafe_accessor(Builder *builder) {
         .name = definition->name, .signature = open_signature(definition), .arguments = begin_function(builder)};
     read_attribute(builder->scratch, arguments, &accessor);
     Signature *signature = &accessor.signature;
-    signature->result = meant_type(builder, 0, signature->result);
+    signature->result = actual_type(builder, 0, signature->result);
     FOR_EACH (type, &signature->parameters)
-        signature->parameters.items[type_index] = meant_type(builder, type_index + 1, type);
+        signature->parameters.items[type_index] = actual_type(builder, type_index + 1, type);
     accessor.owner = owner_of(builder, &accessor);
     if (builder->has_ended || (accessor.owner && !is_usable(builder, type_source(accessor.owner)->problem)))
         return true;
