@@ -123,8 +123,8 @@ include tests/readers/rules.mk
 # Lint. clang-tidy looks at a file again only if that or a header has changed.
 
 C_FILES := $(shell find abi base ir frontend opt backend driver runtime tests tools -name '*.[ch]')
-PYTHON_FILES := tests/run tests/fuzz $(wildcard tests/harness/*.py tests/driver/*.py tests/random_programs/*.py)
-PYTHON_FILES += tests/fuzz-readers $(wildcard tests/readers/*.py)
+PYTHON_FILES := tests/run tests/fuzz tests/fuzz-readers $(wildcard tests/harness/*.py tests/readers/*.py)
+PYTHON_FILES += $(sort $(shell find tests -name '*-test.py') $(wildcard tests/random_programs/*.py))
 PYTHON_FILES += bench/run $(wildcard bench/measures/*.py)
 
 lint: lint-format lint-scripts $(patsubst %.c,build/lint/%.tidy,$(filter %.c,$(C_FILES)))

@@ -1,4 +1,4 @@
-"""What the tests in tests/driver use to make inputs and to run pencil."""
+"""What the tests in Python use to make inputs and to run pencil."""
 
 import os
 import shutil

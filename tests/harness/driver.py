@@ -1,4 +1,4 @@
-"""Tests of the command line: each `test_` function of tests/driver/NAME.py, which gets an empty folder.
+"""Tests through the command line: each `test_` function of a NAME-test.py under tests/, which gets an empty folder.
 
 A file whose tests need more than build/pencil names a target for Make in `TARGET`.
 """
@@ -24,11 +24,11 @@ def check(function: Callable[[Path], None]) -> None:
 def find() -> list[Test]:
     return [
         Test(
-            f"{name_of(path)}:{name.removeprefix('test_')}",
+            f"{name_of(path).removesuffix('-test')}:{name.removeprefix('test_')}",
             partial(check, function),
             module.get("TARGET", PENCIL_TARGET),
         )
-        for path in sorted(TESTS.glob("driver/*.py"))
+        for path in sorted(TESTS.glob("**/*-test.py"))
         for module in [runpy.run_path(str(path))]
         for name, function in module.items()
         if name.startswith("test_")

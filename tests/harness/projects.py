@@ -1,4 +1,4 @@
-"""Makes projects and packages for the tests in tests/driver. Nothing comes from the network."""
+"""Makes projects and packages for the tests in Python. Nothing comes from the network."""
 
 import zipfile
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-# The packages of tests/driver/nuget_libraries.py. The project is copied, so that the SDK writes only under build/.
+# The packages of tests/nuget/packages-test.py. The project is copied, so that the SDK writes only under build/.
 build/nuget/lib/packages.dll: tests/nuget/packages.csproj | build/pencil
 	@mkdir -p build/nuget
 	@cp $< build/nuget

@@ -43,7 +43,7 @@ test-address:
 
 test-thread:
 	@tools/setup sanitizers
-	@PENCIL_UNDER_TEST=build/thread/pencil tests/run $(or $(TESTS),programs/ driver/output driver/faults driver/views)
+	@PENCIL_UNDER_TEST=build/thread/pencil tests/run $(or $(TESTS),programs/ driver/commands/output driver/faults driver/views/views)
 
 fuzz-readers:
 	@tools/setup sanitizers

@@ -17,7 +17,7 @@ LARGEST_SOURCE = 5000
 def compiled() -> Iterator[Path]:
     yield assemble("hello.cs", HELLO, ["-embed"])
     yield assemble("hello.cs", HELLO, ["-debug:embedded"])
-    yield assemble("bank.cs", (TESTS / "driver/debugging/bank.cs").read_text(), ["-optimize-"])
+    yield assemble("bank.cs", (TESTS / "backend/debug/debugging/bank.cs").read_text(), ["-optimize-"])
     for source in programs.sources():
         if source.suffix == ".il" or source.stat().st_size <= LARGEST_SOURCE:
             yield programs.assembly_of(source)

@@ -1,4 +1,4 @@
-// Only facts that every release of ICU agrees on. tests/driver/cultures.py compares the rest with .NET.
+// Only facts that every release of ICU agrees on. tests/runtime/linux/icu/cultures-test.py compares the rest with .NET.
 // locale: de_DE.UTF-8
 using System.Globalization;
 using System.Text;

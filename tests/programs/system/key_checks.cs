@@ -70,7 +70,7 @@ Try("public DSA key signs", () => DSA.Create(DSA.Create(1024).ExportParameters(f
 rsa.VerifyData(data, new byte[141], sha256, pkcs1);
 Try("an older error is not reported", () => Curve((ref key) => key.Curve.CurveType = (ECCurve.ECCurveType)2));
 
-// OpenSSL's own provider reads keys from files. tests/driver/security.py has an engine.
+// OpenSSL's own provider reads keys from files. tests/runtime/linux/openssl/security-test.py has an engine.
 File.WriteAllText("rsa.pem", rsa.ExportPkcs8PrivateKeyPem());
 File.WriteAllText("public.pem", rsa.ExportSubjectPublicKeyInfoPem());
 File.WriteAllText("curve.pem", elliptic.ExportSubjectPublicKeyInfoPem() + "\n" + elliptic.ExportPkcs8PrivateKeyPem());

@@ -1,4 +1,4 @@
-// What each side of a TLS connection agrees to unless it is told otherwise. tests/driver/security.py runs this program
+// What each side of a TLS connection agrees to unless it is told otherwise. tests/runtime/linux/openssl/security-test.py runs this program
 // under other settings of the system.
 using System.Net;
 using System.Net.Security;

@@ -1,4 +1,4 @@
-"""A tool's .nupkg as the input. tests/driver/projects.py has one from `dotnet pack`."""
+"""A tool's .nupkg as the input. tests/driver/input/projects-test.py has one from `dotnet pack`."""
 
 import random
 import struct

@@ -7,7 +7,7 @@ from harness.assemblies import assemble
 from harness.commands import output_of, pencil, place_hello, refused
 from harness.common import TESTS, must
 
-SOURCES = TESTS / "driver/debugging"
+SOURCES = TESTS / "backend/debug/debugging"
 BANK = (SOURCES / "bank.cs").read_text()
 
 

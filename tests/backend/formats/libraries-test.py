@@ -9,7 +9,7 @@ from harness.assemblies import assemble
 from harness.commands import output_of, pencil, place, place_hello, refused
 from harness.common import TESTS, must, run
 
-SOURCES = TESTS / "driver/libraries"
+SOURCES = TESTS / "backend/formats/libraries"
 STRICT = ["-I.", "-O2", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wl,--fatal-warnings"]
 HOST_IN_C = ["gcc", "-std=c11", "-x", "c", str(SOURCES / "host.cc"), "-x", "none"]
 HOST_IN_CPP = ["g++", "-std=c++11", str(SOURCES / "host.cc")]

@@ -8,7 +8,7 @@ from harness.assemblies import assemble
 from harness.commands import output_of, pencil, place
 from harness.common import PENCIL, TESTS, must, run
 
-SOURCES = TESTS / "driver/dependencies"
+SOURCES = TESTS / "frontend/read/dependencies"
 
 
 def place_for_dotnet(folder: Path, name: str, text: str, flags: list[str]) -> None:

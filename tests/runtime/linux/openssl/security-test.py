@@ -8,7 +8,7 @@ from harness.commands import pencil
 from harness.common import TESTS, must, run
 from harness.programs import assembly_of
 
-SOURCES = TESTS / "driver/security"
+SOURCES = TESTS / "runtime/linux/openssl/security"
 
 OPENSSL_SETTINGS = """openssl_conf = start
 [start]

@@ -11,7 +11,7 @@ from harness.commands import pencil, place
 from harness.common import TESTS, Outcome, difference, must, run
 from harness.projects import project, write_files
 
-SOURCES = TESTS / "driver/cultures"
+SOURCES = TESTS / "runtime/linux/icu/cultures"
 GERMAN = {"LANG": "de_DE.UTF-8"}
 INVARIANT = "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"
 PREDEFINED = "DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY"

@@ -16,7 +16,7 @@ from harness.commands import pencil, place, place_hello
 from harness.common import HANG_SECONDS, PENCIL, ROOT, TESTS, Outcome, must, run
 
 EXAMPLES = ROOT / "examples/kernels"
-KERNELS = TESTS / "driver/kernels"
+KERNELS = TESTS / "runtime/metal/kernels"
 METAL = ROOT / "build/Pencil.Metal.dll"
 QEMU = (
     "qemu-system-x86_64 -m 256 -display none -nic none -no-reboot -serial stdio "
