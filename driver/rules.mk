@@ -1,4 +1,4 @@
-LIBRARIES += -ljansson -lxml2
+LIBRARIES += -ljansson -lxml2 -lzip
 LANGUAGE += $(patsubst -I%,-isystem %,$(shell xml2-config --cflags))
 
 EMBEDDED += notes_targets

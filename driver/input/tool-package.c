@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "driver/input/cache.h"
+#include "driver/input/package-archive.h"
 #include "driver/input/stamp.h"
 #include "driver/input/target-frameworks.h"
 #include "driver/input/xml.h"
-#include "driver/input/zip.h"
 #include "driver/support/files.h"
 #include "frontend/read/assembly.h"
 #include "ir/text/listing.h"
@@ -19,7 +19,7 @@ typedef struct Package {
     Diagnostics *diagnostics;
     Arena *arena;
     const char *path;
-    ZipEntryList entries;
+    PackageArchive archive;
     struct timespec start; // Of reading the file.
     Stamp stamp;
 } Package;
@@ -30,7 +30,7 @@ static bool stays_inside(Arena *arena, const char *name) {
 
 // NuGet escapes names as in a URL, and some packers write backslashes.
 static void clean_names(Package *package) {
-    FOR_EACH (entry, &package->entries) {
+    FOR_EACH (entry, &package->archive.entries) {
         char *unescaped = xmlURIUnescapeString(entry.name, 0, NULL);
         char *name = arena_format(package->arena, "%s", unescaped);
         xmlFree(unescaped);
@@ -38,21 +38,21 @@ static void clean_names(Package *package) {
         if (!stays_inside(package->arena, name))
             report_error(package->diagnostics, "%s: its entry '%s' leads out of the package", package->path,
                          printable(package->arena, name));
-        package->entries.items[entry_index].name = name;
+        package->archive.entries.items[entry_index].name = name;
     }
 }
 
-static xmlNode *parse_entry(Package *package, const ZipEntry *entry) {
+static xmlNode *parse_entry(Package *package, const ArchiveEntry *entry) {
     const char *name = arena_format(package->arena, "%s: %s", package->path, printable(package->arena, entry->name));
-    if (!xml_check_size(name, entry->size, package->diagnostics)) return NULL;
-    Buffer bytes = zip_unpack(package->path, entry, package->arena, package->diagnostics);
+    if (!xml_check_size(name, entry->size_in_bytes, package->diagnostics)) return NULL;
+    Buffer bytes = archive_unpack(&package->archive, entry, package->arena);
     return xml_parse(name, &bytes, package->diagnostics);
 }
 
 static void check_manifest(Package *package) {
     Arena *arena = package->arena;
     xmlNode *root = NULL;
-    FOR_EACH (entry, &package->entries)
+    FOR_EACH (entry, &package->archive.entries)
         if (!root && !strchr(entry.name, '/') && has_extension(entry.name, ".nuspec"))
             root = parse_entry(package, &entry);
     if (!root) report_error(package->diagnostics, "%s: it is no NuGet package, since it has no .nuspec", package->path);
@@ -66,11 +66,11 @@ static void check_manifest(Package *package) {
 }
 
 // Each is at tools/FRAMEWORK/PLATFORM/DotnetToolSettings.xml. Null after an error.
-static const ZipEntry *choose_settings(Package *package) {
-    const ZipEntry *best = NULL;
+static const ArchiveEntry *choose_settings(Package *package) {
+    const ArchiveEntry *best = NULL;
     int best_rank = 0;
     const char *other = NULL;
-    FOR_EACH (entry, &package->entries) {
+    FOR_EACH (entry, &package->archive.entries) {
         char *rest = arena_format(package->arena, "%s", entry.name);
         const char *top = strsep(&rest, "/");
         const char *framework = strsep(&rest, "/");
@@ -79,7 +79,7 @@ static const ZipEntry *choose_settings(Package *package) {
         other = arena_format(package->arena, "%s on %s", framework, platform);
         int rank = strcasecmp(framework, "any") == 0 ? 1 : framework_rank(framework);
         if (rank <= best_rank || (strcasecmp(platform, "any") != 0 && strcasecmp(platform, "linux-x64") != 0)) continue;
-        best = &package->entries.items[entry_index];
+        best = &package->archive.entries.items[entry_index];
         best_rank = rank;
     }
     if (!best && other)
@@ -90,7 +90,7 @@ static const ZipEntry *choose_settings(Package *package) {
 }
 
 // The entry point of a tool for one platform is its launcher, which has the assembly beside it.
-static void read_command(Package *package, const ZipEntry *settings, const char *folder) {
+static void read_command(Package *package, const ArchiveEntry *settings, const char *folder) {
     Arena *arena = package->arena;
     xmlNode *root = parse_entry(package, settings);
     const xmlNode *command = xml_find(root, "Command");
@@ -111,12 +111,12 @@ static void read_command(Package *package, const ZipEntry *settings, const char 
 // The folder is new and gets only regular files, so no link can lead a write out of it.
 static void unpack_folder(Package *package, const char *prefix, const char *folder) {
     remove_folder(folder);
-    FOR_EACH (entry, &package->entries) {
+    FOR_EACH (entry, &package->archive.entries) {
         if (package->diagnostics->error) return;
         if (strncasecmp(entry.name, prefix, strlen(prefix)) != 0 || !*basename(entry.name)) continue;
         Arena scratch = {0};
         const char *path = arena_format(&scratch, "%s/%s", folder, entry.name + strlen(prefix));
-        Buffer contents = zip_unpack(package->path, &entry, &scratch, package->diagnostics);
+        Buffer contents = archive_unpack(&package->archive, &entry, &scratch);
         if (make_folder(folder_of(&scratch, path), package->diagnostics))
             write_report(path, &contents, package->diagnostics);
         stamp_add(&package->stamp, ON_RESULT, path);
@@ -124,14 +124,12 @@ static void unpack_folder(Package *package, const char *prefix, const char *fold
     }
 }
 
-static void unpack(Package *package, Cursor archive) {
+static void unpack(Package *package) {
     Options *options = package->options;
     Arena *arena = package->arena;
-    package->entries = zip_list(package->path, archive, package->diagnostics);
-    if (package->diagnostics->error) return;
     clean_names(package);
     check_manifest(package);
-    const ZipEntry *settings = choose_settings(package);
+    const ArchiveEntry *settings = choose_settings(package);
     if (!settings || !open_cache(options, package->diagnostics)) return;
     const char *folder = arena_format(arena, "%s/tool", options->cache);
     read_command(package, settings, folder);
@@ -152,12 +150,14 @@ static void unpack(Package *package, Cursor archive) {
 void unpack_tool(Options *options, Diagnostics *diagnostics) {
     Package package = {options, diagnostics, diagnostics->arena, .path = options->input};
     clock_gettime(CLOCK_REALTIME, &package.start);
-    Cursor archive = {0};
-    const char *fault = map_file(package.path, &archive);
+    Cursor bytes = {0};
+    const char *fault = map_file(package.path, &bytes);
     if (fault)
         report_error(diagnostics, "%s: %s", package.path, fault);
     else
-        unpack(&package, archive);
-    unmap_file(archive);
+        package.archive = archive_open(package.path, bytes, diagnostics);
+    if (!diagnostics->error) unpack(&package);
+    archive_close(&package.archive);
+    unmap_file(bytes);
     PUSH(diagnostics->arena, &options->sources, options->input);
 }

@@ -4,6 +4,7 @@ import random
 import struct
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 from harness.assemblies import assemble
 from harness.commands import HELLO, output_of, pencil, refused
@@ -45,8 +46,46 @@ def test_packages_that_are_refused(folder: Path) -> None:
     for phrase, entries in cases.items():
         write_package(folder / "tool.nupkg", entries)
         refused(folder, ["build", "tool.nupkg"], "tool.nupkg", phrase)
-    (folder / "tool.nupkg").write_text("not an archive")
-    refused(folder, ["build", "tool.nupkg"], "tool.nupkg: it is no ZIP archive")
+    for start in (b"", b"not an archive", (folder / "tool.nupkg").read_bytes()[:-30]):
+        (folder / "tool.nupkg").write_bytes(start)
+        refused(folder, ["build", "tool.nupkg"], "tool.nupkg: it is no ZIP archive")
+    write_package(folder / "tool.nupkg", MANIFEST | tool(), zipfile.ZIP_BZIP2)
+    refused(folder, ["build", "tool.nupkg"], "tool.nupkg", "a method other than deflate")
+
+
+def write_zip64(path: Path, entries: Entries) -> bytearray:
+    """Each size and offset, and the list of entries, gets the wide form."""
+    with mock.patch("zipfile.ZIP64_LIMIT", 0):
+        write_package(path, entries)
+    image = bytearray(path.read_bytes())
+    assert b"PK\6\6" in image
+    return image
+
+
+def test_zip64(folder: Path) -> None:
+    entries = MANIFEST | tool(code=assemble("hello.cs", HELLO).read_bytes())
+    write_zip64(folder / "wide.nupkg", entries)
+    padding: Entries = {f"other/{number}": "" for number in range(1 << 16)}
+    write_package(folder / "many.nupkg", padding | entries, zipfile.ZIP_STORED)
+    for name in ("wide", "many"):
+        pencil(folder, "build", f"{name}.nupkg", "-o", name)
+        assert output_of(folder / name) == "hello\n"
+
+
+def test_zip64_numbers_that_lie(folder: Path) -> None:
+    image = write_zip64(folder / "tool.nupkg", MANIFEST | tool(code=bytes(100_000)))
+    size = image.rindex(struct.pack("<Q", 100_000))  # The packed size follows.
+    counts = image.rindex(b"PK\6\6") + 24
+    for offset, numbers, phrase in [
+        (size, [1 << 32], "more than 1024 MB"),
+        (size, [(1 << 64) - 1], "more than 1024 MB"),
+        (size, [1000 << 20, 1 << 40], "list of entries is damaged"),
+        (counts, [1 << 28, 1 << 28], "list of entries is damaged"),
+    ]:
+        changed = image.copy()
+        struct.pack_into(f"<{len(numbers)}Q", changed, offset, *numbers)
+        (folder / "tool.nupkg").write_bytes(changed)
+        refused(folder, ["build", "tool.nupkg"], "tool.nupkg", phrase)
 
 
 def test_an_entry_unpacks_to_its_stated_size_within_the_limit(folder: Path) -> None:
@@ -56,6 +95,12 @@ def test_an_entry_unpacks_to_its_stated_size_within_the_limit(folder: Path) -> N
         struct.pack_into("<I", image, image.rindex(b"PK\1\2") + 24, size)
         (folder / "tool.nupkg").write_bytes(image)
         refused(folder, ["build", "tool.nupkg"], "tool.nupkg", phrase)
+
+
+def test_an_entry_has_its_checksum(folder: Path) -> None:
+    write_package(folder / "tool.nupkg", MANIFEST | tool(code=b"contents"), zipfile.ZIP_STORED)
+    (folder / "tool.nupkg").write_bytes((folder / "tool.nupkg").read_bytes().replace(b"contents", b"Contents"))
+    refused(folder, ["build", "tool.nupkg"], "my tool.dll is damaged")
 
 
 def test_a_damaged_package_gets_one_error(folder: Path) -> None:
