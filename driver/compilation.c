@@ -7,6 +7,7 @@
 #include "driver/support/files.h"
 #include "driver/support/progress.h"
 #include "frontend/debug/inspect.h"
+#include "ir/verify.h"
 
 static bool is_in_runtime(void *context, const char *symbol) {
     const Compilation *compilation = context;
@@ -35,7 +36,7 @@ static void set_up_pipeline(Compilation *compilation) {
     PipelineOptions *pipeline = &compilation->pipeline;
     pipeline->level = options->level;
     pipeline->thread_count = options->thread_count;
-    pipeline->verify = options->verify;
+    pipeline->verify = options->verify ? verify_or_abort : NULL;
     pipeline->disabled = options->disabled;
     if (options->verifies_text && !pipeline->observe) {
         pipeline->observe = check_text;

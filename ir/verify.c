@@ -1,6 +1,9 @@
 // Each check returns null or the rule that is broken. Later checks rely on the earlier ones having passed.
 #include "ir/verify.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "ir/evaluate.h"
 #include "ir/graph.h"
 #include "ir/opcode-signature.h"
@@ -534,3 +537,13 @@ Fault find_fault(const Function *function, Arena *scratch) {
 }
 
 const char *verify_function(const Function *function, Arena *scratch) { return find_fault(function, scratch).text; }
+
+void verify_or_abort(const Function *function, const char *when, const char *pass, Arena *scratch) {
+    const char *fault = verify_function(function, scratch);
+    if (!fault) return;
+    Buffer text = {.arena = scratch};
+    print_function(&text, function, scratch);
+    fprintf(stderr, "%spencil: internal error: %s, %s %s: %s\n", buffer_text(&text),
+            method_name(scratch, function->method), when, pass, fault);
+    abort();
+}

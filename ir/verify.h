@@ -12,3 +12,6 @@ typedef struct Fault {
 Fault find_fault(const Function *function, Arena *scratch);
 // Returns null, or a sentence in `scratch` that names the first broken rule, its block and its instruction.
 const char *verify_function(const Function *function, Arena *scratch);
+// If a rule is broken, prints the function and a message that says `when` ("after") which pass it was found, and
+// aborts.
+void verify_or_abort(const Function *function, const char *when, const char *pass, Arena *scratch);

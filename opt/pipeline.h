@@ -1,23 +1,13 @@
-// The order of the passes, and the loops that run them.
+// The way into the optimiser. Each imported function goes through optimize_early. Then it either goes through
+// optimize_reached and, with the rest of its program, optimize_program; or it goes through optimize_alone.
 #pragma once
 
-#include "ir/function.h"
-
-typedef enum OptimizationLevel { OPTIMIZE_NONE, OPTIMIZE_SPEED, OPTIMIZE_SIZE } OptimizationLevel;
+#include "opt/common/pass.h"
 
 typedef struct PassStatistics {
     _Atomic uint64_t run_count, change_count, nanoseconds;
     _Atomic int64_t removed_count; // Instructions other than nops. It is negative if the pass added more.
 } PassStatistics;
-
-// Why something that costs time is still in a function.
-typedef struct Remark {
-    const Method *method;   // The function's own. For a static constructor that runs at run time, that constructor.
-    const InlineSite *site; // With `cil_offset`, as in an Instruction.
-    uint32_t cil_offset;
-    const char *pass;
-    const char *text; // In source terms. It and `site` last only for the call.
-} Remark;
 
 // A step is a run of an optional pass that changes something. Steps are taken on one thread, so that the first N are
 // the same in every build, whatever the limit. Once it is reached, only the required passes run.
@@ -32,8 +22,10 @@ typedef struct Bisection {
 typedef struct PipelineOptions {
     OptimizationLevel level;
     uint32_t thread_count;
-    bool verify;         // After every pass. A failure names the method and the pass, prints the IR and aborts.
     StringList disabled; // Names of optional passes.
+    // If set, it checks a function "before" the first pass and "after" each. verify_or_abort in ir/verify.h fits.
+    // The caller supplies it so that the passes can be linked without the verifier and the printer.
+    void (*verify)(const Function *function, const char *when, const char *pass, Arena *scratch);
     // If set, it is called after each run of each pass. Calls for different functions may come at the same time.
     void (*observe)(void *context, const Function *function, const char *pass);
     void *observer_context;
@@ -43,12 +35,6 @@ typedef struct PipelineOptions {
     PassStatistics *statistics; // If set, one for each pipeline_pass, which its runs add to.
     Bisection *bisection;       // If set, optimising stops at its limit.
 } PipelineOptions;
-
-typedef struct PassInfo {
-    const char *name;
-    const char *summary;
-    bool is_optional;
-} PassInfo;
 
 // Each pass once, in the order of its first run. Returns null past the last.
 const PassInfo *pipeline_pass(uint32_t index);
@@ -67,6 +53,11 @@ void optimize_early(const PipelineOptions *options, Function *function, Arena *s
 // Runs the static constructors that a reached function needs, where that can be done at build time, and folds what
 // follows. It comes before reachability follows the function's calls, and may load other bodies.
 void optimize_reached(const PipelineOptions *options, Function *function, Arena *scratch);
+
+// Takes one function from optimize_early to the form that the back end asks for. The program need not be closed: no
+// call is inlined or made direct, and no static constructor is run. The passes do trust program->has_threads and what
+// is marked as a disguise, so a caller that cannot know those must set has_threads and DISGUISED_EVERYTHING.
+void optimize_alone(const PipelineOptions *options, Function *function, Arena *scratch);
 
 // Optimises the reached methods of a closed program, callees first, with the same result on any number of threads.
 // It may replace a method's body. Each is left as backend/backend.h asks, but one that nothing refers to any more

@@ -6,6 +6,7 @@
 #include "driver/support/files.h"
 #include "driver/views/views.h"
 #include "ir/text/parse.h"
+#include "ir/verify.h"
 
 enum { LARGEST_TEXT = 128 << 20 };
 
@@ -23,7 +24,7 @@ static void run_passes(Recorder *recorder, Program *program, Arena *scratch) {
     const Options *options = recorder->options;
     PipelineOptions pipeline = {.level = options->level,
                                 .thread_count = 1,
-                                .verify = true,
+                                .verify = verify_or_abort,
                                 .observe = record_pass,
                                 .observer_context = recorder};
     FOR_EACH (method, &program->methods)

@@ -26,6 +26,18 @@ void instruction_become(Function *function, Instruction *instruction, Opcode op,
     if (op == OP_NOP) instruction->destination = NULL;
 }
 
+void move_to_end(Instruction *instruction, Block *block) {
+    const InlineSite *site = instruction->site;
+    uint32_t cil_offset = instruction->cil_offset;
+    instruction_unlink(instruction);
+    if (block->last && (opcode_effects(block->last->op) & ENDS_BLOCK))
+        instruction_insert_before(block->last, instruction);
+    else
+        block_append(block, instruction);
+    instruction->site = site;
+    instruction->cil_offset = cil_offset;
+}
+
 Opcode reload_opcode(Storage storage, const Location *value) {
     switch (storage) {
     case STORAGE_I1: return OP_EXTEND_I1;

@@ -11,6 +11,8 @@ Instruction *new_move(Function *function, Location *destination, Location *sourc
 
 // Keeps the destination and the place. `second` may be null, and then `first` too.
 void instruction_become(Function *function, Instruction *instruction, Opcode op, Location *first, Location *second);
+// Puts the instruction last in a block, but before the one that ends it. It keeps its place in the source.
+void move_to_end(Instruction *instruction, Block *block);
 // The opcode that gives what a load with this storage would, after `value` was stored in the same bytes.
 Opcode reload_opcode(Storage storage, const Location *value);
 static inline bool instruction_is_copy(const Instruction *instruction) {

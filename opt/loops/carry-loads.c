@@ -6,7 +6,7 @@
 //                  next = add at, 1                              next = add at, 1
 //                  this.at = next                                this.at = next; kept = next
 #include "opt/loops/invariants.h"
-#include "opt/passes.h"
+#include "opt/loops/loop-passes.h"
 
 enum { MOST_CARRIED = 4, MOST_LOOP_BLOCKS = 400 };
 

@@ -6,7 +6,7 @@
 // A check moves only from the start of the header, where nothing that can be seen comes before it. A load moves if
 // nothing in the loop may write it, and it cannot fault: it comes from there too, or is of an object known to have it.
 #include "opt/loops/invariants.h"
-#include "opt/passes.h"
+#include "opt/loops/loop-passes.h"
 
 static bool is_movable_check(const Invariants *invariants, Instruction *instruction) {
     uint32_t effects = instruction_effects(instruction);

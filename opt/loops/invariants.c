@@ -83,15 +83,3 @@ void mark_moved(Invariants *invariants, const Instruction *instruction) {
 void mark_not_null(Invariants *invariants, const Location *value) {
     if (location_is_variable(value)) map_put(invariants->loops->scratch, &invariants->not_null, value->id, invariants);
 }
-
-void move_to_end(Instruction *instruction, Block *block) {
-    const InlineSite *site = instruction->site;
-    uint32_t cil_offset = instruction->cil_offset;
-    instruction_unlink(instruction);
-    if (block->last && (opcode_effects(block->last->op) & ENDS_BLOCK))
-        instruction_insert_before(block->last, instruction);
-    else
-        block_append(block, instruction);
-    instruction->site = site;
-    instruction->cil_offset = cil_offset;
-}

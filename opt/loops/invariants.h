@@ -27,5 +27,3 @@ bool can_always_read(const Invariants *invariants, const Location *memory);
 bool can_move_out(const Invariants *invariants, Instruction *instruction);
 void mark_moved(Invariants *invariants, const Instruction *instruction);
 void mark_not_null(Invariants *invariants, const Location *value);
-// To the end of a block, before its last instruction if it has ended. It keeps its place in the source.
-void move_to_end(Instruction *instruction, Block *block);

@@ -5,7 +5,7 @@
 //                  at = add row, column                              below = add at, width
 #include "ir/graph.h"
 #include "opt/loops/invariants.h"
-#include "opt/passes.h"
+#include "opt/loops/loop-passes.h"
 
 enum { MOST_NEW_COUNTERS = 4, LONGEST_CHAIN = 6 };
 

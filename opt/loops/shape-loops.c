@@ -1,8 +1,8 @@
 // shape-loops: gives each loop that is not cold one block that leads into it, and one that leads back. Needs: SSA.
 //   before:  entry: branch ne a, 0: loop, done       after:  entry: branch ne a, 0: way, done
 //                                                            way:   jump loop
+#include "opt/loops/loop-passes.h"
 #include "opt/loops/loops.h"
-#include "opt/passes.h"
 
 static void funnel(Function *function, Block *header, const BlockList *sources) {
     Block *block = function_add_block(function, header->handler);

@@ -6,8 +6,8 @@
 //            body: s = add s, a[i]; next = add i, 1
 #include "ir/evaluate.h"
 #include "opt/analysis/summary.h"
+#include "opt/loops/loop-passes.h"
 #include "opt/loops/loops.h"
-#include "opt/passes.h"
 
 enum { MOST_ROUNDS = 8, LARGEST_RESULT = 200, MOST_GROWTH = 1500 };
 

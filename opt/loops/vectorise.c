@@ -7,8 +7,8 @@
 // The scalar loop stays, and carries on where the other stops. So that one need only be right about the rounds that it
 // does take: guards count those in which no check fails and no exit is taken, and test that its accesses are far
 // enough apart. Floats are added in their order, one lane after the other. The class library's loops are left alone.
+#include "opt/loops/loop-passes.h"
 #include "opt/loops/vectoriser.h"
-#include "opt/passes.h"
 
 enum { LARGEST_LOOP = 120, VECTOR_SIZE = 32 };
 

@@ -7,7 +7,7 @@
 // An index may be any monotonic function of the counter. It is computed in 64 bits for the first and the last round,
 // so it cannot wrap in between. Only users' methods are worth the second copy.
 #include "opt/loops/invariants.h"
-#include "opt/passes.h"
+#include "opt/loops/loop-passes.h"
 
 enum { LARGEST_LOOP = 160, DEEPEST_INDEX = 4 };
 

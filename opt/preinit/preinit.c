@@ -6,7 +6,7 @@
 //
 // A constructor that the sandbox can finish has read only what never changes, and written only its own statics and new
 // objects. No code can see those before the constructor has run, so no code can tell when it ran.
-#include "opt/passes.h"
+#include "opt/preinit/preinit.h"
 #include "opt/preinit/sandbox.h"
 
 typedef struct Limits {
@@ -43,7 +43,7 @@ void explain_static_constructors(const Program *program, const PassContext *cont
         const char *text = arena_format(context->scratch, "the static constructor of %s runs at run time: %s",
                                         type_name(context->scratch, type), type->startup->obstacle);
         Remark remark = {.method = type->startup->constructor, .pass = context->pass, .text = text};
-        context->options->remark(context->options->remark_context, &remark);
+        context->remark(context->remark_context, &remark);
     }
 }
 

@@ -8,8 +8,10 @@
 //                                                  branch eq t, Circle: circle, square
 //                                          circle: r1 = call Circle.Area s ...
 #include "opt/analysis/cold.h"
+#include "opt/analysis/values.h"
 #include "opt/common/remarks.h"
 #include "opt/program/copy-body.h"
+#include "opt/program/program-passes.h"
 #include "opt/program/world.h"
 
 enum { MOST_GUARDED_TYPES = 3, SMALL_TARGET_SIZE = 40, TINY_TARGET_SIZE = 12 };

@@ -4,8 +4,10 @@
 // cold path or at -Os, and grows with the loops around the call and with what the caller knows of the arguments.
 // Calls in loops are served first, until the caller is full. Calls that come in with a body wait for the next run.
 #include "opt/analysis/cold.h"
+#include "opt/analysis/values.h"
 #include "opt/common/remarks.h"
 #include "opt/program/copy-body.h"
+#include "opt/program/program-passes.h"
 #include "opt/program/world.h"
 
 enum {

@@ -6,7 +6,7 @@
 //                this._size = 0 ...                          call List<A>.Clear(this) !tail
 #include "opt/analysis/summary.h"
 #include "opt/common/edit.h"
-#include "opt/passes.h"
+#include "opt/program/program-passes.h"
 
 static bool redirect(Method **method, Method *const *twins) {
     if (!*method || !twins[(*method)->id]) return false;
@@ -40,7 +40,7 @@ static void become_jump(Function *function, Method *twin) {
 }
 
 bool merge_functions(Function *function, const PassContext *context) {
-    Method *twin = context->twins[function->method->id];
+    Method *twin = context->representatives[function->method->id];
     if (twin && is_longer_than_jump(function)) {
         become_jump(function, twin);
         return true;
@@ -48,9 +48,9 @@ bool merge_functions(Function *function, const PassContext *context) {
     bool has_changed = false;
     FOR_EACH (block, &function->blocks) {
         for (Handler *handler = block->handler; handler; handler = handler->outer)
-            has_changed |= redirect(&handler->filter, context->twins);
+            has_changed |= redirect(&handler->filter, context->representatives);
         FOR_EACH_INSTRUCTION (instruction, block)
-            if (instruction->op == OP_CALL) has_changed |= redirect(&instruction->method, context->twins);
+            if (instruction->op == OP_CALL) has_changed |= redirect(&instruction->method, context->representatives);
     }
     return has_changed;
 }

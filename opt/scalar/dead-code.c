@@ -6,7 +6,7 @@
 //            return x
 #include "ir/graph.h"
 #include "opt/common/edit.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 
 typedef struct Store {
     Instruction *instruction;

@@ -5,7 +5,7 @@
 //                                            c = ushr b, 35
 //                                            q = narrow c
 #include "opt/analysis/values.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 
 __extension__ typedef unsigned __int128 Wide;
 

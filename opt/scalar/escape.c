@@ -6,7 +6,9 @@
 //            b = move p.x                              b = move $p+8
 // It passes through no phi, so in a loop only the newest of them can be seen, and one slot serves for all.
 #include "opt/analysis/cold.h"
+#include "opt/analysis/values.h"
 #include "opt/common/remarks.h"
+#include "opt/scalar/scalar-passes.h"
 
 enum { LARGEST_OBJECT = 256, MOST_FRAME_BYTES = 1024 };
 

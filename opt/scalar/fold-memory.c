@@ -10,7 +10,7 @@
 // that refers to another keeps its value when that one changes.
 #include "ir/graph.h"
 #include "opt/analysis/alias.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 #include "opt/scalar/simplify.h"
 
 enum { MOST_CELLS = 24 };

@@ -8,8 +8,8 @@
 // It sweeps in reverse postorder and enters only blocks that a taken edge leads to, so a phi ignores dead sources at
 // once. Another sweep follows if that left a loop's phi with one value, or if constants.h shows that one has.
 #include "ir/graph.h"
-#include "opt/passes.h"
 #include "opt/scalar/constants.h"
+#include "opt/scalar/scalar-passes.h"
 #include "opt/scalar/simplify.h"
 
 typedef struct Folder {

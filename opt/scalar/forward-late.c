@@ -8,7 +8,7 @@
 #include "ir/graph.h"
 #include "ir/lanes.h"
 #include "opt/analysis/alias.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 
 typedef struct Forwarder {
     Values values;

@@ -4,7 +4,7 @@
 //            t2 = add t1, 1                  nop
 //            x = move t2                     x = add x, 1
 #include "opt/common/edit.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 
 typedef struct Local {
     uint32_t assignment_count, use_count;

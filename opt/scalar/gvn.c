@@ -11,7 +11,7 @@
 // is bounded, and gives up at a handler, whose edges stand for any point of a block.
 #include "ir/graph.h"
 #include "opt/analysis/alias.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 #include "opt/scalar/simplify.h"
 
 // The ways in which two values can be ordered: for integers, as signed and as unsigned numbers.

@@ -5,8 +5,8 @@
 // A branch stays if its result steers a later load or test, which could otherwise start before the condition is known.
 #include "ir/graph.h"
 #include "opt/analysis/cold.h"
-#include "opt/loops/invariants.h"
-#include "opt/passes.h"
+#include "opt/analysis/values.h"
+#include "opt/scalar/scalar-passes.h"
 
 enum { MOST_ARM_INSTRUCTIONS = 2, MOST_SELECTS = 2, DEEPEST_STEERING = 3 };
 

@@ -3,7 +3,7 @@
 // that does nothing. Needs: SSA, no dead blocks.
 #include "ir/graph.h"
 #include "opt/analysis/values.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 
 static bool is_empty_cleanup(const Handler *handler) {
     const Instruction *second = handler->entry->first->next;

@@ -1,7 +1,7 @@
 // order: lays the blocks out in reverse postorder, with each loop in one piece and the cold blocks last, and marks
 // those as cold. A block still comes after the ones that dominate it. Needs: no dead blocks.
 #include "opt/analysis/cold.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 
 typedef struct Cursor {
     const Loop *loop; // Null for the whole function.

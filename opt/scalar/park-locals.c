@@ -8,7 +8,7 @@
 
 #include "ir/graph.h"
 #include "opt/common/edit.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 
 enum { FEWEST_BLOCKS = 500, LONG_LIFE_IN_EDGES = 100, MOST_LONG_LIVED = 100 };
 

@@ -8,8 +8,10 @@
 // Nothing is assumed not to wrap: `i + 1` is above `i` only where something bounds `i`.
 #include "opt/analysis/cold.h"
 #include "opt/analysis/relations.h"
+#include "opt/analysis/spell-operand.h"
+#include "opt/analysis/values.h"
 #include "opt/common/remarks.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 
 // Changes wait until all is proved, so that positions and definitions stay as the proofs found them.
 typedef struct Change {

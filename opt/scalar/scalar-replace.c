@@ -6,7 +6,7 @@
 //            point+4 = move a                      y = move a
 //            this.origin = move point              this.origin+0 = move x;  this.origin+4 = move y
 #include "opt/common/edit.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 
 enum { MOST_PIECES = 32 };
 

@@ -7,7 +7,7 @@
 // Each phi starts out as "no value yet", takes the one value that flows into it, and becomes a value of its own when a
 // second one does. That news travels along a work list, so no chain is too long.
 #include "opt/analysis/values.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 
 typedef struct Phi {
     Instruction *instruction;

@@ -6,7 +6,7 @@
 //            fail:  call Append(&$text)                           call Append(&$text)
 #include "ir/graph.h"
 #include "opt/common/edit.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 
 static bool is_initialization(const Instruction *instruction) {
     const Location *stored = instruction_stored(instruction);

@@ -2,7 +2,7 @@
 // in the heap, and those into an object so new that no collection can have come since. Needs: SSA.
 #include "opt/analysis/values.h"
 #include "opt/common/edit.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 
 // A check that throws leaves the block, so only those that call the runtime and come back count.
 static bool may_collect(const Instruction *instruction) {

@@ -3,7 +3,7 @@
 // Needs: no dead blocks.
 #include "ir/graph.h"
 #include "opt/common/edit.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 
 static Block *add_edge_block(Function *function, Block *from, Block *to) {
     Block *middle = function_add_block(function, NULL);

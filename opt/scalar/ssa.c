@@ -9,7 +9,7 @@
 //            catch { return x }                 catch { x3 = slot; return x3 }
 #include "ir/graph.h"
 #include "opt/common/edit.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 
 typedef struct Assignment {
     Instruction *instruction;

@@ -6,7 +6,7 @@
 //            join:  ok = phi found: 1, other: x          join:  branch ne x, 0: yes, no
 //                   branch ne ok, 0: yes, no
 #include "ir/graph.h"
-#include "opt/passes.h"
+#include "opt/scalar/scalar-passes.h"
 #include "opt/scalar/simplify.h"
 
 static bool is_short_choice(const Graph *graph, const Block *block) {

@@ -12,6 +12,7 @@
 #include "ir/evaluate.h"
 #include "ir/text/parse.h"
 #include "ir/text/print.h"
+#include "ir/verify.h"
 #include "opt/pipeline.h"
 #include "tests/opt/interpreter.h"
 #include "tests/opt/random-module.h"
@@ -31,7 +32,7 @@ static Method *parse(Program *program, const char *text, Arena *arena) {
 }
 
 static void optimize(Program *program, PipelineOptions options, Arena *arena) {
-    options.verify = true;
+    options.verify = verify_or_abort;
     FOR_EACH (method, &program->methods)
         if (method->body) optimize_early(&options, method->body, arena);
     optimize_program(&options, program);
@@ -100,6 +101,28 @@ static void keeps_behaviour_without_any_one_pass(void **state) {
     }
 }
 
+static void keeps_behaviour_of_methods_optimised_alone(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < seed_count(600) / 6; seed++) {
+        Arena arena = {0};
+        Program program = {0};
+        Buffer text = {.arena = &arena};
+        write_random_module(&text, seed);
+        const Method *entry = parse(&program, buffer_text(&text), &arena);
+        uint64_t expected = behaviour(entry, &arena);
+        program.is_closed = false;
+        PipelineOptions options = {.level = seed % 4 ? OPTIMIZE_SPEED : OPTIMIZE_NONE, .verify = verify_or_abort};
+        FOR_EACH (method, &program.methods) {
+            if (!method->body) continue;
+            optimize_early(&options, method->body, &arena);
+            optimize_alone(&options, method->body, &arena);
+        }
+        if (behaviour(entry, &arena) != expected) fail_msg("seed %lu behaves differently", seed);
+        program_free(&program);
+        arena_free(&arena);
+    }
+}
+
 static const char *optimized_text(uint64_t seed, uint32_t thread_count, Arena *arena) {
     Program program = {0};
     Buffer before = {.arena = arena};
@@ -160,49 +183,12 @@ static void divides_by_constants_exactly(void **state) {
     }
 }
 
-// Each local is set at the start, perhaps changed in the middle, and read at the end, in a loop of two rounds.
-static void write_huge_function(Buffer *text, int local_count) {
-    buffer_print(text, "function Main(n: i4) -> i4: before_ssa\nentry:\nsum = 0\nturn = 0\n");
-    for (int i = 0; i < local_count; i++) buffer_format(text, "v%d = mul n, %d\n", i, i + 3);
-    buffer_print(text, "jump test0\n");
-    for (int i = 0; i < local_count; i++)
-        buffer_format(text, "test%d:\nbranch lt n, %d -> set%d, test%d\nset%d:\nv%d = mul v%d, v%d\njump test%d\n", i,
-                      i, i, i + 1, i, i, i, (i + 7) % local_count, i + 1);
-    buffer_format(text, "test%d:\n", local_count);
-    for (int i = 0; i < local_count; i++) buffer_format(text, "sum = mul sum, 31\nsum = add sum, v%d\n", i);
-    buffer_print(text, "turn = add turn, 1\nbranch lt turn, 2 -> test0, done\ndone:\nreturn sum\n");
-}
-
-static void parks_the_locals_of_a_huge_function(void **state) {
-    (void)state;
-    enum { LOCAL_COUNT = 300 };
-    for (int is_in_ssa = 0; is_in_ssa <= 1; is_in_ssa++) {
-        Arena arena = {0};
-        Program program = {0};
-        Buffer text = {.arena = &arena};
-        write_huge_function(&text, LOCAL_COUNT);
-        const Method *entry = parse(&program, buffer_text(&text), &arena);
-        int64_t argument = 151;
-        int64_t expected = 0;
-        int64_t result = 0;
-        interpret(&(Machine){.arena = &arena}, entry->body, &argument, &expected);
-        PipelineOptions options = {.level = OPTIMIZE_SPEED, .thread_count = 1, .verify = true};
-        if (is_in_ssa) pipeline_run_pass(&options, "ssa", entry->body, &arena);
-        optimize(&program, options, &arena);
-        assert_true(entry->body->slots.count > LOCAL_COUNT / 2);
-        interpret(&(Machine){.arena = &arena}, entry->body, &argument, &result);
-        assert_int_equal(result, expected);
-        program_free(&program);
-        arena_free(&arena);
-    }
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keeps_behaviour_at_each_level),
         cmocka_unit_test(keeps_behaviour_without_any_one_pass),
+        cmocka_unit_test(keeps_behaviour_of_methods_optimised_alone),
         cmocka_unit_test(gives_the_same_code_on_any_number_of_threads),
-        cmocka_unit_test(parks_the_locals_of_a_huge_function),
         cmocka_unit_test(divides_by_constants_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "ir/text/parse.h"
+#include "ir/verify.h"
 #include "opt/pipeline.h"
 
 static void collect(void *context, const Remark *remark) {
@@ -19,8 +20,11 @@ static void check_remarks(const char *module, const char *expected) {
     Diagnostics diagnostics = {.arena = &arena};
     Buffer remarks = {.arena = &arena};
     if (!parse_module(&program, "test.ir", module, &diagnostics)) fail_msg("%s", diagnostics.error);
-    PipelineOptions options = {
-        .level = OPTIMIZE_SPEED, .thread_count = 1, .verify = true, .remark = collect, .remark_context = &remarks};
+    PipelineOptions options = {.level = OPTIMIZE_SPEED,
+                               .thread_count = 1,
+                               .verify = verify_or_abort,
+                               .remark = collect,
+                               .remark_context = &remarks};
     program.is_closed = false;
     FOR_EACH (method, &program.reached)
         if (method->body) optimize_reached(&options, method->body, &arena);

@@ -32,7 +32,8 @@ static void simplify(void *context, Function *function, Arena *scratch) {
     (void)context;
     bool is_input = method_input_row(function->method);
     if (is_input) require_no_fault(method_name(scratch, function->method), verify_function(function, scratch));
-    optimize_early(&(PipelineOptions){.thread_count = 1, .verify = is_input}, function, scratch);
+    optimize_early(&(PipelineOptions){.thread_count = 1, .verify = is_input ? verify_or_abort : NULL}, function,
+                   scratch);
 }
 
 static Frontend *open_framework(void) {
