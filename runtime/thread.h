@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/thread.h"
-#include "runtime/collector/size-classes.h"
+#include "runtime/size-classes.h"
 
 #include <stdbool.h>
 

@@ -2,11 +2,11 @@
 #include "runtime/exceptions/exceptions.h"
 
 #include "runtime/exceptions/frames.h"
+#include "runtime/exceptions/transfers.h"
 #include "runtime/managed.h"
 #include "runtime/objects/casts.h"
 #include "runtime/platform.h"
 #include "runtime/thread.h"
-#include "runtime/transfers.h"
 
 enum { TRACE_BATCH_SIZE = 32 };
 

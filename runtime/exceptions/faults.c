@@ -1,8 +1,8 @@
 #include "runtime/exceptions/faults.h"
 
 #include "runtime/exceptions/traces.h"
+#include "runtime/exceptions/transfers.h"
 #include "runtime/thread.h"
-#include "runtime/transfers.h"
 
 // How far below the stack pointer a probe may reach.
 enum { PROBE_REACH = 64 << 10 };

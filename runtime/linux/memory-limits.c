@@ -1,4 +1,4 @@
-#include "runtime/collector/memory-limits.h"
+#include "runtime/memory-facts.h"
 
 #include "runtime/collector/heap.h"
 #include "runtime/linux/control-groups.h"

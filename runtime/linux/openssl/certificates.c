@@ -1,5 +1,5 @@
 // Reads and writes certificates, their fields, and the files that hold several.
-#include "runtime/linux/openssl/entry-points.h"
+#include "runtime/linux/openssl/conventions.h"
 
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>

@@ -1,5 +1,5 @@
 // Builds and verifies chains of certificates. The class library drives it, and judges the errors.
-#include "runtime/linux/openssl/entry-points.h"
+#include "runtime/linux/openssl/conventions.h"
 
 #include <dirent.h>
 #include <fnmatch.h>

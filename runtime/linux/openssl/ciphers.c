@@ -1,5 +1,5 @@
 // Symmetric ciphers.
-#include "runtime/linux/openssl/entry-points.h"
+#include "runtime/linux/openssl/conventions.h"
 
 enum { SAME_DIRECTION = -1 };
 

@@ -1,5 +1,5 @@
 // Keys on elliptic curves, to and from their numbers.
-#include "runtime/linux/openssl/entry-points.h"
+#include "runtime/linux/openssl/conventions.h"
 
 #include <openssl/core_names.h>
 #include <openssl/ec.h>

@@ -1,5 +1,5 @@
 // Hashes, message authentication and key derivation.
-#include "runtime/linux/openssl/entry-points.h"
+#include "runtime/linux/openssl/conventions.h"
 
 #include <openssl/core_names.h>
 #include <openssl/hmac.h>

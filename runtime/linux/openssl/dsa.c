@@ -1,5 +1,5 @@
 // DSA
-#include "runtime/linux/openssl/entry-points.h"
+#include "runtime/linux/openssl/conventions.h"
 
 #include <openssl/dsa.h>
 

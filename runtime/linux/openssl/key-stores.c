@@ -1,5 +1,5 @@
 // Keys that OpenSSL's engines and providers hold, such as those in a smart card or a TPM.
-#include "runtime/linux/openssl/entry-points.h"
+#include "runtime/linux/openssl/conventions.h"
 
 #include <openssl/engine.h>
 #include <openssl/provider.h>

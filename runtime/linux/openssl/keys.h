@@ -1,7 +1,7 @@
 // What the files about asymmetric keys share.
 #pragma once
 
-#include "runtime/linux/openssl/entry-points.h"
+#include "runtime/linux/openssl/conventions.h"
 
 // The class library passes with each key the context of the provider that it came from. That is null for most keys.
 #define KEY EVP_PKEY *key, OSSL_LIB_CTX *provider

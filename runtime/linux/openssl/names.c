@@ -1,5 +1,5 @@
 // The names in a certificate, and whether they are those of a host.
-#include "runtime/linux/openssl/entry-points.h"
+#include "runtime/linux/openssl/conventions.h"
 
 #include <openssl/x509v3.h>
 

@@ -1,5 +1,5 @@
 // Starting OpenSSL, its errors, random numbers, and the small objects that its other parts use.
-#include "runtime/linux/openssl/entry-points.h"
+#include "runtime/linux/openssl/conventions.h"
 
 #include <dlfcn.h>
 #include <openssl/provider.h>

@@ -1,5 +1,5 @@
 // The settings and sessions that TLS connections share.
-#include "runtime/linux/openssl/entry-points.h"
+#include "runtime/linux/openssl/conventions.h"
 
 #include <openssl/ssl.h>
 #include <pthread.h>

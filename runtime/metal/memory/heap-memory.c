@@ -1,5 +1,5 @@
 // The collector's memory. Committing takes the pages at once, so managed code never waits for a page fault.
-#include "runtime/collector/memory-limits.h"
+#include "runtime/memory-facts.h"
 #include "runtime/metal/boot.h"
 #include "runtime/metal/memory/pages.h"
 #include "runtime/metal/memory/paging.h"
