@@ -16,7 +16,8 @@ enum {
     // After it stores a reference at an address, code sets cards[(uint32_t)address >> CARD_SHIFT] to 1. Addresses
     // 4 GB apart share a card, so the barrier takes any address, in the heap or not, without a test.
     CARD_SHIFT = 9,
-    // Thread statics follow the ThreadState at this offset. They start zeroed and are scanned conservatively.
+    // Thread statics follow the ThreadState at this offset. They start zeroed, and the collector takes any word of them
+    // for a reference.
     THREAD_STATICS_OFFSET = 2048,
     // An access to an address below this faults, and the runtime turns the fault into a NullReferenceException.
     NULL_PAGE_SIZE = 4096,

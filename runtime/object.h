@@ -21,6 +21,10 @@ static inline bool is_reference_type(const TypeDescriptor *type) {
 
 static inline bool is_object_type(const TypeDescriptor *type) { return type->kind == TYPE_CLASS && !type->base; }
 
+static inline bool is_subclass(const TypeDescriptor *type, const TypeDescriptor *ancestor) {
+    return type->number - ancestor->number <= ancestor->last_subtype - ancestor->number;
+}
+
 // Arrays and strings.
 static inline bool has_length(const TypeDescriptor *type) { return type->kind != TYPE_VALUE && type->element_size; }
 
@@ -30,7 +34,7 @@ static inline const ReferenceMap *long_map_of(const TypeDescriptor *type) {
     return relative_target((const Relative *)&type->references);
 }
 
-// Not rounded up.
+// In bytes, and not rounded up to a word.
 static inline size_t object_size(const Object *object) {
     const TypeDescriptor *type = object->type;
     return type->base_size + (has_length(type) ? (size_t)object->length * type->element_size : 0);

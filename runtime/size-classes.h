@@ -13,7 +13,7 @@ enum {
     // One for each of these numbers of cells in a block: 56, 48, 40, 32, 28, 24, 20, then 16 down to 2.
     MEDIUM_CLASS_COUNT = 22,
     // Cells of 32, 64, 128 and 256 bytes for objects with finalizers. A pointer to a cell is also one past the end of
-    // the cell before, so a WeakReference among other objects would often keep its own target alive.
+    // the cell before, so in a frame that is read conservatively a neighbour would delay an object's finalizer.
     FIRST_FINALIZABLE_CLASS = INLINE_CLASS_COUNT + MEDIUM_CLASS_COUNT,
     CLASS_COUNT = FIRST_FINALIZABLE_CLASS + 4,
 };

@@ -1,4 +1,4 @@
-// Makes zeroed objects. Any of these may collect, and all but the last throw when memory is exhausted.
+// Makes zeroed objects. Any of these may collect, and all but pencil_try_new_array throw when memory is exhausted.
 #pragma once
 
 #include "runtime/object.h"

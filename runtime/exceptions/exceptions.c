@@ -4,7 +4,6 @@
 #include "runtime/exceptions/frames.h"
 #include "runtime/exceptions/transfers.h"
 #include "runtime/managed.h"
-#include "runtime/objects/casts.h"
 #include "runtime/platform.h"
 #include "runtime/thread.h"
 
@@ -16,7 +15,7 @@ typedef struct TraceBatch {
     uintptr_t addresses[TRACE_BATCH_SIZE];
 } TraceBatch;
 
-// It matches no handler, so every cleanup runs.
+// The token of an exception that nothing catches. It matches no handler, so every cleanup runs.
 static const uint64_t NO_CATCH = 0;
 
 // Names a handler in one activation of its function. The program and a stack are each smaller than 4 GB.
@@ -98,7 +97,7 @@ void pencil_rethrow(Object *exception) {
     unwind(exception, frame, search(exception, frame, true));
 }
 
-// The call of this is outside the cleanup's own protected region, so the walk goes on with the next handler.
+// A cleanup calls this from outside its own protected region, so the walk goes on with the next handler.
 void pencil_resume(Object *exception, uint64_t token) { unwind(exception, __builtin_frame_address(0), token); }
 
 void throw_failure(Failure failure) { pencil_throw(pencil_new_failure(failure, NULL, NULL)); }

@@ -12,6 +12,6 @@ typedef struct FaultRegisters {
 // If managed code followed a null pointer, this changes the registers so that they throw a NullReferenceException
 // when the thread goes on.
 bool redirect_null_fault(FaultRegisters *registers, uintptr_t address);
-// These two need r15 to be set.
+// The next two read the thread's state, so r15 must be set.
 bool is_stack_overflow(const FaultRegisters *registers, uintptr_t address);
 void write_fault_trace(const FaultRegisters *registers);

@@ -7,7 +7,7 @@
 enum { MOST_FATAL_FRAMES = 100 };
 
 typedef struct Writer {
-    char *output; // Null to measure.
+    char *output; // Null if the text is only being measured.
     size_t size;
     bool is_standard_error, has_true_names;
     bool is_after_plain_method; // The last one was neither hidden nor async.

@@ -15,7 +15,7 @@ static void on_any_fault(int number, siginfo_t *details, void *context) {
         handle_fault(number, details, context);
     } else if (!pass_signal_on(earlier_action, number, details, context)) {
         sigaction(number, earlier_action, NULL);
-        raise(number); // It lands when this returns.
+        raise(number); // The signal is blocked in its own handler, so it arrives when that returns.
     }
 }
 

@@ -1,3 +1,4 @@
+// How large the heap may grow on Linux: by .NET's settings, the control group and the machine.
 #include "runtime/memory-facts.h"
 
 #include "runtime/collector/heap.h"

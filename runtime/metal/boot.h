@@ -29,7 +29,7 @@ typedef struct Boot {
 
 extern Boot boot __attribute__((visibility("hidden")));
 
-// Joins it to the last if it goes on from there.
+// Adds a region, or extends the last one if the new one continues it.
 void boot_add_region(uint64_t start, uint64_t size, MemoryKind kind);
 // Skips the first word and the spaces after it.
 void boot_drop_kernel_name(void);
@@ -40,5 +40,5 @@ _Noreturn void kernel_start(void);
 void firmware_memory_is_mapped(void);
 // Whether UEFI's boot services still own the devices.
 bool firmware_is_running(void);
-// While they do, this stands in for keyboard_poll.
+// While boot services own the keyboard, this stands in for keyboard_poll.
 int32_t firmware_read_key(void);

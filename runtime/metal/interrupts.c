@@ -45,7 +45,7 @@ bool saves_avx;
 static Gate gates[VECTOR_COUNT];
 static uint64_t segments[MOST_SEGMENTS + 2];
 static TaskState task_state;
-// A fault may come from a stack that has overflowed. A double fault and the unmaskable may come during a fault.
+// A fault may come from a stack that has overflowed. A double fault or an NMI may come during a fault.
 static _Alignas(16) uint8_t fault_stacks[2][FAULT_STACK_SIZE];
 
 static void (*handlers[VECTOR_COUNT])(int32_t vector);

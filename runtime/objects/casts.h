@@ -3,10 +3,6 @@
 
 #include "runtime/object.h"
 
-static inline bool is_subclass(const TypeDescriptor *type, const TypeDescriptor *ancestor) {
-    return type->number - ancestor->number <= ancestor->last_subtype - ancestor->number;
-}
-
 // A value type counts as its box.
 int32_t pencil_is_assignable(const TypeDescriptor *from, const TypeDescriptor *to);
 

@@ -22,6 +22,7 @@ MAY_INCLUDE = {
 # folder without their extensions, joined by `+`. All files there that are not named make up the part `*`.
 PARTS: dict[str, str] = {
     "ir": "* text+verify",
+    "runtime": "* exceptions objects collector processor+start linux metal",
 }
 
 
@@ -96,8 +97,10 @@ def check_calls(layer: str) -> None:
 
 
 def find() -> list[Test]:
+    # The runtime calls upwards by design, to the platform that implements runtime/platform.h.
+    compiler = [layer for layer in PARTS if layer != "runtime"]
     return [
         *(Test(f"layers/{layer}", partial(check_layer, layer), None) for layer in MAY_INCLUDE),
         *(Test(f"layers/{layer}:includes", partial(check_includes, layer), None) for layer in PARTS),
-        *(Test(f"layers/{layer}:calls", partial(check_calls, layer), PENCIL_TARGET) for layer in PARTS),
+        *(Test(f"layers/{layer}:calls", partial(check_calls, layer), PENCIL_TARGET) for layer in compiler),
     ]

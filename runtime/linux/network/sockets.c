@@ -182,7 +182,7 @@ int32_t SystemNative_SendFile(intptr_t socket, intptr_t file, off_t offset, int6
     return error_of(count);
 }
 
-// These three give a truth, a size and a truth.
+// These three give no Interop.Error: the first and the last say whether they succeeded, and the second gives a size.
 
 int32_t SystemNative_PlatformSupportsDualModeIPv4PacketInfo(void) { return true; }
 

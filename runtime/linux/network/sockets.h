@@ -1,4 +1,4 @@
-// What the system-socket*.c files share. Unless a comment says otherwise, their functions give an Interop.Error.
+// What the files of this folder share. Unless a comment says otherwise, their functions give an Interop.Error.
 #pragma once
 
 #include "runtime/linux/system/system-call.h"

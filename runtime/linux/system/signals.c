@@ -21,7 +21,7 @@ static Signal signals[NSIG];
 static pthread_mutex_t signals_lock = PTHREAD_MUTEX_INITIALIZER;
 static int pipe_ends[2];
 static bool has_thread;
-// The first says whether the program has taken the signal over.
+// The first of these says whether the program has taken the signal over.
 static int32_t (*volatile on_registered)(int32_t number, int32_t portable);
 static int32_t (*volatile on_child_ended)(int32_t reaps_all, int32_t configures_terminal);
 

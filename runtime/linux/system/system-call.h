@@ -1,6 +1,6 @@
-// What the system-*.c files share. They implement libSystem.Native, the library through which the class library calls
-// Linux. Its flags, codes and structs are .NET's own. Unless a comment says otherwise, a function fails as the C
-// library's does: it returns -1 or null and sets errno.
+// What the files of system/ and network/ share. They implement libSystem.Native, the library through which the class
+// library calls Linux. Its flags, codes and structs are .NET's own. Unless a comment says otherwise, a function fails
+// as the C library's does: it returns -1 or null and sets errno.
 #pragma once
 
 #include <errno.h>

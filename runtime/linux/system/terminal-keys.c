@@ -17,7 +17,7 @@ static pthread_once_t once = PTHREAD_ONCE_INIT;
 static struct termios original;
 static bool is_terminal;
 static volatile bool is_changed, is_reading, reads_control_c;
-static volatile bool wants_keys;     // The program has read one, and from then on the terminal is in its mode.
+static volatile bool wants_keys;     // The program has read a key, and from then on the terminal is in its mode.
 static volatile bool is_lent;        // To a child process.
 static volatile bool is_handed_back; // To the shell, since the process is being suspended or is ending.
 

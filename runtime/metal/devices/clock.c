@@ -41,7 +41,7 @@ typedef struct Sample {
 
 typedef struct Measurement {
     uint64_t rate;
-    uint64_t precision; // It is right to one part in so many.
+    uint64_t precision; // The rate is right to one part in this many.
 } Measurement;
 
 static uint64_t cycles_per_second;

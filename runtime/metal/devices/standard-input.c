@@ -12,7 +12,7 @@
 
 enum { ESCAPE = 0x1b, DELETE = 0x7f, SEQUENCE_NANOSECONDS = 50000000 };
 
-static int32_t early_byte = -1; // It came after an Escape, but began no sequence.
+static int32_t early_byte = -1; // A byte that came after an Escape, but began no sequence.
 static int32_t next_key = -1;
 static bool follows_return, has_ended;
 // The line that has been typed, and how much of it the program has read.

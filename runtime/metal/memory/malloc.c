@@ -9,7 +9,7 @@ enum { LEAST_SHIFT = 5, LIST_COUNT = 7, LARGEST_SMALL_BLOCK = 1 << (LEAST_SHIFT 
 
 #define LARGEST_REQUEST (UINT64_C(1) << 48)
 
-// It lies just before the caller's bytes.
+// The header lies just before the caller's bytes.
 typedef struct Header {
     uint8_t *block;
     size_t block_size;
