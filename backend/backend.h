@@ -12,7 +12,6 @@ typedef struct BackendOptions {
     bool prefers_size;
     bool records_positions;          // Fills in Code.positions.
     const MachineObserver *observer; // Or null.
-    uint32_t tail_call_room;         // write_executable sets it: see tail_call_room in code.h.
     // If set, it sees the pieces of the output once that has been written.
     void (*observe_layout)(void *context, const Layout *layout);
     void *layout_context;

@@ -132,9 +132,6 @@ struct Type {
     // The loader writes all of the above, and nothing else does. Others keep what they find in records of their own.
     TypeUse *use;
     TypeStartup *startup;
-
-    // Filled by the back end before it selects instructions. As in TypeDescriptor.
-    uint32_t number, last_subtype;
 };
 
 struct Field {
@@ -193,7 +190,6 @@ typedef struct Target {
 struct Selector {
     Method *method;
     VECTOR(Target) targets; // One for each constructed type that can be the receiver.
-    uint32_t slot;          // Filled by the back end: the index in TypeDescriptor.methods.
 };
 
 static inline uint32_t descriptor_flags(const Type *type) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/helpers.h"
-#include "backend/backend.h"
+#include "ir/function.h"
 
 typedef enum FixupKind {
     FIXUP_METHOD, // Its code, or its native symbol.
@@ -69,11 +69,32 @@ typedef struct Code {
     VECTOR(CodePosition) positions; // In order. Empty unless the options ask for them.
 } Code;
 
-// Needs the numbers of the types that the function tests for, and the slots of its selectors.
+// A class and those that derive from it have exactly the numbers from `number` to `last_subtype`.
+typedef struct TypeRange {
+    uint32_t number, last_subtype;
+} TypeRange;
+
+// What is decided for the program as a whole before any code is made. The linker fills it in. A table may be null if
+// the function makes no cast or no virtual call.
+typedef struct LinkFacts {
+    const TypeRange *type_ranges;   // By the id of the type.
+    const uint32_t *selector_slots; // By the id of the selector's method: the index in TypeDescriptor.methods.
+    // Every call leaves at least this many bytes for arguments on the stack, so that any tail call can be a jump.
+    uint32_t tail_call_room;
+} LinkFacts;
+
+typedef struct Processor Processor; // Each processor's folder has one, such as x86_processor in backend/x86/x86.h.
+typedef struct MachineObserver MachineObserver;
+
+typedef struct CodeOptions {
+    const Processor *processor;
+    LinkFacts link;
+    bool prefers_size;
+    bool records_positions;          // Fills in Code.positions.
+    const MachineObserver *observer; // Or null.
+} CodeOptions;
+
+// The function is in SSA, has no unreachable blocks and no critical edges, and has its blocks in layout order.
 // The result lives in the function's arena. Its fixups name only helpers, what the IR mentions, and the `initializer`
 // of a type in a check_init.
-Code *generate_code(Function *function, const BackendOptions *options, Arena *scratch);
-
-// The most stack for arguments that a tail call among these methods needs, if that is more than its own function is
-// given. Otherwise zero. Every call then leaves that much, so that any tail call can be a jump.
-uint32_t tail_call_room(const MethodList *methods);
+Code *generate_code(Function *function, const CodeOptions *options, Arena *scratch);

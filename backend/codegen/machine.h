@@ -152,8 +152,9 @@ typedef struct Machine {
     Arena *arena;
     Function *function;
     Graph *graph;
+    const Processor *processor;
+    LinkFacts link;
     bool has_v3, prefers_size, has_handlers, records_positions;
-    uint32_t tail_call_room;
     bool has_wide_vectors;              // Some variable takes 32 bytes.
     MachineBlock **blocks;              // By the id of the IR's block.
     MachineBlockList order;             // Each after its dominators, with loops in one piece and cold blocks last.

@@ -85,11 +85,11 @@ static bool needs_map(const Function *function) {
     return false;
 }
 
-Code *generate_mapped_code(Function *function, const BackendOptions *options, Arena *scratch, const SourceMap **map) {
+Code *generate_mapped_code(Function *function, const CodeOptions *options, Arena *scratch, const SourceMap **map) {
     if (options->observer || !needs_map(function)) return generate_code(function, options, scratch);
     MachineObserver observer = {NEW(&function->arena, SourceMap), ignore_selection, map_emitted};
     *map = observer.context;
-    BackendOptions mapping = *options;
+    CodeOptions mapping = *options;
     mapping.records_positions = true;
     mapping.observer = &observer;
     return generate_code(function, &mapping, scratch);

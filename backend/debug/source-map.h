@@ -24,7 +24,7 @@ typedef struct SourceMap {
 
 // As generate_code. `*map` is in the function's arena too. It stays null unless a debugger or a kernel's panic can use
 // it.
-Code *generate_mapped_code(Function *function, const BackendOptions *options, Arena *scratch, const SourceMap **map);
+Code *generate_mapped_code(Function *function, const CodeOptions *options, Arena *scratch, const SourceMap **map);
 
 static inline const Method *method_at(const InlineSite *site, const Method *function) {
     return site ? site->method : function;

@@ -12,10 +12,11 @@
 #include "backend/link/find-mortals.h"
 #include "backend/link/selector-slots.h"
 #include "backend/link/trace-tables.h"
+#include "backend/x86/x86.h"
 #include "base/parallel.h"
 
 typedef struct Generation {
-    const BackendOptions *options;
+    const CodeOptions *options;
     const MethodList *methods;
     Code **codes;
     const SourceMap **maps;
@@ -27,11 +28,14 @@ static void generate_one(void *context, uint32_t index, Arena *scratch) {
                                                     scratch, &generation->maps[index]);
 }
 
-static void link_methods(Linker *linker, const BackendOptions *options) {
+static void link_methods(Linker *linker, const BackendOptions *options, LinkFacts facts) {
     const MethodList *methods = &linker->kept->methods;
-    BackendOptions with_room = *options;
-    with_room.tail_call_room = tail_call_room(methods);
-    Generation generation = {&with_room, methods, NEW_ARRAY(linker->arena, Code *, methods->count),
+    CodeOptions code_options = {.processor = &x86_processor,
+                                .link = facts,
+                                .prefers_size = options->prefers_size,
+                                .records_positions = options->records_positions,
+                                .observer = options->observer};
+    Generation generation = {&code_options, methods, NEW_ARRAY(linker->arena, Code *, methods->count),
                              NEW_ARRAY(linker->arena, const SourceMap *, methods->count)};
     parallel_for(options->thread_count, methods->count, generate_one, &generation);
     FOR_EACH (method, methods) {
@@ -103,7 +107,7 @@ static void describe_image(const Linker *linker, const Layout *layout, Piece *fu
         .mortal_count = layout->regions[REGION_MORTAL_OBJECTS].count,
         .thread_statics_size = program->thread_statics_size,
         .array_type_count = arrays->size / sizeof(Relative),
-        .array_slot_count = program->array_class ? linker->method_tables[program->array_class->number].count : 0,
+        .array_slot_count = program->array_class ? linker->method_tables[program->array_class->id].count : 0,
         .type_count = linker->kept->types.count,
         .cpu_level = program->cpu_level,
     };
@@ -123,10 +127,12 @@ const char *build_image(Layout *layout, Program *program, const Runtime *runtime
     Arena *arena = layout->arena;
     layout->kind = program->output_kind;
     Kept kept = shake_program(arena, program, runtime);
-    Numbering numbering = number_types(arena, &kept.types);
+    Numbering numbering = number_types(arena, &kept.types, program->types.count);
     Linker linker = linker_new(arena, program, runtime, &kept);
-    linker.method_tables = assign_selector_slots(arena, &kept.dispatches, kept.types.count);
-    link_methods(&linker, options);
+    MethodTables tables = assign_selector_slots(arena, program, &kept.dispatches);
+    linker.method_tables = tables.by_type;
+    link_methods(&linker, options,
+                 (LinkFacts){numbering.ranges, tables.slots, x86_processor.tail_call_room(&kept.methods)});
     link_runtime(&linker);
     link_data(&linker);
     link_descriptors(&linker, &numbering);

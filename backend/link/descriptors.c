@@ -102,14 +102,14 @@ static Piece *subtypes_of(Linker *linker, const Numbering *numbering, Type *type
 
 static void link_descriptor(Linker *linker, const Numbering *numbering, Type *type) {
     Arena *arena = linker->arena;
-    const MethodList *table = &linker->method_tables[type->number];
+    const MethodList *table = &linker->method_tables[type->id];
     Piece *piece = piece_of_type(linker, type);
     piece->size = (uint32_t)(sizeof(TypeDescriptor) + table->count * sizeof(uint64_t));
     TypeDescriptor *descriptor = arena_allocate(arena, piece->size);
     piece->bytes = (const uint8_t *)descriptor;
     *descriptor = (TypeDescriptor){
-        .number = type->number,
-        .last_subtype = type->last_subtype,
+        .number = numbering->ranges[type->id].number,
+        .last_subtype = numbering->ranges[type->id].last_subtype,
         .flags = descriptor_flags(type),
         .kind = (uint8_t)type->kind,
         .element_code = type->element_code,

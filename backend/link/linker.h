@@ -13,7 +13,7 @@ typedef struct Linker {
     const Kept *kept;
     Piece **methods, **types, **data, **sections; // By id. Null for what is not kept.
     Piece *image;                                 // The Image of abi/image.h.
-    MethodList *method_tables;                    // By type number.
+    MethodList *method_tables;                    // By the id of the type.
     Piece **sites;                                // The CodeSites of each method, by id, or null.
     Piece **frame_maps;                           // Likewise.
     BytesMap constants, inlined_frames, owner_names;

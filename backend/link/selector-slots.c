@@ -13,25 +13,26 @@ static int compare_dispatches(const void *first, const void *second) {
 // A slot that already holds the same method serves too, as for an interface's method and the class's own.
 static bool fits_slot(const MethodList *tables, const Dispatch *dispatch, uint32_t slot) {
     FOR_EACH (target, &dispatch->targets) {
-        const MethodList *table = &tables[target.type->number];
+        const MethodList *table = &tables[target.type->id];
         if (slot < table->count && table->items[slot] && table->items[slot] != target.method) return false;
     }
     return true;
 }
 
-MethodList *assign_selector_slots(Arena *arena, const DispatchList *dispatches, uint32_t type_count) {
-    MethodList *tables = NEW_ARRAY(arena, MethodList, type_count);
+MethodTables assign_selector_slots(Arena *arena, const Program *program, const DispatchList *dispatches) {
+    uint32_t *slots = NEW_ARRAY(arena, uint32_t, program->methods.count);
+    MethodList *tables = NEW_ARRAY(arena, MethodList, program->types.count);
     Dispatch **sorted = arena_copy(arena, dispatches->items, dispatches->count * sizeof(Dispatch *));
     qsort(sorted, dispatches->count, sizeof(Dispatch *), compare_dispatches);
     for (uint32_t i = 0; i < dispatches->count; i++) {
         uint32_t slot = 0;
         while (!fits_slot(tables, sorted[i], slot)) slot++;
-        sorted[i]->selector->slot = slot;
+        slots[sorted[i]->selector->method->id] = slot;
         FOR_EACH (target, &sorted[i]->targets) {
-            MethodList *table = &tables[target.type->number];
+            MethodList *table = &tables[target.type->id];
             while (table->count <= slot) PUSH(arena, table, NULL);
             table->items[slot] = target.method;
         }
     }
-    return tables;
+    return (MethodTables){slots, tables};
 }

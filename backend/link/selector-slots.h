@@ -3,6 +3,9 @@
 
 #include "backend/link/shake.h"
 
-// Sets the `slot` of each selector. The types of the targets have numbers below `type_count`.
-// Returns the method table of each type, by number. A table ends at its last method and has null in unused slots.
-MethodList *assign_selector_slots(Arena *arena, const DispatchList *dispatches, uint32_t type_count);
+typedef struct MethodTables {
+    uint32_t *slots;     // By the id of each selector's method.
+    MethodList *by_type; // By id. A table ends at its last method and has null in unused slots.
+} MethodTables;
+
+MethodTables assign_selector_slots(Arena *arena, const Program *program, const DispatchList *dispatches);

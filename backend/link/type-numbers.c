@@ -47,10 +47,10 @@ static void join_family(Arena *arena, Numbering *numbering, Type *member, const 
     if (!family->count || LAST(family) != member) PUSH(arena, family, member);
 }
 
-Numbering number_types(Arena *arena, const TypeList *types) {
-    Numbering numbering = {.types = in_preorder(arena, types)};
+Numbering number_types(Arena *arena, const TypeList *types, uint32_t id_limit) {
+    Numbering numbering = {.types = in_preorder(arena, types), .ranges = NEW_ARRAY(arena, TypeRange, id_limit)};
     FOR_EACH (type, &numbering.types) {
-        type->number = type->last_subtype = type_index;
+        numbering.ranges[type->id] = (TypeRange){type_index, type_index};
         if (type_is_array(type))
             PUSH(arena, &numbering.arrays, type);
         else if (type_has_subtype_set(type))
@@ -59,7 +59,10 @@ Numbering number_types(Arena *arena, const TypeList *types) {
     }
     for (uint32_t i = numbering.types.count; i-- > 0;) {
         const Type *type = numbering.types.items[i];
-        if (type->base && type->base->last_subtype < type->last_subtype) type->base->last_subtype = type->last_subtype;
+        if (!type->base) continue;
+        uint32_t last = numbering.ranges[type->id].last_subtype;
+        TypeRange *base = &numbering.ranges[type->base->id];
+        if (base->last_subtype < last) base->last_subtype = last;
     }
     return numbering;
 }
@@ -75,7 +78,7 @@ Buffer subtype_set(Arena *arena, const Numbering *numbering, Type *type) {
         type_is_array(type) ? &numbering->arrays : map_get(&numbering->families, family_of(type)->id);
     IndexList members = {0};
     FOR_EACH (candidate, candidates)
-        if (is_member(candidate, type)) PUSH(arena, &members, candidate->number);
+        if (is_member(candidate, type)) PUSH(arena, &members, type_number(numbering, candidate));
 
     uint32_t first = members.count ? members.items[0] : 0;
     uint32_t count = members.count ? LAST(&members) - first + 1 : 0;

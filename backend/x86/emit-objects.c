@@ -73,11 +73,11 @@ static void load_type_number(Emitter *emitter, Operand number, Operand object) {
 
 // These two set the carry flag on a match.
 static void emit_range_test(Emitter *emitter, const MachineInstruction *instruction) {
-    const Type *type = instruction->type;
+    TypeRange range = emitter->machine->link.type_ranges[instruction->type->id];
     Operand number = temporary(instruction, 0);
     load_type_number(emitter, number, instruction->operands[1]);
-    emit2(emitter, X86_SUB, 4, number, immediate(type->number));
-    emit2(emitter, X86_CMP, 4, number, immediate(type->last_subtype - type->number + 1));
+    emit2(emitter, X86_SUB, 4, number, immediate(range.number));
+    emit2(emitter, X86_CMP, 4, number, immediate(range.last_subtype - range.number + 1));
 }
 
 static void emit_set_test(Emitter *emitter, const MachineInstruction *instruction) {

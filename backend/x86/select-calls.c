@@ -58,7 +58,7 @@ void locate_parameters(Selection *selection) {
         variable->block = machine->order.items[0];
     }
     selection->incoming_size =
-        convention.stack_size > machine->tail_call_room ? convention.stack_size : machine->tail_call_room;
+        convention.stack_size > machine->link.tail_call_room ? convention.stack_size : machine->link.tail_call_room;
 }
 
 static bool must_clean(const Selection *selection, const Location *variable) {
@@ -183,9 +183,9 @@ bool call_ends_block(const Selection *selection, const Instruction *call) {
     return call_op(selection, call) != MACHINE_CALL;
 }
 
-Operand method_entry(const Method *method, Register descriptor) {
-    return memory_at(descriptor,
-                     (int32_t)(offsetof(TypeDescriptor, methods) + sizeof(void *) * method->selector->slot));
+Operand method_entry(const Selection *selection, const Method *method, Register descriptor) {
+    uint32_t slot = selection->machine->link.selector_slots[method->selector->method->id];
+    return memory_at(descriptor, (int32_t)(offsetof(TypeDescriptor, methods) + sizeof(void *) * slot));
 }
 
 static void pass_on_stack(Selection *selection, const Location *argument, const Convention *convention, MachineOp op) {
@@ -202,7 +202,7 @@ static void pass_on_stack(Selection *selection, const Location *argument, const 
 
 static Operand call_target(Selection *selection, const Instruction *call) {
     if (call->op == OP_CALL_INDIRECT) return in_register(RAX);
-    if (call->op == OP_CALL_VIRTUAL) return method_entry(call->method, RAX);
+    if (call->op == OP_CALL_VIRTUAL) return method_entry(selection, call->method, RAX);
     return address_of(symbol_memory(selection->machine, (Fixup){.kind = FIXUP_METHOD, .method = call->method}, 0));
 }
 
@@ -211,8 +211,8 @@ void select_call(Selection *selection) {
     const Instruction *call = selection->instruction;
     MachineOp op = call_op(selection, call);
     Machine *machine = selection->machine;
-    if (op != MACHINE_TAIL_CALL && machine->frame.outgoing_size < machine->tail_call_room)
-        machine->frame.outgoing_size = machine->tail_call_room;
+    if (op != MACHINE_TAIL_CALL && machine->frame.outgoing_size < machine->link.tail_call_room)
+        machine->frame.outgoing_size = machine->link.tail_call_room;
     Binding inputs[MOST_BINDINGS];
     uint32_t input_count = 0;
     Convention convention = {0};

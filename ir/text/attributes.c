@@ -74,8 +74,6 @@ const Attribute type_attributes[] = {
     {"initialization", ATTRIBUTE_CHOICE, STARTUP(initialization), .choices = initialization_names},
     {"static_constructor", ATTRIBUTE_METHOD, STARTUP(constructor)},
     {"initializer", ATTRIBUTE_DATA, STARTUP(initializer)},
-    {"number", ATTRIBUTE_NUMBER, MEMBER(Type, number)},
-    {"last_subtype", ATTRIBUTE_NUMBER, MEMBER(Type, last_subtype)},
     {0},
 };
 

@@ -116,6 +116,8 @@ static void parse_type(Parser *parser, Type *type) {
             PUSH(&parser->program->arena, &type->enum_members, member);
         } else if (accept_word(scanner, "part")) {
             scan_part(parser, type);
+        } else if (accept_word(scanner, "number") || accept_word(scanner, "last_subtype")) {
+            scan_size(scanner); // The format allows these, but the linker numbers types itself.
         } else {
             scan_attribute(parser, type_attributes, type);
         }
@@ -195,7 +197,7 @@ static void parse_selector(Parser *parser) {
     PUSH(&program->arena, &program->selectors, selector);
     FOR_EACH_ATTRIBUTE (scanner) {
         if (accept_word(scanner, "slot")) {
-            selector->slot = scan_size(scanner);
+            scan_size(scanner); // The format allows it, but the linker chooses slots itself.
             continue;
         }
         if (!accept_word(scanner, "for")) scanner_expected(scanner, "`for TYPE -> METHOD`");

@@ -99,9 +99,9 @@ static void print_reference(ModulePrinter *printer, const Attribute *attribute, 
 
 // What concerns the rest of the program, or only the back end.
 static bool is_beyond_excerpt(const Attribute *table, const Attribute *attribute, const void *entity) {
-    static const char *const names[] = {"closed",     "assembly",    "exports",    "reached",        "constructed",
-                                        "kept",       "initializer", "number",     "depth",          "last_subtype",
-                                        "attributes", "trace_type",  "trace_name", "trace_assembly", "blittable"};
+    static const char *const names[] = {"closed",     "assembly",       "exports",  "reached",    "constructed",
+                                        "kept",       "initializer",    "depth",    "attributes", "trace_type",
+                                        "trace_name", "trace_assembly", "blittable"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(attribute->name, names[i]) == 0) return true;
     return table == type_attributes && strcmp(attribute->name, "static_constructor") == 0 &&
@@ -194,10 +194,6 @@ static void print_data(ModulePrinter *printer, const Data *data) {
 
 static void print_selector(ModulePrinter *printer, const Selector *selector) {
     declare(printer, "selector", LABEL_METHOD, selector->method);
-    if (selector->slot) {
-        start_attribute(printer, "slot");
-        buffer_format(printer->text, " %u", selector->slot);
-    }
     FOR_EACH (target, &selector->targets) {
         start_attribute(printer, "for");
         put_label(printer, LABEL_TYPE, target.type);

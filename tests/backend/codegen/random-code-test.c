@@ -58,7 +58,7 @@ static void prepare(Trial *trial, const char *text) {
         optimize_early(&options, method->body, &trial->arena);
     }
     optimize_program(&options, &trial->program);
-    load_code(&trial->program, &(BackendOptions){.prefers_size = trial->seed % 7 == 0}, &trial->arena);
+    load_code(&trial->program, trial->seed % 7 == 0, &trial->arena);
     trial->entry = find_method_named(&trial->program, "Main");
     trial->interpreter.arena = &trial->arena;
 }

@@ -21,10 +21,8 @@ typedef struct Example {
 static void start(Example *example) {
     *example = (Example){0};
     small_program_start(&example->program);
-    for (uint32_t i = 0; i < TYPE_COUNT; i++) {
+    for (uint32_t i = 0; i < TYPE_COUNT; i++)
         example->types[i] = small_type(&example->program, TYPE_CLASS, "Class", NULL);
-        example->types[i]->number = i;
-    }
 }
 
 // Each type in the mask gets `shared`, or a method of its own if that is null.
@@ -41,8 +39,8 @@ static Selector *add_dispatch(Example *example, uint32_t type_mask, Method *shar
     return dispatch->selector;
 }
 
-static MethodList *assign(Example *example) {
-    return assign_selector_slots(&example->program.arena, &example->dispatches, TYPE_COUNT);
+static MethodTables assign(Example *example) {
+    return assign_selector_slots(&example->program.arena, &example->program, &example->dispatches);
 }
 
 static void every_call_finds_its_target(void **state) {
@@ -58,12 +56,12 @@ static void every_call_finds_its_target(void **state) {
                 mask &= small_random(&random, UINT32_MAX);
             add_dispatch(&example, mask, small_random(&random, 4) ? NULL : shared);
         }
-        const MethodList *tables = assign(&example);
+        MethodTables tables = assign(&example);
         FOR_EACH (dispatch, &example.dispatches) {
             FOR_EACH (target, &dispatch->targets) {
-                const MethodList *table = &tables[target.type->number];
-                assert_true(dispatch->selector->slot < table->count);
-                assert_ptr_equal(table->items[dispatch->selector->slot], target.method);
+                const MethodList *table = &tables.by_type[target.type->id];
+                assert_true(tables.slots[dispatch->selector->method->id] < table->count);
+                assert_ptr_equal(table->items[tables.slots[dispatch->selector->method->id]], target.method);
                 assert_non_null(LAST(table));
             }
         }
@@ -78,12 +76,12 @@ static void the_widest_selector_comes_first_and_disjoint_ones_share(void **state
     const Selector *left = add_dispatch(&example, 0x3, NULL);
     const Selector *right = add_dispatch(&example, 0xc, NULL);
     const Selector *wide = add_dispatch(&example, 0x1f, NULL);
-    const MethodList *tables = assign(&example);
-    assert_int_equal(wide->slot, 0);
-    assert_int_equal(left->slot, 1);
-    assert_int_equal(right->slot, 1);
-    assert_int_equal(tables[4].count, 1);
-    assert_int_equal(tables[5].count, 0);
+    MethodTables tables = assign(&example);
+    assert_int_equal(tables.slots[wide->method->id], 0);
+    assert_int_equal(tables.slots[left->method->id], 1);
+    assert_int_equal(tables.slots[right->method->id], 1);
+    assert_int_equal(tables.by_type[example.types[4]->id].count, 1);
+    assert_int_equal(tables.by_type[example.types[5]->id].count, 0);
     program_free(&example.program);
 }
 
@@ -94,7 +92,7 @@ static void selectors_with_the_same_targets_share(void **state) {
     Method *shared = small_native(&example.program, "shared");
     add_dispatch(&example, 0x7, shared);
     add_dispatch(&example, 0x3, shared);
-    assert_int_equal(assign(&example)[0].count, 1);
+    assert_int_equal(assign(&example).by_type[example.types[0]->id].count, 1);
     program_free(&example.program);
 }
 

@@ -65,7 +65,9 @@ static void check_casts_to(Program *program, const Numbering *numbering, Type *t
     if (type_has_subtype_set(to)) set = (const TypeSet *)subtype_set(&program->arena, numbering, to).bytes;
     FOR_EACH (from, &program->types) {
         if (!set && from->kind == TYPE_INTERFACE) continue; // No object has such a type.
-        bool passes = set ? set_has(set, from->number) : from->number >= to->number && from->number <= to->last_subtype;
+        uint32_t number = type_number(numbering, from);
+        TypeRange range = numbering->ranges[to->id];
+        bool passes = set ? set_has(set, number) : number >= range.number && number <= range.last_subtype;
         assert_int_equal(passes, type_is_assignable(from, to));
     }
 }
@@ -77,10 +79,10 @@ static void ranges_and_sets_agree_with_assignability(void **state) {
         Program program;
         small_program_start(&program);
         add_random_types(&program, &random);
-        Numbering numbering = number_types(&program.arena, &program.types);
+        Numbering numbering = number_types(&program.arena, &program.types, program.types.count);
         assert_int_equal(numbering.types.count, program.types.count);
         FOR_EACH (type, &program.types) {
-            assert_ptr_equal(numbering.types.items[type->number], type);
+            assert_ptr_equal(numbering.types.items[type_number(&numbering, type)], type);
             if (!(type->flags & TYPE_IS_OPEN)) check_casts_to(&program, &numbering, type);
         }
         program_free(&program);
@@ -94,9 +96,9 @@ static void a_deep_hierarchy_is_one_range(void **state) {
     Type *top = small_type(&program, TYPE_CLASS, "Top", program.object_type);
     Type *bottom = top;
     for (int i = 0; i < 100000; i++) bottom = small_type(&program, TYPE_CLASS, "Derived", bottom);
-    number_types(&program.arena, &program.types);
-    assert_int_equal(top->last_subtype, top->number + 100000);
-    assert_int_equal(bottom->number, top->last_subtype);
+    const TypeRange *ranges = number_types(&program.arena, &program.types, program.types.count).ranges;
+    assert_int_equal(ranges[top->id].last_subtype, ranges[top->id].number + 100000);
+    assert_int_equal(ranges[bottom->id].number, ranges[top->id].last_subtype);
     program_free(&program);
 }
 

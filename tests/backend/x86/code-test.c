@@ -41,7 +41,7 @@ static const Method *load(Example *example, const char *functions) {
         const char *fault = method->body ? verify_function(method->body, &example->arena) : NULL;
         if (fault) fail_msg("%s", fault);
     }
-    load_code(&example->program, &(BackendOptions){0}, &example->arena);
+    load_code(&example->program, false, &example->arena);
     return find_method_named(&example->program, "Main");
 }
 

@@ -9,6 +9,7 @@
 #include <ucontext.h>
 
 #include "abi/thread.h"
+#include "backend/x86/x86.h"
 
 enum { IMAGE_SIZE = 32 << 20, CARD_COUNT = 1 << (32 - CARD_SHIFT), OBJECTS_PER_RUN = 2 };
 
@@ -174,15 +175,16 @@ static uint8_t *map_memory(size_t size) {
     return memory;
 }
 
-void load_code(Program *program, const BackendOptions *options, Arena *arena) {
+void load_code(Program *program, bool prefers_size, Arena *arena) {
     uint8_t *image = loaded.image ? loaded.image : map_memory(IMAGE_SIZE);
     uint8_t *cards = loaded.image ? loaded.thread.cards : map_memory(CARD_COUNT);
     memset(&loaded, 0, sizeof loaded);
     loaded.arena = arena;
     loaded.image = loaded.cursor = image;
     loaded.thread.cards = cards;
+    CodeOptions options = {.processor = &x86_processor, .prefers_size = prefers_size};
     FOR_EACH (method, &program->methods) {
-        const Code *code = method->body ? generate_code(method->body, options, arena) : NULL;
+        const Code *code = method->body ? generate_code(method->body, &options, arena) : NULL;
         PUSH(arena, &loaded.functions, (Placed){code, code ? place(code->bytes.bytes, code->bytes.size) : NULL});
     }
     FOR_EACH (placed, &loaded.functions) {

@@ -14,7 +14,7 @@ typedef struct Outcome {
 } Outcome;
 
 // One program is loaded at a time. Its statics start as zeros, and keep their values between runs.
-void load_code(Program *program, const BackendOptions *options, Arena *arena);
+void load_code(Program *program, bool prefers_size, Arena *arena);
 const Code *loaded_code_of(const Method *method);
 // Fails the test if the code changes a callee-saved register, or calls with a misaligned stack.
 Outcome run_code(const Method *method, const int64_t arguments[RUN_ARGUMENT_COUNT]);
