@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "frontend/bodies.h"
-#include "frontend/debug/lines-and-variables.h"
+#include "frontend/import/lines-and-variables.h"
 #include "frontend/interop/entry-points.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/dispatch.h"

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "frontend/debug/variable-names.h"
+#include "frontend/import/variable-names.h"
 #include "frontend/load/methods.h"
 #include "frontend/read/cil-encoding.h"
 #include "frontend/read/pdb.h"

@@ -2,20 +2,20 @@
 
 #include <stdlib.h>
 
-#include "frontend/debug/lines-and-variables.h"
-#include "frontend/debug/variable-names.h"
 #include "frontend/import/arithmetic.h"
 #include "frontend/import/arrays.h"
 #include "frontend/import/calls.h"
 #include "frontend/import/flow.h"
+#include "frontend/import/lines-and-variables.h"
+#include "frontend/import/member-handles.h"
 #include "frontend/import/ordinal-calls.h"
 #include "frontend/import/raw-memory.h"
 #include "frontend/import/thunks.h"
+#include "frontend/import/variable-names.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/fields.h"
 #include "frontend/load/load-checks.h"
 #include "frontend/load/methods.h"
-#include "frontend/reflection/member-handles.h"
 
 typedef struct Importer {
     Builder *builder;

@@ -1,7 +1,7 @@
 #include "frontend/import/stack.h"
 
 #include "frontend/import/disguises.h"
-#include "frontend/intrinsics/thread-use.h"
+#include "frontend/import/thread-use.h"
 #include "frontend/load/definitions.h"
 
 bool is_spread(Type *type) {

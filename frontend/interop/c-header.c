@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "frontend/debug/variable-names.h"
+#include "frontend/import/variable-names.h"
 #include "frontend/load/definitions.h"
 
 // A generic struct may point to ever larger instances of itself. Past these, a pointer's target stays undefined.

@@ -1,7 +1,7 @@
 #include "frontend/interop/native-calls.h"
 
 #include "frontend/import/objects.h"
-#include "frontend/intrinsics/thread-use.h"
+#include "frontend/import/thread-use.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
 

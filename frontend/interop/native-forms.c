@@ -4,7 +4,7 @@
 #include "frontend/import/stack.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
-#include "frontend/reflection/type-names.h"
+#include "frontend/load/type-names.h"
 
 // ECMA-335 II.23.4, and System.Runtime.InteropServices.UnmanagedType.
 enum {

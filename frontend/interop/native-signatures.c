@@ -1,6 +1,6 @@
 #include "frontend/interop/native-signatures.h"
 
-#include "frontend/debug/variable-names.h"
+#include "frontend/import/variable-names.h"
 #include "frontend/load/methods.h"
 
 // ECMA-335 II.23.1.8, II.23.1.11 and II.23.1.13

@@ -1,14 +1,14 @@
 #include "frontend/intrinsics/intrinsics.h"
 
 #include "base/unicode.h"
+#include "frontend/import/member-handles.h"
+#include "frontend/import/thread-use.h"
 #include "frontend/interop/marshaller-requests.h"
 #include "frontend/intrinsics/cultures.h"
 #include "frontend/intrinsics/switches.h"
-#include "frontend/intrinsics/thread-use.h"
 #include "frontend/intrinsics/vector-calls.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
-#include "frontend/reflection/member-handles.h"
 
 bool fold_call(Builder *builder, Method *method, int result) {
     for (uint32_t i = 0; i < method->parameters.count; i++) pop_lazily(builder);

@@ -1,7 +1,7 @@
 #include "frontend/reach/trace-names.h"
 
 #include "abi/image.h"
-#include "frontend/debug/variable-names.h"
+#include "frontend/import/variable-names.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
 #include "frontend/load/signatures.h"

@@ -8,12 +8,12 @@
 #include "frontend/load/definitions.h"
 #include "frontend/load/load-checks.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/type-names.h"
 #include "frontend/load/types.h"
 #include "frontend/read/assembly.h"
 #include "frontend/read/satellites.h"
 #include "frontend/reflection/invokers.h"
 #include "frontend/reflection/state.h"
-#include "frontend/reflection/type-names.h"
 
 static const char *full_name(Arena *arena, const Type *type) {
     if (type->enclosing) return arena_format(arena, "%s+%s", full_name(arena, type->enclosing), type->name);

@@ -2,7 +2,7 @@
 // rules.
 #pragma once
 
-#include "frontend/reach/markers.h"
+#include "frontend/intrinsics/markers.h"
 
 typedef struct Reflection Reflection;
 

@@ -3,8 +3,8 @@
 
 #include "base/unicode.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/type-names.h"
 #include "frontend/reflection/state.h"
-#include "frontend/reflection/type-names.h"
 
 enum { LONGEST_NAME = 1024 };
 

@@ -1,4 +1,4 @@
-#include "frontend/reach/markers.h"
+#include "frontend/intrinsics/markers.h"
 
 #include "frontend/load/definitions.h"
 

@@ -1,14 +1,14 @@
-#include "frontend/reflection/unsafe-accessors.h"
+#include "frontend/import/unsafe-accessors.h"
 
-#include "frontend/debug/variable-names.h"
 #include "frontend/import/calls.h"
 #include "frontend/import/objects.h"
+#include "frontend/import/variable-names.h"
 #include "frontend/interop/native-forms.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/fields.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/type-names.h"
 #include "frontend/load/types.h"
-#include "frontend/reflection/type-names.h"
 
 // UnsafeAccessorKind
 typedef enum Kind { KIND_CONSTRUCTOR, KIND_METHOD, KIND_STATIC_METHOD, KIND_FIELD, KIND_STATIC_FIELD } Kind;

@@ -1,6 +1,6 @@
-#include "frontend/debug/lines-and-variables.h"
+#include "frontend/import/lines-and-variables.h"
 
-#include "frontend/debug/variable-names.h"
+#include "frontend/import/variable-names.h"
 #include "frontend/read/pdb.h"
 
 static const MethodLines *lines_of(Frontend *frontend, const MethodDefinition *code) {

@@ -1,4 +1,4 @@
-#include "frontend/reflection/type-names.h"
+#include "frontend/load/type-names.h"
 
 #include "frontend/import/stack.h"
 #include "frontend/load/definitions.h"

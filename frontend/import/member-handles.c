@@ -1,4 +1,4 @@
-#include "frontend/reflection/member-handles.h"
+#include "frontend/import/member-handles.h"
 
 #include "frontend/load/methods.h"
 

@@ -1,4 +1,4 @@
-#include "frontend/debug/variable-names.h"
+#include "frontend/import/variable-names.h"
 
 #include "frontend/read/pdb.h"
 

@@ -1,4 +1,4 @@
-#include "frontend/intrinsics/thread-use.h"
+#include "frontend/import/thread-use.h"
 
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
