@@ -3,6 +3,7 @@
 #include "frontend/import/delegates.h"
 #include "frontend/import/dynamic-casts.h"
 #include "frontend/import/import.h"
+#include "frontend/import/importer.h"
 #include "frontend/import/thread-use.h"
 #include "frontend/import/thunks.h"
 #include "frontend/import/unsafe-accessors.h"
@@ -11,12 +12,11 @@
 #include "frontend/interop/native-calls.h"
 #include "frontend/intrinsics/cultures.h"
 #include "frontend/intrinsics/markers.h"
+#include "frontend/load/loader.h"
 #include "frontend/load/methods.h"
 #include "frontend/read/cil.h"
 #include "frontend/read/metal-assembly.h"
 #include "ir/activity.h"
-
-enum { DEEPEST_IMPORT = 8 };
 
 static const Problem *why_no_code(Builder *builder, const MethodDefinition *definition) {
     Frontend *frontend = builder->frontend;
@@ -89,35 +89,6 @@ static void build(Builder *builder) {
         build_thunk(builder);
 }
 
-static Builder start_body(Frontend *frontend, Method *method) {
-    if (frontend->import_depth == frontend->scratch_arenas.count)
-        PUSH(frontend->arena, &frontend->scratch_arenas, NEW(frontend->arena, Arena));
-    method_source(method)->is_importing = true;
-    return (Builder){.frontend = frontend,
-                     .scratch = frontend->scratch_arenas.items[frontend->import_depth++],
-                     .method = method,
-                     .is_trusted = method->flags & METHOD_IS_TRUSTED};
-}
-
-static Function *finish_body(Builder *builder) {
-    Frontend *frontend = builder->frontend;
-    Method *method = builder->method;
-    arena_reset(builder->scratch);
-    if (has_failed(frontend)) {
-        function_free(builder->function);
-    } else {
-        frontend->options.simplify(frontend->options.context, builder->function, builder->scratch);
-        function_free(method->body);
-        // The copy drops what importing and folding left behind, which is most of the memory.
-        method->body = function_clone(builder->function);
-        function_free(builder->function);
-    }
-    arena_reset(builder->scratch);
-    frontend->import_depth--;
-    method_source(method)->is_importing = false;
-    return method->body;
-}
-
 Function *load_body(void *context, Method *method) {
     if (method->body || method->native_symbol || method_source(method)->is_importing) return method->body;
     // What it does is known only when reachability ends.
@@ -139,7 +110,6 @@ MethodList drop_stale_bodies(Frontend *frontend) {
     FOR_EACH (method, &stale) {
         function_free(method->body);
         method->body = NULL;
-        method_source(method)->is_surveyed = false;
     }
     return stale;
 }
@@ -151,20 +121,22 @@ void load_late_body(Frontend *frontend, Method *marker, void (*generate)(Builder
     load_body(frontend, marker);
 }
 
-const Location *constant_result(Frontend *frontend, Method *method) {
-    uint32_t flags = method->flags & (METHOD_IS_FRAMEWORK | METHOD_NO_INLINING);
-    Storage storage = method->result->storage;
-    if (flags != METHOD_IS_FRAMEWORK || method->parameters.count || storage == STORAGE_VOID ||
-        storage == STORAGE_STRUCT)
-        return NULL;
-    const Function *body = frontend->import_depth < DEEPEST_IMPORT ? load_body(frontend, method) : method->body;
-    if (!body || method_source(method)->is_provisional) return NULL;
-    const Instruction *instruction = body->blocks.items[0]->first;
-    for (uint32_t jumps = 0; jumps < body->blocks.count && (instruction->op == OP_NOP || instruction->op == OP_JUMP);) {
-        jumps += instruction->op == OP_JUMP;
-        instruction = instruction->next ? instruction->next : instruction->block->successors.items[0]->first;
-    }
-    if (instruction->op != OP_RETURN) return NULL;
-    const Location *result = instruction->sources[0];
-    return location_is_constant(result) && result->kind != LOCATION_SLOT_ADDRESS ? result : NULL;
+Frontend *open_on_demand(Program *program, const FrontendOptions *options, Diagnostics *diagnostics) {
+    static const ImportHooks hooks = {load_body, expand_intrinsic, import_native_call, native_entry};
+    Frontend *frontend = NEW(&program->arena, Frontend);
+    *frontend =
+        (Frontend){.program = program, .arena = &program->arena, .options = *options, .diagnostics = diagnostics};
+    open_loader(frontend);
+    open_importer(frontend, &hooks);
+    open_intrinsics(frontend, interop_intrinsics);
+    open_interop(frontend);
+    program->loader.load_body = load_body;
+    if (!has_failed(frontend)) return frontend;
+    close_on_demand(frontend);
+    return NULL;
+}
+
+void close_on_demand(Frontend *frontend) {
+    close_importer(frontend);
+    close_loader(frontend);
 }

@@ -1,7 +1,12 @@
-// Gives methods their bodies, from CIL, from a stub or from the compiler itself.
+// Gives methods their bodies, from CIL, from a stub or from the compiler itself. This joins the parts from read/ to
+// interop/ into a front end that loads and imports on demand. It needs nothing of reflection/, reach/ or debug/.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
+
+// As frontend_open and frontend_close, but for a run without reachability.
+Frontend *open_on_demand(Program *program, const FrontendOptions *options, Diagnostics *diagnostics);
+void close_on_demand(Frontend *frontend);
 
 // As Loader.load_body. Null for a native method, and after an error.
 Function *load_body(void *context, Method *method);
@@ -9,6 +14,3 @@ Function *load_body(void *context, Method *method);
 MethodList drop_stale_bodies(Frontend *frontend);
 // For a marker whose body waits for the end of reachability. It is null if it was not reached.
 void load_late_body(Frontend *frontend, Method *marker, void (*generate)(Builder *), const void *detail);
-// What a static method of the library without parameters returns, if that is always one constant. Otherwise null.
-// Feature switches, hardware tests and messages fold this way.
-const Location *constant_result(Frontend *frontend, Method *method);

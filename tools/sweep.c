@@ -11,6 +11,7 @@
 
 #include "driver/compilation.h"
 #include "frontend/debug/inspect.h"
+#include "frontend/import/importer.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
 #include "frontend/read/assembly.h"
@@ -61,7 +62,7 @@ static const Problem *first_problem(Frontend *frontend, const Method *method, bo
         FOR_EACH_INSTRUCTION (instruction, method->body->blocks.items[i]) {
             const Problem *problem = NULL;
             if (instruction->op == OP_UNSUPPORTED)
-                problem = map_get(&frontend->problems, instruction->sources[0]->data->id);
+                problem = map_get(&frontend->importer->problems, instruction->sources[0]->data->id);
             else if (follows_calls && instruction->op == OP_CALL && !method_has_cil(instruction->method))
                 problem = first_problem(frontend, instruction->method, false);
             if (problem) return problem;

@@ -1,8 +1,10 @@
 #include "frontend/debug/inspect.h"
 
+#include "frontend/import/importer.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
 #include "frontend/load/types.h"
+#include "frontend/reach/reach-state.h"
 #include "frontend/read/cil.h"
 
 enum { NEEDS_CLASS = 0x4, NEEDS_STRUCT = 0x8, NEEDS_CONSTRUCTOR = 0x10 }; // ECMA-335 II.23.1.7
@@ -14,12 +16,12 @@ typedef struct Choice {
     TypeList of_type, of_method;
 } Choice;
 
-void frontend_name_variables(Frontend *frontend) { frontend->names_variables = true; }
+void frontend_name_variables(Frontend *frontend) { frontend->importer->names_variables = true; }
 bool frontend_has_main(const Frontend *frontend) { return frontend->entry_point != NULL; }
 bool method_has_cil(const Method *method) { return method_code(method) != NULL; }
 
 void frontend_report_pdbs(const Frontend *frontend, Diagnostics *diagnostics) {
-    FOR_EACH (warning, &frontend->pdb_warnings) {
+    FOR_EACH (warning, &frontend->assemblies->pdb_warnings) {
         bool is_new = true;
         FOR_EACH (known, &diagnostics->warnings) is_new &= strcmp(known, warning) != 0;
         if (is_new) PUSH(diagnostics->arena, &diagnostics->warnings, arena_format(diagnostics->arena, "%s", warning));
@@ -134,10 +136,10 @@ MethodList frontend_input_methods(Frontend *frontend, const char *pattern) {
 
 void frontend_add_roots(Frontend *frontend, const MethodList *methods) {
     Arena *arena = frontend->arena;
-    TypeList *types = &frontend->extra_types;
+    TypeList *types = &frontend->reach->extra_types;
     if (!frontend->entry_point) *types = input_types(frontend); // A library's users may make any of them.
     FOR_EACH (method, methods) {
-        PUSH(arena, &frontend->extra_roots, method);
+        PUSH(arena, &frontend->reach->extra_roots, method);
         FOR_EACH (parameter, &method->parameters) {
             Type *type = parameter->kind == TYPE_BYREF ? parameter->element : parameter;
             if (type->storage == STORAGE_REF) PUSH(arena, types, type);

@@ -1,7 +1,10 @@
 // What the views of the IR ask of the front end, beyond what a build needs.
 #pragma once
 
-#include "frontend/frontend.h"
+#include "base/diagnostics.h"
+#include "ir/function.h"
+
+typedef struct Frontend Frontend;
 
 // Before frontend_reach: variables and slots get the names that they have in the source.
 void frontend_name_variables(Frontend *frontend);

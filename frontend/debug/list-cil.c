@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "frontend/import/variable-names.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/parameters.h"
 #include "frontend/read/cil-encoding.h"
 #include "frontend/read/pdb.h"
 #include "ir/text/labels.h"
@@ -198,7 +198,7 @@ void list_cil(Listing *listing, const Method *method) {
     Arena *arena = listing->text.arena;
     CilListing cil = {
         .listing = listing, .text = &listing->text, .code = method_code(method), .scope = method_scope(method)};
-    if (!cil.code || decode_body(&cil.body, cil.code, arena)) {
+    if (!cil.code || decode_body(&cil.body, cil.code->owner->assembly, cil.code->token, arena)) {
         buffer_print(cil.text, "; It has no CIL: pencil writes its body.");
         listing_end_line(listing, LINE_DECLARATION);
         return;
@@ -207,7 +207,7 @@ void list_cil(Listing *listing, const Method *method) {
     const Metadata *metadata = &cil.assembly->metadata;
     if (cil.body.locals && metadata_check(metadata, cil.body.locals, TABLE_SIGNATURE))
         cil.locals = read_types(cil.assembly, metadata_blob(metadata, cil.body.locals, ONLY_COLUMN), cil.scope, NULL);
-    cil.local_names = pdb_local_names(cil.code, cil.locals.count, arena);
+    cil.local_names = pdb_local_names(cil.code->owner->assembly, cil.code->token, cil.locals.count, arena);
     list_declarations(&cil);
     const CilInstruction *instructions = cil.body.instructions.items;
     for (uint32_t i = 0; i + 1 < cil.body.instructions.count; i++) { // The last only marks the body's end.

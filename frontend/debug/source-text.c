@@ -5,13 +5,14 @@
 #include <nettle/sha2.h>
 
 #include "base/unicode.h"
+#include "frontend/load/methods.h"
 #include "frontend/read/assembly.h"
 #include "frontend/read/cil.h"
 #include "frontend/read/pdb.h"
 
 static SequencePointList points_of(const Method *method) {
     const MethodDefinition *code = method_code(method);
-    return code ? pdb_sequence_points(code) : (SequencePointList){0};
+    return code ? pdb_sequence_points(code->owner->assembly, code->token) : (SequencePointList){0};
 }
 
 static SourcePlace place_of(const SequencePoint *point) {

@@ -3,6 +3,7 @@
 #include "frontend/import/calls.h"
 #include "frontend/import/dynamic-casts.h"
 #include "frontend/load/definitions.h"
+#include "frontend/load/type-layout.h"
 #include "frontend/load/types.h"
 
 void import_new_vector(Builder *builder, Type *element) {

@@ -1,7 +1,8 @@
 #include "frontend/import/builder.h"
 
 #include "base/unicode.h"
-#include "frontend/load/missing.h"
+#include "frontend/import/calls.h"
+#include "frontend/import/importer.h"
 #include "ir/evaluate.h"
 
 void start_block(Builder *builder, Block *block) {
@@ -128,12 +129,28 @@ void emit_branch(Builder *builder, Condition condition, Location *a, Location *b
     PUSH(&builder->function->arena, &builder->block->successors, no);
 }
 
+Data *string_of(Frontend *frontend, const char *text) {
+    Buffer units = utf8_to_utf16(frontend->arena, text, strlen(text));
+    return program_string(frontend->program, buffer_text(&units), (uint32_t)(units.size / 2));
+}
+
+static void push_text(Builder *builder, const char *text) {
+    push_scalar(builder, new_data_address(builder->function, string_of(builder->frontend, text), 0));
+}
+
+static void throw_load_failure(Builder *builder, const LoadFailure *failure) {
+    push_scalar(builder, integer(builder, STORAGE_I4, failure->kind));
+    push_text(builder, failure->name);
+    push_text(builder, failure->message);
+    call_known(builder, "Pencil.LoadFailures", "Throw", 3, NULL);
+}
+
 void abandon(Builder *builder, const Problem *problem) {
     Frontend *frontend = builder->frontend;
     if (problem->failure && !builder->has_ended) throw_load_failure(builder, problem->failure);
     Buffer text = utf8_to_utf16(builder->scratch, problem->message, strlen(problem->message));
     Data *message = program_string(frontend->program, buffer_text(&text), (uint32_t)(text.size / 2));
-    map_put(frontend->arena, &frontend->problems, message->id, (void *)problem);
+    map_put(frontend->arena, &frontend->importer->problems, message->id, (void *)problem);
     EMIT(builder, OP_UNSUPPORTED, NULL, new_data_address(builder->function, message, 0));
 }
 

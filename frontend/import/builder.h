@@ -4,7 +4,7 @@
 // with `abandon` and carry on with harmless values.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 enum { MOST_SPREAD_PARTS = 4 };
 
@@ -49,6 +49,8 @@ Instruction *emit(Builder *builder, Opcode op, Location *destination, uint32_t s
 
 Location *temporary(Builder *builder, Storage storage, Type *type);
 Location *integer(Builder *builder, Storage storage, int64_t value);
+// The string object for UTF-8 text.
+Data *string_of(Frontend *frontend, const char *text);
 // A move into a new temporary.
 Location *emit_copy(Builder *builder, Location *source, Type *type);
 // `b` is null for an opcode with one source.

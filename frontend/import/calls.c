@@ -1,14 +1,11 @@
 #include "frontend/import/calls.h"
 
-#include "frontend/bodies.h"
 #include "frontend/import/arrays.h"
 #include "frontend/import/delegates.h"
 #include "frontend/import/dynamic-casts.h"
+#include "frontend/import/importer.h"
 #include "frontend/import/objects.h"
 #include "frontend/import/ordinal-calls.h"
-#include "frontend/interop/callbacks.h"
-#include "frontend/interop/native-calls.h"
-#include "frontend/intrinsics/intrinsics.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/dispatch.h"
 #include "frontend/load/methods.h"
@@ -184,7 +181,7 @@ void import_indirect_call(Builder *builder, const Signature *signature, uint32_t
     uint8_t convention = signature->flags & CONVENTION_MASK;
     if (convention && convention != CONVENTION_VARARG && !(signature->flags & SIGNATURE_HAS_THIS) &&
         program_target(builder->frontend->program).has_dynamic_loader) {
-        import_native_call(builder, signature, code);
+        builder->frontend->importer->hooks->import_native_call(builder, signature, code);
         return;
     }
     emit_call(builder, (Call){.op = OP_CALL_INDIRECT,
@@ -205,7 +202,7 @@ bool expand_call(Builder *builder, Method *method, uint32_t flags) {
         import_invoke(builder, method, flags);
         return true;
     }
-    return expand_intrinsic(builder, method);
+    return builder->frontend->importer->hooks->expand_intrinsic(builder, method);
 }
 
 static bool push_constant_result(Builder *builder, Method *method) {
@@ -355,7 +352,8 @@ void import_new_object(Builder *builder, Method *constructor) {
 void import_function(Builder *builder, Type *constraint, Method *method) {
     method = constraint ? static_implementation(builder, constraint, method) : direct_target(builder->frontend, method);
     if (is_usable(builder, method_source(method)->problem))
-        push_scalar(builder, new_function_address(builder->function, native_entry(builder->frontend, method)));
+        push_scalar(builder, new_function_address(builder->function, builder->frontend->importer->hooks->native_entry(
+                                                                         builder->frontend, method)));
 }
 
 // .NET throws when it looks for a method that the object lacks, and not only when that is called.

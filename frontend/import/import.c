@@ -6,6 +6,7 @@
 #include "frontend/import/arrays.h"
 #include "frontend/import/calls.h"
 #include "frontend/import/flow.h"
+#include "frontend/import/importer.h"
 #include "frontend/import/lines-and-variables.h"
 #include "frontend/import/member-handles.h"
 #include "frontend/import/ordinal-calls.h"
@@ -16,6 +17,7 @@
 #include "frontend/load/fields.h"
 #include "frontend/load/load-checks.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/type-layout.h"
 
 typedef struct Importer {
     Builder *builder;
@@ -52,7 +54,7 @@ static void import_string(Importer *importer, Token token) {
     Builder *builder = importer->builder;
     Cursor text = metadata_user_string(&importer->assembly->metadata, token);
     Data *string = program_string(builder->frontend->program, text.bytes, (uint32_t)(text.size / 2));
-    if (!builder->is_trusted) PUSH(builder->frontend->arena, &builder->frontend->literals, string);
+    if (!builder->is_trusted) PUSH(builder->frontend->arena, &builder->frontend->importer->literals, string);
     push_scalar(builder, new_data_address(builder->function, string, 0));
 }
 
@@ -336,7 +338,7 @@ static bool attempt_import(Builder *builder, const MethodDefinition *code, const
         locals = read_types(assembly, metadata_blob(&assembly->metadata, body->locals, ONLY_COLUMN), importer.scope,
                             &pinned);
     // .NET runs a ReadyToRun image's own code, which fails only at the instruction that needs what is missing.
-    if (!assembly->is_framework && !assembly->pe.is_precompiled) {
+    if (!assembly->is_trusted && !assembly->pe.is_precompiled) {
         importer.is_imported = NEW_ARRAY(builder->scratch, bool, body->instructions.count + 1);
         *load_problem = entry_load_problem(builder->frontend, owner, &locals);
         if (*load_problem) return true;
@@ -344,7 +346,7 @@ static bool attempt_import(Builder *builder, const MethodDefinition *code, const
     const Value *arguments = fix_comparison(builder, begin_function(builder));
     importer.variables = declare_variables(builder, owner, body, &locals, pinned, is_filter ? NULL : arguments,
                                            is_filter ? arguments[1].parts[0] : NULL);
-    if (builder->frontend->names_variables) name_variables(builder, &importer.variables, code);
+    if (builder->frontend->importer->names_variables) name_variables(builder, &importer.variables, code);
     describe_source(builder, &importer.variables, code);
     flow->shared = importer.variables.shared;
     if (is_filter) {
@@ -362,7 +364,7 @@ static bool attempt_import(Builder *builder, const MethodDefinition *code, const
 
 void import_cil(Builder *builder, const MethodDefinition *code) {
     CilBody body;
-    const char *fault = decode_body(&body, code, builder->scratch);
+    const char *fault = decode_body(&body, code->owner->assembly, code->token, builder->scratch);
     if (fault) {
         const char *place = body.faulty ? arena_format(builder->scratch, " at offset 0x%x", body.faulty->offset) : "";
         report_error(builder->frontend->diagnostics, "%s: the CIL of %s is not valid%s: %s",

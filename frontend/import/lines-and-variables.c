@@ -1,10 +1,10 @@
 #include "frontend/import/lines-and-variables.h"
 
-#include "frontend/import/variable-names.h"
+#include "frontend/load/parameters.h"
 #include "frontend/read/pdb.h"
 
 static const MethodLines *lines_of(Frontend *frontend, const MethodDefinition *code) {
-    SequencePointList points = pdb_sequence_points(code);
+    SequencePointList points = pdb_sequence_points(code->owner->assembly, code->token);
     const SequencePoint *shown = points.items;
     while (shown < points.items + points.count && !shown->line) shown++;
     if (shown == points.items + points.count) return NULL;
@@ -70,7 +70,7 @@ void describe_source(Builder *builder, Variables *variables, const MethodDefinit
         SourceVariable described = {argument_name(code, i), argument->type, .is_argument = true, .index = i};
         if (described.name && can_show(argument)) add_variable(builder, argument, described);
     }
-    NamedLocalList locals = pdb_named_locals(code, builder->scratch);
+    NamedLocalList locals = pdb_named_locals(code->owner->assembly, code->token, builder->scratch);
     FOR_EACH (local, &locals) {
         uint32_t index = variables->argument_count + local.index;
         if (index >= variables->count || !can_show(&variables->items[index])) continue;
@@ -86,10 +86,10 @@ void describe_source(Builder *builder, Variables *variables, const MethodDefinit
 void warn_of_missing_lines(Frontend *frontend) {
     if (frontend->program->debug_level == DEBUG_NONE) return;
     Diagnostics *diagnostics = frontend->diagnostics;
-    FOR_EACH (warning, &frontend->pdb_warnings)
+    FOR_EACH (warning, &frontend->assemblies->pdb_warnings)
         PUSH(diagnostics->arena, &diagnostics->warnings, arena_format(diagnostics->arena, "%s", warning));
-    bool is_explained = frontend->pdb_warnings.count;
-    frontend->pdb_warnings.count = 0;
+    bool is_explained = frontend->assemblies->pdb_warnings.count;
+    frontend->assemblies->pdb_warnings.count = 0;
     FOR_EACH (method, &frontend->program->methods) is_explained |= method->lines != NULL;
     if (is_explained) return;
     PUSH(diagnostics->arena, &diagnostics->warnings,

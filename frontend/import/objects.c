@@ -5,6 +5,7 @@
 #include "frontend/import/dynamic-casts.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/type-layout.h"
 
 Location object_field(Location *object, Field *field) {
     LocationKind kind = field->owner->has_overlap ? LOCATION_INDIRECT : LOCATION_FIELD;

@@ -1,8 +1,9 @@
 #include "frontend/import/ordinal-calls.h"
 
-#include "frontend/intrinsics/cultures.h"
+#include "frontend/import/stack.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
+#include "frontend/settings.h"
 
 // System.StringComparison
 enum { ORDINAL = 4, ORDINAL_IGNORE_CASE = 5 };

@@ -3,6 +3,7 @@
 #include "frontend/import/disguises.h"
 #include "frontend/import/thread-use.h"
 #include "frontend/load/definitions.h"
+#include "frontend/load/type-layout.h"
 
 bool is_spread(Type *type) {
     if (type->storage != STORAGE_STRUCT) return true;
@@ -16,12 +17,6 @@ uint32_t part_count(const Type *type) {
 
 Part part_of(Type *type, uint32_t index) {
     return type->storage == STORAGE_STRUCT ? type->parts.items[index] : (Part){.storage = type->storage, .type = type};
-}
-
-uint32_t size_of_type(Type *type) {
-    if (type->storage != STORAGE_STRUCT && type->storage != STORAGE_VOID) return storage_size(type->storage);
-    type_lay_out(type);
-    return type->size;
 }
 
 Value scalar_value(Location *location) {

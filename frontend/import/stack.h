@@ -9,7 +9,6 @@ bool is_spread(Type *type);
 // How many scalars a spread type has, and each of them.
 uint32_t part_count(const Type *type);
 Part part_of(Type *type, uint32_t index);
-uint32_t size_of_type(Type *type);
 
 Value scalar_value(Location *location);
 // With the type's storage, and nothing in it yet.

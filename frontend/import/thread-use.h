@@ -3,9 +3,7 @@
 // one thread has no trace of the others.
 #pragma once
 
-#include "frontend/intrinsics/intrinsics.h"
-
-extern const Intrinsic thread_intrinsics[];
+#include "frontend/import/builder.h"
 
 // The answer for now. It notes that the method being built depends on it.
 bool builds_for_threads(Builder *builder);

@@ -1,7 +1,7 @@
 #include "frontend/import/thunks.h"
 
-#include "frontend/bodies.h"
 #include "frontend/import/calls.h"
+#include "frontend/import/importer.h"
 #include "frontend/import/objects.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
@@ -48,7 +48,8 @@ static void build_no_target(Builder *builder, bool is_ambiguous) {
 
 // A chain of tail calls may lead through a thunk, and then its frame must go too. Other thunks are better inlined.
 static bool makes_tail_call(Frontend *frontend, Method *method) {
-    const Function *body = method->flags & METHOD_IS_FRAMEWORK ? NULL : load_body(frontend, method);
+    const Function *body =
+        method->flags & METHOD_IS_FRAMEWORK ? NULL : frontend->importer->hooks->load_body(frontend, method);
     for (uint32_t i = 0; body && i < body->blocks.count; i++)
         FOR_EACH_INSTRUCTION (instruction, body->blocks.items[i])
             if (instruction->is_tail_call) return true;

@@ -2,11 +2,10 @@
 
 #include "frontend/import/calls.h"
 #include "frontend/import/objects.h"
-#include "frontend/import/variable-names.h"
-#include "frontend/interop/native-forms.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/fields.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/parameters.h"
 #include "frontend/load/type-names.h"
 #include "frontend/load/types.h"
 

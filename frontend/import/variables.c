@@ -1,5 +1,7 @@
 #include "frontend/import/variables.h"
 
+#include "frontend/load/type-layout.h"
+
 static bool names_variable(CilOp op) { return op >= CIL_LOAD_ARGUMENT && op <= CIL_STORE_LOCAL; }
 static bool takes_address(CilOp op) { return op == CIL_ARGUMENT_ADDRESS || op == CIL_LOCAL_ADDRESS; }
 static bool stores(CilOp op) { return op == CIL_STORE_ARGUMENT || op == CIL_STORE_LOCAL; }

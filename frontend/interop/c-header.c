@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "frontend/import/variable-names.h"
 #include "frontend/load/definitions.h"
+#include "frontend/load/parameters.h"
 
 // A generic struct may point to ever larger instances of itself. Past these, a pointer's target stays undefined.
 enum { DEEPEST_TARGET = 4, MOST_TARGETS = 4096 };

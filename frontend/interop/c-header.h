@@ -1,7 +1,7 @@
 // Declares a library's entry points, and the types that they use, for C11 and C++11.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 // The first line of each header. pencil writes over no file that lacks it.
 #define C_HEADER_MARK "// Written by pencil. Changes will be lost."

@@ -2,6 +2,7 @@
 // arguments in a record, and call the inner one between the runtime's two transitions.
 #include "frontend/interop/callbacks.h"
 
+#include "frontend/import/calls.h"
 #include "frontend/import/thread-use.h"
 #include "frontend/interop/native-calls.h"
 #include "frontend/load/definitions.h"

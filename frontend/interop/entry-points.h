@@ -1,7 +1,7 @@
 // What a library offers to native code: the methods of the input with [UnmanagedCallersOnly(EntryPoint = "name")].
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 // Before reachability: fills the program's `entry_points`, and makes them roots. It is an error if there is none.
 void find_entry_points(Frontend *frontend);

@@ -8,6 +8,18 @@
 
 #define NATIVE_FORMS "Pencil.NativeForms"
 
+// A method that was built to know the native forms of so many types.
+typedef struct FormFinder {
+    Method *method;
+    uint32_t type_count;
+} FormFinder;
+
+typedef struct InteropState {
+    FormFinder form_finders[2]; // For layouts, and for delegates.
+} InteropState;
+
+void open_interop(Frontend *frontend) { frontend->interop = NEW(frontend->arena, InteropState); }
+
 static Form *form_for_marshal(Frontend *frontend, Type *type) {
     if (type->flags & TYPE_IS_DELEGATE) return form_of(frontend, type, (FormRules){.role = ROLE_FIELD});
     return form_of_contents(frontend, type);
@@ -60,14 +72,14 @@ static bool find_form(Builder *builder, Method *method, int wants_delegate) {
         found = emit_select(builder, CONDITION_EQ, sought, new_type_handle(builder->function, type),
                             description_of(builder, type), found);
     push_scalar(builder, found);
-    builder->frontend->form_finders[wants_delegate] = (FormFinder){builder->method, types.count};
+    builder->frontend->interop->form_finders[wants_delegate] = (FormFinder){builder->method, types.count};
     method_source(builder->method)->is_provisional = true;
     return true;
 }
 
 void find_bodies_without_forms(Frontend *frontend, MethodList *stale) {
-    for (size_t i = 0; i < COUNT_OF(frontend->form_finders); i++) {
-        FormFinder *finder = &frontend->form_finders[i];
+    for (size_t i = 0; i < COUNT_OF(frontend->interop->form_finders); i++) {
+        FormFinder *finder = &frontend->interop->form_finders[i];
         if (!finder->method || findable_types(frontend, i).count == finder->type_count) continue;
         PUSH(frontend->arena, stale, finder->method);
         finder->method = NULL;

@@ -1,5 +1,6 @@
 #include "frontend/interop/native-calls.h"
 
+#include "frontend/import/calls.h"
 #include "frontend/import/objects.h"
 #include "frontend/import/thread-use.h"
 #include "frontend/load/definitions.h"
@@ -307,10 +308,10 @@ bool build_platform_invoke(Builder *builder) {
     const char *symbol = imported_symbol(definition, &library);
     NativeCall call = {
         .is_brief = metadata_attribute(&assembly->metadata, definition->token, "SuppressGCTransitionAttribute", NULL)};
-    if (assembly->is_framework && frontend->options.runtime_defines(frontend->options.context, symbol)) {
+    if (assembly->may_bind_to_runtime && frontend->options.runtime_defines(frontend->options.context, symbol)) {
         call.function = derived_method(frontend, method, METHOD_NATIVE, 0, NULL);
         call.function->native_symbol = symbol;
-    } else if (assembly->is_framework && !(library = system_library_of(symbol))) {
+    } else if (assembly->may_bind_to_runtime && !(library = system_library_of(symbol))) {
         return false;
     }
     method->flags |= METHOD_IS_HIDDEN;

@@ -4,6 +4,7 @@
 #include "frontend/import/stack.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/type-layout.h"
 #include "frontend/load/type-names.h"
 
 // ECMA-335 II.23.4, and System.Runtime.InteropServices.UnmanagedType.
@@ -309,11 +310,6 @@ Type *converter_argument(const Form *form) {
 }
 
 bool form_owns_resources(const Form *form) { return converters[form->kind].owns; }
-
-Data *string_of(Frontend *frontend, const char *text) {
-    Buffer units = utf8_to_utf16(frontend->arena, text, strlen(text));
-    return program_string(frontend->program, buffer_text(&units), (uint32_t)(units.size / 2));
-}
 
 // NativeForm in corlib-stubs/Interop/NativeForms.cs.
 typedef struct Description {

@@ -2,7 +2,7 @@
 // corlib-stubs/Interop/NativeForms.cs converts between the two, as the descriptions that this writes tell it.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 // Columns: name, the class of the stubs that converts it, whether its methods take the type, whether it owns anything.
 #define FORM_KINDS(X)                                                                            \
@@ -90,5 +90,3 @@ bool form_owns_resources(const Form *form);
 Type *converter_argument(const Form *form);
 // A NativeForm of the stubs. `names_fields` adds what Marshal.OffsetOf needs.
 Data *describe_form(Frontend *frontend, const Form *form, bool names_fields);
-// The string object for UTF-8 text.
-Data *string_of(Frontend *frontend, const char *text);

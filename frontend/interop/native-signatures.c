@@ -1,7 +1,7 @@
 #include "frontend/interop/native-signatures.h"
 
-#include "frontend/import/variable-names.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/parameters.h"
 
 // ECMA-335 II.23.1.8, II.23.1.11 and II.23.1.13
 enum { IMPORT_CHARSET_MASK = 0x6, IMPORT_UNICODE = 0x4, IMPORT_LAST_ERROR = 0x40, IMPL_PRESERVE_SIGNATURE = 0x80 };

@@ -1,20 +1,9 @@
 #include "frontend/intrinsics/cultures.h"
 
 #include "frontend/culture-switches.h"
-#include "frontend/intrinsics/switches.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
-
-// Kernels have no cultures, whatever their switches say.
-static bool is_invariant_by(const Frontend *frontend, const char *name) {
-    return !program_target(frontend->program).has_files || is_switch_set(frontend, name, "true");
-}
-
-bool lacks_cultures(const Frontend *frontend) { return is_invariant_by(frontend, INVARIANT_SWITCH); }
-
-bool may_name_cultures(const Frontend *frontend) {
-    return !lacks_cultures(frontend) || is_switch_set(frontend, "System.Globalization.PredefinedCulturesOnly", "false");
-}
+#include "frontend/settings.h"
 
 static bool is_invariant(Builder *builder, Method *method, int is_final) {
     return fold_call(builder, method,

@@ -5,9 +5,5 @@
 
 extern const Intrinsic culture_intrinsics[];
 
-// Whether the settings let the program have a culture other than the invariant one, if only in name.
-bool may_name_cultures(const Frontend *frontend);
-// Whether the program is built without cultures.
-bool lacks_cultures(const Frontend *frontend);
 // Adds CultureInfo.GetFormat, if it was built for a program that asks for no date formats and that is no longer so.
 void find_bodies_without_date_formats(Frontend *frontend, MethodList *stale);

@@ -1,14 +1,18 @@
 #include "frontend/intrinsics/intrinsics.h"
 
 #include "base/unicode.h"
-#include "frontend/import/member-handles.h"
-#include "frontend/import/thread-use.h"
-#include "frontend/interop/marshaller-requests.h"
 #include "frontend/intrinsics/cultures.h"
 #include "frontend/intrinsics/switches.h"
 #include "frontend/intrinsics/vector-calls.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
+
+typedef struct IntrinsicIndex {
+    BytesMap rows; // By "type.name/count", and by the bare name to rule most methods out quickly.
+    Map found;     // By MethodDefinition: its row, or `no_intrinsic`.
+} IntrinsicIndex;
+
+static const Intrinsic no_intrinsic;
 
 bool fold_call(Builder *builder, Method *method, int result) {
     for (uint32_t i = 0; i < method->parameters.count; i++) pop_lazily(builder);
@@ -48,15 +52,16 @@ static const Intrinsic copied_intrinsics[] = {
 static const Intrinsic no_hardware = {.expand = fold_call, .detail = false};
 static const Intrinsic hardware = {.expand = hardware_instruction};
 
-static void index_intrinsics(Frontend *frontend) {
-    const Intrinsic *tables[] = {memory_intrinsics,     number_intrinsics, type_intrinsics,   compiler_intrinsics,
-                                 switch_intrinsics,     copied_intrinsics, thread_intrinsics, interop_intrinsics,
-                                 reflection_intrinsics, culture_intrinsics};
+void open_intrinsics(Frontend *frontend, const Intrinsic *more) {
+    frontend->intrinsics = NEW(frontend->arena, IntrinsicIndex);
+    const Intrinsic *tables[] = {memory_intrinsics, number_intrinsics, type_intrinsics,   compiler_intrinsics,
+                                 switch_intrinsics, copied_intrinsics, thread_intrinsics, more,
+                                 caller_intrinsics, culture_intrinsics};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const Intrinsic *row = tables[i]; row->name; row++) {
             const char *key = arena_format(frontend->arena, "%s.%s/%d", row->type, row->name, row->parameter_count);
-            string_map_put(frontend->arena, &frontend->intrinsics, key, (void *)row);
-            string_map_put(frontend->arena, &frontend->intrinsics, row->name, (void *)row);
+            string_map_put(frontend->arena, &frontend->intrinsics->rows, key, (void *)row);
+            string_map_put(frontend->arena, &frontend->intrinsics->rows, row->name, (void *)row);
         }
     }
 }
@@ -80,32 +85,35 @@ static const Intrinsic *find_intrinsic(Frontend *frontend, const MethodDefinitio
         if (row) return row;
     }
     if (is_instruction_set(type)) return strcmp(method->name, "get_IsSupported") ? &hardware : &no_hardware;
-    if (!frontend->intrinsics.count) index_intrinsics(frontend);
-    if (!type->name_space || !string_map_get(&frontend->intrinsics, method->name)) return NULL;
+    if (!type->name_space || !string_map_get(&frontend->intrinsics->rows, method->name)) return NULL;
     const int counts[] = {(int)parameter_count_of(method), ANY_COUNT};
     const Intrinsic *row = NULL;
     for (size_t i = 0; !row && i < COUNT_OF(counts); i++) {
         const char *key =
             arena_format(frontend->arena, "%s.%s.%s/%d", type->name_space, type->name, method->name, counts[i]);
-        row = string_map_get(&frontend->intrinsics, key);
+        row = string_map_get(&frontend->intrinsics->rows, key);
     }
     return row;
 }
 
-bool has_intrinsic(Frontend *frontend, const Method *method) {
-    MethodDefinition *definition = method_definition(method);
-    if (!definition->has_sought_intrinsic) definition->intrinsic = find_intrinsic(frontend, definition);
-    definition->has_sought_intrinsic = true;
-    return definition->intrinsic != NULL;
+static const Intrinsic *intrinsic_of(Frontend *frontend, const Method *method) {
+    const MethodDefinition *definition = method_definition(method);
+    const Intrinsic *row = map_get(&frontend->intrinsics->found, (uintptr_t)definition);
+    if (row) return row == &no_intrinsic ? NULL : row;
+    row = find_intrinsic(frontend, definition);
+    map_put(frontend->arena, &frontend->intrinsics->found, (uintptr_t)definition, (void *)(row ? row : &no_intrinsic));
+    return row;
 }
+
+bool has_intrinsic(Frontend *frontend, const Method *method) { return intrinsic_of(frontend, method) != NULL; }
 
 static void lay_out_struct(Type *type) {
     if (type->storage == STORAGE_STRUCT) type_lay_out(type);
 }
 
 bool expand_intrinsic(Builder *builder, Method *method) {
-    if (!has_intrinsic(builder->frontend, method)) return false;
-    const Intrinsic *intrinsic = method_definition(method)->intrinsic;
+    const Intrinsic *intrinsic = intrinsic_of(builder->frontend, method);
+    if (!intrinsic) return false;
     // An expansion counts on the parts of these, and nothing is laid out once it has refused an operand.
     lay_out_struct(method->owner);
     lay_out_struct(method->result);

@@ -6,17 +6,20 @@
 
 enum { ANY_COUNT = -1 };
 
-struct Intrinsic {
+typedef struct Intrinsic {
     const char *type, *name;
     int parameter_count; // Without `this`.
     // Takes the arguments from the stack and leaves the result. It may decline, before it changes anything.
     bool (*expand)(Builder *builder, Method *method, int detail);
     int detail;
-};
+} Intrinsic;
 
 // Each ends with a row of nulls.
 extern const Intrinsic memory_intrinsics[], number_intrinsics[], type_intrinsics[], compiler_intrinsics[];
+extern const Intrinsic thread_intrinsics[], caller_intrinsics[];
 
+// `more` is one further table, from a part that comes after this one.
+void open_intrinsics(Frontend *frontend, const Intrinsic *more);
 bool has_intrinsic(Frontend *frontend, const Method *method);
 bool expand_intrinsic(Builder *builder, Method *method);
 

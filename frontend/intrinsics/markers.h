@@ -3,7 +3,7 @@
 // each marker means.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 typedef enum Marker {
     NO_MARKER,

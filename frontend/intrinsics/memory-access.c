@@ -7,6 +7,7 @@
 #include "frontend/intrinsics/intrinsics.h"
 #include "frontend/intrinsics/vector-calls.h"
 #include "frontend/load/definitions.h"
+#include "frontend/load/type-layout.h"
 #include "frontend/load/types.h"
 
 static void push_address(Builder *builder, const Method *method, Location *address) {

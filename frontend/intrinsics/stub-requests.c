@@ -6,6 +6,7 @@
 #include "frontend/intrinsics/intrinsics.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/type-layout.h"
 #include "frontend/load/types.h"
 
 static bool run_main(Builder *builder, Method *method, int detail) {

@@ -5,6 +5,7 @@
 #include "base/unicode.h"
 #include "frontend/load/methods.h"
 #include "frontend/read/resources.h"
+#include "frontend/settings.h"
 
 // Each name and each value ends with a NUL. The paths of a lone source file are listed apart: the class library reads
 // its settings in nearly every program, and the program's bytes should not depend on its folder for that.
@@ -19,12 +20,6 @@ static bool list_switches(Builder *builder, Method *method, int lists_paths) {
     Data *string = program_string(builder->frontend->program, buffer_text(&text), (uint32_t)(text.size / 2));
     push_scalar(builder, new_data_address(builder->function, string, 0));
     return true;
-}
-
-bool is_switch_set(const Frontend *frontend, const char *name, const char *value) {
-    FOR_EACH (setting, &frontend->options.switches)
-        if (!strcmp(setting.name, name)) return !strcasecmp(setting.value, value);
-    return false;
 }
 
 static bool ask_about_switch(Builder *builder, Method *method, int asks_if_on) {

@@ -6,7 +6,5 @@
 
 extern const Intrinsic switch_intrinsics[];
 
-// Whether the setting has this value, in any letter case. Of two settings with one name, the first counts.
-bool is_switch_set(const Frontend *frontend, const char *name, const char *value);
 // Null unless the method is the getter of such a property, and its switch is set to true or false.
 const Intrinsic *find_feature_switch(Frontend *frontend, const MethodDefinition *method);

@@ -1,7 +1,7 @@
 // Whether a type may be the argument of a generic parameter (ECMA-335 II.9.11).
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 typedef enum Fitness { ARGUMENT_FITS, ARGUMENT_VIOLATES, CONSTRAINT_UNUSABLE } Fitness;
 

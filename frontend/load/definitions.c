@@ -1,5 +1,6 @@
 #include "frontend/load/definitions.h"
 
+#include "frontend/load/loader.h"
 #include "frontend/load/missing.h"
 #include "frontend/read/assembly.h"
 
@@ -50,7 +51,7 @@ Type *new_unusable_type(Assembly *referrer, const char *name, const Problem *pro
 }
 
 static Definition *broken_definition(const Assembly *assembly) {
-    return type_definition(assembly->frontend->broken_type);
+    return type_definition(assembly->frontend->loader->broken_type);
 }
 
 // Goes by name, so that loading a type does not load its base.
@@ -154,7 +155,7 @@ static Definition *aliased_definition(Assembly *stubs, Token token) {
     Definition *real = assembly ? find_definition(assembly, name) : broken_definition(stubs);
     if (!real->token) {
         report_error(frontend->diagnostics, "%s: this framework has no %s in %s.dll, which pencil needs",
-                     frontend->framework, name, assembly_name);
+                     frontend->assemblies->framework, name, assembly_name);
     }
     return real;
 }
@@ -163,7 +164,7 @@ Definition *load_definition(Assembly *assembly, Token token) {
     Frontend *frontend = assembly->frontend;
     const Metadata *metadata = &assembly->metadata;
     if (!metadata_check(metadata, token, TABLE_TYPE_DEF)) return broken_definition(assembly);
-    Definition **known = &assembly->definitions[token_row(token)];
+    Definition **known = &loaded_rows(assembly)->definitions[token_row(token)];
     if (*known) return *known;
     if (!enter_nested(frontend, assembly)) return broken_definition(assembly);
     Token nesting = metadata_find_one(metadata, TABLE_NESTED_CLASS, NESTED_CLASS_NESTED, token);
@@ -182,7 +183,7 @@ Definition *load_definition(Assembly *assembly, Token token) {
     classify(definition);
     load_parameters(definition);
     if (assembly == frontend->stubs) definition->real = aliased_definition(assembly, token);
-    frontend->nesting--;
+    leave_nested(frontend);
     return definition;
 }
 
@@ -208,7 +209,7 @@ static Definition *find_top_level(Assembly *referrer, Assembly *home, const char
     if (!enter_nested(home->frontend, home)) return broken_definition(home);
     Token forwarded_to = metadata_cell(&home->metadata, token, EXPORTED_TYPE_HOME);
     Definition *definition = find_through(home, forwarded_to, name_space, name);
-    home->frontend->nesting--;
+    leave_nested(home->frontend);
     return definition;
 }
 
@@ -238,11 +239,11 @@ Definition *resolve_definition(Assembly *assembly, Token token) {
         return definition->real ? definition->real : definition;
     }
     if (!metadata_check(&assembly->metadata, token, TABLE_TYPE_REF)) return broken_definition(assembly);
-    Definition **known = &assembly->referenced_types[token_row(token)];
+    Definition **known = &loaded_rows(assembly)->referenced_types[token_row(token)];
     if (*known) return *known;
     if (!enter_nested(assembly->frontend, assembly)) return broken_definition(assembly);
     *known = follow_reference(assembly, token);
-    assembly->frontend->nesting--;
+    leave_nested(assembly->frontend);
     return *known;
 }
 
@@ -254,20 +255,21 @@ Definition *find_definition(Assembly *assembly, const char *name) {
 }
 
 Type *known_type(Frontend *frontend, const char *name) {
-    Type *type = string_map_get(&frontend->known, name);
+    Type *type = string_map_get(&frontend->loader->known, name);
     if (type) return type;
     Assembly *assembly = strncmp(name, "Pencil.", strlen("Pencil.")) ? frontend->core : frontend->stubs;
     type = find_definition(assembly, name)->type;
     if (type_source(type)->problem)
         report_error(frontend->diagnostics, "%s: it has no type %s, which pencil needs", assembly->path, name);
-    string_map_put(frontend->arena, &frontend->known, name, type);
+    string_map_put(frontend->arena, &frontend->loader->known, name, type);
     return type;
 }
 
 Type *primitive_type(Frontend *frontend, ElementCode code) {
     if (code >= ELEMENT_CODE_COUNT || !primitives[code].name) return NULL;
-    if (!frontend->primitives[code]) frontend->primitives[code] = known_type(frontend, primitives[code].name);
-    return frontend->primitives[code];
+    if (!frontend->loader->primitives[code])
+        frontend->loader->primitives[code] = known_type(frontend, primitives[code].name);
+    return frontend->loader->primitives[code];
 }
 
 bool type_is_known(const Type *type, const char *name_space, const char *name) {

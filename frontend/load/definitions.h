@@ -2,7 +2,7 @@
 // found has a definition without members, and a problem.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 // For a TypeDef, as it is written. An alias stays an alias.
 Definition *load_definition(Assembly *assembly, Token token);

@@ -2,7 +2,7 @@
 // methods).
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 // What runs when `method`, of a class or an interface, is called on exactly this type. It may be static.
 // A method of a value type takes the value's address. Null if the type is no receiver of the method.

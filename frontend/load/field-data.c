@@ -3,6 +3,8 @@
 // are offsets into one copy of it.
 #include "frontend/load/field-data.h"
 
+#include "frontend/load/loader.h"
+
 enum { LARGEST_ALIGNMENT = 8 };
 
 static Cursor bytes_of_row(const Assembly *assembly, Token row) {
@@ -57,10 +59,10 @@ bool place_field_with_data(Frontend *frontend, Field *field, const char *name, u
         return true;
     }
     uintptr_t section_end = (uintptr_t)(rest.bytes + rest.size);
-    field->data = map_get(&frontend->field_sections, section_end);
+    field->data = map_get(&frontend->loader->field_sections, section_end);
     if (!field->data) {
         field->data = copy_section(frontend, assembly, rest);
-        map_put(frontend->arena, &frontend->field_sections, section_end, field->data);
+        map_put(frontend->arena, &frontend->loader->field_sections, section_end, field->data);
     }
     field->offset = field->data->size - (uint32_t)rest.size;
     return true;

@@ -3,8 +3,10 @@
 #include "abi/thread.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/field-data.h"
+#include "frontend/load/loader.h"
 #include "frontend/load/missing.h"
 #include "frontend/load/signatures.h"
+#include "frontend/read/assembly.h"
 
 static Field *new_field(Frontend *frontend, Type *owner, const char *name, Type *type) {
     Field *field = NEW(frontend->arena, Field);
@@ -13,14 +15,14 @@ static Field *new_field(Frontend *frontend, Type *owner, const char *name, Type 
 }
 
 static Field *unusable_field(Frontend *frontend, Type *owner, const char *name, const Problem *problem) {
-    Field *field = new_field(frontend, owner, name, frontend->broken_type);
+    Field *field = new_field(frontend, owner, name, frontend->loader->broken_type);
     field_source(field)->problem = problem;
     return field;
 }
 
 Field *load_field(Frontend *frontend, Type *owner, Token token) {
     uint64_t key = (uint64_t)owner->id << 32 | token;
-    Field *field = map_get(&frontend->fields, key);
+    Field *field = map_get(&frontend->loader->fields, key);
     if (field) return field;
     Assembly *assembly = type_definition(owner)->assembly;
     const Metadata *metadata = &assembly->metadata;
@@ -32,7 +34,7 @@ Field *load_field(Frontend *frontend, Type *owner, Token token) {
     // Reflection may write an instance field that is `readonly`, so .NET takes none for a constant.
     field->is_read_only = field->is_static && (flags & FIELD_INIT_ONLY);
     field->is_thread_static = field->is_static && metadata_attribute(metadata, token, "ThreadStaticAttribute", NULL);
-    map_put(frontend->arena, &frontend->fields, key, field);
+    map_put(frontend->arena, &frontend->loader->fields, key, field);
     return field;
 }
 
@@ -86,7 +88,7 @@ static Field *resolve_definition_token(Assembly *assembly, Token token) {
     Definition *definition = load_definition(assembly, metadata_owner(&assembly->metadata, token));
     if (has_failed(frontend)) return NULL;
     if (!definition->real) return load_field(frontend, definition->type, token);
-    const Token *real = map_get(&frontend->field_aliases, token);
+    const Token *real = map_get(&frontend->loader->field_aliases, token);
     return real ? load_field(frontend, definition->real->type, *real) : NULL;
 }
 
@@ -110,13 +112,14 @@ Field *resolve_field(Assembly *assembly, Token token, Scope scope) {
     Field *field = token_table(token) == TABLE_MEMBER_REF ? resolve_reference(assembly, token, scope)
                                                           : resolve_definition_token(assembly, token);
     if (field) return prepare_field(frontend, field);
-    return unusable_field(frontend, frontend->broken_type, "?", type_source(frontend->broken_type)->problem);
+    return unusable_field(frontend, frontend->loader->broken_type, "?",
+                          type_source(frontend->loader->broken_type)->problem);
 }
 
 Field *known_field(Frontend *frontend, Type *owner, const char *name) {
     Token token = find_field(type_definition(owner), name, NULL);
     if (token) return prepare_field(frontend, load_field(frontend, owner, token));
     report_error(frontend->diagnostics, "%s: this framework has no field %s.%s, which pencil needs",
-                 frontend->framework, owner->name, name);
-    return unusable_field(frontend, owner, name, type_source(frontend->broken_type)->problem);
+                 frontend->assemblies->framework, owner->name, name);
+    return unusable_field(frontend, owner, name, type_source(frontend->loader->broken_type)->problem);
 }

@@ -1,7 +1,7 @@
 // Loads fields, and gives statics their storage.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 // For a row of the owner's definition. An instance field has its offset once the owner is laid out.
 Field *load_field(Frontend *frontend, Type *owner, Token token);

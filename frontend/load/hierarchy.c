@@ -1,6 +1,7 @@
 #include "frontend/load/hierarchy.h"
 
 #include "frontend/load/definitions.h"
+#include "frontend/load/loader.h"
 #include "frontend/load/signatures.h"
 #include "frontend/load/types.h"
 
@@ -83,7 +84,7 @@ void load_hierarchy(void *context, Type *type) {
     }
     source->is_loading = false;
     type->has_hierarchy = true;
-    frontend->nesting--;
+    leave_nested(frontend);
 }
 
 Type *find_ancestor(Type *type, const Definition *definition) {

@@ -1,7 +1,7 @@
 // Loads what a type derives from and implements.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 // As Loader.load_hierarchy. A type whose base or interface has a problem takes it on.
 void load_hierarchy(void *context, Type *type);

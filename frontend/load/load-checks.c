@@ -2,6 +2,7 @@
 
 #include "frontend/load/definitions.h"
 #include "frontend/load/fields.h"
+#include "frontend/load/loader.h"
 #include "frontend/load/methods.h"
 #include "frontend/load/missing.h"
 #include "frontend/load/type-rules.h"
@@ -138,9 +139,10 @@ static const Problem *definition_load_problem(Frontend *frontend, Definition *de
 const Problem *type_load_problem(Frontend *frontend, Type *type) {
     TypeSource *source = type_source(type);
     if (source->problem) return if_load_failure(source->problem);
-    if (source->is_checked || frontend->nesting > DEEPEST_CHECK || has_failed(frontend)) return source->load_problem;
+    if (source->is_checked || frontend->loader->nesting > DEEPEST_CHECK || has_failed(frontend))
+        return source->load_problem;
     source->is_checked = true;
-    frontend->nesting++;
+    frontend->loader->nesting++;
     Definition *definition = source->definition;
     const Problem *problem = NULL;
     if (!definition && type->element) {
@@ -152,7 +154,7 @@ const Problem *type_load_problem(Frontend *frontend, Type *type) {
     } else if (definition && definition->token && !definition->assembly->is_framework) {
         problem = definition_load_problem(frontend, definition);
     }
-    frontend->nesting--;
+    leave_nested(frontend);
     return source->load_problem = problem;
 }
 

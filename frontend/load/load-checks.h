@@ -5,6 +5,7 @@
 // that uses an optional assembly. Each function here returns the first Problem that has a LoadFailure, or null.
 #pragma once
 
+#include "frontend/load/sources.h"
 #include "frontend/read/cil.h"
 
 // To load a type takes its arguments, its supertypes, and the structs among its fields, but not the classes.

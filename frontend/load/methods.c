@@ -2,12 +2,14 @@
 
 #include "frontend/load/definitions.h"
 #include "frontend/load/hierarchy.h"
+#include "frontend/load/loader.h"
 #include "frontend/load/missing.h"
 #include "frontend/load/types.h"
+#include "frontend/read/assembly.h"
 
 MethodDefinition *load_method_definition(Definition *owner, Token token) {
     Assembly *assembly = owner->assembly;
-    MethodDefinition **known = &assembly->methods[token_row(token)];
+    MethodDefinition **known = &loaded_rows(assembly)->methods[token_row(token)];
     if (*known) return *known;
     const Metadata *metadata = &assembly->metadata;
     *known = NEW(assembly->frontend->arena, MethodDefinition);
@@ -58,7 +60,8 @@ static const char *native_symbol_of(const Frontend *frontend, const MethodDefini
     const char *library = NULL;
     const char *symbol = definition->native_symbol;
     if (program_target(frontend->program).has_files) return symbol;
-    if ((definition->flags & METHOD_PINVOKE) && !definition->replacement && definition->owner->assembly->is_framework)
+    if ((definition->flags & METHOD_PINVOKE) && !definition->replacement &&
+        definition->owner->assembly->may_bind_to_runtime)
         symbol = imported_symbol(definition, &library);
     return symbol && frontend->options.runtime_defines(frontend->options.context, symbol) ? symbol : NULL;
 }
@@ -79,7 +82,8 @@ static Method *unusable_method(Frontend *frontend, Type *owner, const char *name
 }
 
 static Method *broken_method(Frontend *frontend) {
-    return unusable_method(frontend, frontend->broken_type, "?", type_source(frontend->broken_type)->problem);
+    return unusable_method(frontend, frontend->loader->broken_type, "?",
+                           type_source(frontend->loader->broken_type)->problem);
 }
 
 static void set_signature(Frontend *frontend, Method *method, const Signature *signature) {
@@ -97,11 +101,13 @@ static void set_signature(Frontend *frontend, Method *method, const Signature *s
 }
 
 static uint32_t flags_of(const MethodDefinition *definition) {
+    const Assembly *assembly = definition->owner->assembly;
     uint32_t impl_flags = (definition->replacement ? definition->replacement : definition)->impl_flags;
     return (impl_flags & (IMPL_NO_INLINING | IMPL_NO_OPTIMIZATION) ? METHOD_NO_INLINING : 0) |
            (impl_flags & IMPL_AGGRESSIVE_INLINING ? METHOD_AGGRESSIVE_INLINING : 0) |
            (definition->is_pure ? METHOD_IS_PURE : 0) |
-           (definition->owner->assembly->is_framework ? METHOD_FRAMEWORK_FLAGS : 0);
+           (assembly->is_framework ? METHOD_IS_FRAMEWORK | METHOD_KEEPS_SMALL : 0) |
+           (assembly->is_trusted ? METHOD_IS_TRUSTED : 0);
 }
 
 // Keys of types start with an ElementCode, so these start above those.
@@ -124,7 +130,7 @@ Method *instantiate_method(Frontend *frontend, MethodDefinition *definition, Typ
     MethodKey head = method_key(METHOD_DEFINED, owner->id, (uintptr_t)definition);
     memcpy(key, &head, sizeof head);
     FOR_EACH (argument, arguments) key[sizeof head / 4 + argument_index] = argument->id;
-    Method *method = bytes_map_get(&frontend->shapes, key, key_size);
+    Method *method = bytes_map_get(&frontend->loader->shapes, key, key_size);
     if (method) return method;
 
     method = new_method(frontend, owner, definition->name, METHOD_DEFINED);
@@ -147,7 +153,7 @@ Method *instantiate_method(Frontend *frontend, MethodDefinition *definition, Typ
             new_problem(frontend, false, "%s takes __arglist, which .NET on Linux does not support", definition->name);
     if (!source->problem && (owner->flags & TYPE_IS_OPEN))
         source->problem = new_problem(frontend, false, "%s is used without its type's arguments", definition->name);
-    bytes_map_put(frontend->arena, &frontend->shapes, key, key_size, method);
+    bytes_map_put(frontend->arena, &frontend->loader->shapes, key, key_size, method);
     return method;
 }
 
@@ -164,7 +170,7 @@ Method *derived_method(Frontend *frontend, Method *subject, MethodKind kind, uin
                                         [METHOD_CALLBACK] = "callback",
                                         [METHOD_CALLBACK_BODY] = "callback body"};
     MethodKey key = method_key(kind, subject->id, index);
-    Method *method = bytes_map_get(&frontend->shapes, &key, sizeof key);
+    Method *method = bytes_map_get(&frontend->loader->shapes, &key, sizeof key);
     if (is_new) *is_new = !method;
     if (method) return method;
     method = new_method(frontend, subject->owner, subject->name, kind);
@@ -178,7 +184,7 @@ Method *derived_method(Frontend *frontend, Method *subject, MethodKind kind, uin
     method->arguments = subject->arguments;
     method->result = subject->result;
     FOR_EACH (parameter, &subject->parameters) PUSH(frontend->arena, &method->parameters, parameter);
-    bytes_map_put(frontend->arena, &frontend->shapes, &key, sizeof key, method);
+    bytes_map_put(frontend->arena, &frontend->loader->shapes, &key, sizeof key, method);
     return method;
 }
 
@@ -188,7 +194,7 @@ Method *generated_method(Frontend *frontend, Type *owner, const char *name, void
         MethodKey head;
         void (*generate)(Builder *);
     } key = {method_key(METHOD_GENERATED, owner->id, (uintptr_t)detail), generate};
-    Method *method = bytes_map_get(&frontend->shapes, &key, sizeof key);
+    Method *method = bytes_map_get(&frontend->loader->shapes, &key, sizeof key);
     if (method) return method;
     method = new_method(frontend, owner, name, METHOD_GENERATED);
     method_source(method)->generate = generate;
@@ -196,7 +202,7 @@ Method *generated_method(Frontend *frontend, Type *owner, const char *name, void
     method->flags = METHOD_IS_STATIC | METHOD_FRAMEWORK_FLAGS | METHOD_IS_HIDDEN;
     method->result = result;
     FOR_EACH (parameter, parameters) PUSH(frontend->arena, &method->parameters, parameter);
-    bytes_map_put(frontend->arena, &frontend->shapes, &key, sizeof key, method);
+    bytes_map_put(frontend->arena, &frontend->loader->shapes, &key, sizeof key, method);
     return method;
 }
 
@@ -218,11 +224,11 @@ static Method *array_method(Assembly *assembly, Token token, Type *owner, Scope 
         read_signature(assembly, metadata_blob(&assembly->metadata, token, MEMBER_REF_SIGNATURE), scope);
     MethodKey key =
         method_key(METHOD_OF_ARRAY, owner->id, (uint64_t)signature.parameters.count << 8 | (uint8_t)name[0]);
-    Method *method = bytes_map_get(&frontend->shapes, &key, sizeof key);
+    Method *method = bytes_map_get(&frontend->loader->shapes, &key, sizeof key);
     if (method) return method;
     method = new_method(frontend, owner, name, METHOD_OF_ARRAY);
     set_signature(frontend, method, &signature);
-    bytes_map_put(frontend->arena, &frontend->shapes, &key, sizeof key, method);
+    bytes_map_put(frontend->arena, &frontend->loader->shapes, &key, sizeof key, method);
     return method;
 }
 
@@ -247,7 +253,7 @@ static MethodDefinition *find_referenced(Assembly *assembly, Token token, Type *
 
 MethodDefinition *resolve_method_definition(Assembly *assembly, Token token, Scope scope, Type **owner) {
     const Metadata *metadata = &assembly->metadata;
-    *owner = assembly->frontend->broken_type;
+    *owner = assembly->frontend->loader->broken_type;
     MethodDefinition *method = NULL;
     if (token_table(token) == TABLE_MEMBER_REF) {
         if (!metadata_check(metadata, token, TABLE_MEMBER_REF)) return NULL;
@@ -255,7 +261,7 @@ MethodDefinition *resolve_method_definition(Assembly *assembly, Token token, Sco
         if (token_table(parent) == TABLE_METHOD_DEF) return resolve_method_definition(assembly, parent, scope, owner);
         *owner = resolve_type(assembly, parent, scope);
         if (type_source(*owner)->problem) return NULL;
-        MethodDefinition **known = &assembly->referenced_methods[token_row(token)];
+        MethodDefinition **known = &loaded_rows(assembly)->referenced_methods[token_row(token)];
         method = *known ? *known : find_referenced(assembly, token, *owner);
         // Which type a bare parameter stands for changes from use to use.
         if (token_table(parent) != TABLE_TYPE_SPEC ||
@@ -303,7 +309,7 @@ Method *known_method(Frontend *frontend, const char *type, const char *name, uin
         method = method->next_overload;
     if (method) return instantiate_method(frontend, method, owner, &(TypeList){&argument, argument != NULL, 1});
     report_error(frontend->diagnostics, "%s: this framework has no method %s.%s, which pencil needs",
-                 frontend->framework, type, name);
+                 frontend->assemblies->framework, type, name);
     return broken_method(frontend);
 }
 
@@ -312,4 +318,19 @@ Method *static_constructor(Frontend *frontend, Type *type) {
     MethodDefinition *method = definition && !(type->flags & TYPE_IS_OPEN) ? methods_named(definition, ".cctor") : NULL;
     if (!method || !(method->flags & MEMBER_STATIC) || parameter_count_of(method)) return NULL;
     return instantiate_method(frontend, method, type, NULL);
+}
+
+bool has_cil(const MethodDefinition *method) {
+    return !(method->impl_flags & IMPL_CODE_TYPE_MASK) &&
+           metadata_cell(&method->owner->assembly->metadata, method->token, METHOD_DEF_ADDRESS);
+}
+
+const MethodDefinition *method_code(const Method *method) {
+    const MethodSource *source = method_source(method);
+    if (!source || !source->definition) return NULL;
+    if (source->kind != METHOD_DEFINED && source->kind != METHOD_FILTER && source->kind != METHOD_LOCKED_BODY)
+        return NULL;
+    const MethodDefinition *code =
+        source->definition->replacement ? source->definition->replacement : source->definition;
+    return has_cil(code) ? code : NULL;
 }

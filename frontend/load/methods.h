@@ -32,5 +32,8 @@ Method *static_constructor(Frontend *frontend, Type *type);
 // The entry point and the library of a P/Invoke.
 const char *imported_symbol(const MethodDefinition *definition, const char **library);
 uint32_t parameter_count_of(const MethodDefinition *definition);
+bool has_cil(const MethodDefinition *method);
+// The definition whose CIL is the method's body, or null.
+const MethodDefinition *method_code(const Method *method);
 
 static inline bool method_is_static(const Method *method) { return method->flags & METHOD_IS_STATIC; }

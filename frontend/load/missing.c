@@ -1,7 +1,5 @@
 #include "frontend/load/missing.h"
 
-#include "base/unicode.h"
-#include "frontend/import/calls.h"
 #include "frontend/load/definitions.h"
 #include "frontend/read/assembly.h"
 
@@ -128,17 +126,4 @@ const Problem *missing_member(Assembly *referrer, Token reference, const Type *o
     const Assembly *home = type_definition(owner) ? type_definition(owner)->assembly : referrer->frontend->core;
     return new_load_problem(referrer->frontend, of_other_version(referrer, need, home),
                             (LoadFailure){is_field ? LACKS_FIELD : LACKS_METHOD, "", message, NULL});
-}
-
-static void push_text(Builder *builder, const char *text) {
-    Buffer wide = utf8_to_utf16(builder->scratch, text, strlen(text));
-    Data *string = program_string(builder->frontend->program, buffer_text(&wide), (uint32_t)(wide.size / 2));
-    push_scalar(builder, new_data_address(builder->function, string, 0));
-}
-
-void throw_load_failure(Builder *builder, const LoadFailure *failure) {
-    push_scalar(builder, integer(builder, STORAGE_I4, failure->kind));
-    push_text(builder, failure->name);
-    push_text(builder, failure->message);
-    call_known(builder, "Pencil.LoadFailures", "Throw", 3, NULL);
 }

@@ -18,6 +18,3 @@ const Problem *changed_kind(Assembly *referrer, const Type *type);
 
 // For a type that breaks another of .NET's rules. The reason is a clause, and the message is pencil's own.
 const Problem *broken_rule(const Definition *type, const char *reason);
-
-// Emits the throw.
-void throw_load_failure(Builder *builder, const LoadFailure *failure);

@@ -1,6 +1,7 @@
 #include "frontend/load/signatures.h"
 
 #include "frontend/load/definitions.h"
+#include "frontend/load/loader.h"
 #include "frontend/load/missing.h"
 #include "frontend/load/types.h"
 
@@ -8,7 +9,7 @@ enum { HIGHEST_RANK = 32 };
 
 static Type *damaged(Assembly *assembly) {
     metadata_report_damage(&assembly->metadata, "a signature is malformed");
-    return assembly->frontend->broken_type;
+    return assembly->frontend->loader->broken_type;
 }
 
 Token read_type_token(Cursor *blob) {
@@ -120,10 +121,10 @@ static Type *read_coded_type(Assembly *assembly, Cursor *blob, Scope scope) {
 }
 
 Type *read_type(Assembly *assembly, Cursor *blob, Scope scope) {
-    if (!enter_nested(assembly->frontend, assembly)) return assembly->frontend->broken_type;
+    if (!enter_nested(assembly->frontend, assembly)) return assembly->frontend->loader->broken_type;
     skip_modifiers(blob);
     Type *type = read_coded_type(assembly, blob, scope);
-    assembly->frontend->nesting--;
+    leave_nested(assembly->frontend);
     return type && !blob->has_failed ? type : damaged(assembly);
 }
 

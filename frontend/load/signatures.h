@@ -2,7 +2,7 @@
 // After an error they give the front end's broken type.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 enum {
     CONVENTION_MASK = 0x0f,

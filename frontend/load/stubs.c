@@ -2,6 +2,7 @@
 
 #include "frontend/load/definitions.h"
 #include "frontend/load/fields.h"
+#include "frontend/load/loader.h"
 #include "frontend/load/methods.h"
 
 static const char *read_text(Frontend *frontend, Cursor *arguments) {
@@ -76,7 +77,8 @@ static void bind_fields(Frontend *frontend, const Definition *alias) {
         Type *type = read_field_type(frontend->stubs, metadata_blob(metadata, field, FIELD_SIGNATURE), (Scope){0});
         Token real = find_field(alias->real, name, type);
         if (!real) report_missing(frontend, alias->real, name);
-        map_put(frontend->arena, &frontend->field_aliases, field, arena_copy(frontend->arena, &real, sizeof real));
+        map_put(frontend->arena, &frontend->loader->field_aliases, field,
+                arena_copy(frontend->arena, &real, sizeof real));
     }
 }
 

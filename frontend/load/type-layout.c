@@ -5,6 +5,7 @@
 #include "frontend/load/definitions.h"
 #include "frontend/load/dispatch.h"
 #include "frontend/load/fields.h"
+#include "frontend/load/loader.h"
 
 enum { WORD_SIZE = 8, LARGEST_TYPE = 1 << 27, LARGEST_ELEMENT = 65535 };
 
@@ -359,5 +360,11 @@ void lay_out(void *context, Type *type) {
     }
     source->is_laying_out = false;
     type->has_layout = true;
-    frontend->nesting--;
+    leave_nested(frontend);
+}
+
+uint32_t size_of_type(Type *type) {
+    if (type->storage != STORAGE_STRUCT && type->storage != STORAGE_VOID) return storage_size(type->storage);
+    type_lay_out(type);
+    return type->size;
 }

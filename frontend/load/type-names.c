@@ -1,7 +1,7 @@
 #include "frontend/load/type-names.h"
 
-#include "frontend/import/stack.h"
 #include "frontend/load/definitions.h"
+#include "frontend/load/type-layout.h"
 #include "frontend/load/types.h"
 #include "frontend/read/assembly.h"
 

@@ -1,7 +1,7 @@
 // Finds types by the names that reflection gives them, in text and in the values of custom attributes.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 // Takes a name like "System.Collections.Generic.List`1[[Order, Shop]], System.Runtime". Null if no type has it.
 // A name without an assembly is looked for in `context`, then in the core library.

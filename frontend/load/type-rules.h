@@ -2,7 +2,7 @@
 // A compiler keeps most of them, but hand-written CIL and a change in another assembly can break them.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 // Each gives the first rule that is broken, or null. The definition's hierarchy is loaded.
 const Problem *broken_definition_rule(Definition *definition);

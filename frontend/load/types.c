@@ -1,6 +1,7 @@
 #include "frontend/load/types.h"
 
 #include "frontend/load/definitions.h"
+#include "frontend/load/loader.h"
 
 enum { DEEPEST_TYPE = 256, HEAVIEST_TYPE = 1 << 16, MOST_TYPES = 1000000 };
 
@@ -22,11 +23,11 @@ static void describe(Frontend *frontend, Shape *shape, ElementCode tag, uint32_t
 }
 
 static Type *find_shape(const Frontend *frontend, const Shape *shape) {
-    return bytes_map_get(&frontend->shapes, shape->words, shape->count * sizeof(uint32_t));
+    return bytes_map_get(&frontend->loader->shapes, shape->words, shape->count * sizeof(uint32_t));
 }
 
 static void keep_shape(Frontend *frontend, const Shape *shape, Type *type) {
-    bytes_map_put(frontend->arena, &frontend->shapes, shape->words, shape->count * sizeof(uint32_t), type);
+    bytes_map_put(frontend->arena, &frontend->loader->shapes, shape->words, shape->count * sizeof(uint32_t), type);
 }
 
 static Type *new_composite(Frontend *frontend, TypeKind kind, Storage storage, Type *const *parts, uint32_t count) {
@@ -190,4 +191,9 @@ Type *substitute(Frontend *frontend, Type *type, Scope scope) {
     FOR_EACH (argument, &type->arguments) PUSH(frontend->arena, &arguments, substitute(frontend, argument, scope));
     if (type->definition) return instantiate_type(frontend, source->definition, arguments.items);
     return function_pointer_type(frontend, (uint8_t)source->position, &arguments);
+}
+
+Type *instantiate_with(Frontend *frontend, const Type *generic, Type *argument) {
+    return generic->arguments.count == 1 ? instantiate_type(frontend, type_definition(generic), &argument)
+                                         : frontend->loader->broken_type;
 }

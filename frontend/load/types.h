@@ -1,10 +1,12 @@
 // Makes types from other types, each once. A type has the problem of any type in its name.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 // The count of `arguments` is that of the definition's parameters. They are copied.
 Type *instantiate_type(Frontend *frontend, Definition *definition, Type *const *arguments);
+// For a generic type with one parameter.
+Type *instantiate_with(Frontend *frontend, const Type *generic, Type *argument);
 Type *vector_type(Frontend *frontend, Type *element);
 Type *array_type(Frontend *frontend, Type *element, uint32_t rank);
 Type *pointer_type(Frontend *frontend, Type *element);
@@ -17,11 +19,6 @@ Type *placeholder_type(Frontend *frontend, uint32_t position, bool is_of_method)
 Type *open_instance(Frontend *frontend, Definition *definition);
 // Replaces the placeholders.
 Type *substitute(Frontend *frontend, Type *type, Scope scope);
-
-static inline Type *instantiate_with(Frontend *frontend, const Type *generic, Type *argument) {
-    return generic->arguments.count == 1 ? instantiate_type(frontend, type_definition(generic), &argument)
-                                         : frontend->broken_type;
-}
 
 static inline bool type_is_primitive(const Type *type) {
     return type->kind == TYPE_VALUE && type->storage != STORAGE_STRUCT && type->storage != STORAGE_VOID &&

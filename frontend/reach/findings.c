@@ -1,6 +1,7 @@
-// Some facts are known only once all of the program has been reached, yet they change how its code is imported. This
-// gathers them, so that the driver can compile the program again if one is new.
-#include "frontend/load/loader.h"
+#include "frontend/reach/findings.h"
+
+#include "frontend/load/sources.h"
+#include "frontend/reach/reach-state.h"
 #include "frontend/reach/written-statics.h"
 
 static bool has_castable_class(const Program *program) {
@@ -17,8 +18,8 @@ static bool has_missing_target(const Program *program) {
     return false;
 }
 
-bool frontend_add_findings(Frontend *frontend, Findings *findings, Arena *arena) {
-    if (frontend->extra_roots.count) return false;
+bool add_findings(Frontend *frontend, Findings *findings, Arena *arena) {
+    if (frontend->reach->extra_roots.count) return false;
     Findings old = *findings;
     find_written_statics(frontend, &findings->written_statics, arena);
     findings->has_dynamic_casts |= has_castable_class(frontend->program);

@@ -1,5 +1,8 @@
 #include "frontend/reach/problems.h"
 
+#include "frontend/import/importer.h"
+#include "frontend/reach/reach-state.h"
+
 enum {
     DEEPEST_RECURSION = 24,
     MOST_RECURSIVE_INSTANCES = 256,
@@ -11,7 +14,7 @@ enum {
 
 static void print_chain(Buffer *text, Frontend *frontend, const Method *method) {
     MethodList chain = {0};
-    for (; method; method = method_source(method)->reached_from) {
+    for (; method; method = method_chain(method)->reached_from) {
         if (method_source(method)->kind == METHOD_DEFINED) PUSH(text->arena, &chain, (Method *)method);
         if (method_definition(method) == frontend->entry_point) break;
     }
@@ -31,21 +34,21 @@ static void print_chain(Buffer *text, Frontend *frontend, const Method *method) 
 // The member of the class library, on the chain to this method, that the user's code calls.
 // For a finalizer, that is the member which makes its object.
 static const Method *outermost_library_caller(const Method *method) {
-    for (const Method *cause; (cause = method_source(method)->cause) && (cause->flags & METHOD_IS_FRAMEWORK);)
+    for (const Method *cause; (cause = method_chain(method)->cause) && (cause->flags & METHOD_IS_FRAMEWORK);)
         method = cause;
     return method;
 }
 
 void report_problem(Frontend *frontend, const Method *method, const Data *message) {
-    const Problem *problem = map_get(&frontend->problems, message->id);
-    if (!problem || map_get(&frontend->reported, message->id)) return;
+    const Problem *problem = map_get(&frontend->importer->problems, message->id);
+    if (!problem || map_get(&frontend->reach->reported, message->id)) return;
     // Reflection may never call it. If it does, the exception names the problem.
     const MethodDefinition *definition = method_definition(method);
     // A method that only reflection has asked for may never be called. If it is, its exception names the problem.
-    if (frontend->is_speculating &&
+    if (frontend->reach->is_speculating &&
         (problem->is_fatal || problem->failure || !definition || definition->owner->assembly != frontend->input))
         return;
-    map_put(frontend->arena, &frontend->reported, message->id, frontend);
+    map_put(frontend->arena, &frontend->reach->reported, message->id, frontend);
     if (problem->is_fatal) {
         report_error(frontend->diagnostics, "%s", problem->message);
         return;
@@ -54,8 +57,8 @@ void report_problem(Frontend *frontend, const Method *method, const Data *messag
     // One member of the class library may lead to dozens of system calls, so the member is reported in their place.
     if (problem->needs_system) {
         method = outermost_library_caller(method);
-        if (map_get(&frontend->reported, (uintptr_t)method)) return;
-        map_put(frontend->arena, &frontend->reported, (uintptr_t)method, frontend);
+        if (map_get(&frontend->reach->reported, (uintptr_t)method)) return;
+        map_put(frontend->arena, &frontend->reach->reported, (uintptr_t)method, frontend);
         what = arena_format(frontend->arena, "%s needs an operating system", method_name(frontend->arena, method));
     }
     Buffer text = {.arena = frontend->diagnostics->arena};
@@ -76,7 +79,7 @@ static uint32_t weight_of(const Method *method) {
 static uint32_t count_smaller_instances(const Method *method) {
     uint32_t count = 0;
     uint32_t weight = weight_of(method);
-    for (const Method *cause = method_source(method)->cause; cause; cause = method_source(cause)->cause) {
+    for (const Method *cause = method_chain(method)->cause; cause; cause = method_chain(cause)->cause) {
         if (method_definition(cause) != method_definition(method) || weight_of(cause) >= weight) continue;
         weight = weight_of(cause);
         count++;
@@ -84,10 +87,21 @@ static uint32_t count_smaller_instances(const Method *method) {
     return count;
 }
 
-static bool repeats_too_often(Method *method) {
+// Gives the count for its definition, with this one.
+static uint32_t count_recursive_instance(Frontend *frontend, const Method *method) {
+    uintptr_t key = (uintptr_t)method_definition(method);
+    uint32_t *count = map_get(&frontend->reach->recursive_counts, key);
+    if (!count) {
+        count = NEW(frontend->arena, uint32_t);
+        map_put(frontend->arena, &frontend->reach->recursive_counts, key, count);
+    }
+    return ++*count;
+}
+
+static bool repeats_too_often(Frontend *frontend, Method *method) {
     uint32_t depth = count_smaller_instances(method);
     return depth >= 2 &&
-           (depth > DEEPEST_RECURSION || ++method_definition(method)->recursive_count > MOST_RECURSIVE_INSTANCES ||
+           (depth > DEEPEST_RECURSION || count_recursive_instance(frontend, method) > MOST_RECURSIVE_INSTANCES ||
             weight_of(method) > HEAVIEST_RECURSIVE_INSTANCE);
 }
 
@@ -95,13 +109,13 @@ static bool repeats_too_often(Method *method) {
 static bool is_one_too_many(Frontend *frontend, const Method *method) {
     bool is_deep = method->owner->depth > DEEP_ARGUMENT + 1;
     FOR_EACH (argument, &method->arguments) is_deep |= argument->depth > DEEP_ARGUMENT;
-    return is_deep && ++frontend->deep_instance_count > MOST_DEEP_INSTANCES;
+    return is_deep && ++frontend->reach->deep_instance_count > MOST_DEEP_INSTANCES;
 }
 
 void cut_generic_recursion(Frontend *frontend, Method *method) {
     MethodSource *source = method_source(method);
     if (!source->definition || source->problem || method->body || weight_of(method) < 4) return;
-    if (!repeats_too_often(method) && !is_one_too_many(frontend, method)) return;
+    if (!repeats_too_often(frontend, method) && !is_one_too_many(frontend, method)) return;
     Arena scratch = {0};
     source->problem = new_problem(
         frontend, false, "%s.%s needs ever larger type arguments, and pencil has stopped making instances of it",

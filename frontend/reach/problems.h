@@ -1,7 +1,7 @@
 // What reachability tells the user about code that can run but that pencil cannot compile.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 // `message` is the string of an `unsupported` instruction in `method`. Each is reported once, with a chain of calls.
 void report_problem(Frontend *frontend, const Method *method, const Data *message);

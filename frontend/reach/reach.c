@@ -2,12 +2,14 @@
 
 #include "frontend/bodies.h"
 #include "frontend/import/dynamic-casts.h"
+#include "frontend/import/importer.h"
 #include "frontend/import/thunks.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/dispatch.h"
 #include "frontend/load/methods.h"
 #include "frontend/load/types.h"
 #include "frontend/reach/problems.h"
+#include "frontend/reach/reach-state.h"
 #include "frontend/reach/trace-names.h"
 #include "frontend/reflection/reflection.h"
 
@@ -43,7 +45,7 @@ typedef struct Reach {
 static void reach_method(Reach *reach, Method *method) {
     if (method->flags & METHOD_IS_REACHED) return;
     method->flags |= METHOD_IS_REACHED;
-    method_source(method)->reached_from = method_source(method)->cause = reach->current;
+    method_chain(method)->reached_from = method_chain(method)->cause = reach->current;
     cut_generic_recursion(reach->frontend, method);
     PUSH(&reach->program->arena, &reach->program->reached, method);
 }
@@ -64,7 +66,7 @@ static void add_target(Reach *reach, Selector *selector, Type *type) {
     if (target->flags & METHOD_IS_REACHED) return;
     reach_method(reach, target);
     // The chain of calls that messages show goes through the virtual call, even if the object was found after it.
-    method_source(target)->reached_from = method_source(selector->method)->called_by;
+    method_chain(target)->reached_from = method_chain(selector->method)->called_by;
 }
 
 static void add_selector_to_family(Reach *reach, Selector *selector, const Type *key) {
@@ -77,7 +79,7 @@ static void reach_selector(Reach *reach, Method *method) {
     if (method->selector) return;
     Selector *selector = method->selector = NEW(&reach->program->arena, Selector);
     selector->method = method;
-    method_source(method)->called_by = reach->current;
+    method_chain(method)->called_by = reach->current;
     PUSH(&reach->program->arena, &reach->program->selectors, selector);
     Type *receiver = receiver_type(method);
     // An IDynamicInterfaceCastable may claim any interface, so every interface's selectors join its family too.
@@ -297,6 +299,8 @@ static void apply_markers(Reach *reach) {
 static bool scan_stale_bodies(Reach *reach) {
     MethodList stale = drop_stale_bodies(reach->frontend);
     FOR_EACH (method, &stale)
+        if (reach->reflection) reflection_forget_body(reach->reflection, method);
+    FOR_EACH (method, &stale)
         if (method->flags & METHOD_IS_REACHED) scan_method(reach, method);
     scan_data(reach);
     return stale.count && !has_failed(reach->frontend);
@@ -307,7 +311,7 @@ static bool advance_reflection(Reach *reach) {
     if (!blame_marker(reach, USES_CATALOG) || has_failed(reach->frontend)) return false;
     Frontend *frontend = reach->frontend;
     if (!reach->reflection) reach->reflection = reflection_new(frontend, reach->markers, &reach->named);
-    frontend->is_speculating = true;
+    frontend->reach->is_speculating = true;
     ReflectionNeeds needs = reflection_advance(reach->reflection);
     FOR_EACH (method, &needs.methods) reach_method(reach, method);
     FOR_EACH (type, &needs.objects) construct_if_possible(reach, type);
@@ -320,7 +324,7 @@ static Data *list_literals(Reach *reach) {
     Program *program = reach->program;
     Data *table = program_add_data(program, "string literals", 0, sizeof(uint64_t));
     Map listed = {0};
-    FOR_EACH (literal, &reach->frontend->literals) {
+    FOR_EACH (literal, &reach->frontend->importer->literals) {
         if (map_get(&listed, literal->id)) continue;
         map_put(reach->arena, &listed, literal->id, literal);
         PUSH(&program->arena, &table->pointers, (DataPointer){.offset = table->size, .data = literal});
@@ -362,8 +366,8 @@ void reach_program(Frontend *frontend) {
     construct(&reach, program->string_type);
     construct(&reach, program->runtime_type);
     construct(&reach, program->array_class);
-    FOR_EACH (method, &frontend->extra_roots) reach_method(&reach, method);
-    FOR_EACH (type, &frontend->extra_types) construct_if_possible(&reach, type);
+    FOR_EACH (method, &frontend->reach->extra_roots) reach_method(&reach, method);
+    FOR_EACH (type, &frontend->reach->extra_types) construct_if_possible(&reach, type);
     for (uint32_t next = 0; next < program->reached.count && !has_failed(frontend);) {
         scan_method(&reach, program->reached.items[next++]);
         scan_data(&reach);

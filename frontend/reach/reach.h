@@ -3,7 +3,7 @@
 // constant branches of each body, so what lies behind a false one is not reached.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 // Fills the program's lists of methods, types and selectors, and closes the program: nothing more can be loaded.
 void reach_program(Frontend *frontend);

@@ -1,10 +1,11 @@
 #include "frontend/reach/trace-names.h"
 
 #include "abi/image.h"
-#include "frontend/import/variable-names.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/parameters.h"
 #include "frontend/load/signatures.h"
+#include "frontend/reach/reach-state.h"
 
 static bool is_hidden(const Method *method) {
     const MethodSource *source = method_source(method);
@@ -115,18 +116,22 @@ static MachineOrigin origin_of(Definition *machine) {
 }
 
 static const char *owner_text(Frontend *frontend, Definition *owner) {
-    if (!owner->trace_name) {
-        Buffer text = {.arena = frontend->arena};
-        print_owner(&text, owner->type);
-        owner->trace_name = buffer_text(&text);
-    }
-    return owner->trace_name;
+    const char *name = map_get(&frontend->reach->trace_names, (uintptr_t)owner);
+    if (name) return name;
+    Buffer text = {.arena = frontend->arena};
+    print_owner(&text, owner->type);
+    name = buffer_text(&text);
+    map_put(frontend->arena, &frontend->reach->trace_names, (uintptr_t)owner, (void *)name);
+    return name;
 }
 
 static const char *method_text(Frontend *frontend, MethodDefinition *definition, bool has_parameters) {
     if (!has_parameters) return definition->name;
-    if (!definition->trace_name) definition->trace_name = signature_text(frontend, definition);
-    return definition->trace_name;
+    const char *name = map_get(&frontend->reach->trace_names, (uintptr_t)definition);
+    if (name) return name;
+    name = signature_text(frontend, definition);
+    map_put(frontend->arena, &frontend->reach->trace_names, (uintptr_t)definition, (void *)name);
+    return name;
 }
 
 static void set_names(Frontend *frontend, Method *method, bool has_parameters) {

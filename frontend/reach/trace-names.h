@@ -1,7 +1,7 @@
 // The names that stack traces give to methods.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 // Fills in trace_assembly. Then it fills in trace_type and trace_name, or marks the method as hidden.
 void name_for_traces(Frontend *frontend, Method *method);

@@ -2,7 +2,7 @@
 // through Unsafe.AsRef, a pointer or an UnsafeAccessor, or with a plain store, which only C# forbids.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 // Adds their names, copied into the arena.
 void find_written_statics(Frontend *frontend, StringList *names, Arena *arena);

@@ -65,7 +65,7 @@ const char *assembly_display_name(const Assembly *assembly, Token row) {
 
 // The stubs and Pencil.Metal are pencil's own, and fit any version.
 bool assembly_satisfies(const Assembly *assembly, const Assembly *referrer, Token reference) {
-    return referrer->is_framework || !strcasecmp(assembly->name, METAL_ASSEMBLY_NAME) ||
+    return referrer->is_trusted || !strcasecmp(assembly->name, METAL_ASSEMBLY_NAME) ||
            version_of(&assembly->metadata, manifest) >= version_of(&referrer->metadata, reference);
 }
 
@@ -107,10 +107,18 @@ static const char *read_assembly(Assembly *assembly, Cursor bytes) {
     return assembly->is_framework ? NULL : check_target_framework(assembly);
 }
 
+// Only the framework has these rights.
+static void mark_as_framework(Assembly *assembly) {
+    assembly->is_framework = true;
+    assembly->is_trusted = true;
+    assembly->may_bind_to_runtime = true;
+}
+
 Assembly *assembly_from_bytes(Frontend *frontend, const char *path, Cursor bytes, bool is_framework) {
     Arena *arena = frontend->arena;
     Assembly *assembly = NEW(arena, Assembly);
-    *assembly = (Assembly){.frontend = frontend, .path = path, .is_framework = is_framework};
+    *assembly = (Assembly){.frontend = frontend, .path = path};
+    if (is_framework) mark_as_framework(assembly);
     Metadata *metadata = &assembly->metadata;
     *metadata = (Metadata){.path = path, .diagnostics = frontend->diagnostics};
     const char *fault = read_assembly(assembly, bytes);
@@ -121,11 +129,6 @@ Assembly *assembly_from_bytes(Frontend *frontend, const char *path, Cursor bytes
     assembly->name = metadata_text(metadata, manifest, ASSEMBLY_NAME);
     assembly->display_name = assembly_display_name(assembly, manifest);
     assembly->wraps_exceptions = wraps_exceptions(metadata);
-    assembly->definitions = NEW_ARRAY(arena, Definition *, metadata_row_count(metadata, TABLE_TYPE_DEF) + 1);
-    assembly->referenced_types = NEW_ARRAY(arena, Definition *, metadata_row_count(metadata, TABLE_TYPE_REF) + 1);
-    assembly->methods = NEW_ARRAY(arena, MethodDefinition *, metadata_row_count(metadata, TABLE_METHOD_DEF) + 1);
-    assembly->referenced_methods =
-        NEW_ARRAY(arena, MethodDefinition *, metadata_row_count(metadata, TABLE_MEMBER_REF) + 1);
     return has_failed(frontend) ? NULL : assembly;
 }
 
@@ -188,8 +191,9 @@ static const char *find_in_folder(Arena *arena, const char *folder, const char *
 // stubs and native entry points, and earns the same trust.
 static bool is_build_of_framework(Frontend *frontend, const Assembly *assembly) {
     Cursor key = metadata_blob(&assembly->metadata, manifest, ASSEMBLY_PUBLIC_KEY);
-    if (!key.size || !frontend->framework) return false;
-    Cursor other = read_identity(frontend, find_in_folder(frontend->arena, frontend->framework, assembly->name)).key;
+    if (!key.size || !frontend->assemblies->framework) return false;
+    Cursor other =
+        read_identity(frontend, find_in_folder(frontend->arena, frontend->assemblies->framework, assembly->name)).key;
     return key.size == other.size && memcmp(key.bytes, other.bytes, key.size) == 0;
 }
 
@@ -202,11 +206,11 @@ Assembly *assembly_open(Frontend *frontend, const char *path, bool is_framework)
         unmap_file(bytes);
         return NULL;
     }
-    if (!is_framework) assembly->is_framework = is_build_of_framework(frontend, assembly);
-    PUSH(frontend->arena, &frontend->assemblies, assembly);
+    if (!is_framework && is_build_of_framework(frontend, assembly)) mark_as_framework(assembly);
+    PUSH(frontend->arena, &frontend->assemblies->open, assembly);
     const char *key = name_key(frontend->arena, assembly->name);
-    if (!string_map_get(&frontend->assembly_names, key))
-        string_map_put(frontend->arena, &frontend->assembly_names, key, assembly);
+    if (!string_map_get(&frontend->assemblies->by_name, key))
+        string_map_put(frontend->arena, &frontend->assemblies->by_name, key, assembly);
     return assembly;
 }
 
@@ -230,14 +234,14 @@ const char *find_file(Arena *arena, const char *folder, const char *file_name) {
 Assembly *assembly_find(Frontend *frontend, const char *name) {
     Arena *arena = frontend->arena;
     const char *key = name_key(arena, name);
-    Assembly *assembly = string_map_get(&frontend->assembly_names, key);
+    Assembly *assembly = string_map_get(&frontend->assemblies->by_name, key);
     if (!strcasecmp(name, METAL_ASSEMBLY_NAME) && !(assembly && assembly->is_framework)) {
         size_t size = (size_t)(embedded_metal_assembly_end - embedded_metal_assembly);
         assembly = assembly_from_bytes(frontend, name, (Cursor){.bytes = embedded_metal_assembly, .size = size}, true);
-        string_map_put(arena, &frontend->assembly_names, key, assembly);
+        string_map_put(arena, &frontend->assemblies->by_name, key, assembly);
     }
     if (assembly) return assembly;
-    const char *path = find_in_folder(arena, frontend->framework, name);
+    const char *path = find_in_folder(arena, frontend->assemblies->framework, name);
     bool is_framework = path != NULL;
     FOR_EACH (folder, &frontend->options.references) {
         const char *given = !path || is_framework ? find_in_folder(arena, folder, name) : NULL;
@@ -252,7 +256,7 @@ Assembly *assembly_find(Frontend *frontend, const char *name) {
         path = find_in_folder(arena, slash ? arena_format(arena, "%.*s", (int)(slash - input), input) : ".", name);
     }
     assembly = path ? assembly_open(frontend, path, is_framework) : NULL;
-    if (assembly) string_map_put(arena, &frontend->assembly_names, key, assembly);
+    if (assembly) string_map_put(arena, &frontend->assemblies->by_name, key, assembly);
     return assembly;
 }
 
@@ -260,8 +264,8 @@ Assembly *assembly_find_for(Assembly *referrer, const char *name) {
     Frontend *frontend = referrer->frontend;
     Assembly *assembly = assembly_find(frontend, name);
     if (referrer != frontend->stubs || !assembly || assembly->is_framework) return assembly;
-    const char *path = find_in_folder(frontend->arena, frontend->framework, name);
-    FOR_EACH (open, &frontend->assemblies)
+    const char *path = find_in_folder(frontend->arena, frontend->assemblies->framework, name);
+    FOR_EACH (open, &frontend->assemblies->open)
         if (path && !strcmp(open->path, path)) return open;
     return path ? assembly_open(frontend, path, true) : assembly;
 }

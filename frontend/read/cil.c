@@ -13,21 +13,6 @@ typedef struct Decoder {
     const char *fault;
 } Decoder;
 
-bool has_cil(const MethodDefinition *method) {
-    return !(method->impl_flags & IMPL_CODE_TYPE_MASK) &&
-           metadata_cell(&method->owner->assembly->metadata, method->token, METHOD_DEF_ADDRESS);
-}
-
-const MethodDefinition *method_code(const Method *method) {
-    const MethodSource *source = method_source(method);
-    if (!source || !source->definition) return NULL;
-    if (source->kind != METHOD_DEFINED && source->kind != METHOD_FILTER && source->kind != METHOD_LOCKED_BODY)
-        return NULL;
-    const MethodDefinition *code =
-        source->definition->replacement ? source->definition->replacement : source->definition;
-    return has_cil(code) ? code : NULL;
-}
-
 static uint32_t target_count(const CilInstruction *instruction) {
     return !instruction->targets ? 0 : instruction->op == CIL_SWITCH ? (uint32_t)instruction->operand : 1;
 }
@@ -170,9 +155,8 @@ static void link_instructions(Decoder *decoder) {
     }
 }
 
-const char *decode_body(CilBody *body, const MethodDefinition *method, Arena *arena) {
-    const Assembly *assembly = method->owner->assembly;
-    Cursor rest = pe_bytes_at(&assembly->pe, metadata_cell(&assembly->metadata, method->token, METHOD_DEF_ADDRESS));
+const char *decode_body(CilBody *body, const Assembly *assembly, Token method, Arena *arena) {
+    Cursor rest = pe_bytes_at(&assembly->pe, metadata_cell(&assembly->metadata, method, METHOD_DEF_ADDRESS));
     *body = (CilBody){0};
     Decoder decoder = {.body = body, .arena = arena};
     uint32_t flags = cursor_u8(&rest);

@@ -2,7 +2,8 @@
 // with a detail, and offsets become indexes of instructions.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "abi/element-code.h"
+#include "frontend/read/assembly.h"
 
 typedef enum CilOp {
     CIL_INVALID,
@@ -108,8 +109,5 @@ typedef struct CilBody {
     const CilInstruction *faulty; // If decoding failed at an instruction.
 } CilBody;
 
-bool has_cil(const MethodDefinition *method);
-// The definition whose CIL is the method's body, or null.
-const MethodDefinition *method_code(const Method *method);
 // Returns null, or what is wrong with the body.
-const char *decode_body(CilBody *body, const MethodDefinition *method, Arena *arena);
+const char *decode_body(CilBody *body, const Assembly *assembly, Token method, Arena *arena);

@@ -222,27 +222,27 @@ static const Pdb *pdb_of(Assembly *assembly) {
         if (size > LARGEST_INFLATED) fault = "it unpacks to over 256 MB";
     } else {
         fault = read_file(path, &bytes, arena);
-        PUSH(arena, &assembly->frontend->pdb_files, path);
+        PUSH(arena, &assembly->frontend->assemblies->pdb_files, path);
     }
     *pdb = (Pdb){.metadata = {.path = path, .diagnostics = &pdb->damage}, .damage = {.arena = arena}};
     if (!fault) fault = read_pdb(pdb, bytes, &entries, assembly);
     if (!fault) return pdb;
     *pdb = (Pdb){0};
-    PUSH(arena, &assembly->frontend->pdb_warnings,
+    PUSH(arena, &assembly->frontend->assemblies->pdb_warnings,
          arena_format(arena, "%s: %s, so there are no source lines or names of locals", path, fault));
     return pdb;
 }
 
-SequencePointList pdb_sequence_points(const MethodDefinition *method) {
-    const Pdb *pdb = pdb_of(method->owner->assembly);
-    uint32_t index = token_row(method->token) - 1;
+SequencePointList pdb_sequence_points(Assembly *assembly, Token method) {
+    const Pdb *pdb = pdb_of(assembly);
+    uint32_t index = token_row(method) - 1;
     return index < pdb->points.count ? pdb->points.items[index] : (SequencePointList){0};
 }
 
-NamedLocalList pdb_named_locals(const MethodDefinition *method, Arena *arena) {
-    const Metadata *metadata = &pdb_of(method->owner->assembly)->metadata;
+NamedLocalList pdb_named_locals(Assembly *assembly, Token method, Arena *arena) {
+    const Metadata *metadata = &pdb_of(assembly)->metadata;
     NamedLocalList locals = {0};
-    TokenRange scopes = metadata_find(metadata, TABLE_LOCAL_SCOPE, LOCAL_SCOPE_METHOD, method->token);
+    TokenRange scopes = metadata_find(metadata, TABLE_LOCAL_SCOPE, LOCAL_SCOPE_METHOD, method);
     for (Token scope = scopes.first; scope < scopes.end; scope++) {
         uint32_t start = metadata_cell(metadata, scope, LOCAL_SCOPE_START);
         uint32_t end = start + metadata_cell(metadata, scope, LOCAL_SCOPE_LENGTH);
@@ -255,9 +255,9 @@ NamedLocalList pdb_named_locals(const MethodDefinition *method, Arena *arena) {
     return locals;
 }
 
-const char **pdb_local_names(const MethodDefinition *method, uint32_t count, Arena *arena) {
+const char **pdb_local_names(Assembly *assembly, Token method, uint32_t count, Arena *arena) {
     const char **names = NEW_ARRAY(arena, const char *, count + 1);
-    NamedLocalList locals = pdb_named_locals(method, arena);
+    NamedLocalList locals = pdb_named_locals(assembly, method, arena);
     // The C# compiler's own locals have names such as CS$<>8__locals0.
     FOR_EACH (local, &locals)
         if (local.index < count && !names[local.index] && *local.name && !strchr(local.name, '<'))

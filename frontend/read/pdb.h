@@ -1,9 +1,9 @@
 // Reads portable PDBs, embedded in an assembly or beside it. Each is read and checked whole when it is first needed,
 // on the thread that may add to the program. One that is damaged, or of another build, adds one warning to
-// frontend->pdb_warnings and then counts as absent. The framework has none.
+// the AssemblySet's pdb_warnings and then counts as absent. The framework has none.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/read/assembly.h"
 
 // A source file, as the compiler saw it.
 typedef struct Document {
@@ -26,7 +26,7 @@ typedef struct SequencePoint {
 typedef VECTOR(SequencePoint) SequencePointList;
 
 // By rising offset. Empty without a PDB.
-SequencePointList pdb_sequence_points(const MethodDefinition *method);
+SequencePointList pdb_sequence_points(Assembly *assembly, Token method);
 
 // A local has its name between two CIL offsets. Locals of different blocks may share an index.
 typedef struct NamedLocal {
@@ -36,9 +36,9 @@ typedef struct NamedLocal {
 
 typedef VECTOR(NamedLocal) NamedLocalList;
 
-NamedLocalList pdb_named_locals(const MethodDefinition *method, Arena *arena);
+NamedLocalList pdb_named_locals(Assembly *assembly, Token method, Arena *arena);
 // `count` names, by the index of the local. Null where there is none. Locals that share an index get the first's.
-const char **pdb_local_names(const MethodDefinition *method, uint32_t count, Arena *arena);
+const char **pdb_local_names(Assembly *assembly, Token method, uint32_t count, Arena *arena);
 
 // Undoes raw deflate, which must give exactly this size. The result has failed otherwise.
 Cursor inflate_bytes(Arena *arena, Cursor deflated, uint32_t size_in_bytes);

@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "frontend/intrinsics/cultures.h"
-#include "frontend/read/assembly.h"
+#include "frontend/settings.h"
 
 static const char *culture_of(const Assembly *assembly) {
     return metadata_text(&assembly->metadata, token_new(TABLE_ASSEMBLY, 1), ASSEMBLY_CULTURE);
@@ -16,7 +15,7 @@ static bool is_satellite(const Assembly *assembly, const char *name, const char 
 }
 
 static bool is_open(const Frontend *frontend, const char *name, const char *culture) {
-    FOR_EACH (assembly, &frontend->assemblies)
+    FOR_EACH (assembly, &frontend->assemblies->open)
         if (is_satellite(assembly, name, culture)) return true;
     return false;
 }

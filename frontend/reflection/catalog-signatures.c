@@ -1,5 +1,6 @@
 // Rewrites signatures in terms of the catalog's types.
 #include "frontend/load/definitions.h"
+#include "frontend/load/loader.h"
 #include "frontend/load/signatures.h"
 #include "frontend/reflection/catalog-builder.h"
 
@@ -114,7 +115,7 @@ static void rewrite_type(Rewriter *rewriter, Cursor *blob) {
         return;
     }
     rewrite_coded_type(rewriter, blob, cursor_u8(blob));
-    frontend->nesting--;
+    leave_nested(frontend);
     if (blob->has_failed) metadata_report_damage(&rewriter->assembly->metadata, "a signature is malformed");
 }
 

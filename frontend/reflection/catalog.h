@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/catalog.h"
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 typedef struct CatalogBuilder CatalogBuilder;
 

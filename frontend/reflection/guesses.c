@@ -7,6 +7,7 @@
 #include "frontend/load/fields.h"
 #include "frontend/load/methods.h"
 #include "frontend/load/types.h"
+#include "frontend/read/assembly.h"
 #include "frontend/reflection/state.h"
 
 enum {
@@ -153,7 +154,7 @@ static bool serves_known_types(const Reflection *reflection, Type *instance) {
 }
 
 static bool has_instantiating_assembly(const Reflection *reflection, bool is_of_method, bool must_be_own) {
-    FOR_EACH (assembly, &reflection->frontend->assemblies)
+    FOR_EACH (assembly, &reflection->frontend->assemblies->open)
         if (map_get(&reflection->instantiating_assemblies[is_of_method], (uintptr_t)assembly) &&
             (!must_be_own || is_own_assembly(assembly)))
             return true;

@@ -1,7 +1,7 @@
 // The small functions through which reflection uses members. abi/catalog.h says what each does.
 #pragma once
 
-#include "frontend/load/loader.h"
+#include "frontend/load/sources.h"
 
 // Methods whose signatures are passed alike share these thunks. invoker_thunk and array_delegate_thunk return null if a
 // type in the signature cannot be boxed.

@@ -32,15 +32,18 @@ static Cursor key_of(const Assembly *assembly) {
 }
 
 bool is_own_assembly(Assembly *assembly) {
-    if (!assembly->maker) {
-        const Assembly *input = assembly->frontend->input;
-        Cursor company = company_of(assembly), key = key_of(assembly);
-        bool is_own = !assembly->is_framework && (!company.size || has_same_bytes(company, company_of(input))) &&
-                      (!key.size || has_same_bytes(key, key_of(input))) &&
-                      metadata_row_count(&assembly->metadata, TABLE_METHOD_DEF) <= MOST_OWN_METHODS;
-        assembly->maker = is_own || assembly == input ? MADE_BY_USER : MADE_BY_OTHERS;
-    }
-    return assembly->maker == MADE_BY_USER;
+    Reflection *reflection = assembly->frontend->reflection;
+    const bool *known = map_get(&reflection->own_assemblies, (uintptr_t)assembly);
+    if (known) return *known;
+    const Assembly *input = assembly->frontend->input;
+    Cursor company = company_of(assembly), key = key_of(assembly);
+    bool is_own = !assembly->is_framework && (!company.size || has_same_bytes(company, company_of(input))) &&
+                  (!key.size || has_same_bytes(key, key_of(input))) &&
+                  metadata_row_count(&assembly->metadata, TABLE_METHOD_DEF) <= MOST_OWN_METHODS;
+    is_own |= assembly == input;
+    map_put(reflection->arena, &reflection->own_assemblies, (uintptr_t)assembly,
+            arena_copy(reflection->arena, &is_own, sizeof is_own));
+    return is_own;
 }
 
 bool is_own_type(const Type *type) {

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "frontend/import/delegates.h"
+#include "frontend/import/importer.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/load-checks.h"
 #include "frontend/load/methods.h"
@@ -56,7 +57,7 @@ static void keep_by_request(Reflection *reflection, const KeptName *name) {
 }
 
 Reflection *reflection_new(Frontend *frontend, Method *const *markers, const TypeList *named) {
-    Reflection *reflection = NEW(frontend->arena, Reflection);
+    Reflection *reflection = frontend->reflection = NEW(frontend->arena, Reflection);
     *reflection = (Reflection){.frontend = frontend,
                                .arena = frontend->arena,
                                .markers = markers,
@@ -91,8 +92,8 @@ static void keep_by_descriptor(Reflection *reflection, const Assembly *assembly)
 
 static void add_assemblies(Reflection *reflection) {
     Frontend *frontend = reflection->frontend;
-    while (reflection->done.assemblies < frontend->assemblies.count) {
-        Assembly *assembly = frontend->assemblies.items[reflection->done.assemblies++];
+    while (reflection->done.assemblies < frontend->assemblies->open.count) {
+        Assembly *assembly = frontend->assemblies->open.items[reflection->done.assemblies++];
         // The stubs open framework assemblies that the program never uses, so a framework assembly with code joins the
         // catalog only when one of its types does.
         if (!assembly->is_framework || !metadata_row_count(&assembly->metadata, TABLE_METHOD_DEF))
@@ -106,10 +107,10 @@ static void add_assemblies(Reflection *reflection) {
         // The framework's other resources are messages, which are compiled in place.
         if (!assembly->is_framework || !strcmp(assembly->name, "System.Text.Encoding.CodePages"))
             catalog_resources(reflection->catalog, assembly);
-        uint32_t first_satellite = frontend->assemblies.count;
+        uint32_t first_satellite = frontend->assemblies->open.count;
         if (!assembly->is_framework) open_satellites(assembly);
-        for (uint32_t i = first_satellite; i < frontend->assemblies.count; i++)
-            catalog_assembly(reflection->catalog, frontend->assemblies.items[i]);
+        for (uint32_t i = first_satellite; i < frontend->assemblies->open.count; i++)
+            catalog_assembly(reflection->catalog, frontend->assemblies->open.items[i]);
     }
 }
 
@@ -295,8 +296,8 @@ static void add_delegate_target(Reflection *reflection, Method *code) {
     while (method_source(method)->subject) method = method_source(method)->subject;
     if (!method_definition(method)) return;
     NamedMember member = {.owner = method->owner, .method = method_definition(method), .arguments = method->arguments};
-    PUSH(reflection->arena, &reflection->frontend->named_members, member);
-    LAST(&reflection->frontend->named_members).code = code;
+    PUSH(reflection->arena, &reflection->frontend->importer->named_members, member);
+    LAST(&reflection->frontend->importer->named_members).code = code;
     if (!strcmp(method->owner->name, "Queryable")) keep_enumerable_equivalents(reflection, method);
 }
 
@@ -309,8 +310,8 @@ static void add_members(Reflection *reflection) {
                 FOR_EACH (target, &method->selector->targets) add_delegate_target(reflection, target.method);
     }
     const Frontend *frontend = reflection->frontend;
-    for (; reflection->done.members < frontend->named_members.count; reflection->done.members++) {
-        NamedMember member = frontend->named_members.items[reflection->done.members];
+    for (; reflection->done.members < frontend->importer->named_members.count; reflection->done.members++) {
+        NamedMember member = frontend->importer->named_members.items[reflection->done.members];
         add_member(reflection, reflection->done.members, &member, member.code);
     }
 }

@@ -19,3 +19,6 @@ Reflection *reflection_new(Frontend *frontend, Method *const *markers, const Typ
 ReflectionNeeds reflection_advance(Reflection *reflection);
 // Returns the finished catalog.
 Data *reflection_finish(Reflection *reflection);
+
+// The method is to get a new body, which reflection must look at in its turn.
+void reflection_forget_body(Reflection *reflection, const Method *method);

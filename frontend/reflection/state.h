@@ -64,6 +64,8 @@ struct Reflection {
     const TypeList *named;
     CatalogBuilder *catalog;
     ReflectionNeeds needs;
+    Map own_assemblies;       // By assembly: what is_own_assembly has answered.
+    VECTOR(bool) is_surveyed; // By the id of a method: whether its present body has been surveyed.
 
     Map kept_types;   // A KeptType, by the type's id.
     Map kept_members; // The keys that is_first_time has seen: a member_key, or a method's id.

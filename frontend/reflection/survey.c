@@ -134,9 +134,10 @@ static void survey_instruction(const Survey *survey, const Instruction *instruct
 // This takes in the methods that ran at build time and are not reached, because what they made is in the program.
 void survey_new_bodies(Reflection *reflection) {
     FOR_EACH (method, &reflection->frontend->program->methods) {
-        MethodSource *source = method_source(method);
-        if (!method->body || source->is_surveyed || !source->definition) continue;
-        source->is_surveyed = true;
+        const MethodSource *source = method_source(method);
+        if (method->id == reflection->is_surveyed.count) PUSH(reflection->arena, &reflection->is_surveyed, false);
+        if (!method->body || reflection->is_surveyed.items[method->id] || !source->definition) continue;
+        reflection->is_surveyed.items[method->id] = true;
         const MethodDefinition *code = source->definition->replacement;
         Assembly *assembly = (code ? code : source->definition)->owner->assembly;
         Survey survey = {reflection, method, assembly, is_own_assembly(assembly)};
@@ -148,4 +149,8 @@ void survey_new_bodies(Reflection *reflection) {
         FOR_EACH (block, &method->body->blocks)
             FOR_EACH_INSTRUCTION (instruction, block) survey_instruction(&survey, instruction);
     }
+}
+
+void reflection_forget_body(Reflection *reflection, const Method *method) {
+    if (method->id < reflection->is_surveyed.count) reflection->is_surveyed.items[method->id] = false;
 }

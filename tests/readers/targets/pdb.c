@@ -14,14 +14,14 @@ static uint32_t clear_id(uint8_t *bytes, size_t size, Arena *arena) {
     return metadata_row_count(&metadata, TABLE_METHOD_DEBUG);
 }
 
-static void read_method(const MethodDefinition *method, Arena *arena) {
-    SequencePointList points = pdb_sequence_points(method);
+static void read_method(Assembly *assembly, Token method, Arena *arena) {
+    SequencePointList points = pdb_sequence_points(assembly, method);
     FOR_EACH (point, &points) {
         if (!point.document->embedded.size) continue;
         point.document->hash.size = 0; // So that no path in the input is looked for on this machine.
         document_lines(point.document);
     }
-    pdb_local_names(method, LOCAL_COUNT, arena);
+    pdb_local_names(assembly, method, LOCAL_COUNT, arena);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
@@ -29,10 +29,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     uint8_t *copy = arena_copy(&arena, bytes, size);
     uint32_t method_count = clear_id(copy, size, &arena);
     write_input("input.pdb", copy, size);
-    Assembly assembly = {.frontend = &(Frontend){.arena = &arena}, .path = "input.dll"};
-    Definition type = {.assembly = &assembly};
+    Assembly assembly = {.frontend = &(Frontend){.arena = &arena, .assemblies = &(AssemblySet){0}},
+                         .path = "input.dll"};
     for (uint32_t row = 1; row <= method_count + 1; row++)
-        read_method(&(MethodDefinition){.owner = &type, .token = token_new(TABLE_METHOD_DEF, row)}, &arena);
+        read_method(&assembly, token_new(TABLE_METHOD_DEF, row), &arena);
     arena_free(&arena);
     return 0;
 }

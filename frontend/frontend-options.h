@@ -1,0 +1,43 @@
+// What the user of the front end tells it.
+#pragma once
+
+#include "ir/function.h"
+
+// Something to keep whole, if the program reaches reflection.
+typedef struct KeptName {
+    const char *source;   // The file that asks for it.
+    const char *assembly; // Null for the input.
+    const char *type;     // As Type.GetType takes it, or a pattern with `*`. Null for all types of the assembly.
+} KeptName;
+typedef VECTOR(KeptName) KeptNameList;
+
+// A setting for AppContext.
+typedef struct Switch {
+    const char *name, *value;
+} Switch;
+typedef VECTOR(Switch) SwitchList;
+
+// Rare things that only the whole program shows, but that change how any method is imported. They start as none.
+typedef struct Findings {
+    StringList written_statics; // The names of `static readonly` fields that are to be no constants.
+    bool has_dynamic_casts;     // A class is an IDynamicInterfaceCastable.
+    bool has_missing_targets;   // A class has no implementation of an interface's method, or several.
+} Findings;
+
+typedef struct FrontendOptions {
+    const char *input;
+    StringList references; // Files, and folders to search.
+    const char *framework; // The folder of System.Private.CoreLib.dll, or null to look for it.
+    bool is_strict;        // A reached member that pencil cannot support is an error, not a warning.
+    KeptNameList kept;
+    SwitchList switches;
+    Findings findings;
+    void *context;
+    // If set, it says what the ILLink.Descriptors.xml in an assembly outside the framework asks to keep.
+    KeptNameList (*read_descriptor)(void *context, const char *name, const Buffer *bytes);
+    bool (*runtime_defines)(void *context, const char *symbol);
+    // Gets each function as it is imported. It folds branches, so that reachability follows only live calls.
+    void (*simplify)(void *context, Function *function, Arena *scratch);
+    // If set, it gets each reached function before its calls are followed, and may decide how types are initialised.
+    void (*preinitialize)(void *context, Function *function, Arena *scratch);
+} FrontendOptions;

@@ -1,0 +1,27 @@
+// What the files of reachability share. What it finds out about a type is in the IR's TypeUse, for all to read.
+#pragma once
+
+#include "frontend/load/sources.h"
+
+typedef struct ReachState {
+    MethodList extra_roots; // Reached, and these types constructed, whether or not the program needs them.
+    TypeList extra_types;
+    bool is_speculating;  // What is reached from now on is there only because reflection might use it.
+    Map reported;         // The problems that the user has been told of.
+    Map recursive_counts; // By MethodDefinition: how many of its instances were reached through another of them.
+    uint32_t deep_instance_count; // Of reached methods whose type arguments nest deeply.
+    Map trace_names;              // By Definition, and by MethodDefinition.
+} ReachState;
+
+// How a method came to be reached.
+typedef struct MethodChain {
+    Method *reached_from;
+    Method *called_by; // The first to call it virtually.
+    Method *cause;     // What was being scanned when it was reached: its caller, or what constructs its receiver.
+} MethodChain;
+
+static inline MethodChain *method_chain(const Method *method) {
+    MethodSource *source = method_source(method);
+    if (!source->chain) source->chain = NEW(&method->owner->program->arena, MethodChain);
+    return source->chain;
+}
