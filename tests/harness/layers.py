@@ -22,6 +22,7 @@ MAY_INCLUDE = {
 # folder without their extensions, joined by `+`. All files there that are not named make up the part `*`.
 PARTS: dict[str, str] = {
     "ir": "* text+verify",
+    "frontend": "* read load import intrinsics interop bodies reflection reach debug frontend",
     "runtime": "* exceptions objects collector processor+start linux metal",
 }
 
