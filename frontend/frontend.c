@@ -45,7 +45,7 @@ Method *method_reached_from(const Method *method) {
     return chain ? chain->reached_from : NULL;
 }
 
-Method *type_constructed_by(const Type *type) { return type_source(type)->constructed_by; }
+Method *type_constructed_by(const Type *type) { return type->use->constructed_by; }
 
 StringList frontend_files(const Frontend *frontend) {
     StringList paths = {0};

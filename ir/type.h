@@ -80,9 +80,12 @@ typedef enum Initialization {
 
 // What the program does with a type. Importing and reachability write this, and it only ever gains.
 typedef struct TypeUse {
-    bool is_constructed; // The program can have an object of exactly this type.
-    bool is_disguise;    // The program may view an object of another type as one of this.
-    bool is_kept;        // It needs a descriptor even if no code mentions it.
+    bool is_constructed;    // The program can have an object of exactly this type.
+    bool is_disguise;       // The program may view an object of another type as one of this.
+    bool is_kept;           // It needs a descriptor even if no code mentions it.
+    bool is_named;          // Reached code has a `typeof` of it.
+    bool is_named_by_user;  // Code outside the framework has one.
+    Method *constructed_by; // The first method that makes an object of it, or null.
 } TypeUse;
 
 // When a type's static constructor runs. The importer finds the constructor, and preinit or else reachability decides.

@@ -50,7 +50,7 @@ static bool can_be_found(Frontend *frontend, Type *type, bool wants_delegate) {
     if (!definition || type->arguments.count || !(type->flags & TYPE_IS_DELEGATE) == wants_delegate) return false;
     bool is_made =
         type->use->is_constructed && (!definition->assembly->is_framework || type_is_known(type, "System", "Action"));
-    if (!is_made && !type_source(type)->is_named_by_user) return false;
+    if (!is_made && !type->use->is_named_by_user) return false;
     if (!wants_delegate) return form_of_contents(frontend, type)->kind != FORM_FAULTY;
     const Method *invoke = delegate_invoke(frontend, type);
     return invoke && !native_signature_of(frontend, invoke, FROM_THUNK).fault;

@@ -51,9 +51,6 @@ typedef struct TypeSource {
     const Problem *load_problem; // which has found this.
     uint32_t declared_count; // How many of its `interfaces`, from the first, it names itself or through one another.
     Type *vector, *pointer, *byref;
-    Method *constructed_by;
-    bool is_named; // Reached code has a `typeof` of it.
-    bool is_named_by_user;
 } TypeSource;
 
 typedef enum MethodKind {

@@ -1,4 +1,5 @@
-// The rare things that only the closed program shows, and that change how any method is imported.
+// Some facts are known only once all of the program has been reached, yet they change how its code is imported. This
+// gathers them, so that the driver can compile the program again if one is new.
 #pragma once
 
 #include "frontend/context.h"

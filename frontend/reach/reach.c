@@ -102,7 +102,7 @@ static void construct(Reach *reach, Type *type) {
     if (type->use->is_constructed) return;
     type_lay_out(type);
     type->use->is_constructed = true;
-    type_source(type)->constructed_by = reach->current;
+    type->use->constructed_by = reach->current;
     PUSH(&reach->program->arena, &reach->program->constructed, type);
     for (const Type *ancestor = type; ancestor; ancestor = ancestor->base) add_type_to_family(reach, type, ancestor);
     if ((type->flags & TYPE_IS_DYNAMIC_CASTABLE) && has_dynamic_casts(reach->frontend)) {
@@ -150,13 +150,12 @@ static void reach_initializer(Reach *reach, Type *type) {
 }
 
 static void name_type(Reach *reach, Type *type) {
-    TypeSource *source = type_source(type);
     if (reach->current && !(reach->current->flags & METHOD_IS_FRAMEWORK)) {
-        source->is_named_by_user = true;
+        type->use->is_named_by_user = true;
         reach->has_open_types |= (type->flags & TYPE_IS_OPEN) != 0;
     }
-    if (source->is_named) return;
-    source->is_named = true;
+    if (type->use->is_named) return;
+    type->use->is_named = true;
     PUSH(reach->arena, &reach->named, type);
     if (!(type->flags & TYPE_IS_OPEN)) type_lay_out(type);
     // The stubs make an array of any rank from its `typeof`, so naming an array type counts as constructing it.
@@ -277,7 +276,7 @@ static void apply_markers(Reach *reach) {
     FOR_EACH (type, &reach->named) {
         const Type *held = type->flags & TYPE_IS_NULLABLE ? type->element : type;
         if ((held->flags & TYPE_IS_ENUM) && blame_marker(reach, MAY_BOX_ENUMS)) construct_if_possible(reach, type);
-        if (!type_source(type)->is_named_by_user) continue;
+        if (!type->use->is_named_by_user) continue;
         if (blame_marker(reach, MAY_MAKE_OBJECTS)) construct_if_possible(reach, type);
         if (blame_marker(reach, MAY_MAKE_ARRAYS)) construct_if_possible(reach, vector_type(reach->frontend, type));
         if (blame_marker(reach, RUNS_STATIC_CONSTRUCTORS)) add_runnable_initializer(reach, type);

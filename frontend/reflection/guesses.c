@@ -168,7 +168,7 @@ static bool may_be_made(const Reflection *reflection, const Generic *generic) {
                             : generic->type->kind != TYPE_INTERFACE &&
                                   map_get(&reflection->instantiating_assemblies[false], (uintptr_t)generic->named_by) &&
                                   generic->named_by != reflection->frontend->stubs;
-    bool is_named = is_of_method ? is_literal(reflection, generic->method->name) : type_source(generic->type)->is_named;
+    bool is_named = is_of_method ? is_literal(reflection, generic->method->name) : generic->type->use->is_named;
     return (is_of_method || generic->type->kind != TYPE_INTERFACE) &&
            has_instantiating_assembly(reflection, is_of_method, !is_named);
 }

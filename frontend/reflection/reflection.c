@@ -174,7 +174,7 @@ static void add_types(Reflection *reflection) {
     }
     while (is_reached(reflection, MAY_INVOKE_DELEGATES) && reflection->done.invoked < constructed->count) {
         Type *type = constructed->items[reflection->done.invoked++];
-        const Method *constructed_by = type_source(type)->constructed_by;
+        const Method *constructed_by = type->use->constructed_by;
         if ((type->flags & TYPE_IS_DELEGATE) && constructed_by && !(constructed_by->flags & METHOD_IS_FRAMEWORK))
             keep_type(reflection, type, KEEP_DATA, UINT32_MAX);
     }
