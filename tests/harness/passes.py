@@ -8,7 +8,7 @@ import shlex
 from functools import partial
 from pathlib import Path
 
-from .common import PENCIL, TESTS, Failure, Test, difference, name_of, run, shortened
+from .common import PENCIL, TESTS, Failure, Test, difference, must, name_of, run, shortened
 
 
 def one_side(text: str, left_out: str) -> str:
@@ -61,5 +61,19 @@ def check(path: Path) -> None:
         raise Failure(difference(expected, actual))
 
 
+def check_each_pass_has_test() -> None:
+    """A pass has a test if a file of IR runs it first, or if a test in C is named for it."""
+    tested = {path.name.removesuffix("-test.c") for path in TESTS.glob("opt/**/*-test.c")}
+    for path in TESTS.glob("opt/**/*.ir"):
+        tested.update(re.findall(r"^\s*; run: ([\w-]+)", path.read_text(), re.MULTILINE))
+    names = [line.split()[0] for line in must([PENCIL, "passes"]).stdout.splitlines()]
+    untested = [name for name in names if name not in tested]
+    if untested:
+        raise Failure(f"these passes have no test in tests/opt: {', '.join(untested)}")
+
+
 def find() -> list[Test]:
-    return [Test(name_of(path), partial(check, path)) for path in sorted(TESTS.glob("opt/**/*.ir"))]
+    return [
+        *(Test(name_of(path), partial(check, path)) for path in sorted(TESTS.glob("opt/**/*.ir"))),
+        Test("opt/each-pass-has-a-test", check_each_pass_has_test),
+    ]
