@@ -45,7 +45,7 @@ static inline uint16_t cursor_u16(Cursor *cursor) { return (uint16_t)cursor_inte
 static inline uint32_t cursor_u32(Cursor *cursor) { return (uint32_t)cursor_integer(cursor, 4); }
 static inline uint8_t cursor_peek(Cursor cursor) { return cursor_u8(&cursor); }
 
-// ECMA-335 II.23.2
+// An unsigned integer of one, two or four bytes, as in ECMA-335 II.23.2.
 static inline uint32_t cursor_compressed(Cursor *cursor) {
     uint32_t value = cursor_u8(cursor);
     if (value < 0x80) return value;

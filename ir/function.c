@@ -79,7 +79,7 @@ static uint32_t load_effects(const Location *source) {
     return never_changes ? IS_GUARDED : IS_GUARDED | READS_MEMORY;
 }
 
-// Whether a program can tell that it ran even if nothing uses the result.
+// Whether a program can tell that the allocation ran even if nothing uses the result.
 static bool is_observable_allocation(const Instruction *instruction) {
     enum { LONGEST_SAFE_LENGTH = 1 << 20 };
     if (instruction->op == OP_NEW) return instruction->type->flags & TYPE_HAS_FINALIZER;
@@ -104,7 +104,8 @@ void block_jump(Function *function, Block *from, Block *to) {
     PUSH(&function->arena, &from->successors, to);
 }
 
-// The thousands of sources after a large switch mostly come in the order of their blocks, so halving finds them.
+// The thousands of sources after a large switch mostly come in the order of their blocks, so a binary search is tried
+// first.
 Location **phi_source(Instruction *phi, const Block *predecessor) {
     enum { FEW_SOURCES = 16 };
     uint32_t start = 0;

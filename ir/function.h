@@ -40,7 +40,7 @@ struct Instruction {
     Location **extra_results; // The locals that take the further results of a call or a catch.
     Location **sources;
     Block **incoming;         // Of a phi: the predecessor that each source comes from. Each is named once.
-    Location **grown_sources; // phi_add_source's own: while this is `sources`, it has room up to a power of two.
+    Location **grown_sources; // For phi_add_source: if this equals `sources`, they have room up to a power of two.
     Type *type;
     Method *method;
     const InlineSite *site;
@@ -99,7 +99,7 @@ void block_append(Block *block, Instruction *instruction);
 // These two also give the instruction the CIL offset and inline site of `position`.
 void instruction_insert_before(Instruction *position, Instruction *instruction);
 void instruction_insert_after(Instruction *position, Instruction *instruction);
-// Leaves its `block` null.
+// Leaves the instruction's `block` null.
 void instruction_unlink(Instruction *instruction);
 // The opcode's effects with those of its operands and callee: loads read (except lengths and constant data) and are
 // guarded, stores write, volatile accesses do both and are pinned, and a call of a pure method has none.

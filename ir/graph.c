@@ -18,7 +18,7 @@ static Block *next_edge(Visit *visit) {
     return visit->successors_left ? visit->block->successors.items[--visit->successors_left] : NULL;
 }
 
-// It also counts the edges into each block, as the capacity of its predecessors.
+// This also counts the edges into each block, as the capacity of its predecessors.
 static void find_order(Graph *graph, const Function *function) {
     uint32_t capacity = function->block_id_limit;
     Visit *stack = NEW_ARRAY(graph->arena, Visit, capacity);

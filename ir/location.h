@@ -29,11 +29,11 @@ typedef enum LocationKind {
     // Variables, which the back end keeps in registers. They have no address.
     LOCATION_PARAMETER, // Never assigned.
     LOCATION_LOCAL,
-    // Memory, at its start + index * scale + offset. It never throws: checks come before it.
-    LOCATION_SLOT,   // Starts at `slot`.
-    LOCATION_STATIC, // Starts at `data`.
-    LOCATION_FIELD,  // Starts at the object `base`, and lies within its `field`. opt/analysis/alias.h says what else it
-                     // aliases.
+    // Memory, at its start + index * scale + offset. An access never throws: checks come before it.
+    // opt/analysis/alias.h says which accesses may overlap.
+    LOCATION_SLOT,     // Starts at `slot`.
+    LOCATION_STATIC,   // Starts at `data`.
+    LOCATION_FIELD,    // Starts at the object `base`, and lies within its `field`.
     LOCATION_ELEMENT,  // Starts at the array or string `base`, and lies within one element, of `scale` bytes.
     LOCATION_LENGTH,   // Of the array or string `base`, at the offset LENGTH_OFFSET. It never changes.
     LOCATION_INDIRECT, // Starts at `base`. It may alias any memory whose address can be had.
@@ -50,7 +50,7 @@ struct Location {
     int32_t offset; // In bytes.
     uint32_t scale;
     bool is_volatile; // An access that is never removed, merged or moved, and that no other access crosses.
-    Type *type;       // Which STRUCT. For a REF, a type that the object is known to be assignable to, or null.
+    Type *type;       // The type of a STRUCT. For a REF, a type that the object is known to be assignable to, or null.
     Location *base;
     Location *index; // Or null. An I8, or an I4 that is not negative.
     Field *field;    // For memory other than a FIELD, it only serves to name it, and may be null.

@@ -48,8 +48,9 @@ typedef struct EntryPoint {
     Method *method;
 } EntryPoint;
 
-// What a program may view an object of another type as: an array whose elements hold references, an array whose
-// elements have the size that disguise_bit was given, or any class.
+// By Unsafe.As, a pointer or an explicit layout, a program may view an object as one of another type. That type is a
+// disguise, and accesses through it may alias any others. These bits name whole kinds of disguise: arrays whose
+// elements hold references, arrays whose elements have the size that disguise_bit was given, and all classes.
 typedef enum Disguise {
     DISGUISED_REFERENCES = 1,
     DISGUISED_CLASSES = 1 << 17,

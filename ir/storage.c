@@ -1,3 +1,4 @@
+// The name and the size of each storage, from the table in ir/type.h.
 #include "ir/type.h"
 
 typedef struct StorageInfo {

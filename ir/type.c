@@ -1,4 +1,4 @@
-// Which types fit which.
+// Which types are assignable to which (ECMA-335 I.8.7), and the requests to the loader for what a type still lacks.
 #include "ir/type.h"
 
 #include "abi/element-code.h"

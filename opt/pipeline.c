@@ -18,7 +18,7 @@ typedef struct Run {
     const PipelineOptions *options;
     Function *function;
     World *world;
-    Method *const *twins;
+    Method *const *representatives;
     Arena *scratch;
     bool resets_scratch; // After each pass.
     uint32_t version;    // Counts changes, from 1.
@@ -53,7 +53,7 @@ static PassContext context_for(const Run *run, PassId id) {
         .scratch = run->scratch,
         .level = run->options->level,
         .world = run->world,
-        .representatives = run->twins,
+        .representatives = run->representatives,
         .pass = passes[id].info.name,
         .remark = run->options->remark,
         .remark_context = run->options->remark_context,
@@ -153,8 +153,8 @@ bool pipeline_run_pass_on_program(const PipelineOptions *options, const char *na
     Run run = {.options = options, .scratch = scratch, .resets_scratch = true, .version = 1};
     if (id == PASS_MERGE_FUNCTIONS) {
         Usage usage = find_usage(program, &arena);
-        run.twins = find_twins(program, &usage, options->thread_count, &arena);
-        merge_virtual_targets(program, &usage, run.twins);
+        run.representatives = find_representatives(program, &usage, options->thread_count, &arena);
+        merge_virtual_targets(program, &usage, run.representatives);
     }
     FOR_EACH (method, &program->methods) {
         run.function = method->body;
@@ -194,11 +194,12 @@ typedef struct Job {
     Program *program;
     World *world;
     Usage usage;
-    Method *const *twins;
+    Method *const *representatives;
 } Job;
 
 static Run start_run(const Job *job, Function *function, Arena *scratch) {
-    return (Run){job->options, function, job->world, job->twins, scratch, .resets_scratch = true, .version = 1};
+    return (Run){job->options,           function,    job->world, job->representatives, scratch,
+                 .resets_scratch = true, .version = 1};
 }
 
 static void optimize_ranked_method(void *context, uint32_t rank, Arena *scratch) {
@@ -237,8 +238,8 @@ static void merge_program(Job *job, uint32_t thread_count, Arena *arena) {
     const PipelineOptions *options = job->options;
     if (!is_enabled(options, &passes[PASS_MERGE_FUNCTIONS])) return;
     uint64_t start = now_in_nanoseconds();
-    job->twins = find_twins(job->program, &job->usage, thread_count, arena);
-    merge_virtual_targets(job->program, &job->usage, job->twins);
+    job->representatives = find_representatives(job->program, &job->usage, thread_count, arena);
+    merge_virtual_targets(job->program, &job->usage, job->representatives);
     if (options->statistics) options->statistics[PASS_MERGE_FUNCTIONS].nanoseconds += now_in_nanoseconds() - start;
     parallel_for(thread_count, job->usage.methods.count, merge_method, job);
 }

@@ -2,24 +2,6 @@
 
 #include <string.h>
 
-// Zero if no well-formed character starts here, by table 3-7 of the Unicode standard.
-static size_t character_size(const uint8_t *text) {
-    if (*text < 0x80) return 1;
-    size_t size = *text < 0xc2 || *text > 0xf4 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
-    for (size_t i = 1; i < size; i++)
-        if ((text[i] & 0xc0) != 0x80) return 0;
-    uint8_t least = *text == 0xe0 ? 0xa0 : *text == 0xf0 ? 0x90 : 0x80;
-    uint8_t most = *text == 0xed ? 0x9f : *text == 0xf4 ? 0x8f : 0xbf;
-    return text[1] >= least && text[1] <= most ? size : 0;
-}
-
-char *printable(Arena *arena, const char *text) {
-    char *copy = arena_copy(arena, text, strlen(text) + 1);
-    for (uint8_t *next = (uint8_t *)copy; *next; next += character_size(next))
-        if ((*next < ' ' && *next != '\t') || *next == 0x7f || !character_size(next)) *next = '?';
-    return copy;
-}
-
 const InlineSite *copy_site(Arena *arena, Map *copies, const InlineSite *site) {
     const InlineSite *first = NULL;
     for (const InlineSite **link = &first; site; site = site->caller) {

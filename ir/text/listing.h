@@ -3,6 +3,7 @@
 // Start with `Listing listing = listing_new(arena);`. It points into no function, so it outlives the passes.
 #pragma once
 
+#include "base/unicode.h"
 #include "ir/function.h"
 
 enum { NO_VARIABLE = -1 };
@@ -67,5 +68,3 @@ bool listings_read_alike(const Listing *a, const Listing *b);
 
 // `copies` remembers the sites that have been copied, so that they stay shared.
 const InlineSite *copy_site(Arena *arena, Map *copies, const InlineSite *site);
-// A copy with `?` for each control character but a tab, and each byte that is not UTF-8: one harmless line.
-char *printable(Arena *arena, const char *text);

@@ -194,7 +194,7 @@ static void complete_type(Parser *parser, Type *type, uint32_t depth) {
     if (type->has_layout && type->has_hierarchy) return;
     if (depth > DEEPEST_TYPE) entity_error(parser, type, "the type contains or implements itself");
     if (scanner_failed(&parser->scanner)) return;
-    if (type->arguments.count) // Its printed name gets them back.
+    if (type->arguments.count) // The name loses its arguments, which type_name adds again.
         type->name = arena_format(&parser->program->arena, "%.*s", (int)strcspn(type->name, "<"), type->name);
     complete_kind(type);
     complete_hierarchy(parser, type, depth);

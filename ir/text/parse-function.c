@@ -107,7 +107,7 @@ static void parse_site(FunctionParser *parser) {
     site->method = scan_entity(parser->module, LABEL_METHOD);
     scan_symbol(parser->scanner, "at");
     scan_position(parser, &site->cil_offset, &site->caller);
-    // The definition that closes a cycle is a part of it.
+    // The definition that closes a cycle is a part of that cycle, so this walk cannot go round for ever.
     for (const InlineSite *caller = site->caller; caller && !scanner_failed(parser->scanner); caller = caller->caller)
         if (caller == site) scanner_error(parser->scanner, "the site lies inside itself");
 }
@@ -251,7 +251,7 @@ static void parse_instruction(FunctionParser *parser) {
 
 // The function.
 
-// `name:` also starts an assignment that states a storage.
+// `name:` does not always start a label: `x: i8 = ...` is an assignment that states a storage.
 static bool is_block_label(Scanner ahead) {
     size_t name_length = local_name_length(ahead.next);
     ahead.next += name_length;

@@ -28,7 +28,7 @@ void *find_entity(Parser *parser, LabelKind kind, const char *label);
 void *scan_entity(Parser *parser, LabelKind kind);
 Data *scan_string_literal(Parser *parser);
 Storage scan_storage(Parser *parser);
-// Remembers that it is at the scanner's token.
+// Remembers that `thing` is at the scanner's token, for entity_error.
 void note_place(Parser *parser, const void *thing);
 // Reports an error at the place of the entity, block or instruction.
 void entity_error(Parser *parser, const void *entity, const char *cause);
@@ -39,7 +39,7 @@ void entity_error(Parser *parser, const void *entity, const char *cause);
 Type *add_implied_type(Parser *parser, const char *label);
 // object, string, System.Array and System.RuntimeType.
 void add_core_types(Parser *parser);
-// The first comes after the declarations and the second after the functions.
+// These fill in the defaults: the first once the declarations have been read, and the second once the functions have.
 void complete_declarations(Parser *parser);
 void complete_program(Parser *parser);
 

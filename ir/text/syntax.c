@@ -52,7 +52,7 @@ static size_t measure_label(const char *text, bool is_qualified) {
 size_t field_label_length(const char *text) { return measure_label(text, false); }
 size_t label_length(const char *text) { return measure_label(text, true); }
 
-// Most names differ at once, which saves the call.
+// Most names differ in the first letter, so testing that saves the call of strcmp.
 static bool is_named(const char *text, const char *name) { return *text == *name && strcmp(text, name) == 0; }
 
 Opcode opcode_named(const char *text) {

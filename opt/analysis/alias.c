@@ -55,7 +55,8 @@ static const Location *index_origin(const Aliases *aliases, const Location *inde
     return index;
 }
 
-// Whether their indexes keep them apart, if they have one start. An index that wraps moves by gigabytes.
+// Whether the indexes of two accesses from the same start keep them apart. An index that wraps around moves by
+// gigabytes, so wrapping cannot bring two near ones together.
 static bool are_indexed_apart(const Aliases *aliases, const Location *a, const Location *b) {
     enum { FURTHEST = 1 << 20 };
     uint32_t distances[2] = {0, 0};
@@ -71,12 +72,14 @@ static bool is_new_object(const Aliases *aliases, const Location *base) {
     return value_defined_by(aliases->values, base, OP_NEW) || value_defined_by(aliases->values, base, OP_NEW_VECTOR);
 }
 
-static bool is_older(const Location *base) { return base->kind == LOCATION_PARAMETER || base->kind == LOCATION_DATA; }
+static bool predates_function(const Location *base) {
+    return base->kind == LOCATION_PARAMETER || base->kind == LOCATION_DATA;
+}
 
 static bool are_different_objects(const Aliases *aliases, const Location *a, const Location *b) {
     if (a->kind == LOCATION_DATA && b->kind == LOCATION_DATA) return a->data != b->data;
-    if (is_new_object(aliases, a)) return a != b && (is_older(b) || is_new_object(aliases, b));
-    return is_older(a) && is_new_object(aliases, b);
+    if (is_new_object(aliases, a)) return a != b && (predates_function(b) || is_new_object(aliases, b));
+    return predates_function(a) && is_new_object(aliases, b);
 }
 
 static bool elements_may_alias(const Location *a, const Location *b) {
@@ -90,7 +93,7 @@ static bool elements_may_alias(const Location *a, const Location *b) {
     return distance < location_size(a) || scale - distance < location_size(b);
 }
 
-// The kind whose promise can be trusted.
+// The kind of the access, or INDIRECT if other kinds of access can reach the same bytes.
 static LocationKind alias_kind(const Location *memory) {
     bool is_vague = memory->kind == LOCATION_FIELD ? field_may_overlap(memory->field)
                                                    : memory->kind == LOCATION_STATIC && memory->data->type;
@@ -119,7 +122,7 @@ static bool may_be_disguised(const Program *program, const Location *view, const
     if (view->storage == STORAGE_REF)
         return (program->disguises & DISGUISED_REFERENCES) &&
                (other->storage == STORAGE_REF || other->storage == STORAGE_STRUCT);
-    // Without a scale, it stands for any element of its array.
+    // An access without a scale stands for any element of its array.
     return view->scale ? program->disguises & disguise_bit(view->scale) : program->disguises;
 }
 

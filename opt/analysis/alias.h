@@ -4,7 +4,8 @@
 // - Indexes that differ by a constant name different elements, whichever arrays they are in.
 // - Elements of different sizes are in different arrays, and an element that is a reference is read only as one.
 // - A field is no other field, and no element.
-// The last two rules do not hold of an access through a type that the program uses as a disguise.
+// The last two rules do not hold of an access through a disguise. That is a type as which the program may view an
+// object of another type, by Unsafe.As, a pointer or an explicit layout.
 #pragma once
 
 #include "opt/analysis/values.h"
@@ -15,15 +16,15 @@ typedef struct Aliases {
 } Aliases;
 
 Aliases aliases_new(const Values *values);
-// Whether its bytes can be reached as another field or as an element.
+// Whether the field's bytes can be reached as another field or as an element.
 bool field_may_overlap(const Field *field);
-// Both are memory. Where they have a variable in common, it has one value for both.
+// Both must be memory. Where they have a variable in common, that is taken to have the same value in both accesses.
 bool may_alias(const Aliases *aliases, const Location *a, const Location *b);
 // Whether they start at the same address and have the same size.
 bool same_bytes(const Location *a, const Location *b);
 // Whether `whole` has every byte of `part`.
 bool covers_bytes(const Location *whole, const Location *part);
-// Whether `memory` may hold something else after the instruction. A volatile access counts as changing all.
+// Whether `memory` may hold something else after the instruction. A volatile access counts as changing all memory.
 bool may_write(const Aliases *aliases, const Instruction *instruction, const Location *memory);
 // Whether the instruction, or a handler that it leads to, may see what `memory` holds.
 bool may_read(const Aliases *aliases, const Instruction *instruction, const Location *memory);

@@ -1,5 +1,6 @@
 #include "opt/analysis/cold.h"
 
+// A block is doomed if every path from it ends without a return, or passes a block that is marked cold.
 static bool is_doomed(const Block *block, const bool *doomed) {
     if (!block->successors.count) return block->last->op != OP_RETURN;
     FOR_EACH (successor, &block->successors)
@@ -7,7 +8,8 @@ static bool is_doomed(const Block *block, const bool *doomed) {
     return true;
 }
 
-// The least integer is how a conversion from a float says that it must saturate.
+// float_to_int gives the least integer for NaN and for a number out of range, and the importer tests for that to
+// saturate.
 static bool is_unlikely_edge(const Instruction *end, uint32_t index) {
     if (end->op != OP_BRANCH || end->condition != (index ? CONDITION_NE : CONDITION_EQ)) return false;
     return location_is_integer(end->sources[1], end->sources[1]->storage == STORAGE_I4 ? INT32_MIN : INT64_MIN) &&

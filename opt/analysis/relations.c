@@ -1,3 +1,7 @@
+// Every question is put as a Claim, `low <= high + slack`. relations_new collects the claims that branches and checks
+// establish, each with the point from which it holds. `prove` then searches backwards from a goal: it tries the ranges
+// of the two sides, a known relation between them, their definitions, a chain through a third value, and induction over
+// a phi. The goals that are open form a stack, which stops circular arguments and supplies the induction hypothesis.
 #include "opt/analysis/relations.h"
 
 enum { STEPS_PER_QUESTION = 120, DEEPEST_PROOF = 9, MOST_RELATIONS_TRIED = 48 };
@@ -13,8 +17,8 @@ typedef struct Claim {
 
 typedef struct Relation {
     Claim claim;
-    bool is_inequality;           // It only says that low != high + slack.
-    const Location *needs_signed; // It comes from an unsigned test, and holds if this is not negative.
+    bool is_inequality;           // The relation only says that low != high + slack.
+    const Location *needs_signed; // After an unsigned test, the claim holds only if this value is not negative.
     Position since;
 } Relation;
 
@@ -22,7 +26,7 @@ typedef VECTOR(const Relation *) RelationList;
 
 typedef struct Goal {
     Claim claim;
-    bool is_assumed; // It is being shown of a phi, so it holds of that phi's earlier values.
+    bool is_assumed; // The claim is being shown of a phi, so it may be assumed of that phi's earlier values.
 } Goal;
 
 struct Relations {
@@ -129,6 +133,7 @@ static bool is_not_negative(Relations *relations, Position position, const Locat
     return prove(relations, position, NULL, value, 0);
 }
 
+// With `is_direct`, only a relation between the same two values counts. Without it, only one that needs a further step.
 static bool follows_from(Relations *relations, Position position, Claim claim, const Relation *relation,
                          bool is_direct) {
     Claim known = relation->claim;
@@ -234,7 +239,8 @@ static bool by_high_definition(Relations *relations, Position position, Claim cl
            is_not_negative(relations, position, sources[0]);
 }
 
-// Whether it has one value, or is a phi, wherever control enters the block.
+// Whether the value is known on every edge into the block: it is defined above the block, or is one of the block's
+// phis.
 static bool is_settled_at(const Relations *relations, const Location *value, const Block *block) {
     const Instruction *definition = definition_of(relations, value);
     if (!definition) return !value || value->kind != LOCATION_LOCAL;
@@ -242,6 +248,7 @@ static bool is_settled_at(const Relations *relations, const Location *value, con
                                       : block_dominates(relations->graph, definition->block, block);
 }
 
+// What the value is on the edge from `from` into the block.
 static const Location *arriving(const Relations *relations, const Location *value, const Block *block,
                                 const Block *from) {
     Instruction *definition = value ? value_definition(relations->values, value) : NULL;

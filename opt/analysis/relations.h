@@ -8,7 +8,8 @@
 
 typedef struct Relations Relations;
 
-// Before an instruction of a block, by its position from zero. With `toward`, on the edge from the block's end to that.
+// The point before the block's instruction with this index. If `toward` is set, the point is on the edge from the
+// block's end to that successor.
 typedef struct Position {
     const Block *block;
     uint32_t index;
@@ -17,7 +18,7 @@ typedef struct Position {
 
 static inline Position end_of(const Block *block) { return (Position){block, UINT32_MAX, NULL}; }
 
-// The graph has its dominators. What it learns holds as long as no check or branch is weakened.
+// The graph must have its dominators. The relations hold as long as no check or branch is weakened.
 Relations *relations_new(const Values *values, const Graph *graph);
 // Whether a <= b + slack, as signed numbers without wrapping. Null stands for zero.
 bool prove_at_most(Relations *relations, Position position, const Location *a, const Location *b, int64_t slack);

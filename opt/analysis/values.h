@@ -7,10 +7,10 @@
 // What holds of a variable where the pass now stands, beyond what its definition shows.
 typedef struct Fact {
     Location *constant;
-    Type *type;    // Unless it is null, it is assignable to this,
-    bool is_exact; // or is exactly this.
+    Type *type;    // The variable is null, or holds an object that is assignable to this type.
+    bool is_exact; // The object has exactly that type.
     bool is_not_null;
-    uint32_t least_unsigned;
+    uint32_t least_unsigned; // As an unsigned number, the variable is at least this.
 } Fact;
 
 typedef struct Value {
@@ -39,7 +39,7 @@ static inline Value *value_entry(const Values *values, const Location *variable)
 static inline Instruction *value_definition(const Values *values, const Location *value) {
     return value->kind == LOCATION_LOCAL ? value_entry(values, value)->definition : NULL;
 }
-// Its definition if that has this opcode, else null.
+// The value's definition if that has this opcode, else null.
 static inline Instruction *value_defined_by(const Values *values, const Location *value, Opcode op) {
     Instruction *definition = value_definition(values, value);
     return definition && definition->op == op ? definition : NULL;
@@ -55,7 +55,7 @@ void values_resolve_uses(const Values *values, Instruction *instruction);
 void values_resolve_phis(const Values *values);
 void values_resolve_all(const Values *values);
 
-// Whether they have the same bits for certain. Unlike location_equals, it takes I8, REF and BYREF as one.
+// Whether two values have the same bits for certain. Unlike location_equals, this takes I8, REF and BYREF as one.
 // Either may be null.
 bool same_value(const Location *a, const Location *b);
 uint64_t value_hash(const Location *value);

@@ -9,7 +9,8 @@ Location *new_zero(Function *function, Storage storage);
 Location *copy_operand(Function *function, Location *operand);
 Instruction *new_move(Function *function, Location *destination, Location *source);
 
-// Keeps the destination and the place. `second` may be null, and then `first` too.
+// Gives the instruction another opcode and up to two sources; a null one is left out. The instruction keeps its
+// destination and its place.
 void instruction_become(Function *function, Instruction *instruction, Opcode op, Location *first, Location *second);
 // Puts the instruction last in a block, but before the one that ends it. It keeps its place in the source.
 void move_to_end(Instruction *instruction, Block *block);
@@ -23,7 +24,7 @@ static inline bool instruction_is_load(const Instruction *instruction) {
     return instruction->op == OP_MOVE && location_is_variable(instruction->destination) &&
            location_is_memory(instruction->sources[0]);
 }
-// The memory that it assigns, or null.
+// The memory that the instruction assigns, or null.
 static inline Location *instruction_stored(const Instruction *instruction) {
     return instruction->destination && location_is_memory(instruction->destination) ? instruction->destination : NULL;
 }
@@ -44,7 +45,7 @@ void block_redirect(Block *block, const Block *old, Block *replacement);
 // Turns the block's end into a jump to one of its successors, or into `unreachable` if that is null.
 // The phis of the others forget the block.
 void block_keep_successor(Function *function, Block *block, Block *kept);
-// Returns whether there were any.
+// Returns whether there were any such blocks.
 bool remove_unreachable_blocks(Function *function, Arena *scratch);
 
 // Steps through the sources and then the destination, if there is one.

@@ -1,6 +1,6 @@
 // carry-loads: keeps a field or a static that a loop both reads and writes in a variable as well, so that no round
-// waits for the store of the one before. The stores stay, for whatever else may look. Needs: SSA, hoist. Leaves the
-// function for ssa.
+// waits for the store of the one before. The stores stay, for whatever else may look. Needs: SSA, shape-loops,
+// hoist. Leaves the function for ssa.
 //   before:  way:  jump loop                       after:  way:  kept = this.at; jump loop
 //            loop: at = this.at                            loop: at = kept
 //                  next = add at, 1                              next = add at, 1
@@ -49,7 +49,7 @@ static void carry(const Invariants *invariants, const Location *memory) {
     function->is_ssa = false;
 }
 
-// An interpreter's loop may have many ways back.
+// Unlike loop_shape, this accepts a loop with many ways back, as an interpreter's has.
 static Block *sole_way_in(const Loops *loops, const Loop *loop) {
     const Node *header = graph_node(loops->graph, loop->header);
     if (header->is_handler_entry || loops->is_cold[loop->header->id] || loop->blocks.count > MOST_LOOP_BLOCKS)

@@ -4,7 +4,8 @@
 //                  n = move a.length                         jump loop
 //                  branch lt i, n: body, done          loop: branch lt i, n: body, done
 // A check moves only from the start of the header, where nothing that can be seen comes before it. A load moves if
-// nothing in the loop may write it, and it cannot fault: it comes from there too, or is of an object known to have it.
+// nothing in the loop may write its memory and it cannot fault. It cannot if it too comes from the start of the header,
+// or if its object is known not to be null and to have that field.
 #include "opt/loops/invariants.h"
 #include "opt/loops/loop-passes.h"
 
@@ -30,7 +31,7 @@ static bool hoist_from(Invariants *invariants, const Block *block) {
 }
 
 bool hoist_invariants(Function *function, const PassContext *context) {
-    enum { MOST_LOOP_BLOCKS = 400 };
+    enum { MOST_LOOP_BLOCKS = 400, SMALL_LOOP_BLOCKS = 6 };
     Loops loops;
     if (!loops_find(&loops, function, context->scratch)) return false;
     Aliases aliases = aliases_new(&loops.values);
@@ -43,7 +44,7 @@ bool hoist_invariants(Function *function, const PassContext *context) {
         // What runs in only some rounds would mostly take a register for nothing.
         FOR_EACH (block, &loop->blocks) {
             bool is_own = graph_node(loops.graph, block)->loop == loop && !loops.is_cold[block->id];
-            if (is_own && (block_dominates(loops.graph, block, shape.latch) || loop->blocks.count <= 6))
+            if (is_own && (block_dominates(loops.graph, block, shape.latch) || loop->blocks.count <= SMALL_LOOP_BLOCKS))
                 has_changed |= hoist_from(&invariants, block);
         }
     }

@@ -67,7 +67,7 @@ bool can_move_out(const Invariants *invariants, Instruction *instruction) {
         return false;
     uint32_t effects = instruction_effects(instruction);
     if (effects & (MAY_THROW | WRITES_MEMORY | IS_UNIQUE | IS_PINNED)) return false;
-    // Across calls, a value would only move from one place in memory to another.
+    // A value that lives across calls is spilled, so moving cheap work out of a loop that calls would gain nothing.
     if ((invariants->has_call && !is_slow(instruction)) || !has_invariant_uses(invariants, instruction)) return false;
     if (instruction_is_load(instruction)) return can_move_load(invariants, instruction->sources[0]);
     if (instruction->op == OP_THREAD_STATE || (effects & READS_MEMORY)) return false;

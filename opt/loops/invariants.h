@@ -10,10 +10,10 @@ typedef struct Invariants {
     const Aliases *aliases;
     const Relations *relations;
     Shape shape;
-    InstructionList writers;
-    bool knows_writers;  // There are few enough for that list to be whole.
-    bool has_call;       // On a path that is not cold.
-    Map moved, not_null; // By variable id.
+    InstructionList writers; // The loop's instructions that write memory.
+    bool knows_writers;      // The loop has few enough writers for that list to be whole.
+    bool has_call;           // On a path that is not cold.
+    Map moved, not_null;     // By variable id.
     // Once the loop is entered, control is sure to reach the current instruction, unless a call ends it.
     bool is_certain;
 } Invariants;
@@ -21,9 +21,9 @@ typedef struct Invariants {
 Invariants invariants_new(Loops *loops, const Aliases *aliases, const Relations *relations, Shape shape);
 bool is_invariant(const Invariants *invariants, const Location *value);
 bool has_invariant_uses(const Invariants *invariants, Instruction *instruction);
-// Whether a load of it before the loop cannot fault.
+// Whether a load of this memory before the loop cannot fault.
 bool can_always_read(const Invariants *invariants, const Location *memory);
-// Whether it computes or loads one value throughout, cannot fault before the loop, and is worth a register.
+// Whether the instruction gives the same value in every round, cannot fault before the loop, and is worth a register.
 bool can_move_out(const Invariants *invariants, Instruction *instruction);
 void mark_moved(Invariants *invariants, const Instruction *instruction);
 void mark_not_null(Invariants *invariants, const Location *value);

@@ -9,8 +9,9 @@ typedef struct Loops {
     Arena *scratch;
     Graph *graph;
     Values values;
-    const bool *is_cold;     // By block id.
-    uint32_t block_id_limit; // Neither that nor the graph knows the blocks that the pass adds.
+    const bool *is_cold; // By block id.
+    uint32_t
+        block_id_limit; // `is_cold` and the graph know only the blocks below this, and not those that the pass adds.
 } Loops;
 
 // A loop that shape-loops has been over.
@@ -24,15 +25,15 @@ typedef struct Shape {
 bool loops_find(Loops *loops, Function *function, Arena *scratch);
 // Returns false if the loop is cold or lacks that shape.
 bool loop_shape(const Loops *loops, const Loop *loop, Shape *shape);
-// Whether it is a constant, a parameter, or defined outside the loop.
+// Whether the value is a constant, a parameter, or defined outside the loop.
 bool is_from_outside(const Loops *loops, const Loop *loop, const Location *value);
 // What a phi of the header gains in each round, if that comes from outside the loop. Otherwise null.
 Location *counter_step(const Loops *loops, const Shape *shape, const Location *value);
 // What a phi of the header starts as. Any other value is itself.
 Location *initial_value(const Loops *loops, const Shape *shape, Location *value);
 
-// Copies the loop's blocks, which must all have one handler. The copy is entered from `entry`, which it does not
-// change, and assigns the same locals, so the function is no longer in SSA. Returns the copy's header.
+// Copies the loop's blocks, which must all have one handler. The copy's phis name `entry` as the way in, and the
+// caller adds that edge. The copy assigns the same locals, so the function is no longer in SSA. Returns its header.
 Block *copy_loop(const Loops *loops, const Shape *shape, Block *entry, bool is_cold);
 // Appends an instruction with the place in the source of `like`.
 Instruction *append_like(Function *function, Block *block, const Instruction *like, Opcode op, Location *destination,

@@ -9,14 +9,14 @@
 
 enum { MOST_NEW_COUNTERS = 4, LONGEST_CHAIN = 6 };
 
-// A sum, difference or product of an invariant and a counter, or another such.
+// A sum, difference or product of an invariant and either a counter or another Linear.
 typedef struct Linear {
     Instruction *definition;
     const struct Linear *source; // Null if it is made from the counter itself.
     uint32_t side;               // Which of its sources varies.
     uint32_t depth;
-    uint32_t cost;             // Of it and of what only it uses.
-    uint32_t linear_use_count; // Its uses by others of its kind.
+    uint32_t cost;             // Of its own instruction, and of those that nothing else uses.
+    uint32_t linear_use_count; // How often other Linears use it.
 } Linear;
 
 typedef struct Reducer {

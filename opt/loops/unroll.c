@@ -17,7 +17,7 @@ typedef struct Plan {
     Block *exit;
 } Plan;
 
-// Zero if it holds a loop or a call, or has more than one handler.
+// Zero if the loop holds another loop or a call, or has more than one handler.
 static uint32_t size_of(const Loops *loops, const Loop *loop) {
     uint32_t size = 0;
     FOR_EACH (block, &loop->blocks) {

@@ -17,7 +17,7 @@ static Access add_access(Vectoriser *vectoriser, const Location *memory, bool is
     return access;
 }
 
-// It is no longer within one element or field, and so may alias anything.
+// A widened access covers several elements, so it becomes INDIRECT and may alias anything.
 static Location *place_in_first_lane(Vectoriser *vectoriser, const Location *memory, Storage storage) {
     Location *place = new_location(vectoriser->body.function, *memory);
     place->storage = storage;
@@ -80,7 +80,7 @@ static Location *load_one_by_one(Vectoriser *vectoriser, const Access *access, S
     return storage == STORAGE_V16 ? halves[0] : BUILD(body, OP_VECTOR_OF, storage, halves[0], halves[1]);
 }
 
-// The guards see to it that no store of the loop changes it.
+// For a load from the same place in every round. The guards ensure that no store of the loop changes that place.
 static Location *load_once(Vectoriser *vectoriser, const Location *memory, Storage storage, Lane lane) {
     Location *place = new_location(vectoriser->body.function, *memory);
     place->base = value_at_start(vectoriser, memory->base);
@@ -153,7 +153,7 @@ static Location *address_at_start(Vectoriser *vectoriser, const Location *memory
     return address_of(&vectoriser->guard, memory, base, value_at_start(vectoriser, memory->index));
 }
 
-// The bytes from its first address to the end of its last access.
+// The bytes from the access's address in the first round to its end in the last round.
 static Location *extent_of(Vectoriser *vectoriser, const Access *access) {
     const VectorBuilder *guard = &vectoriser->guard;
     Location *stride = new_integer(guard->function, STORAGE_I8, access->stride.amount);
@@ -161,8 +161,8 @@ static Location *extent_of(Vectoriser *vectoriser, const Access *access) {
     return BUILD(guard, OP_ADD, STORAGE_I8, BUILD(guard, OP_MUL, STORAGE_I8, vectoriser->count, stride), rest);
 }
 
-// `later` follows `earlier` within a round. All lanes of the one now run before any of the other, which matters only if
-// `later` is ahead in memory, by less than a vector.
+// `later` follows `earlier` within a round. All lanes of `earlier` now run before any lane of `later`, which
+// matters only if `later` is ahead in memory, by less than a vector.
 static void keep_apart(Vectoriser *vectoriser, const Access *earlier, const Access *later) {
     const VectorBuilder *guard = &vectoriser->guard;
     if (!earlier->stride.is_known || !later->stride.is_known || earlier->stride.amount < 0 || later->stride.amount < 0)

@@ -115,7 +115,8 @@ void limit_rounds(Vectoriser *vectoriser, Condition condition, Location *a, Loca
         BUILD(guard, OP_USHR, STORAGE_I8, count, build_byte(guard, (uint32_t)__builtin_ctzll((uint64_t)stride.amount)));
     const Values *values = &vectoriser->loops->values;
     Location *first = initial_value(vectoriser->loops, &vectoriser->shape, a);
-    // So few rounds that no counter comes round again.
+    // The count must stay within INT32_MAX, so that no counter wraps round to the same value. In the first case it
+    // already does.
     if (a->storage == STORAGE_I4 &&
         (is_unsigned ? value_range(values, b).low >= 0 : first != a && value_range(values, first).low >= 0))
         map_put(vectoriser->loops->scratch, &vectoriser->limited, a->id, a);

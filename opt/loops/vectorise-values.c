@@ -29,7 +29,8 @@ static Location *constant_for(const Vectoriser *vectoriser, Storage storage, uin
     return new_vector_constant(vectoriser->body.function, storage_for(vectoriser, size), size, bits);
 }
 
-// A lane in which the low bits say all about both values.
+// Narrow lanes hold only the low bits of an I4. This gives the signed or the unsigned lane in which both values fit
+// whole.
 static Lane exact_lane(Vectoriser *vectoriser, const Location *a, const Location *b) {
     Lane lane = lane_for(vectoriser, a->storage);
     if (lane_size(lane) >= 4) return lane;

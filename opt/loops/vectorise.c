@@ -4,9 +4,10 @@
 //                   branch lt i, n: body, done               wide:  v = vpaddd [a+k*4]:v32, v32(0x100000001)
 //            body:  a[i] = add a[i], 1                              [a+k*4]:v32 = v;  k = add k, 8 ...
 //                                                            loop:  i = phi ...: k, body: next
-// The scalar loop stays, and carries on where the other stops. So that one need only be right about the rounds that it
-// does take: guards count those in which no check fails and no exit is taken, and test that its accesses are far
-// enough apart. Floats are added in their order, one lane after the other. The class library's loops are left alone.
+// The scalar loop stays, and carries on where the vector loop stops. So the vector loop need only be right about the
+// rounds that it does take. Guards before it count the rounds in which no check fails and no exit is taken, and test
+// that its accesses are far enough apart. Floats are added in their order, one lane after the other. The class
+// library's loops are left alone.
 #include "opt/loops/loop-passes.h"
 #include "opt/loops/vectoriser.h"
 
@@ -22,7 +23,8 @@ static Carried *owner_of(const Vectoriser *vectoriser, const Location *value) {
     return location_is_variable(value) ? map_get(&vectoriser->owners, value->id) : NULL;
 }
 
-// Bit N of `uses` says that source N depends on the accumulator.
+// Whether each lane can keep a total of its own, for the totals to be combined at the end. Bit N of `uses` says that
+// source N depends on the accumulator.
 static bool accumulates_apart(Carried *accumulator, const Instruction *instruction, uint32_t uses) {
     static const VectorOperation operations[] = {[OP_ADD] = VECTOR_ADD,
                                                  [OP_SUB] = VECTOR_ADD,
@@ -202,7 +204,7 @@ static void advance(Vectoriser *vectoriser) {
         if (carried->step) advance_counter(vectoriser, carried);
 }
 
-// One whose last value cannot come up before the end.
+// The counter whose value ends the vector loop. Its step is so small that it cannot wrap round to its last value early.
 static const Carried *find_leading_counter(const Vectoriser *vectoriser) {
     FOR_EACH (carried, &vectoriser->carried) {
         const Location *step = carried->step;
@@ -301,7 +303,7 @@ static bool attempt(Vectoriser *vectoriser) {
     return pays(vectoriser);
 }
 
-// The size of its widest access. Zero if the loop is not a small innermost one without inner cycles.
+// The size of the loop's widest access. Zero if the loop is not a small innermost one without inner cycles.
 static uint32_t least_lane_size(const Loops *loops, const Loop *loop) {
     uint32_t size = 1;
     uint32_t count = 0;

@@ -8,7 +8,8 @@
 #include "opt/analysis/alias.h"
 #include "opt/loops/loops.h"
 
-// What an integer gains in each round.
+// What an integer gains in each round. It is steady if that is always the same, and known if it is also a small
+// constant.
 typedef struct Stride {
     bool is_steady, is_known;
     int64_t amount; // If it is known.
@@ -18,7 +19,7 @@ typedef struct Stride {
 typedef struct Carried {
     Instruction *phi;
     Location *step;            // Of a counter. The others accumulate.
-    VectorOperation operation; // By which the lanes accumulate apart, or VECTOR_OPERATION_COUNT for none so far.
+    VectorOperation operation; // How each lane keeps a total of its own. VECTOR_OPERATION_COUNT until known.
     bool is_unsigned;          // Of VECTOR_MIN and VECTOR_MAX.
     bool is_serial;            // The order of the rounds matters, so its own instructions stay scalar.
     Location *current;         // In the vector loop: a scalar for a counter or a serial one, else a vector.
@@ -47,7 +48,8 @@ typedef struct Vectoriser {
     VECTOR(Access) accesses;
     Map owners;  // By variable id: the accumulator that it depends on.
     Map limited; // By variable id: it is not negative in any of `count` rounds.
-    Map widened; // By variable id.
+    Map widened; // By variable id: its vector.
+    // By variable id: its value in the loop's first round, in its second, and in the vector loop's first lane.
     Map at_start, at_second, at_first_lane;
     Map masks; // By block id.
     bool has_refused;
@@ -67,6 +69,7 @@ static inline Carried *carried_as(const Vectoriser *vectoriser, const Location *
 }
 
 // vectorise-strides.c
+// Adds a guard: unless `a condition b` holds, only the scalar loop runs.
 void require(Vectoriser *vectoriser, Condition condition, Location *a, Location *b);
 Stride stride_of(Vectoriser *vectoriser, Location *value);
 // These three take a value with a steady stride: in the first round, in the first lane, and what it gains each round.

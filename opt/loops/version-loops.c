@@ -11,6 +11,7 @@
 
 enum { LARGEST_LOOP = 160, DEEPEST_INDEX = 4 };
 
+// What becomes of an instruction of the loop. A test that "goes" is made before the loop, and leaves the fast copy.
 typedef enum StepKind {
     MOVE_OUT,
     TEST_ONCE,        // A check or a branch on invariants: it goes.
@@ -37,9 +38,9 @@ typedef struct Plan {
     VECTOR(Step) steps;
     Location *counter, *stride;
     const Block *counted; // The counter is within its bounds in the blocks that this dominates.
-    uint32_t gain;
+    uint32_t gain;        // How many checks and loads each round is spared.
     bool needs_bounds;
-    // While it is carried out.
+    // The rest serves while the plan is carried out.
     Block *block, *slow;
     Location *ends[2]; // Of the counter, as I8.
 } Plan;
@@ -80,7 +81,8 @@ static bool branch_test(const Plan *plan, const Instruction *branch, Test *test)
 static bool is_positive(const Location *value) { return value->kind == LOCATION_INTEGER && value->integer > 0; }
 static bool divides(Opcode op) { return op == OP_SHR || op == OP_USHR || op == OP_DIV || op == OP_UDIV; }
 
-// The counter appears once, and at most one product could make it large.
+// Whether the value only rises or only falls with the counter. The counter must appear once, and at most one product
+// may make the value large.
 static bool is_monotonic(const Plan *plan, const Location *value, int depth, bool may_multiply) {
     if (value == plan->counter) return true;
     const Instruction *definition = value_definition(&plan->invariants.loops->values, value);
@@ -127,10 +129,8 @@ static bool plan_test(Plan *plan, Instruction *instruction, Test test, bool runs
     Invariants *invariants = &plan->invariants;
     const Loops *loops = invariants->loops;
     if (!is_invariant(invariants, test.b)) return false;
-    bool throws =
-        !test.onward ||
-        loops
-            ->is_cold[instruction->block->successors.items[instruction->block->successors.items[0] == test.onward]->id];
+    Block *const *successors = instruction->block->successors.items;
+    bool throws = !test.onward || loops->is_cold[successors[successors[0] == test.onward]->id];
     bool is_counted = plan->counter && block_dominates(loops->graph, plan->counted, instruction->block);
     if (is_invariant(invariants, test.a)) {
         if (!runs_each_round && instruction->op != OP_CHECK_NULL) return false;

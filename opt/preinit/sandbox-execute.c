@@ -75,7 +75,8 @@ static inline void assign(const Frame *frame, const Location *destination, Word 
         store_word(frame->sandbox, address_of(frame, destination), destination->storage, value);
 }
 
-// The end of one chunk may be the start of another, and two native methods may be one function.
+// Whether the address is sure to differ, at run time, from every address in another chunk. The end of one chunk may be
+// the start of another, and two native methods may be one function.
 static bool is_unique(Word address) {
     if (!address.target) return address.bits == 0;
     if (address.target->kind == CHUNK_CODE) return !address.bits && !address.target->method->native_symbol;
@@ -88,7 +89,8 @@ static bool holds(const Frame *frame, const Instruction *test) {
     Condition condition = test->condition;
     if (!a.target && !b.target)
         return evaluate_condition(condition, storage_widened(test->sources[0]->storage), a.bits, b.bits);
-    // Any start will do that keeps an offset just below it positive.
+    // Addresses in one chunk compare as if it started here. Any start will do at which a negative offset stays
+    // positive.
     const uint64_t start = (uint64_t)1 << 46;
     bool is_equality = condition == CONDITION_EQ || condition == CONDITION_NE;
     bool has_null = (!a.target && !a.bits) || (!b.target && !b.bits);
@@ -237,8 +239,8 @@ static void run_move(const Frame *frame, const Instruction *move) {
     copy_block(frame->sandbox, to, address_of(frame, move->sources[0]), location_size(destination));
 }
 
-// For the instructions that may know of objects.
-static Word query(const Frame *frame, const Instruction *instruction) {
+// For the instructions that allocate, or that ask about an object's type.
+static Word run_on_objects(const Frame *frame, const Instruction *instruction) {
     Sandbox *sandbox = frame->sandbox;
     Word source = instruction->source_count ? read(frame, instruction->sources[0]) : number(0);
     if (instruction->op == OP_IS_INSTANCE) return number(is_instance(sandbox, source, instruction->type));
@@ -286,7 +288,7 @@ static void execute(const Frame *frame, const Instruction *instruction) {
     case OP_VIRTUAL_FUNCTION:
     case OP_NEW:
     case OP_NEW_VECTOR:
-    case OP_STACK_ALLOCATE: assign(frame, destination, query(frame, instruction)); break;
+    case OP_STACK_ALLOCATE: assign(frame, destination, run_on_objects(frame, instruction)); break;
     case OP_THREAD_STATE: give_up(sandbox, "it uses the state of its thread"); break;
     case OP_EXCHANGE:
     case OP_EXCHANGE_ADD:
@@ -298,7 +300,7 @@ static void execute(const Frame *frame, const Instruction *instruction) {
     }
 }
 
-// Null after a return.
+// Runs the instruction that ends a block, and returns the next block. Null after a return.
 static const Block *leave(const Frame *frame, const Instruction *end, Word *results) {
     const BlockList *successors = &end->block->successors;
     switch (end->op) {
@@ -353,7 +355,7 @@ static Frame *enter_frame(Sandbox *sandbox, const Function *function) {
         FOR_EACH (slot, &function->slots) fill_block(sandbox, frame->slots[slot->id], 0, slot->size);
         return frame;
     }
-    // Whether or not the body was imported for this, so that the outcome does not depend on what ran before.
+    // An import is charged even if the body was there already, so that the outcome does not depend on what ran before.
     spend_steps(sandbox, STEPS_TO_IMPORT + function->variable_count);
     frame = NEW(&sandbox->arena, Frame);
     *frame = (Frame){.sandbox = sandbox,

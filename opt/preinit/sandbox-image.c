@@ -41,8 +41,8 @@ static uint64_t count_zeros(const Chunk *chunk) {
     return count;
 }
 
-// A box is not: Unsafe.Unbox and calls through an interface can change it. Nor is a string that the program makes, as
-// it may be a buffer for `fixed` or for native code.
+// A box is not immutable: Unsafe.Unbox and calls through an interface can change it. Nor is a string that the program
+// makes, as it may be a buffer for `fixed` or for native code.
 static bool is_immutable(const Sandbox *sandbox, const Chunk *object) {
     const Type *type = object->type;
     if (type == type->program->string_type) return sandbox->type->startup->constructor->flags & METHOD_IS_FRAMEWORK;
@@ -66,7 +66,7 @@ static void add_object(Sandbox *sandbox, Chunk *object, const char *owner, uint3
         holder->reference_offsets.count || (holder != object->type && holder->storage == STORAGE_REF);
     data->type = object->type;
     data->is_constant = is_immutable(sandbox, object);
-    // What it points at now is in the image, so the collector needs to see it only if that can change.
+    // All that the object points at now is in the image, so the collector needs to scan it only if it can change.
     data->is_root = holds_references && !data->is_constant;
 }
 

@@ -160,7 +160,7 @@ static bool lies_within(uint64_t start, uint64_t end, uint64_t first, uint64_t l
     return start >= first && end <= limit;
 }
 
-// The rest comes from the back end.
+// The rest of a descriptor is not known until the back end fills it in.
 static bool is_known_in_descriptor(uint64_t start, uint64_t end) {
     return end <= offsetof(TypeDescriptor, references) ||
            lies_within(start, end, offsetof(TypeDescriptor, base_size), offsetof(TypeDescriptor, number)) ||

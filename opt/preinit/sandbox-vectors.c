@@ -4,7 +4,7 @@
 
 #include "ir/vector-evaluate.h"
 
-// What is copied with them may hold addresses, which the chunk keeps track of.
+// Programs use vectors to copy memory that may hold addresses, so this copies to a chunk, which keeps track of those.
 Word load_vector(Sandbox *sandbox, Word address, Storage storage) {
     Word vector = allocate_frame_chunk(sandbox, storage_size(storage));
     if (vector.target) copy_block(sandbox, vector, address, storage_size(storage));

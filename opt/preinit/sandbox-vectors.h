@@ -1,4 +1,5 @@
-// Vectors in the sandbox. As a Word, one is the bits of each eight bytes, or a chunk that holds it and never changes.
+// Vectors in the sandbox. A Word is too small for a vector, so it stands for one in either of two ways: as a number
+// that fills each eight bytes, or as the address of a chunk that holds the vector and never changes.
 #pragma once
 
 #include "opt/preinit/sandbox.h"

@@ -19,12 +19,12 @@ struct Chunk {
     ChunkKind kind;
     uint32_t size;
     uint8_t *bytes;
-    Chunk **targets; // By word, or null. Where one is set, the word's bytes are an offset into it.
+    Chunk **targets; // By word, or null. A word that has a target is an address, and its bytes are the offset.
     Type *type;      // Set if it is an object.
     Data *data;
     Type *described;
     Method *method;
-    bool is_listed; // For the image.
+    bool is_listed; // write_image has come across it.
 };
 
 // A number in the form of Location.integer or, if it has a target, an address.
@@ -38,10 +38,10 @@ struct Sandbox {
     Arena arena;
     Program *program;
     Type *type;           // Whose static constructor runs.
-    const Sandbox *outer; // The one that waits for this type.
+    const Sandbox *outer; // The sandbox that is waiting for this type to be initialised.
     // Decides how another type is initialised.
     void (*decide)(Type *type, const Sandbox *outer);
-    const char *obstacle; // Why it gave up, as a clause: "it throws". After that, all results are meaningless.
+    const char *obstacle; // Why the sandbox gave up, as a clause: "it throws". After that, all results are meaningless.
     int64_t steps_left, bytes_left;
     uint32_t depth;          // Of calls, those in outer sandboxes included.
     Map chunks;              // By the address of the Data, Type or Method.

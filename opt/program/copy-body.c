@@ -4,17 +4,17 @@
 
 #include "opt/common/edit.h"
 
-typedef struct Grafter {
+typedef struct Copier {
     Function *function;
     Arena *scratch;
     const Instruction *call;
     Handler *outer_handler;
-    const InlineSite *root;
-    Location **variables; // These three go by the callee's ids.
+    const InlineSite *root; // The site that stands for the call itself.
+    Location **variables;   // These three go by the callee's ids.
     Block **blocks;
     Slot **slots;
     Map copies; // Handlers and inline sites, by the address of the original.
-} Grafter;
+} Copier;
 
 static bool storages_match(Storage a, Storage b) { return a == b || (storage_is_word(a) && storage_is_word(b)); }
 
@@ -29,82 +29,82 @@ bool call_fits_body(const Instruction *call, uint32_t argument_count, const Func
 }
 
 // Names may live in the callee's arena.
-static const char *copy_name(const Grafter *grafter, const char *name) {
-    return name ? arena_copy(&grafter->function->arena, name, strlen(name) + 1) : NULL;
+static const char *copy_name(const Copier *copier, const char *name) {
+    return name ? arena_copy(&copier->function->arena, name, strlen(name) + 1) : NULL;
 }
 
-// Leaves the base and the index as those of the original.
-static Location *copy_outer_location(Grafter *grafter, const Location *location) {
+// The copy still has the base and the index of the original.
+static Location *copy_outer_location(Copier *copier, const Location *location) {
     if (!location) return NULL;
     if (location_is_variable(location)) {
-        Location **copy = &grafter->variables[location->id];
+        Location **copy = &copier->variables[location->id];
         if (!*copy) {
-            *copy = new_local(grafter->function, location->storage, location->type);
-            (*copy)->name = copy_name(grafter, location->name);
+            *copy = new_local(copier->function, location->storage, location->type);
+            (*copy)->name = copy_name(copier, location->name);
         }
         return *copy;
     }
-    Location *copy = new_location(grafter->function, *location);
-    if (copy->kind == LOCATION_SLOT || copy->kind == LOCATION_SLOT_ADDRESS) copy->slot = grafter->slots[copy->slot->id];
+    Location *copy = new_location(copier->function, *location);
+    if (copy->kind == LOCATION_SLOT || copy->kind == LOCATION_SLOT_ADDRESS) copy->slot = copier->slots[copy->slot->id];
     return copy;
 }
 
-static Location *copy_location(Grafter *grafter, const Location *location) {
-    Location *copy = copy_outer_location(grafter, location);
+static Location *copy_location(Copier *copier, const Location *location) {
+    Location *copy = copy_outer_location(copier, location);
     if (copy && !location_is_value(location)) {
-        copy->base = copy_outer_location(grafter, location->base);
-        copy->index = copy_outer_location(grafter, location->index);
+        copy->base = copy_outer_location(copier, location->base);
+        copy->index = copy_outer_location(copier, location->index);
     }
     return copy;
 }
 
-static const InlineSite *copy_site(Grafter *grafter, const InlineSite *site) {
+static const InlineSite *copy_site(Copier *copier, const InlineSite *site) {
     const InlineSite *innermost = NULL;
     const InlineSite **link = &innermost;
     for (; site; site = site->caller) {
-        *link = map_get(&grafter->copies, (uintptr_t)site);
+        *link = map_get(&copier->copies, (uintptr_t)site);
         if (*link) return innermost;
-        InlineSite *copy = arena_copy(&grafter->function->arena, site, sizeof *site);
-        map_put(grafter->scratch, &grafter->copies, (uintptr_t)site, copy);
+        InlineSite *copy = arena_copy(&copier->function->arena, site, sizeof *site);
+        map_put(copier->scratch, &copier->copies, (uintptr_t)site, copy);
         *link = copy;
         link = &copy->caller;
     }
-    *link = grafter->root;
+    *link = copier->root;
     return innermost;
 }
 
-static Handler *copy_handler(Grafter *grafter, const Handler *handler) {
+static Handler *copy_handler(Copier *copier, const Handler *handler) {
     Handler *innermost = NULL;
     Handler **link = &innermost;
     for (; handler; handler = handler->outer) {
-        *link = map_get(&grafter->copies, (uintptr_t)handler);
+        *link = map_get(&copier->copies, (uintptr_t)handler);
         if (*link) return innermost;
-        Handler *copy = arena_copy(&grafter->function->arena, handler, sizeof *handler);
-        map_put(grafter->scratch, &grafter->copies, (uintptr_t)handler, copy);
-        copy->entry = grafter->blocks[handler->entry->id];
-        if (handler->shared) copy->shared = grafter->slots[handler->shared->id];
+        Handler *copy = arena_copy(&copier->function->arena, handler, sizeof *handler);
+        map_put(copier->scratch, &copier->copies, (uintptr_t)handler, copy);
+        copy->entry = copier->blocks[handler->entry->id];
+        if (handler->shared) copy->shared = copier->slots[handler->shared->id];
         *link = copy;
         link = &copy->outer;
     }
-    *link = grafter->outer_handler;
+    *link = copier->outer_handler;
     return innermost;
 }
 
-static Instruction *copy_instruction(Grafter *grafter, const Instruction *original) {
-    Arena *arena = &grafter->function->arena;
+static Instruction *copy_instruction(Copier *copier, const Instruction *original) {
+    Arena *arena = &copier->function->arena;
     Instruction *copy = arena_copy(arena, original, sizeof *original);
-    copy->destination = copy_location(grafter, original->destination);
+    copy->destination = copy_location(copier, original->destination);
     copy->sources = NEW_ARRAY(arena, Location *, original->source_count);
     copy->extra_results = NEW_ARRAY(arena, Location *, original->extra_result_count);
     copy->incoming = original->op == OP_PHI ? NEW_ARRAY(arena, Block *, original->source_count) : NULL;
     copy->grown_sources = NULL;
-    copy->site = copy_site(grafter, original->site);
+    copy->site = copy_site(copier, original->site);
     for (uint32_t i = 0; i < original->source_count; i++) {
-        copy->sources[i] = copy_location(grafter, original->sources[i]);
-        if (copy->incoming) copy->incoming[i] = grafter->blocks[original->incoming[i]->id];
+        copy->sources[i] = copy_location(copier, original->sources[i]);
+        if (copy->incoming) copy->incoming[i] = copier->blocks[original->incoming[i]->id];
     }
     for (uint32_t i = 0; i < original->extra_result_count; i++)
-        copy->extra_results[i] = copy_location(grafter, original->extra_results[i]);
+        copy->extra_results[i] = copy_location(copier, original->extra_results[i]);
     return copy;
 }
 
@@ -117,51 +117,51 @@ static void insert_copy_before(Instruction *position, Instruction *copy) {
     copy->cil_offset = cil_offset;
 }
 
-static void graft_straight_line(Grafter *grafter, Instruction *call, const Block *block) {
+static void copy_straight_line(Copier *copier, Instruction *call, const Block *block) {
     for (const Instruction *original = block->first; original != block->last; original = original->next)
-        insert_copy_before(call, copy_instruction(grafter, original));
+        insert_copy_before(call, copy_instruction(copier, original));
     for (uint32_t i = 0; i < instruction_result_count(call); i++) {
-        Location *value = copy_location(grafter, block->last->sources[i]);
-        instruction_insert_before(call, new_move(grafter->function, instruction_result(call, i), value));
+        Location *value = copy_location(copier, block->last->sources[i]);
+        instruction_insert_before(call, new_move(copier->function, instruction_result(call, i), value));
     }
     instruction_unlink(call);
 }
 
-static void return_to(Grafter *grafter, Block *block, Block *continuation) {
+static void return_to(Copier *copier, Block *block, Block *continuation) {
     Instruction *phi = continuation->first;
-    for (uint32_t i = 0; i < instruction_result_count(grafter->call); i++, phi = phi->next)
-        phi_add_source(grafter->function, phi, block, block->last->sources[i]);
-    instruction_become(grafter->function, block->last, OP_JUMP, NULL, NULL);
-    PUSH(&grafter->function->arena, &block->successors, continuation);
+    for (uint32_t i = 0; i < instruction_result_count(copier->call); i++, phi = phi->next)
+        phi_add_source(copier->function, phi, block, block->last->sources[i]);
+    instruction_become(copier->function, block->last, OP_JUMP, NULL, NULL);
+    PUSH(&copier->function->arena, &block->successors, continuation);
 }
 
-static void graft_blocks(Grafter *grafter, Instruction *call, const Function *callee) {
-    Function *function = grafter->function;
+static void copy_blocks(Copier *copier, Instruction *call, const Function *callee) {
+    Function *function = copier->function;
     Block *head = call->block;
-    grafter->blocks = NEW_ARRAY(grafter->scratch, Block *, callee->block_id_limit);
-    FOR_EACH (block, &callee->blocks) grafter->blocks[block->id] = function_add_block(function, NULL);
+    copier->blocks = NEW_ARRAY(copier->scratch, Block *, callee->block_id_limit);
+    FOR_EACH (block, &callee->blocks) copier->blocks[block->id] = function_add_block(function, NULL);
     Block *continuation = block_split_after(function, call);
     for (uint32_t i = instruction_result_count(call); i-- > 0;)
         instruction_insert_before(continuation->first,
                                   instruction_new(function, OP_PHI, instruction_result(call, i), 0, NULL));
     FOR_EACH (block, &callee->blocks) {
-        Block *copy = grafter->blocks[block->id];
-        copy->handler = copy_handler(grafter, block->handler);
+        Block *copy = copier->blocks[block->id];
+        copy->handler = copy_handler(copier, block->handler);
         copy->is_cold = block->is_cold || head->is_cold;
-        FOR_EACH_INSTRUCTION (original, block) block_append(copy, copy_instruction(grafter, original));
+        FOR_EACH_INSTRUCTION (original, block) block_append(copy, copy_instruction(copier, original));
         FOR_EACH (successor, &block->successors)
-            PUSH(&function->arena, &copy->successors, grafter->blocks[successor->id]);
-        if (copy->last->op == OP_RETURN) return_to(grafter, copy, continuation);
+            PUSH(&function->arena, &copy->successors, copier->blocks[successor->id]);
+        if (copy->last->op == OP_RETURN) return_to(copier, copy, continuation);
     }
-    block_jump(function, head, grafter->blocks[callee->blocks.items[0]->id]);
+    block_jump(function, head, copier->blocks[callee->blocks.items[0]->id]);
     head->last->site = call->site;
     head->last->cil_offset = call->cil_offset;
     instruction_unlink(call);
 }
 
-void graft_body(Function *function, Instruction *call, const Function *callee, Arena *scratch) {
+void replace_call_with_body(Function *function, Instruction *call, const Function *callee, Arena *scratch) {
     InlineSite root = {callee->method, call->cil_offset, call->site};
-    Grafter grafter = {
+    Copier copier = {
         .function = function,
         .scratch = scratch,
         .call = call,
@@ -170,17 +170,17 @@ void graft_body(Function *function, Instruction *call, const Function *callee, A
         .variables = NEW_ARRAY(scratch, Location *, callee->variable_count),
         .slots = NEW_ARRAY(scratch, Slot *, callee->slots.count),
     };
-    FOR_EACH (parameter, &callee->parameters) grafter.variables[parameter->id] = call->sources[parameter_index];
+    FOR_EACH (parameter, &callee->parameters) copier.variables[parameter->id] = call->sources[parameter_index];
     FOR_EACH (slot, &callee->slots) {
-        Slot *copy = grafter.slots[slot->id] = new_slot(function, slot->type, slot->size, slot->alignment);
-        copy->name = copy_name(&grafter, slot->name);
+        Slot *copy = copier.slots[slot->id] = new_slot(function, slot->type, slot->size, slot->alignment);
+        copy->name = copy_name(&copier, slot->name);
         copy->is_exposed = slot->is_exposed;
-        copy->site = copy_site(&grafter, slot->site);
+        copy->site = copy_site(&copier, slot->site);
     }
     function->is_ssa &= callee->is_ssa;
     if (callee->blocks.count == 1 && callee->blocks.items[0]->last->op == OP_RETURN) {
-        graft_straight_line(&grafter, call, callee->blocks.items[0]);
+        copy_straight_line(&copier, call, callee->blocks.items[0]);
     } else {
-        graft_blocks(&grafter, call, callee);
+        copy_blocks(&copier, call, callee);
     }
 }

@@ -8,4 +8,4 @@ bool call_fits_body(const Instruction *call, uint32_t argument_count, const Func
 
 // The copy runs under the call's handlers, and its inline sites lead to the call. Results arrive through moves or
 // phis. If the callee has no `return`, what followed the call is left unreachable.
-void graft_body(Function *function, Instruction *call, const Function *callee, Arena *scratch);
+void replace_call_with_body(Function *function, Instruction *call, const Function *callee, Arena *scratch);

@@ -81,7 +81,7 @@ static const MethodList *likely_targets(const Values *values, const World *world
     return targets->count ? targets : world_delegate_targets(world, value_type(values, delegate).type);
 }
 
-// Only the user's own methods are worth it: those of the library are mostly callbacks that seldom run.
+// Only the user's own targets are worth a test: those of the library are mostly callbacks that seldom run.
 static Choice find_delegate_choice(const Values *values, const PassContext *context, Instruction *call) {
     const Instruction *load = value_definition(values, call->sources[call->source_count - 1]);
     if (!load || !instruction_is_load(load) || load->sources[0]->kind != LOCATION_FIELD) return (Choice){0};
@@ -128,6 +128,7 @@ static void append_direct_call(Function *function, Block *block, const Instructi
     PUSH(&function->arena, &block->successors, join);
 }
 
+// Replaces the call by a chain of tests, each of which leads to a direct call of one target.
 static void guard_call(Function *function, const Choice *choice) {
     Instruction *call = choice->call;
     Block *block = call->block;
@@ -153,7 +154,7 @@ static void guard_call(Function *function, const Choice *choice) {
         append_direct_call(function, match, call, target.method, join);
         block = other;
     }
-    block->is_cold = !is_virtual; // So it is not guarded again, either.
+    block->is_cold = !is_virtual; // The indirect call that remains is cold, so no later run guards it again.
     append_direct_call(function, block, call, is_virtual ? choice->targets[choice->count - 1].method : NULL, join);
 }
 

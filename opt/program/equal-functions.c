@@ -1,6 +1,6 @@
-// It starts from the hope that methods of equal structure are twins, and splits a group whenever its members call into
-// different groups. So methods that call each other stay together. Only the callers of a method that has changed its
-// group are looked at again.
+// The search starts from the hope that all methods of equal structure are equal, and splits a group whenever its
+// members call into different groups. So methods that call each other stay together. Only the callers of a method that
+// has changed its group become suspects, which are looked at again.
 #include "opt/program/equal-functions.h"
 
 #include "base/parallel.h"
@@ -12,7 +12,7 @@ typedef VECTOR(Member *) MemberList;
 typedef struct Group {
     uint32_t size;
     Method *first;
-    // While it is split.
+    // These two serve only while the group is being split.
     struct Split *largest;
     uint32_t leaving_count;
 } Group;
@@ -25,11 +25,11 @@ typedef struct Split {
 
 struct Member {
     Method *method;
-    uint64_t hash; // Of its structure.
+    uint64_t hash; // Of the method's structure.
     MethodList callees;
     MemberList callers;
     Group *group;
-    bool may_be_traced, is_doubted;
+    bool may_be_traced, is_suspect;
 };
 
 typedef struct Finder {
@@ -37,7 +37,7 @@ typedef struct Finder {
     Member *members;
     uint32_t count;
     Member **by_method; // By id.
-    MemberList doubted;
+    MemberList suspects;
 } Finder;
 
 static void describe_member(void *context, uint32_t index, Arena *scratch) {
@@ -64,9 +64,9 @@ static void link_callers(Finder *finder) {
     }
 }
 
-static void doubt(Finder *finder, Member *member) {
-    if (!member->is_doubted && member->group->size > 1) PUSH(finder->arena, &finder->doubted, member);
-    member->is_doubted = true;
+static void suspect(Finder *finder, Member *member) {
+    if (!member->is_suspect && member->group->size > 1) PUSH(finder->arena, &finder->suspects, member);
+    member->is_suspect = true;
 }
 
 static Group *group_for(Finder *finder, BytesMap *groups, const Member *member, Arena *scratch) {
@@ -104,13 +104,13 @@ static void group_by_structure(Finder *finder) {
 
 typedef VECTOR(Split *) SplitList;
 
-static SplitList sort_doubted(Finder *finder) {
+static SplitList sort_suspects(Finder *finder) {
     BytesMap by_callees = {0};
     SplitList splits = {0};
     VECTOR(const Group *) key = {0};
-    FOR_EACH (member, &finder->doubted) {
+    FOR_EACH (member, &finder->suspects) {
         Group *group = member->group;
-        member->is_doubted = false;
+        member->is_suspect = false;
         key.count = 0;
         PUSH(finder->arena, &key, group);
         FOR_EACH (callee, &member->callees) PUSH(finder->arena, &key, finder->by_method[callee->id]->group);
@@ -125,13 +125,14 @@ static SplitList sort_doubted(Finder *finder) {
         group->leaving_count++;
         if (!group->largest || split->members.count > group->largest->members.count) group->largest = split;
     }
-    finder->doubted.count = 0;
+    finder->suspects.count = 0;
     return splits;
 }
 
-// A doubted member calls into a new group, which the others do not. If there are no others, the most stay.
+// A suspect calls into a new group, and the other members of its own group do not, so the suspects leave. If every
+// member is a suspect, the largest split stays, and its callers need no second look.
 static void split_groups(Finder *finder) {
-    SplitList splits = sort_doubted(finder);
+    SplitList splits = sort_suspects(finder);
     MemberList moved = {0};
     FOR_EACH (split, &splits)
         if (split->group->leaving_count < split->group->size) split->group->largest = NULL;
@@ -147,10 +148,10 @@ static void split_groups(Finder *finder) {
     }
     FOR_EACH (split, &splits) *split->group = (Group){.size = split->group->size};
     FOR_EACH (member, &moved)
-        FOR_EACH (caller, &member->callers) doubt(finder, caller);
+        FOR_EACH (caller, &member->callers) suspect(finder, caller);
 }
 
-Method **find_twins(const Program *program, const Usage *usage, uint32_t thread_count, Arena *arena) {
+Method **find_representatives(const Program *program, const Usage *usage, uint32_t thread_count, Arena *arena) {
     Finder finder = {
         .arena = arena,
         .members = NEW_ARRAY(arena, Member, usage->methods.count),
@@ -164,13 +165,13 @@ Method **find_twins(const Program *program, const Usage *usage, uint32_t thread_
     parallel_for(thread_count, finder.count, describe_member, &finder);
     link_callers(&finder);
     group_by_structure(&finder);
-    for (uint32_t i = 0; i < finder.count; i++) doubt(&finder, &finder.members[i]);
-    while (finder.doubted.count) split_groups(&finder);
-    Method **twins = NEW_ARRAY(arena, Method *, program->methods.count);
+    for (uint32_t i = 0; i < finder.count; i++) suspect(&finder, &finder.members[i]);
+    while (finder.suspects.count) split_groups(&finder);
+    Method **representatives = NEW_ARRAY(arena, Method *, program->methods.count);
     FOR_EACH (method, &usage->methods) {
         Group *group = finder.members[method_index].group;
-        twins[method->id] = group->first;
+        representatives[method->id] = group->first;
         if (!group->first) group->first = method;
     }
-    return twins;
+    return representatives;
 }

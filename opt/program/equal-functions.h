@@ -1,8 +1,8 @@
-// Finds the methods that can share one body: their structure is equal, their callees are twins in turn, and no stack
-// trace could tell them apart.
+// Finds the methods that can share one body: their structure is equal, their callees can share one in turn, and no
+// stack trace could tell them apart. The first of such a group represents the others.
 #pragma once
 
 #include "opt/program/used-methods.h"
 
-// By method id: the first used method that is its twin, or null if it is that one itself.
-Method **find_twins(const Program *program, const Usage *usage, uint32_t thread_count, Arena *arena);
+// By method id: the method's representative, or null if the method is the first of its group.
+Method **find_representatives(const Program *program, const Usage *usage, uint32_t thread_count, Arena *arena);

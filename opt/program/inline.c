@@ -18,7 +18,7 @@ enum {
     AGGRESSIVE_ALLOWANCE = 250,
     THUNK_ALLOWANCE = 30,
     ONLY_CALLER_ALLOWANCE = 60,
-    SLOT_ARGUMENT_ALLOWANCE = 25, // The slot may then become variables.
+    SLOT_ARGUMENT_ALLOWANCE = 25, // Once the callee is inlined, the slot may become variables.
     FULL_CALLER_SIZE = 2500,
     LARGEST_FRAME_BYTES = 256,
     DEEPEST_SITE = 24,
@@ -39,7 +39,8 @@ typedef struct Inliner {
     uint32_t size;
 } Inliner;
 
-// What rules out a direct call whatever its size, as a clause. If that is null, it has filled in `callee`.
+// Why a direct call cannot be inlined whatever its size, as a clause. If nothing rules it out, this fills in `callee`
+// and returns null.
 static const char *obstacle_to(const Inliner *inliner, const Instruction *call, const Summary **callee) {
     if (call->method->flags & METHOD_NO_INLINING) return "it is marked NoInlining";
     if (call->method->flags & METHOD_NEVER_RETURNS) return "it never returns";
@@ -85,6 +86,7 @@ static void weigh_places(Inliner *inliner) {
     }
 }
 
+// What the caller knows of the arguments will fold part of the body away, so the body may be that much larger.
 static uint32_t argument_allowance(const Inliner *inliner, const Candidate *candidate) {
     uint32_t allowance = 0;
     bool passes_slot = false;
@@ -95,11 +97,12 @@ static uint32_t argument_allowance(const Inliner *inliner, const Candidate *cand
         if (location_is_constant(argument)) allowance += gain->if_constant;
         if (gain->if_type_known && value_type(&inliner->values, argument).is_exact) allowance += gain->if_type_known;
     }
-    // A callee that calls on would mostly pass the address on, too.
+    // A callee that makes calls of its own would mostly pass the slot's address to them, so the slot would stay.
     bool frees_slot = passes_slot && (!candidate->callee->has_call || candidate->loop_depth);
     return allowance + (frees_slot ? SLOT_ARGUMENT_ALLOWANCE : 0);
 }
 
+// By how many instructions the callee may outweigh the call.
 static uint32_t allowance_for(const Inliner *inliner, const Candidate *candidate) {
     const Summary *callee = candidate->callee;
     const Method *method = candidate->call->method;
@@ -109,7 +112,7 @@ static uint32_t allowance_for(const Inliner *inliner, const Candidate *candidate
     bool keeps_small = caller->flags & METHOD_KEEPS_SMALL;
     if (keeps_small && !candidate->loop_depth && caller->owner && caller->owner->startup->constructor == caller)
         return 0;
-    // The library marks much that only wraps further calls, such as each step of string interpolation.
+    // The library asks for aggressive inlining of much that only wraps further calls, as in string interpolation.
     bool only_wraps =
         !keeps_small && (method->flags & METHOD_KEEPS_SMALL) && callee->has_call && !candidate->loop_depth;
     if ((method->flags & METHOD_AGGRESSIVE_INLINING) && !only_wraps) return AGGRESSIVE_ALLOWANCE;
@@ -127,6 +130,7 @@ static uint32_t allowance_for(const Inliner *inliner, const Candidate *candidate
     return allowance + argument_allowance(inliner, candidate);
 }
 
+// Cold code counts half, as it costs size but no time.
 static uint32_t weight_of(const Summary *callee) { return callee->size - callee->cold_size / 2; }
 
 static void consider(Inliner *inliner, Candidate *candidate) {
@@ -155,7 +159,7 @@ bool inline_calls(Function *function, const PassContext *context) {
     // From last to first, so that splitting a block moves each instruction once.
     for (uint32_t i = inliner.candidates.count; i-- > 0;) {
         if (!candidates[i].is_chosen) continue;
-        graft_body(function, candidates[i].call, candidates[i].callee->body, context->scratch);
+        replace_call_with_body(function, candidates[i].call, candidates[i].callee->body, context->scratch);
         has_changed = true;
     }
     if (has_changed) remove_unreachable_blocks(function, context->scratch);

@@ -1,6 +1,6 @@
-// merge-functions: leaves one body for each set of twins, as twins.h finds them. Calls, filters and the tables of
-// virtual calls go to the first of the set. The others keep addresses of their own, so that delegates to them stay
-// unequal, and jump to it from there. The back end drops those whose address nothing takes.
+// merge-functions: leaves one body for each group that equal-functions.h finds. Calls, filters and the tables of
+// virtual calls go to the group's representative. The other methods keep addresses of their own, so that delegates to
+// them stay unequal, and jump to the representative. The back end drops those whose address nothing takes.
 // Needs: a closed program. It runs last, as another pass would take a body's annotations for the truth.
 //   before:  function List<B>.Clear(this)        after:  function List<B>.Clear(this)
 //                this._size = 0 ...                          call List<A>.Clear(this) !tail
@@ -8,9 +8,9 @@
 #include "opt/common/edit.h"
 #include "opt/program/program-passes.h"
 
-static bool redirect(Method **method, Method *const *twins) {
-    if (!*method || !twins[(*method)->id]) return false;
-    *method = twins[(*method)->id];
+static bool redirect(Method **method, Method *const *representatives) {
+    if (!*method || !representatives[(*method)->id]) return false;
+    *method = representatives[(*method)->id];
     return true;
 }
 
@@ -22,7 +22,7 @@ static bool is_longer_than_jump(const Function *function) {
     return size > SIZE_OF_JUMP;
 }
 
-static void become_jump(Function *function, Method *twin) {
+static void become_jump(Function *function, Method *representative) {
     Block *entry = function->blocks.items[0];
     *entry = (Block){.id = entry->id, .name = entry->name};
     function->blocks.count = 1;
@@ -31,7 +31,7 @@ static void become_jump(Function *function, Method *twin) {
     for (uint32_t i = 0; i < function->result_count; i++) results[i] = new_local(function, function->results[i], NULL);
     Instruction *call =
         instruction_new(function, OP_CALL, results[0], function->parameters.count, function->parameters.items);
-    call->method = twin;
+    call->method = representative;
     call->is_tail_call = true;
     call->extra_results = results + 1;
     call->extra_result_count = function->result_count ? function->result_count - 1 : 0;
@@ -40,9 +40,9 @@ static void become_jump(Function *function, Method *twin) {
 }
 
 bool merge_functions(Function *function, const PassContext *context) {
-    Method *twin = context->representatives[function->method->id];
-    if (twin && is_longer_than_jump(function)) {
-        become_jump(function, twin);
+    Method *representative = context->representatives[function->method->id];
+    if (representative && is_longer_than_jump(function)) {
+        become_jump(function, representative);
         return true;
     }
     bool has_changed = false;
@@ -55,8 +55,8 @@ bool merge_functions(Function *function, const PassContext *context) {
     return has_changed;
 }
 
-void merge_virtual_targets(Program *program, const Usage *usage, Method *const *twins) {
+void merge_virtual_targets(Program *program, const Usage *usage, Method *const *representatives) {
     FOR_EACH (selector, &program->selectors)
-        for (uint32_t i = 0; i < selector->targets.count && !usage->gives_code[selector->method->id]; i++)
-            redirect(&selector->targets.items[i].method, twins);
+        for (uint32_t i = 0; i < selector->targets.count && !usage->takes_addresses[selector->method->id]; i++)
+            redirect(&selector->targets.items[i].method, representatives);
 }

@@ -8,7 +8,7 @@ typedef struct Structure {
     IndexList words;  // Equal for two functions only if they do the same, given callees that do.
     IndexList traces; // What stack traces call the function, and the code that was inlined in it.
     MethodList callees;
-    bool may_be_traced; // It may be on the stack when a trace is taken, whatever its callees do.
+    bool may_be_traced; // The function may be on the stack when a trace is taken, whatever its callees do.
 } Structure;
 
 Structure structure_of(const Function *function, Arena *scratch);

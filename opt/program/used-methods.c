@@ -13,9 +13,9 @@ static void use_method(Search *search, Method *method) {
     PUSH(search->arena, &search->pending, method);
 }
 
-static void use_selector(Search *search, const Selector *selector, bool gives_code) {
+static void use_selector(Search *search, const Selector *selector, bool takes_addresses) {
     if (!selector) return;
-    search->usage.gives_code[selector->method->id] |= gives_code;
+    search->usage.takes_addresses[selector->method->id] |= takes_addresses;
     if (search->is_dispatched[selector->method->id]) return;
     search->is_dispatched[selector->method->id] = true;
     FOR_EACH (target, &selector->targets) use_method(search, target.method);
@@ -40,7 +40,7 @@ static void scan_function(Search *search, const Function *function) {
 Usage find_usage(const Program *program, Arena *arena) {
     uint32_t count = program->methods.count;
     Search search = {
-        .usage = {.is_used = NEW_ARRAY(arena, bool, count), .gives_code = NEW_ARRAY(arena, bool, count)},
+        .usage = {.is_used = NEW_ARRAY(arena, bool, count), .takes_addresses = NEW_ARRAY(arena, bool, count)},
         .arena = arena,
         .is_dispatched = NEW_ARRAY(arena, bool, count),
     };

@@ -1,5 +1,5 @@
 // Which methods a closed program still refers to, once calls have been inlined and made direct.
-// It may list more than the back end will keep, and never fewer.
+// The list may have more than the back end will keep, and never fewer.
 #pragma once
 
 #include "ir/function.h"
@@ -7,7 +7,8 @@
 typedef struct Usage {
     MethodList methods; // Those with a body, in the order of program->reached.
     bool *is_used;      // By method id.
-    bool *gives_code;   // By the id of a selector's method: the addresses of its targets become values.
+    bool *
+        takes_addresses; // By the id of a selector's method: the program takes the addresses of the selector's targets.
 } Usage;
 
 // A program without exports, as one that was typed by hand is, uses all of its methods.

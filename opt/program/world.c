@@ -7,12 +7,13 @@
 
 enum { FEW_TARGETS = 3 };
 
+// What the world knows of one method. `early` summarises its body before the main stage, and `late` after.
 typedef struct Member {
     Summary early, late;
     Function *optimised; // With `late`, it is guarded by the world's lock.
     MethodList callees;
     uint32_t reference_count;
-    uint32_t height; // Above its callees, except those that close a cycle. Zero until the search leaves it.
+    uint32_t height; // One more than its highest callee's, cycles apart. Zero until the search leaves it.
     uint32_t rank;
     bool is_visited;
 } Member;

@@ -21,13 +21,15 @@ const MethodList *world_methods(const World *world);
 void world_finish(World *world, Function *optimised, Arena *scratch);
 Function *world_optimised_body(const World *world, const Method *method);
 
+// The callee as this caller may see it. This waits for the callee's optimised body if the callee ranks lower.
 const Summary *world_summary(World *world, const Method *caller, const Method *callee);
 // The target of the delegate that this instruction allocates, or null.
 Method *new_delegate_target(const Instruction *made);
 // The targets of the delegates of this type that the program's code makes or its image holds, or null if there are
-// none or more than a few. A multicast delegate, or one of a variant type, has another.
+// none or more than a few. The list is only a hint: a multicast delegate, or one of a variant type, may have other
+// targets.
 const MethodList *world_delegate_targets(const World *world, const Type *type);
-// Whether one call instruction is all that refers to it.
+// Whether one call instruction is all that refers to the method.
 bool world_has_one_caller(const World *world, const Method *method);
 // False only if no object can ever pass a test for this type.
 bool world_may_have_instance(World *world, Type *type);

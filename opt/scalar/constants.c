@@ -59,7 +59,7 @@ static Guess guess_phi(const Propagator *propagator, const Instruction *phi) {
     return guess;
 }
 
-// Of a branch, it is whether the condition holds. Of a switch, the number.
+// A branch's result is whether its condition holds, and a switch's result is the number that it tests.
 static Guess guess_result(const Propagator *propagator, const Instruction *instruction) {
     if (instruction->op == OP_PHI) return guess_phi(propagator, instruction);
     if (opcode_source_count(instruction->op) < 1 || instruction->source_count > 2) return varying;

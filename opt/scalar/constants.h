@@ -1,5 +1,5 @@
-// Sparse conditional constant propagation, after Wegman and Zadeck. It assumes the best of each edge and value until
-// it learns better, so it finds what stays constant round a loop, which a sweep in order cannot.
+// Sparse conditional constant propagation, after Wegman and Zadeck. It assumes that no edge is taken and that
+// each value is constant until it learns otherwise. So it finds what stays constant round a loop, which a sweep cannot.
 #pragma once
 
 #include "opt/analysis/values.h"

@@ -13,7 +13,7 @@ typedef struct Store {
     struct Store *next;
 } Store;
 
-// A variable or a slot.
+// A variable or a slot, with the stores that matter only if it is live.
 typedef struct Owner {
     Store *stores;
     bool is_live;
@@ -31,7 +31,7 @@ static bool is_removable_allocation(const Instruction *instruction) {
            !(instruction_effects(instruction) & IS_PINNED);
 }
 
-// What must be live for this store to matter. Null if it always does, or is no store.
+// What must be live for this store to matter. Null if the store always matters, or if the instruction is no store.
 static Owner *store_owner(const Marker *marker, const Instruction *instruction, uint32_t effects) {
     const Location *stored = instruction_stored(instruction);
     if (!stored || (effects & (IS_PINNED | MAY_THROW))) return NULL;
@@ -60,8 +60,8 @@ static void mark_operands(Marker *marker, Instruction *instruction) {
         if (value->kind == LOCATION_LOCAL && mark_owner(marker, &marker->variables[value->id]))
             PUSH(marker->scratch, &marker->pending, marker->definitions[value->id]);
     }
-    FOR_EACH_OPERAND(operand, instruction)
-    if ((*operand)->kind == LOCATION_SLOT) mark_owner(marker, &marker->slots[(*operand)->slot->id]);
+    FOR_EACH_OPERAND (operand, instruction)
+        if ((*operand)->kind == LOCATION_SLOT) mark_owner(marker, &marker->slots[(*operand)->slot->id]);
 }
 
 static void find_roots(Marker *marker, const Function *function) {

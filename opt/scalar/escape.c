@@ -4,7 +4,8 @@
 //   before:  p = new Point                     after:  $p+8 = move 0
 //            p.x = move a                              $p+8 = move a
 //            b = move p.x                              b = move $p+8
-// It passes through no phi, so in a loop only the newest of them can be seen, and one slot serves for all.
+// Such an object passes through no phi. So of those that a loop makes, only the newest can be seen, and one slot
+// serves.
 #include "opt/analysis/cold.h"
 #include "opt/analysis/values.h"
 #include "opt/common/remarks.h"
@@ -14,9 +15,9 @@ enum { LARGEST_OBJECT = 256, MOST_FRAME_BYTES = 1024 };
 
 typedef struct Candidate {
     Instruction *allocation;
-    uint32_t start, size;    // Of its fields or elements, and of all of it.
-    const char *obstacle;    // What keeps it on the heap whatever its uses are, as a clause.
-    const Instruction *leak; // The first use that lets it escape.
+    uint32_t start, size;    // The offset of the object's first field or element, and its whole size.
+    const char *obstacle;    // What keeps the object on the heap whatever its uses are, as a clause.
+    const Instruction *leak; // The first use that lets the object escape.
     bool is_indexed;
     VECTOR(Location *) accesses;
 } Candidate;

@@ -22,7 +22,7 @@ typedef struct Write {
 
 typedef struct Contents {
     Location *value;   // Null if it is not known.
-    Storage loaded_as; // A load with this storage gives the value as it is. VOID if it was stored.
+    Storage loaded_as; // A load with this storage gives the value unchanged. VOID if the value was stored.
 } Contents;
 
 typedef struct Cell {
@@ -44,6 +44,7 @@ typedef struct Interpreter {
     bool has_changed;
 } Interpreter;
 
+// Decides that the cell's deferred write must stay.
 static void realise(Cell *cell) {
     if (cell->deferred) cell->deferred->is_realised = true;
     cell->deferred = NULL;
@@ -202,6 +203,7 @@ static void interpret(Interpreter *interpreter, Instruction *instruction) {
     interpreter->has_changed = true;
 }
 
+// Nothing is known of memory at the function's entry, a handler's entry or a loop's header.
 static bool starts_afresh(const Graph *graph, const Block *block) {
     const Node *node = graph_node(graph, block);
     return node->is_handler_entry || !node->predecessors.count ||

@@ -109,7 +109,8 @@ static bool has_needless_phi(const Folder *folder) {
     return false;
 }
 
-// A counter is not worth the search, but a flag that a loop only passes round may be.
+// Whether the phi is worth the search of constants.h. A counter is not, but a flag that a loop only passes round may
+// be.
 static bool may_stay_constant(const Folder *folder, const Instruction *phi) {
     const Location *constant = NULL;
     bool goes_round = false;

@@ -1,5 +1,5 @@
-// gvn: walks down the dominator tree and removes what was already computed, loaded, stored, checked or tested.
-// Needs: SSA.
+// gvn (global value numbering): walks down the dominator tree and removes what was already computed, loaded, stored,
+// checked or tested. Needs: SSA.
 //   before:  check_bounds i, n             after:  check_bounds i, n
 //            this.x = move a                       this.x = move a
 //            b = move this.x                       return a
@@ -14,7 +14,8 @@
 #include "opt/scalar/scalar-passes.h"
 #include "opt/scalar/simplify.h"
 
-// The ways in which two values can be ordered: for integers, as signed and as unsigned numbers.
+// The ways in which two values can be ordered. LESS and GREATER compare integers as signed numbers, and BELOW and ABOVE
+// as unsigned ones, so -1 is LESS_ABOVE 1.
 typedef enum Ordering {
     EQUAL = 1 << 0,
     LESS_BELOW = 1 << 1,
@@ -72,7 +73,7 @@ typedef struct Numberer {
     uint32_t bucket_mask;
     VECTOR(Undo) undos;
     InstructionList *writers;   // By block id.
-    Map births;                 // The Point of each allocation, by the id of its result.
+    Map allocations;            // The Point of each allocation, by the id of its result.
     uint32_t *searches, search; // By block id: the search that last came by.
     BlockList pending;
     Point here;
@@ -164,7 +165,7 @@ static void learn_not_null(Numberer *numberer, const Location *value) {
 static void learn_condition(Numberer *numberer, Condition condition, const Location *a, Location *b) {
     bool of_floats = storage_is_float(a->storage);
     uint32_t orderings = possible_orderings(numberer, a, b) & orderings_of(condition, of_floats);
-    // What is below a number that is not negative is less than it.
+    // If b is not negative, a number that is below b as unsigned is also less than b as signed.
     if (!of_floats && !(orderings & ABOVE) && value_range(&numberer->values, b).low >= 0) orderings &= ~GREATER_BELOW;
     add_entry(numberer,
               (Entry){ENTRY_RELATION, value_hash(a) + value_hash(b), .left = a, .right = b, .orderings = orderings});
@@ -242,7 +243,8 @@ static void remember_memory(Numberer *numberer, const Location *memory, Location
                                 .point = numberer->here, .is_loaded = is_loaded});
 }
 
-// What the memory holds now, or null. It needs no extension if `is_ready` is set.
+// What the memory holds now, or null. `is_ready` is set if that value is just what a load would give, with no
+// extension.
 static Location *recall_memory(Numberer *numberer, const Location *memory, bool *is_ready) {
     uint64_t hash = address_hash(memory);
     for (const Entry *entry = NULL; (entry = next_entry(numberer, entry, ENTRY_MEMORY, hash));) {
@@ -251,14 +253,14 @@ static Location *recall_memory(Numberer *numberer, const Location *memory, bool 
         return is_unchanged(numberer, memory, entry->point) ? entry->value : NULL;
     }
     if (!memory->base || memory->base->kind != LOCATION_LOCAL) return NULL;
-    const Point *birth = map_get(&numberer->births, memory->base->id);
+    const Point *allocated_at = map_get(&numberer->allocations, memory->base->id);
     bool is_array = value_defined_by(&numberer->values, memory->base, OP_NEW_VECTOR);
     bool starts_as_zero =
         is_array ? memory->kind == LOCATION_ELEMENT : !memory->index && memory->offset >= OBJECT_DATA_OFFSET;
-    // The index may have had other values since then, so it keeps no store apart from this load.
+    // The index may have had other values since the allocation, so a store through any index counts as a change.
     Location anywhere = *memory;
     anywhere.scale = 0;
-    if (!birth || !starts_as_zero || !is_unchanged(numberer, &anywhere, *birth)) return NULL;
+    if (!allocated_at || !starts_as_zero || !is_unchanged(numberer, &anywhere, *allocated_at)) return NULL;
     *is_ready = true;
     return new_zero(numberer->values.function, memory->storage);
 }
@@ -277,7 +279,7 @@ static void number_load(Numberer *numberer, Instruction *load) {
     numberer->has_changed = true;
 }
 
-static void pass_writer(Numberer *numberer, const Instruction *instruction) {
+static void step_past_writer(Numberer *numberer, const Instruction *instruction) {
     const InstructionList *writers = &numberer->writers[numberer->here.block->id];
     uint32_t *count = &numberer->here.writer_count;
     if (*count < writers->count && writers->items[*count] == instruction) ++*count;
@@ -289,7 +291,7 @@ static void number_store(Numberer *numberer, Instruction *store) {
         become_nop(&numberer->values, store);
         return;
     }
-    pass_writer(numberer, store);
+    step_past_writer(numberer, store);
     remember_memory(numberer, store->destination, store->sources[0], false);
 }
 
@@ -329,7 +331,7 @@ static bool same_expression(const Instruction *a, const Instruction *b) {
     return true;
 }
 
-// Whether running it again, with the same sources, can add nothing.
+// Whether running the instruction again, with the same sources, can add nothing.
 static bool is_repeatable(const Instruction *instruction) {
     if (instruction->op == OP_CHECK_INIT) return true;
     if (instruction->op == OP_NOP || instruction->extra_result_count || instruction_is_copy(instruction)) return false;
@@ -396,7 +398,7 @@ static bool number_by_kind(Numberer *numberer, Instruction *instruction) {
     case OP_BRANCH: number_test(numberer, instruction); return false;
     case OP_NEW:
     case OP_NEW_VECTOR:
-        map_put(numberer->scratch, &numberer->births, instruction->destination->id,
+        map_put(numberer->scratch, &numberer->allocations, instruction->destination->id,
                 arena_copy(numberer->scratch, &numberer->here, sizeof numberer->here));
         return true;
     case OP_MOVE: {
@@ -421,7 +423,7 @@ static void number_instruction(Numberer *numberer, Instruction *instruction) {
     }
     numberer->has_changed |= simplify_instruction(values, instruction);
     if (!number_by_kind(numberer, instruction) && is_repeatable(instruction)) number_expression(numberer, instruction);
-    pass_writer(numberer, instruction);
+    step_past_writer(numberer, instruction);
     if (instruction_is_copy(instruction)) {
         values_replace(values, instruction, instruction->sources[0]);
     } else if (instruction->op == OP_NOP) {

@@ -3,28 +3,29 @@
 #include "opt/analysis/cold.h"
 #include "opt/scalar/scalar-passes.h"
 
-typedef struct Cursor {
+// A loop whose blocks are being laid out.
+typedef struct OpenLoop {
     const Loop *loop; // Null for the whole function.
     uint32_t next;
-} Cursor;
+} OpenLoop;
 
 static BlockList order_by_loops(const Graph *graph, Arena *scratch) {
     BlockList order = {0};
-    VECTOR(Cursor) open = {0};
-    PUSH(scratch, &open, (Cursor){0});
+    VECTOR(OpenLoop) open = {0};
+    PUSH(scratch, &open, (OpenLoop){0});
     while (open.count) {
-        Cursor *cursor = &LAST(&open);
-        const BlockList *blocks = cursor->loop ? &cursor->loop->blocks : &graph->order;
-        if (cursor->next == blocks->count) {
+        OpenLoop *innermost = &LAST(&open);
+        const BlockList *blocks = innermost->loop ? &innermost->loop->blocks : &graph->order;
+        if (innermost->next == blocks->count) {
             open.count--;
             continue;
         }
-        Block *block = blocks->items[cursor->next++];
+        Block *block = blocks->items[innermost->next++];
         const Loop *loop = graph_node(graph, block)->loop;
-        if (loop == cursor->loop) {
+        if (loop == innermost->loop) {
             PUSH(scratch, &order, block);
-        } else if (loop->header == block && loop->outer == cursor->loop) {
-            PUSH(scratch, &open, (Cursor){loop, 0});
+        } else if (loop->header == block && loop->outer == innermost->loop) {
+            PUSH(scratch, &open, (OpenLoop){loop, 0});
         }
     }
     return order;

@@ -14,7 +14,7 @@ enum { FEWEST_BLOCKS = 500, LONG_LIFE_IN_EDGES = 100, MOST_LONG_LIVED = 100 };
 
 typedef struct Local {
     Location *location;
-    BlockList assigners, readers; // The second read it before they assign it.
+    BlockList assigners, readers; // The readers are the blocks that read the local before they assign it.
     uint32_t use_count;
     Slot *slot;
 } Local;

@@ -16,7 +16,7 @@
 // Changes wait until all is proved, so that positions and definitions stay as the proofs found them.
 typedef struct Change {
     Instruction *instruction;
-    Opcode op;    // What it becomes.
+    Opcode op;    // What the instruction becomes.
     Block *taken; // For a branch.
 } Change;
 
@@ -110,8 +110,8 @@ bool use_ranges(Function *function, const PassContext *context) {
     return changes.count > 0;
 }
 
-static const char *doubt_about(const Values *values, Relations *relations, Position position,
-                               const Instruction *check) {
+static const char *describe_unproved_claim(const Values *values, Relations *relations, Position position,
+                                           const Instruction *check) {
     const Location *index = check->sources[0];
     const char *spelled_index = spell_operand(values, index);
     const char *spelled_length = spell_operand(values, check->sources[1]);
@@ -136,7 +136,7 @@ void explain_bounds_checks(Function *function, const PassContext *context) {
              check = check->next, position.index++) {
             if (check->op != OP_CHECK_BOUNDS) continue;
             remark_at(context, function, check, "a bounds check stayed: nothing shows that %s",
-                      doubt_about(&values, relations, position, check));
+                      describe_unproved_claim(&values, relations, position, check));
         }
     }
 }

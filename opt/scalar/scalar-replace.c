@@ -17,12 +17,13 @@ typedef struct Piece {
     Location *local;
 } Piece;
 
+// What becomes of one slot. A packed access is one integer load or store that covers several pieces.
 typedef struct Plan {
     VECTOR(Piece) pieces;   // Disjoint.
     VECTOR(Piece) accesses; // Each is a piece, or holds several.
     bool has_packed_access;
     bool must_stay;
-    bool is_used_by_piece; // If not, it only passes whole values on, which wide copies do better.
+    bool is_used_by_piece; // If not, the slot only passes whole values on, which wide copies do better.
 } Plan;
 
 typedef struct Replacer {
@@ -126,8 +127,8 @@ static void make_plans(const Replacer *replacer) {
         FOR_EACH_INSTRUCTION (instruction, block) {
             FOR_EACH_USE (use, instruction)
                 if ((*use)->kind == LOCATION_SLOT_ADDRESS) replacer->plans[(*use)->slot->id].must_stay = true;
-            FOR_EACH_OPERAND(operand, instruction)
-            if ((*operand)->kind == LOCATION_SLOT) plan_access(replacer, instruction, *operand);
+            FOR_EACH_OPERAND (operand, instruction)
+                if ((*operand)->kind == LOCATION_SLOT) plan_access(replacer, instruction, *operand);
             if (instruction->op == OP_CLEAR && instruction->destination->kind == LOCATION_SLOT)
                 PUSH(replacer->scratch, &clears, instruction);
         }
@@ -170,7 +171,7 @@ static bool is_replaced(const Replacer *replacer, const Location *location) {
 
 static Piece bytes_of(const Location *access) { return (Piece){.offset = access->offset, .storage = access->storage}; }
 
-// Null if it holds several.
+// Null if the access covers several pieces.
 static const Piece *piece_at(const Replacer *replacer, const Location *access) {
     Piece bytes = bytes_of(access);
     const Piece *piece = first_overlap(&replacer->plans[access->slot->id], &bytes);

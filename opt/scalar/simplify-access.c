@@ -42,8 +42,8 @@ static bool simplify_index(const Values *values, Location *memory) {
     return true;
 }
 
-// An address that is a constant. What is reached in an image object that can change stays as it is, so that it is
-// still seen to alias that object's fields and elements.
+// Turns an access through a constant address into an access of that slot or static. An access into an image object that
+// can change stays INDIRECT, so that it is still seen to alias that object's fields and elements.
 static bool name_by_address(Location *memory) {
     const Location *address = memory->base;
     Location named = *memory;
@@ -69,7 +69,8 @@ static bool lies_within_field(const Location *memory, const Field *field) {
     return start >= 0 && start + location_size(memory) <= size;
 }
 
-// An ELEMENT that is not a reference promises not to touch one, which Unsafe.As can make it do.
+// An ELEMENT access that is not of a reference promises not to touch one. Through Unsafe.As, this access may break
+// that.
 static bool may_disguise_reference(const Values *values, const Location *memory, const Location *address) {
     if (memory->storage == STORAGE_REF || memory->storage == STORAGE_STRUCT || storage_is_float(memory->storage) ||
         address->scale % 8)
@@ -80,6 +81,7 @@ static bool may_disguise_reference(const Values *values, const Location *memory,
            (!array->element->has_layout || array->element->reference_offsets.count);
 }
 
+// Turns an access through the address of a field or an element into an access from its object.
 static bool name_by_owner(const Values *values, Location *memory, const Location *address) {
     if (memory->index && address->index) return false;
     Location named = *memory;
@@ -153,7 +155,7 @@ static Location *read_data(Function *function, const Data *data, int64_t offset,
     return value;
 }
 
-// An object in the image has been initialised.
+// An object in the image has been initialised, so its read-only fields have their final values.
 static bool is_read_only_in(const Data *object, const Location *memory) {
     return memory->kind == LOCATION_FIELD && memory->field->is_read_only && !field_may_overlap(memory->field) &&
            object->type && type_is_assignable(object->type, memory->field->owner);
@@ -192,7 +194,8 @@ static bool simplify_address(Values *values, Instruction *move, const Location *
            become_value(values, move, new_data_address(values->function, base->data, (int32_t)offset));
 }
 
-// All is loaded before any is stored, as the blocks may overlap. So may the last piece and the one before it.
+// Turns a copy of a few bytes into loads and stores. All the loads come first, because the blocks may overlap. If the
+// size is no multiple of a piece, the last piece overlaps the one before it.
 bool simplify_block_copy(Values *values, Instruction *call) {
     enum { MOST_PIECES = 4, LARGEST_PIECE = 8 };
     const char *symbol = call->method->native_symbol;

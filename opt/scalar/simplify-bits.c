@@ -25,7 +25,7 @@ static int64_t kept_bit_count(Opcode op) {
     }
 }
 
-// The `count` bits lie within the value.
+// Follows `count` bits, which lie within the value, back through shifts, conversions and `or` to where they came from.
 static Bits trace(const Values *values, Bits bits, int64_t count, uint32_t steps_left) {
     Range range = value_range(values, bits.value);
     if (range.low >= 0 && !(range.high >> bits.offset)) return (Bits){0};

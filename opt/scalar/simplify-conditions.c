@@ -37,7 +37,7 @@ static bool is_allocation(const Values *values, const Location *value) {
     return value_defined_by(values, value, OP_NEW) != NULL;
 }
 
-// They are not the same value.
+// Whether two different variables or constants are sure to hold different values.
 static bool are_different(const Values *values, const Location *a, const Location *b) {
     if (location_is_integer(b, 0)) return value_is_not_null(values, a);
     if (location_is_integer(a, 0)) return value_is_not_null(values, b);

@@ -11,7 +11,7 @@
 
 typedef struct Phi {
     Instruction *instruction;
-    Location *value; // Null, what it equals, or its own destination.
+    Location *value; // Null for no value yet, or the value that the phi equals, or the phi's own destination.
     InstructionList readers;
     bool is_pending, is_live;
 } Phi;
@@ -75,7 +75,8 @@ static void solve(Solver *solver) {
     solver->pending.count = 0;
 }
 
-// A phi can settle as its own value on seeing two stages of one change. If its sources agree in the end, it follows.
+// While the solver runs, a phi may see one source before a change has reached it and another after, and so wrongly
+// become a value of its own. If its sources agree in the end, the phi takes their value after all.
 static Location *final_value(const Phi *phi, const Values *values) {
     Location *own = phi->instruction->destination;
     if (phi->value != own) return phi->value ? value_resolve(values, phi->value) : own;

@@ -26,7 +26,7 @@ static bool array_accepts(const Values *values, const Location *array, const Loc
     if (!known.type || !type_is_array(known.type)) return false;
     Type *element = known.type->element;
     if (element->kind == TYPE_VECTOR && !known.is_exact && value_type(values, object).type == element)
-        return element->element->kind == TYPE_VALUE; // Whatever it really is, it holds arrays of that size.
+        return element->element->kind == TYPE_VALUE; // Whatever the array's real type, it accepts this one.
     return known.is_exact && decide_instance(values, object, element) == ANSWER_YES;
 }
 

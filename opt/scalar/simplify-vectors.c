@@ -1,6 +1,4 @@
 // Folds constant vectors, finds lanes where they came from, and drops bitwise operations that change nothing.
-#include "opt/scalar/simplify-vectors.h"
-
 #include "ir/lanes.h"
 #include "ir/vector-evaluate.h"
 #include "opt/scalar/simplify.h"
@@ -58,7 +56,7 @@ static Location *find_lane(const Values *values, const Location *vector, uint32_
 // than moving the lanes there and back.
 typedef struct Unpacker {
     Values *values;
-    Instruction *position; // Null while it only looks.
+    Instruction *position; // Where to emit. Null on a trial run, which emits nothing.
     bool has_padding;
 } Unpacker;
 
@@ -122,7 +120,7 @@ static bool is_all(const Location *vector, int64_t bits) {
     return vector->kind == LOCATION_FLOAT && vector->integer == bits;
 }
 
-// Its definition if that is this operation, on any lanes. Else null.
+// The vector's definition if that is this operation, on any lanes. Else null.
 static const Instruction *made_by(const Values *values, const Location *vector, VectorOperation operation) {
     const Instruction *definition = value_definition(values, vector);
     bool is_from_table = definition && definition->op >= FIRST_VECTOR_OPCODE;

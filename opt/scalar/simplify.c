@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "opt/scalar/simplify-vectors.h"
-
 static bool catches_null_reference(const Block *block) {
     for (const Handler *handler = block->handler; handler; handler = handler->outer)
         if (handler->caught && handler->caught->name && !strcmp(handler->caught->name, "NullReferenceException"))
@@ -12,7 +10,8 @@ static bool catches_null_reference(const Block *block) {
     return false;
 }
 
-// check_null guards against null itself, and against what pointer arithmetic makes of it only where that is expected.
+// An address that pointer arithmetic has made is taken not to be null, unless a handler here catches
+// NullReferenceException, which shows that the program expects it to be.
 static bool needs_no_null_check(const Values *values, const Instruction *check) {
     const Location *value = check->sources[0];
     return value_is_not_null(values, value) || value_defined_by(values, value, OP_STACK_ALLOCATE) ||

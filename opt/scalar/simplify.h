@@ -8,7 +8,8 @@
 
 typedef enum Answer { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES } Answer;
 
-// Applies rules until none fits. The uses must be resolved, and it is not a phi. Returns whether any did.
+// Applies rules until none fits. The instruction is not a phi, and its uses are resolved. Returns whether any rule
+// fitted.
 bool simplify_instruction(Values *values, Instruction *instruction);
 // Whether `a condition b` holds.
 Answer decide_condition(const Values *values, Condition condition, const Location *a, const Location *b);
@@ -22,6 +23,7 @@ bool simplify_condition(Values *values, Instruction *instruction);
 bool simplify_access(Values *values, Instruction *instruction);
 bool simplify_block_copy(Values *values, Instruction *call);
 bool simplify_type_test(Values *values, Instruction *instruction);
+bool simplify_vector(Values *values, Instruction *instruction);
 
 // These return true, so that a rule can end with one.
 static inline bool become(Values *values, Instruction *instruction, Opcode op, Location *first, Location *second) {

@@ -21,14 +21,14 @@ static void note_use(const Graph *graph, Block **home, Block *block) {
     while (!block_dominates(graph, *home, block)) *home = graph_node(graph, *home)->dominator;
 }
 
-// By slot id: the nearest block that dominates all that mention it, apart from the entry's initializations.
+// By slot id: the nearest block that dominates all mentions of the slot, apart from the entry's initializations.
 static Block **find_homes(const Function *function, const Graph *graph) {
     Block **homes = NEW_ARRAY(graph->arena, Block *, function->slots.count);
     FOR_EACH (block, &graph->order) {
         FOR_EACH_INSTRUCTION (instruction, block) {
             if (block_index == 0 && is_initialization(instruction)) continue;
-            FOR_EACH_OPERAND(operand, instruction)
-            if ((*operand)->kind == LOCATION_SLOT) note_use(graph, &homes[(*operand)->slot->id], block);
+            FOR_EACH_OPERAND (operand, instruction)
+                if ((*operand)->kind == LOCATION_SLOT) note_use(graph, &homes[(*operand)->slot->id], block);
             FOR_EACH_USE (use, instruction) {
                 if ((*use)->kind != LOCATION_SLOT_ADDRESS) continue;
                 Block *user = instruction->op == OP_PHI ? instruction->incoming[use - instruction->sources] : block;
@@ -59,7 +59,7 @@ bool sink_clears(Function *function, const PassContext *context) {
     const bool *may_repeat = find_repeating_blocks(function, graph);
     Block *entry = function->blocks.items[0];
     bool has_changed = false;
-    // Backwards, because each goes to the top of its new block.
+    // Backwards, because each initialization goes to the top of its new block.
     for (Instruction *instruction = entry->last, *previous; instruction; instruction = previous) {
         previous = instruction->previous;
         Block *home = is_initialization(instruction) ? homes[instruction->destination->slot->id] : NULL;

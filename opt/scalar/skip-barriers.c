@@ -4,7 +4,8 @@
 #include "opt/common/edit.h"
 #include "opt/scalar/scalar-passes.h"
 
-// A check that throws leaves the block, so only those that call the runtime and come back count.
+// A check that throws leaves the block, so only the checks that call the runtime and come back can lead to a
+// collection.
 static bool may_collect(const Instruction *instruction) {
     Opcode op = instruction->op;
     return (opcode_effects(op) & (WRITES_MEMORY | IS_UNIQUE)) || op == OP_CHECK_CAST || op == OP_CHECK_UNBOX ||
@@ -18,8 +19,8 @@ static bool stores_references(const Instruction *instruction) {
            (stored->storage == STORAGE_STRUCT && stored->type->reference_offsets.count);
 }
 
-// Another thread may collect at any time, which makes the new object old. But it also makes old whatever this thread
-// holds, so a value that has been in a variable since before the allocation is still safe.
+// Another thread may collect at any time, which makes the new object old. But that collection also makes old whatever
+// this thread holds, so a value that has been in a variable since before the allocation is still safe.
 static bool is_held_throughout(const Values *values, const Location *value) {
     if (!location_is_variable(value)) return false;
     const Instruction *definition = value_definition(values, value);

@@ -1,6 +1,6 @@
 // split-edges: gives a block of its own to each edge that leads from a branch or a switch to a join or to phis.
 // The cases of a switch that have one target share one block. Edges to handlers stay, as those have no phis.
-// Needs: no dead blocks.
+// Needs: SSA.
 #include "ir/graph.h"
 #include "opt/common/edit.h"
 #include "opt/scalar/scalar-passes.h"

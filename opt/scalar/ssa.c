@@ -2,8 +2,8 @@
 // assignment is zero. Phis may be there already, so a pass may copy or assign locals, clear is_ssa and leave the rest
 // to this one. Needs: no dead blocks.
 //
-// A handler has no phis. If it could see more than one value of a local, each assignment also writes a slot, and the
-// handler starts by reading that. Other reads stay in registers.
+// A handler has no phis. If a handler could see more than one value of a local, each assignment also writes a slot, and
+// the handler starts by reading that. Other reads stay in registers.
 //   before:  x = 1                      after:  x1 = 1; slot = x1
 //            try { x = 2; call f }              try { x2 = 2; slot = x2; call f }
 //            catch { return x }                 catch { x3 = slot; return x3 }
@@ -30,7 +30,8 @@ typedef struct Variable {
     bool needs_renaming;
 } Variable;
 
-// Each says which variable's search last found it true of the block.
+// Facts about one block. Each holds the number of the last search that found it true, so nothing is cleared between
+// the searches for different variables.
 typedef struct Marks {
     uint32_t assigns, is_live_in, has_phi;
 } Marks;
@@ -207,6 +208,7 @@ static void place_phis(Builder *builder, Variable *variable) {
     }
 }
 
+// A variable's earlier value, which comes back when renaming leaves the blocks that `block` dominates.
 typedef struct Shadowed {
     Variable *variable;
     Location *value;

@@ -22,7 +22,7 @@ static bool is_short_choice(const Graph *graph, const Block *block) {
     return true;
 }
 
-// Null if the block computes it.
+// What the value is when control comes from this predecessor. Null if the block itself computes the value.
 static Location *value_from(const Values *values, Location *value, const Block *block, const Block *predecessor) {
     Instruction *definition = value_definition(values, value);
     if (!definition || definition->block != block) return value;
@@ -53,7 +53,7 @@ static bool passes_comparison(const Values *values, const Block *block, const Bl
 static void append_copy(Function *function, Block *block, const Instruction *original, Instruction *copy) {
     copy->cil_offset = original->cil_offset;
     copy->site = original->site;
-    FOR_EACH_OPERAND(operand, copy) *operand = copy_operand(function, *operand);
+    FOR_EACH_OPERAND (operand, copy) *operand = copy_operand(function, *operand);
     block_append(block, copy);
 }
 
