@@ -14,7 +14,10 @@ static class Shared<T> { public static T Value; }
 static T Twice<S, T>(S step, T x) where S : IStep<T> { step.Step(x); return step.Step(x); }
 static T Through<S, T>(ref S step, T x) where S : IStep<T> => step.Step(x);
 static IEnumerable<T> Repeat<T>(T x, int count) { try { while (count-- > 0) yield return x; } finally { Note(count); } }
-[StructLayout(LayoutKind.Explicit)] struct Union { [FieldOffset(0)] public long Whole; [FieldOffset(0)] public int Low; [FieldOffset(4)] public int High; [FieldOffset(3)] public short Odd; [FieldOffset(1)] public byte Byte; }"""
+[StructLayout(LayoutKind.Explicit)] struct Union {
+    [FieldOffset(0)] public long Whole; [FieldOffset(0)] public int Low; [FieldOffset(4)] public int High;
+    [FieldOffset(3)] public short Odd; [FieldOffset(1)] public byte Byte;
+}"""
 
 
 class Idioms(Hazards):

@@ -44,7 +44,11 @@ Try(() => ((Counter)counter).Count);
 var direct = new Counter();
 Field<Counter>("Count").SetValueDirect(__makeref(direct), 7);
 Try(() => direct.Count);
-foreach ((string name, object? value) in new (string, object?)[] { ("stock", (short)9), ("stock", null), ("stock", "x"), ("Sign", "new"), ("Day", 3), ("Extra", 1.5), ("Extra", null), ("Large", new Big(5, 4, 3, 2, "one")), ("Opened", 2), ("Limit", 1), ("PerThread", 4) })
+foreach ((string name, object? value) in new (string, object?)[]
+{
+    ("stock", (short)9), ("stock", null), ("stock", "x"), ("Sign", "new"), ("Day", 3), ("Extra", 1.5), ("Extra", null),
+    ("Large", new Big(5, 4, 3, 2, "one")), ("Opened", 2), ("Limit", 1), ("PerThread", 4),
+})
     Try(() => { Field<Shop>(name).SetValue(shop, value); GC.Collect(); return Field<Shop>(name).GetValue(shop); });
 Try(() => $"{shop.Sign} {Shop.Opened} {Field<Shop>("Limit").GetValue(null)} {Field<int>("MaxValue").GetValue(null)} {Field<Guid>("Empty").GetValue(null)}");
 Try(() => Field<Lazy>("Value").GetValue(null));

@@ -44,7 +44,8 @@ Fails(() => RSA.Create(damaged));
 using ECDsa signer = ECDsa.Create(new ECParameters { Curve = ECCurve.NamedCurves.nistP256, D = key });
 ECParameters numbers = signer.ExportExplicitParameters(true);
 Show(numbers.Q.X!, numbers.D!, numbers.Curve.Prime!, numbers.Curve.G.Y!, numbers.Curve.Seed!, signer.ExportPkcs8PrivateKey()[^8..]);
-Console.WriteLine($"{ECDsa.Create(numbers).VerifyData(data, signer.SignData(data, sha256), sha256)} {signer.VerifyData(data, new byte[64], sha256)} {signer.ExportParameters(false).Curve.Oid.FriendlyName}");
+Console.WriteLine($"{ECDsa.Create(numbers).VerifyData(data, signer.SignData(data, sha256), sha256)} " +
+    $"{signer.VerifyData(data, new byte[64], sha256)} {signer.ExportParameters(false).Curve.Oid.FriendlyName}");
 Fails(() => ECDsa.Create(new ECParameters { Curve = ECCurve.NamedCurves.nistP256, Q = new() { X = key, Y = key } }));
 using ECDiffieHellman alice = ECDiffieHellman.Create(), bob = ECDiffieHellman.Create();
 Console.WriteLine(alice.DeriveKeyMaterial(bob.PublicKey).SequenceEqual(bob.DeriveKeyMaterial(alice.PublicKey)));

@@ -27,7 +27,9 @@ using (HttpResponseMessage denied = await client.PostAsync(plain + "/private", n
     Console.WriteLine($"{denied.StatusCode} {denied.Headers.WwwAuthenticate}");
 
 X509Certificate2 good = X509CertificateLoader.LoadPkcs12(Issue(1).Export(X509ContentType.Pkcs12, "word"), "word");
-Console.WriteLine($"{good.Subject}; {good.GetNameInfo(X509NameType.SimpleName, true)}; {good.GetNameInfo(X509NameType.DnsName, false)}; {good.SerialNumber} {good.HasPrivateKey} {good.Extensions[0].Format(false)}");
+Console.WriteLine($"{good.Subject}; {good.GetNameInfo(X509NameType.SimpleName, true)}; " +
+    $"{good.GetNameInfo(X509NameType.DnsName, false)}; " +
+    $"{good.SerialNumber} {good.HasPrivateKey} {good.Extensions[0].Format(false)}");
 int port = Serve(good);
 await Fetch("127.0.0.1", port, new());
 await Fetch("127.0.0.1", port, new() { CertificateChainPolicy = Trust() });

@@ -66,7 +66,11 @@ lock (gate)
     Console.WriteLine($"{Monitor.Wait(gate, 1)} {Monitor.IsEntered(gate)}");
 
 using var never = new ManualResetEvent(false);
-foreach (Action block in new Action[] { () => Thread.Sleep(-1), () => never.WaitOne(), () => { lock (never) Monitor.Wait(never); }, () => { lock (gate) { } }, modern.Enter, Thread.CurrentThread.Join })
+foreach (Action block in new Action[]
+{
+    () => Thread.Sleep(-1), () => never.WaitOne(), () => { lock (never) Monitor.Wait(never); },
+    () => { lock (gate) { } }, modern.Enter, Thread.CurrentThread.Join,
+})
     lock (gate)
         lock (modern)
         {
