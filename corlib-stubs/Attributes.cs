@@ -1,3 +1,4 @@
+// The attributes by which the stubs tell the compiler what they stand for. docs/class-library.md shows their use.
 using System;
 
 namespace Pencil;
@@ -10,7 +11,8 @@ namespace Pencil;
 /// </summary>
 /// <param name="name">As in metadata, such as <c>System.Enum+EnumInfo`1</c>.</param>
 /// <param name="assembly">The assembly that defines it.</param>
-[AttributeUsage(AttributeTargets.Class | AttributeTargets.Struct | AttributeTargets.Interface | AttributeTargets.Enum | AttributeTargets.Delegate)]
+[AttributeUsage(AttributeTargets.Class | AttributeTargets.Struct | AttributeTargets.Interface | AttributeTargets.Enum |
+    AttributeTargets.Delegate)]
 sealed class AliasAttribute(string name, string assembly = "System.Private.CoreLib") : Attribute
 {
     public string Name => name;
@@ -35,7 +37,8 @@ sealed class NamedAttribute(string name) : Attribute
 }
 
 /// <summary>
-/// The extern method is this C function of the runtime. Arguments and the result are scalars, objects and refs included.
+/// The extern method is this C function of the runtime. Arguments and the result are scalars, objects and refs
+/// included.
 /// </summary>
 [AttributeUsage(AttributeTargets.Method)]
 sealed class ImportAttribute(string symbol) : Attribute

@@ -1,3 +1,5 @@
+// What the stubs ask of the compiler. The methods whose names start with May are markers: they do nothing at run time,
+// and tell reachability what their caller needs.
 using System;
 
 namespace Pencil;
@@ -6,11 +8,15 @@ namespace Pencil;
 /// What the compiler expands in place. An argument called constant must be a <c>typeof</c> or fold from one:
 /// on such a type the importer folds <c>==</c>, <c>IsValueType</c>, <c>IsEnum</c>, <c>IsPrimitive</c>,
 /// <c>IsAssignableFrom</c>, <c>GetEnumUnderlyingType</c> and <c>Nullable.GetUnderlyingType</c>, and it never reads
-/// the branches that this makes dead. It also folds a call of a static method without parameters that returns a constant.
+/// the branches that this makes dead. It also folds a call of a static method without parameters that returns a
+/// constant.
 /// </summary>
 static unsafe class Intrinsics
 {
-    /// <summary>Runs the module initialisers, then Main. Gives what Main returns, or <paramref name="exitCode"/> as it is afterwards.</summary>
+    /// <summary>
+    /// Runs the module initialisers, then Main. Returns what Main does or, if Main is void, the value that
+    /// <paramref name="exitCode"/> has afterwards.
+    /// </summary>
     public static extern int RunMain(string[] arguments, ref int exitCode);
 
     /// <summary>A constant: whether the output is a library, for which <see cref="RunMain"/> runs no Main.</summary>
@@ -25,13 +31,19 @@ static unsafe class Intrinsics
     /// <summary>A zeroed string.</summary>
     public static extern string NewString(nint length);
 
-    /// <summary>Makes a constant generic definition with one constant argument, by its constructor without parameters.</summary>
+    /// <summary>
+    /// Makes a constant generic definition with one constant argument, by its constructor without parameters.
+    /// </summary>
     public static extern object New(Type definition, Type argument);
 
-    /// <summary><c>new T()</c>. It throws MissingMethodException for a class without such a public constructor.</summary>
+    /// <summary>
+    /// <c>new T()</c>. It throws MissingMethodException for a class without such a public constructor.
+    /// </summary>
     public static extern T New<T>();
 
-    /// <summary>If T is an array of a struct that has a constructor without parameters, that code. Else zero.</summary>
+    /// <summary>
+    /// If T is an array of a struct with a constructor without parameters, that constructor's address. Otherwise zero.
+    /// </summary>
     public static extern nint ElementConstructor<T>();
 
     /// <summary>Whether T has no references, floats, padding, overlaps or fields that override Equals.</summary>
@@ -45,7 +57,9 @@ static unsafe class Intrinsics
     /// <summary>Folds <c>hash = ValueTypes.FieldHash&lt;F&gt;(hash, ref F)</c> over the fields.</summary>
     public static extern int HashFields<T>(int hash, ref T value);
 
-    /// <summary>Whether T, or a base of it below <paramref name="declaring"/>, overrides a method of this constant name.</summary>
+    /// <summary>
+    /// Whether T, or a base of it below <paramref name="declaring"/>, overrides a method of this constant name.
+    /// </summary>
     public static extern bool Overrides<T>(Type declaring, string method);
 
     /// <summary>
@@ -54,19 +68,27 @@ static unsafe class Intrinsics
     /// </summary>
     public static extern nint MulticastThunk<T>();
 
-    /// <summary>Declares that the caller may box any enum that the program names in a <c>typeof</c> or holds in an array.</summary>
+    /// <summary>
+    /// Declares that the caller may box any enum that the program names in a <c>typeof</c> or holds in an array.
+    /// </summary>
     public static extern void MayBoxEnums();
 
     /// <summary>Declares that the caller may box the element of any array.</summary>
     public static extern void MayBoxElements();
 
-    /// <summary>Declares that the caller may make an array of any type that the user's code names in a <c>typeof</c>.</summary>
+    /// <summary>
+    /// Declares that the caller may make an array of any type that the user's code names in a <c>typeof</c>.
+    /// </summary>
     public static extern void MayMakeArrays();
 
-    /// <summary>Declares that the caller may make an object of any type that the user's code names in a <c>typeof</c>.</summary>
+    /// <summary>
+    /// Declares that the caller may make an object of any type that the user's code names in a <c>typeof</c>.
+    /// </summary>
     public static extern void MayMakeObjects();
 
-    /// <summary>Each of these declares that the caller does what it says, so that the catalog has what that needs.</summary>
+    /// <summary>
+    /// This marker and those below it each declare one use of reflection, so that the catalog gets what that use needs.
+    /// </summary>
     public static extern void MayListMembers();
 
     public static extern void MayUseMembers();
@@ -85,18 +107,22 @@ static unsafe class Intrinsics
 
     public static extern void MayNameDelegates();
 
-    /// <summary>The addresses of the string literals in reached code outside the class library, and then zero.</summary>
+    /// <summary>
+    /// The addresses of the string literals in reached code outside the class library, and then zero.
+    /// </summary>
     public static extern nint* Literals();
 
     /// <summary>The catalog of abi/catalog.h. A program has reflection if it reaches this.</summary>
     public static extern byte* Catalog();
 
-    /// <summary>The address of <see cref="LoadedTypeQueries.Make"/> if the program has reflection, and else zero.</summary>
+    /// <summary>
+    /// The address of <see cref="LoadedTypeQueries.Make"/> if the program has reflection, and else zero.
+    /// </summary>
     public static extern nint ReflectionIfPresent();
 
     /// <summary>
-    /// Runs the static constructor of a type that the user's code names in a <c>typeof</c>, if it has one. If that code
-    /// calls RunClassConstructor, this knows each of the user's types that it could get from an object as well.
+    /// Runs the type's static constructor, if it has one and the user's code names the type in a <c>typeof</c>. If the
+    /// user's code calls RunClassConstructor, this also covers each of the user's types that an object could lead to.
     /// </summary>
     public static extern void RunStaticConstructor(Type type);
 

@@ -1,3 +1,4 @@
+// Copying between arrays. Only a copy whose element types may differ reaches the code that boxes and widens.
 using System;
 using System.Runtime.CompilerServices;
 
@@ -26,7 +27,9 @@ static unsafe class ArrayCopying
         }
         CheckArguments(from, ref fromIndex, to, ref toIndex, length);
         TypeDescriptor* source = Arrays.ElementType(from);
-        Conversion conversion = source->IsReference ? BetweenReferences(source, Arrays.ElementType(to)) : Conversion.None;
+        Conversion conversion = source->IsReference
+            ? BetweenReferences(source, Arrays.ElementType(to))
+            : Conversion.None;
         MoveOrCast(conversion, from, fromIndex, to, toIndex, length);
     }
 
@@ -42,7 +45,8 @@ static unsafe class ArrayCopying
             return;
         }
         for (int i = 0; i < length; i++)
-            Convert(conversion, ref Arrays.Element(from, fromIndex + i), Arrays.ElementType(from), ref Arrays.Element(to, toIndex + i), Arrays.ElementType(to));
+            Convert(conversion, ref Arrays.Element(from, fromIndex + i), Arrays.ElementType(from),
+                ref Arrays.Element(to, toIndex + i), Arrays.ElementType(to));
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -51,7 +55,8 @@ static unsafe class ArrayCopying
         Arrays.HasRange(from, fromIndex, length) && Arrays.HasRange(to, toIndex, length);
 
     /// <summary>Also turns the indices into positions, which count from zero.</summary>
-    static void CheckArguments(Array sourceArray, ref int sourceIndex, Array destinationArray, ref int destinationIndex, int length)
+    static void CheckArguments(
+        Array sourceArray, ref int sourceIndex, Array destinationArray, ref int destinationIndex, int length)
     {
         ArgumentNullException.ThrowIfNull(sourceArray);
         ArgumentNullException.ThrowIfNull(destinationArray);
@@ -93,13 +98,15 @@ static unsafe class ArrayCopying
     {
         if (TypeQueries.IsReferenceAssignable(from, to))
             return Conversion.None;
-        bool mayOverlap = from->Kind == TypeKind.Interface || to->Kind == TypeKind.Interface || TypeQueries.IsReferenceAssignable(to, from);
+        bool mayOverlap = from->Kind == TypeKind.Interface || to->Kind == TypeKind.Interface ||
+            TypeQueries.IsReferenceAssignable(to, from);
         return mayOverlap ? Conversion.Cast : Conversion.Impossible;
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     static void Move(Array from, int fromPosition, Array to, int toPosition, int length) =>
-        Bytes.CopyValues(ref Arrays.Element(to, toPosition), ref Arrays.Element(from, fromPosition), (uint)length, TypeDescriptor.OfObject(to));
+        Bytes.CopyValues(ref Arrays.Element(to, toPosition), ref Arrays.Element(from, fromPosition), (uint)length,
+            TypeDescriptor.OfObject(to));
 
     static void MoveOrCast(Conversion conversion, Array from, int fromPosition, Array to, int toPosition, int length)
     {
@@ -113,12 +120,14 @@ static unsafe class ArrayCopying
         for (int i = 0; i < length; i++)
         {
             object? value = Unsafe.As<byte, object?>(ref Arrays.Element(from, fromPosition + i));
-            Boxing.CheckCast(DynamicCasts.UnlessCast(value, TypeDescriptor.AsType(Arrays.ElementType(to))), Arrays.ElementType(to));
+            Boxing.CheckCast(
+                DynamicCasts.UnlessCast(value, TypeDescriptor.AsType(Arrays.ElementType(to))), Arrays.ElementType(to));
             Unsafe.As<byte, object?>(ref Arrays.Element(to, toPosition + i)) = value;
         }
     }
 
-    static void Convert(Conversion conversion, ref byte from, TypeDescriptor* fromType, ref byte to, TypeDescriptor* toType)
+    static void Convert(
+        Conversion conversion, ref byte from, TypeDescriptor* fromType, ref byte to, TypeDescriptor* toType)
     {
         switch (conversion)
         {
@@ -144,7 +153,8 @@ sealed partial class ArrayAlias
 {
     [Replace]
     public static void Copy(Array? from, Array? to, int length) =>
-        ArrayCopying.Copy(from!, from is null ? 0 : Arrays.FirstIndex(from), to!, to is null ? 0 : Arrays.FirstIndex(to), length, isConstrained: false);
+        ArrayCopying.Copy(from!, from is null ? 0 : Arrays.FirstIndex(from), to!,
+            to is null ? 0 : Arrays.FirstIndex(to), length, isConstrained: false);
 
     [Replace]
     public static void Copy(Array from, int fromIndex, Array to, int toIndex, int length) =>

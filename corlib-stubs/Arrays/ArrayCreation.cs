@@ -1,3 +1,4 @@
+// Array.CreateInstance and MakeArrayType, and `new` of an array of several dimensions.
 using System;
 using System.Runtime.CompilerServices;
 
@@ -21,7 +22,8 @@ static unsafe class ArrayCreation
             if (lengths[i] < 0)
                 throw new OverflowException();
             if (lowerBounds != null && (long)lowerBounds[i] + lengths[i] - 1 > int.MaxValue)
-                throw new ArgumentOutOfRangeException(null, SR.GetResourceString("ArgumentOutOfRange_ArrayLBAndLength"));
+                throw new ArgumentOutOfRangeException(
+                    null, SR.GetResourceString("ArgumentOutOfRange_ArrayLBAndLength"));
             total *= (uint)lengths[i];
             isTooLarge |= lengths[i] > Array.MaxLength || total > uint.MaxValue;
         }
@@ -66,11 +68,12 @@ static unsafe class ArrayCreation
         if (obstacle is null && rank <= MostDimensions)
             return FindArrayType(element, rank, isVector ? 1 : 0);
 
-        string name = TypeNames.Text(element) + (element->Kind == TypeKind.ByRef ? "" : TypeNames.Brackets(rank, isVector));
+        string name = TypeNames.Text(element) +
+            (element->Kind == TypeKind.ByRef ? "" : TypeNames.Brackets(rank, isVector));
         string subject = "'" + name + "' from assembly '" + TypeNames.AssemblyName(element) + "'";
         throw new TypeLoadException(obstacle is null
-                                        ? subject + " has too many dimensions."
-                                        : "Could not create array type " + subject + " because the element type is " + obstacle + ".");
+            ? subject + " has too many dimensions."
+            : "Could not create array type " + subject + " because the element type is " + obstacle + ".");
     }
 
     [Import("pencil_new_array")]
@@ -91,12 +94,13 @@ sealed unsafe partial class ArrayAlias
         ArrayCreation.New(type.Descriptor->Element, rank, lengths, lowerBounds);
 }
 
-// Only the virtual machine makes one without a message, to be looked up later.
+// Only the virtual machine makes a TypeLoadException whose message has to be looked up later.
 [Alias("System.TypeLoadException")]
 sealed class TypeLoadExceptionAlias
 {
     [Replace]
-    public void SetMessageField() => Unsafe.As<ExceptionMessage>(this)._message ??= SR.GetResourceString("Arg_TypeLoadException");
+    public void SetMessageField() =>
+        Unsafe.As<ExceptionMessage>(this)._message ??= SR.GetResourceString("Arg_TypeLoadException");
 }
 
 [Alias("System.Exception")]

@@ -1,3 +1,4 @@
+// Reads and writes an element of an array whose type is known only at run time.
 using System;
 using System.Runtime.CompilerServices;
 
@@ -18,7 +19,8 @@ static unsafe class ArrayElements
         ref byte element = ref Arrays.Element(array, position);
         if (!type->IsValueType)
         {
-            if (value is not null && !TypeQueries.IsAssignable(TypeDescriptor.OfObject(value), type) && !DynamicCasts.Agrees(value, TypeDescriptor.AsType(type)))
+            if (value is not null && !TypeQueries.IsAssignable(TypeDescriptor.OfObject(value), type) &&
+                !DynamicCasts.Agrees(value, TypeDescriptor.AsType(type)))
                 throw CannotStore();
             Unsafe.As<byte, object?>(ref element) = value;
         }

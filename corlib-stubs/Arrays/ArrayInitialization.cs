@@ -1,3 +1,4 @@
+// Array.Initialize, which finds the elements' constructor through the array's exact type.
 using System;
 using System.Runtime.CompilerServices;
 

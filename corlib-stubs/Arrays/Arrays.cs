@@ -1,3 +1,4 @@
+// Where an array keeps its bounds and elements, and the members of Array that depend on that.
 using System;
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
@@ -12,7 +13,7 @@ static unsafe class Arrays
     public static Array NewRanked(Type arrayType, int* lengths, int* lowerBounds) =>
         ArrayCreation.NewRanked(TypeDescriptor.Of(arrayType), lengths, lowerBounds);
 
-    /// <summary>ldelema</summary>
+    /// <summary>The check of ldelema, which covariance makes necessary.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void CheckExactType(Array array, Type arrayType)
     {
@@ -20,9 +21,11 @@ static unsafe class Arrays
             ThrowMismatch();
     }
 
-    // These stand in for Array.Copy and Array.Clear where the type is known to be T[]. They never reach the code that boxes.
+    // These stand in for Array.Copy and Array.Clear where the type is known to be T[]. They never reach the code that
+    // boxes.
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static void Copy<T>(T[] from, int fromIndex, T[] to, int toIndex, int length) => ArrayCopying.CopyAlike(from, fromIndex, to, toIndex, length);
+    public static void Copy<T>(T[] from, int fromIndex, T[] to, int toIndex, int length) =>
+        ArrayCopying.CopyAlike(from, fromIndex, to, toIndex, length);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void CopyPrefix<T>(T[] from, T[] to, int length) => ArrayCopying.CopyAlike(from, 0, to, 0, length);
@@ -33,17 +36,19 @@ static unsafe class Arrays
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void ClearAll<T>(T[] array) => ArrayAlias.Clear(array);
 
-    /// <summary>By its position among all elements. Nothing is checked.</summary>
+    /// <summary>An element, by its position among all of them. Nothing is checked.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static ref byte Element(Array array, nint position)
     {
         TypeDescriptor* type = TypeDescriptor.OfObject(array);
-        return ref Unsafe.Add(ref Objects.Data(array), (nint)type->BaseSize - sizeof(nint) + position * (nint)type->ElementSize);
+        return ref Unsafe.Add(
+            ref Objects.Data(array), (nint)type->BaseSize - sizeof(nint) + position * (nint)type->ElementSize);
     }
 
     /// <summary>The lengths of a T[,] or T[*], and then its lower bounds.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static ref int Bounds(Array array, int index) => ref Unsafe.Add(ref Unsafe.As<byte, int>(ref Objects.Data(array)), 2 + index);
+    public static ref int Bounds(Array array, int index) =>
+        ref Unsafe.Add(ref Unsafe.As<byte, int>(ref Objects.Data(array)), 2 + index);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static int FirstIndex(Array array)
@@ -53,7 +58,8 @@ static unsafe class Arrays
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static bool HasRange(Array array, int position, int length) => (ulong)(uint)position + (uint)length <= (uint)array.Length;
+    public static bool HasRange(Array array, int position, int length) =>
+        (ulong)(uint)position + (uint)length <= (uint)array.Length;
 
     public static TypeDescriptor* ElementType(Array array) => TypeDescriptor.OfObject(array)->Element;
 
@@ -71,7 +77,8 @@ sealed unsafe partial class ArrayAlias
     public ElementCode GetCorElementTypeOfElementType() => TypeDescriptor.OfObject(this)->Element->Code;
 
     [Replace]
-    public bool IsValueOfElementType(object value) => TypeDescriptor.OfObject(this)->Element == TypeDescriptor.OfObject(value);
+    public bool IsValueOfElementType(object value) =>
+        TypeDescriptor.OfObject(this)->Element == TypeDescriptor.OfObject(value);
 
     [Replace]
     public static void Clear(Array array)
@@ -89,7 +96,8 @@ sealed unsafe partial class ArrayAlias
         int first = Arrays.FirstIndex(array!);
         if (index < first || !Arrays.HasRange(array!, index - first, length))
             Arrays.ThrowBadIndex();
-        Bytes.Clear(ref Arrays.Element(array!, index - first), (nuint)length * TypeDescriptor.OfObject(array!)->ElementSize);
+        Bytes.Clear(
+            ref Arrays.Element(array!, index - first), (nuint)length * TypeDescriptor.OfObject(array!)->ElementSize);
     }
 
     [Replace]
@@ -124,7 +132,8 @@ sealed unsafe partial class ArrayAlias
     public object? InternalGetValue(nint position) => ArrayElements.Get(Unsafe.As<Array>(this), position);
 
     [Replace]
-    public void InternalSetValue(object? value, nint position) => ArrayElements.Set(Unsafe.As<Array>(this), position, value);
+    public void InternalSetValue(object? value, nint position) =>
+        ArrayElements.Set(Unsafe.As<Array>(this), position, value);
 }
 
 [Alias("System.Runtime.CompilerServices.RuntimeHelpers")]
@@ -151,7 +160,8 @@ static unsafe class ArrayHelpers
         if (length == 0 && array.GetType() == typeof(T[]))
             return [];
         var part = Unsafe.As<T[]>(ArrayCreation.NewVector(TypeDescriptor.OfObject(array), length));
-        Bytes.CopyValues(ref Arrays.Element(part, 0), ref Arrays.Element(array, offset), (nuint)length, TypeDescriptor.OfObject(array));
+        Bytes.CopyValues(ref Arrays.Element(part, 0), ref Arrays.Element(array, offset), (nuint)length,
+            TypeDescriptor.OfObject(array));
         return part;
     }
 }

@@ -1,3 +1,4 @@
+// The runtime's functions for blocks of memory, for the opcodes and the members of the class library that need them.
 using System.Runtime.CompilerServices;
 
 namespace Pencil;
@@ -38,7 +39,8 @@ static class Bytes
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static bool AreEqual(ref byte a, ref byte b, nuint size) => MemorySpanHelpers.SequenceEqual(ref a, ref b, size);
+    public static bool AreEqual(ref byte a, ref byte b, nuint size) =>
+        MemorySpanHelpers.SequenceEqual(ref a, ref b, size);
 
     [Import("pencil_copy_bytes")]
     public static extern void CopyPlain(ref byte to, ref byte from, nuint size);
@@ -52,7 +54,7 @@ static class Bytes
     [Import("pencil_fill_bytes")]
     public static extern void FillPlain(ref byte to, int value, nuint size);
 
-    // A fault inside the C library could not become an exception.
+    // Null is tested for here, because a fault inside the C library could not become an exception.
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     static void CheckNotNull(ref byte address)
     {
@@ -76,7 +78,8 @@ static class MemorySpanHelpers
     public static extern void ClearWithoutReferences(ref byte to, nuint size);
 
     [Replace, MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static void ClearWithReferences(ref nint to, nuint count) => Bytes.Clear(ref Unsafe.As<nint, byte>(ref to), count * (nuint)nint.Size);
+    public static void ClearWithReferences(ref nint to, nuint count) =>
+        Bytes.Clear(ref Unsafe.As<nint, byte>(ref to), count * (nuint)nint.Size);
 
     [Replace, MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void Fill(ref byte to, byte value, nuint size) => Bytes.FillPlain(ref to, value, size);

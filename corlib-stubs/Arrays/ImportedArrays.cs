@@ -1,3 +1,4 @@
+// What the importer calls for arrays of rank one with a lower bound, and to fill an array from its initialiser's data.
 using System;
 using System.Diagnostics;
 
@@ -7,9 +8,11 @@ namespace Pencil;
 [StackTraceHidden]
 static unsafe class ImportedArrays
 {
-    /// <summary>One that starts at zero is a T[].</summary>
+    /// <summary>newobj of a T[*]. If its first index is zero, the result is a plain T[].</summary>
     public static Array NewOfRankOne(int first, int length, Type ranked, Type vector) =>
-        first == 0 ? ArrayCreation.NewVector(TypeDescriptor.Of(vector), length) : Arrays.NewRanked(ranked, &length, &first);
+        first == 0
+            ? ArrayCreation.NewVector(TypeDescriptor.Of(vector), length)
+            : Arrays.NewRanked(ranked, &length, &first);
 
     /// <summary>A T[*] may really be a T[], which has another layout.</summary>
     public static ref byte ElementOfRankOne(Array array, int index)

@@ -1,3 +1,4 @@
+// A smaller ArrayPool.Shared.
 using System;
 using System.Buffers;
 using System.Numerics;

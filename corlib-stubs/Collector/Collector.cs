@@ -1,3 +1,4 @@
+// The class GC, over the runtime's collector, and the call by which the runtime runs a finalizer.
 using System;
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
@@ -5,7 +6,9 @@ using System.Runtime.InteropServices;
 
 namespace Pencil;
 
-/// <summary>The mirror of runtime/collector/collector.h. Young objects are generation 0, and old ones generation 2.</summary>
+/// <summary>
+/// The mirror of runtime/collector/collector.h. Young objects are generation 0, and old ones generation 2.
+/// </summary>
 [StackTraceHidden]
 static unsafe class Collector
 {
@@ -46,7 +49,7 @@ static unsafe class Collector
         }
     }
 
-    // Nothing below a finalizer on the stack may catch what it throws.
+    // What a finalizer throws ends the program, so no frame further down the stack may catch it.
     [Export("pencil_finalize")]
     static void RunFinalizerOf(Finalizable value)
     {
@@ -115,7 +118,8 @@ static class GCAlias
 {
     const int OptimizedMode = 4, AggressiveMode = 16;
 
-    // What .NET has in generation 1 is old here. An optimized collection is full only if the budgets call for that.
+    // What .NET has in generation 1 is old here, so it takes a full collection. In the Optimized mode, the collector's
+    // own budgets decide whether the collection is full.
     [Replace]
     static void _Collect(int generation, int mode, bool lowMemoryPressure)
     {

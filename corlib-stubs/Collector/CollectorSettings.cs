@@ -32,7 +32,7 @@ static unsafe class CollectorSettings
         }
     }
 
-    /// <summary>The name ends with a NUL.</summary>
+    /// <summary>Reads a boolean setting of the collector. The name must end with a NUL.</summary>
     public static bool IsOn(ReadOnlySpan<byte> name, bool fallback)
     {
         fixed (byte* text = name)
@@ -64,7 +64,7 @@ static class QuietRegion
     const int Succeeded = 0, NotEnoughMemory = 1, AmountTooLarge = 2, AlreadyInProgress = 3;
     const int NotInProgress = 1;
 
-    // That of the collection which began it, or zero. As on .NET, any later collection ends it.
+    // The index of the collection that began the region, or zero. As on .NET, any later collection ends the region.
     static long index;
 
     public static bool IsIntact => index != 0 && Collector.Now.CollectionCount == index;
@@ -137,7 +137,9 @@ static class GCSettingsAlias
 
     [Replace]
     static GCLargeObjectHeapCompactionMode GetLOHCompactionMode() =>
-        CollectorSettings.IsAskedToCompact ? GCLargeObjectHeapCompactionMode.CompactOnce : GCLargeObjectHeapCompactionMode.Default;
+        CollectorSettings.IsAskedToCompact
+            ? GCLargeObjectHeapCompactionMode.CompactOnce
+            : GCLargeObjectHeapCompactionMode.Default;
 
     [Replace]
     static void SetLOHCompactionMode(GCLargeObjectHeapCompactionMode mode) =>

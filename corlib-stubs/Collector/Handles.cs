@@ -1,3 +1,4 @@
+// GCHandle, DependentHandle and weak references, over the runtime's handles.
 using System;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
@@ -20,14 +21,19 @@ static unsafe class Handles
 
     public static ref object? Other(nint handle) => ref Unsafe.Add(ref Target(handle), 1);
 
-    /// <summary>The collector frees the handle with its owner. The class library keeps the kind in the lowest bit.</summary>
+    /// <summary>
+    /// The collector frees the handle with its owner. The class library keeps the kind in the lowest bit.
+    /// </summary>
     public static nint NewWeak(object owner, object? target, bool tracksResurrection) =>
-        tracksResurrection ? New(GCHandleType.WeakTrackResurrection, target, owner) | 1 : New(GCHandleType.Weak, target, owner);
+        tracksResurrection
+            ? New(GCHandleType.WeakTrackResurrection, target, owner) | 1
+            : New(GCHandleType.Weak, target, owner);
 
     public static ref object? WeakTarget(nint taggedHandle) => ref Target(taggedHandle & ~1);
 
     /// <summary>A weak reference that no constructor has run on has no handle.</summary>
-    public static object? ReadWeak(nint taggedHandle) => taggedHandle == 0 ? null : Volatile.Read(ref WeakTarget(taggedHandle));
+    public static object? ReadWeak(nint taggedHandle) =>
+        taggedHandle == 0 ? null : Volatile.Read(ref WeakTarget(taggedHandle));
 
     public static void WriteWeak(nint taggedHandle, object? target)
     {
@@ -46,7 +52,7 @@ struct GCHandleAlias
     [Replace]
     static void InternalFree(nint handle) => Handles.Free(handle);
 
-    // The collector may clear it in any allocation, so no earlier read of it can be reused.
+    // The collector may clear the target during any allocation, so an earlier read of it must not be reused.
     [Replace]
     static object? InternalGet(nint handle) => Volatile.Read(ref Handles.Target(handle));
 
@@ -71,7 +77,8 @@ struct DependentHandleAlias
     static object? InternalGetTarget(nint handle) => Volatile.Read(ref Handles.Target(handle));
 
     [Replace]
-    static object? InternalGetDependent(nint handle) => InternalGetTarget(handle) is null ? null : Volatile.Read(ref Handles.Other(handle));
+    static object? InternalGetDependent(nint handle) =>
+        InternalGetTarget(handle) is null ? null : Volatile.Read(ref Handles.Other(handle));
 
     [Replace]
     static object? InternalGetTargetAndDependent(nint handle, out object? dependent)
@@ -98,7 +105,7 @@ struct DependentHandleAlias
     static void InternalFreeWithGCTransition(nint handle) => Handles.Free(handle);
 }
 
-/// <summary>It needs no finalizer, and so no thread to run one.</summary>
+/// <summary>The collector frees its handle, so a WeakReference needs no finalizer, nor a thread for one.</summary>
 [Alias("System.WeakReference")]
 class WeakReferenceAlias
 {
@@ -119,7 +126,8 @@ class WeakReferenceAlias
     }
 
     [Replace]
-    void Create(object? target, bool trackResurrection) => _taggedHandle = Handles.NewWeak(this, target, trackResurrection);
+    void Create(object? target, bool trackResurrection) =>
+        _taggedHandle = Handles.NewWeak(this, target, trackResurrection);
 
     [Replace, Named("Finalize")]
     protected virtual void RunFinalizer() { }

@@ -43,11 +43,13 @@ static class MemoryInfo
         data._highMemoryLoadThresholdBytes = (long)(memory.HighPercentage / 100.0 * memory.TotalBytes);
 
         Collector.Statistics now = Collector.Now;
-        bool isFull = kind == GCKind.FullBlocking || (kind == GCKind.Any && now.LatestFull.Index > now.LatestYoung.Index);
+        bool isFull = kind == GCKind.FullBlocking ||
+            (kind == GCKind.Any && now.LatestFull.Index > now.LatestYoung.Index);
         Collector.Record record = isFull ? now.LatestFull : now.LatestYoung;
         if (kind == GCKind.Background || record.Index == 0)
             return;
-        // To read the machine's load takes longer than a young collection, so this is the load now.
+        // Reading the machine's load takes longer than a young collection, so collections do not record it. This is the
+        // load now.
         data._memoryLoadBytes = memory.UsedBytes;
         data._heapSizeBytes = record.TakenBytes;
         data._fragmentedBytes = record.TakenBytes - record.OldBytesAfter;
@@ -57,7 +59,8 @@ static class MemoryInfo
         data._finalizationPendingCount = record.FinalizerCount;
         data._index = record.Index;
         data._generation = isFull ? Collector.OldGeneration : 0;
-        long age = Math.Max(memory.AgeInNanoseconds - (now.Nanoseconds - record.EndNanoseconds), record.TotalPauseNanoseconds + 1);
+        long age = Math.Max(
+            memory.AgeInNanoseconds - (now.Nanoseconds - record.EndNanoseconds), record.TotalPauseNanoseconds + 1);
         data._pauseTimePercentage = (int)(10_000.0 * record.TotalPauseNanoseconds / age); // In hundredths.
         data._pauseDuration0 = new TimeSpan(record.PauseNanoseconds / TimeSpan.NanosecondsPerTick);
         data._generationInfo0 = Unsafe.BitCast<Generation, GCGenerationInfo>(new(record.YoungBytes, 0, 0, 0));

@@ -1,3 +1,4 @@
+// GC.AddMemoryPressure and RemoveMemoryPressure.
 using System;
 using System.Threading;
 
@@ -10,12 +11,13 @@ static class MemoryPressure
 {
     const long LeastGrowth = 4 << 20;
 
-    // Pressure that stays live is not worth much collecting: the program runs this many times as long as those take.
+    // Collecting does nothing for pressure that stays live, so between full collections the program runs at least this
+    // many times as long as the last one took.
     const long RunsPerPause = 4;
 
     static long current;
 
-    // The least that it has been since it last brought on a collection. Races lose only a little accuracy.
+    // The least that `current` has been since it last brought on a collection. Races lose only a little accuracy.
     static long lowest;
 
     public static void Add(long bytes)
@@ -24,7 +26,8 @@ static class MemoryPressure
         if (growth < LeastGrowth)
             return;
         Collector.Statistics now = Collector.Now;
-        bool isTooSoon = now.Nanoseconds - now.LatestFull.EndNanoseconds < RunsPerPause * now.LatestFull.PauseNanoseconds;
+        bool isTooSoon =
+            now.Nanoseconds - now.LatestFull.EndNanoseconds < RunsPerPause * now.LatestFull.PauseNanoseconds;
         if (growth < now.OldBytes / 3 || isTooSoon || QuietRegion.IsIntact)
             return;
         Volatile.Write(ref lowest, Volatile.Read(ref current));

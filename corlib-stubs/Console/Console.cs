@@ -1,3 +1,4 @@
+// The class Console: its readers, writers and streams.
 using System;
 using System.IO;
 using System.Text;
@@ -8,7 +9,7 @@ namespace Pencil;
 /// <summary>
 /// The real console sets up the terminal, signals and code pages before it prints anything. This one needs none of
 /// them, and makes no TextWriter until the program asks for one or prints something other than a string.
-/// With threads it always uses one, since they take turns by its monitor.
+/// A program with threads always prints through the TextWriter, because they take turns by its monitor.
 /// </summary>
 [Alias("System.Console", "System.Console")]
 static class ConsoleAlias
@@ -25,12 +26,23 @@ static class ConsoleAlias
     {
         [Replace]
         get => s_in ?? ConsoleState.Publish(ref s_in, SyncTextReader.GetSynchronizedTextReader(
-            new StreamReader(Console.OpenStandardInput(), Console.InputEncoding, detectEncodingFromByteOrderMarks: false, bufferSize: 4096, leaveOpen: true)));
+            new StreamReader(Console.OpenStandardInput(), Console.InputEncoding,
+                detectEncodingFromByteOrderMarks: false, bufferSize: 4096, leaveOpen: true)));
     }
 
-    public static TextWriter Out { [Replace] get => s_out ?? ConsoleState.Publish(ref s_out, TextWriter.Synchronized(new StandardWriter(StandardFile.Output))); }
+    public static TextWriter Out
+    {
+        [Replace]
+        get => s_out ??
+            ConsoleState.Publish(ref s_out, TextWriter.Synchronized(new StandardWriter(StandardFile.Output)));
+    }
 
-    public static TextWriter Error { [Replace] get => s_error ?? ConsoleState.Publish(ref s_error, TextWriter.Synchronized(new StandardWriter(StandardFile.Error))); }
+    public static TextWriter Error
+    {
+        [Replace]
+        get => s_error ??
+            ConsoleState.Publish(ref s_error, TextWriter.Synchronized(new StandardWriter(StandardFile.Error)));
+    }
 
     // The real writers are made here, not on their first use, so that only a program that sets an encoding has them.
     public static Encoding OutputEncoding

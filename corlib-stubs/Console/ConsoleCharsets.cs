@@ -1,3 +1,4 @@
+// Which encoding the console reads and writes.
 using System;
 using System.Text;
 
@@ -35,7 +36,8 @@ static class ConsoleCharsets
 [Alias("System.Text.Encoding")]
 static class EncodingProviders
 {
-    // As on .NET, a provider comes too late for a direction of the console that is in use.
+    // A new provider may know the locale's charset. As on .NET, it comes too late for input or output that is already
+    // in use.
     [Replace]
     public static void RegisterProvider(EncodingProvider provider)
     {

@@ -1,3 +1,4 @@
+// The lowest layer of the console: the runtime's calls for the three standard files, and their errors.
 using System;
 using System.IO;
 using System.Runtime.InteropServices;
@@ -27,14 +28,16 @@ static unsafe class StandardFiles
 
     public static bool IsTerminal(StandardFile file) => IsATty((nint)file) != 0;
 
-    /// <summary>Writes both texts at once, as UTF-8.</summary>
+    /// <summary>Writes both texts at once, in the locale's charset.</summary>
     public static void Print(StandardFile file, ReadOnlySpan<char> text, ReadOnlySpan<char> end) =>
-        Check(Print(file, ref MemoryMarshal.GetReference(text), text.Length, ref MemoryMarshal.GetReference(end), end.Length));
+        Check(Print(
+            file, ref MemoryMarshal.GetReference(text), text.Length, ref MemoryMarshal.GetReference(end), end.Length));
 
     /// <summary>Ends the text so far, which matters only if it stopped in the middle of a surrogate pair.</summary>
     public static void FlushText(StandardFile file) => Check(Flush(file));
 
-    public static void Write(StandardFile file, ReadOnlySpan<byte> bytes) => Check(Write(file, ref MemoryMarshal.GetReference(bytes), bytes.Length));
+    public static void Write(StandardFile file, ReadOnlySpan<byte> bytes) =>
+        Check(Write(file, ref MemoryMarshal.GetReference(bytes), bytes.Length));
 
     public static int Read(StandardFile file, Span<byte> bytes)
     {

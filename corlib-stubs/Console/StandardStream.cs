@@ -1,9 +1,12 @@
+// The standard files as streams of bytes.
 using System;
 using System.IO;
 
 namespace Pencil;
 
-/// <summary>What Console.OpenStandardOutput and its kin return. Disposing of one leaves the file open for the others.</summary>
+/// <summary>
+/// What Console.OpenStandardOutput and its kin return. Disposing of one leaves the file open for the others.
+/// </summary>
 [PartOf("System.Console")]
 sealed class StandardStream(StandardFile file) : Stream
 {
@@ -60,8 +63,9 @@ sealed class StandardStream(StandardFile file) : Stream
 
     protected override void Dispose(bool disposing) => isDisposed = true;
 
-    // In .NET it is the stream's handle that complains.
-    StandardFile OpenFile() => isDisposed ? throw new ObjectDisposedException("Microsoft.Win32.SafeHandles.SafeFileHandle") : file;
+    // On .NET it is the stream's handle that throws, so the exception names the handle's type.
+    StandardFile OpenFile() =>
+        isDisposed ? throw new ObjectDisposedException("Microsoft.Win32.SafeHandles.SafeFileHandle") : file;
 
     static NotSupportedException CannotSeek() => new(SR.GetResourceString("NotSupported_UnseekableStream"));
 }

@@ -1,3 +1,4 @@
+// Standard output and error as writers of text.
 using System;
 using System.IO;
 using System.Text;

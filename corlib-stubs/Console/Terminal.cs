@@ -1,3 +1,4 @@
+// The console as a terminal on Linux: keys, colours and the cursor. Kernel/KernelTerminal.cs has a kernel's.
 using System;
 using System.IO;
 using System.Text;
@@ -7,7 +8,8 @@ namespace Pencil;
 
 /// <summary>
 /// Colours, clearing, placing the cursor and the window's size are the real code, which reads terminfo.
-/// The terminal's own line editing applies until the program reads a key or the cursor's position, and .NET's after that.
+/// The terminal's own line editing applies until the program reads a key or the cursor's position, and .NET's after
+/// that.
 /// </summary>
 [Alias("System.ConsolePal", "System.Console")]
 static unsafe class Terminal
@@ -22,10 +24,12 @@ static unsafe class Terminal
     public static void EnsureConsoleInitialized()
     {
         if (s_terminalHandle is null && !(Console.IsOutputRedirected && Console.IsInputRedirected))
-            s_terminalHandle = new SafeFileHandle((nint)(Console.IsOutputRedirected ? StandardFile.Input : StandardFile.Output), ownsHandle: false);
+            s_terminalHandle = new SafeFileHandle(
+                (nint)(Console.IsOutputRedirected ? StandardFile.Input : StandardFile.Output), ownsHandle: false);
     }
 
-    // No signal tells of a change to the window, so nothing that was remembered about it can be trusted.
+    // No handler is installed for the signal that the window has changed, so its size and the cursor are never
+    // remembered.
     [Replace]
     public static void CheckTerminalSettingsInvalidated()
     {
@@ -49,7 +53,8 @@ static unsafe class Terminal
             s_veofCharacter = Keyboard.Character(Keyboard.EndOfFile);
             s_veolCharacter = Keyboard.Character(Keyboard.EndOfLine);
             s_veol2Character = Keyboard.Character(Keyboard.OtherEndOfLine);
-            reader = ConsoleState.Publish(ref s_stdInReader, SyncTextReader.GetSynchronizedTextReader(new KeyReader(Console.InputEncoding)));
+            reader = ConsoleState.Publish(
+                ref s_stdInReader, SyncTextReader.GetSynchronizedTextReader(new KeyReader(Console.InputEncoding)));
             if (!Console.IsInputRedirected)
                 StandardFiles.ReadEditedLine = &Keyboard.ReadEditedLine;
             return reader;

@@ -1,3 +1,4 @@
+// AppDomain.FirstChanceException and AppDomain.UnhandledException.
 using System;
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
@@ -5,11 +6,13 @@ using System.Runtime.ExceptionServices;
 
 namespace Pencil;
 
-/// <summary>The AppDomain's events. Adding a handler sets a pointer, so other programs have none of this.</summary>
+/// <summary>
+/// Adding a handler sets one of these pointers, so a program that adds none carries no code to raise the events.
+/// </summary>
 [StackTraceHidden]
 static unsafe class ExceptionEvents
 {
-    /// <summary>It is given the Frame of a throw, or null for a rethrow.</summary>
+    /// <summary>Its second argument is the runtime's Frame of the throw, or null for a rethrow.</summary>
     public static delegate*<Exception, void*, void> OnThrow;
     public static delegate*<object, void> OnUnhandled;
 
@@ -17,7 +20,7 @@ static unsafe class ExceptionEvents
     {
         var state = Unsafe.As<ExceptionAlias>(exception);
         object? before = state._stackTrace;
-        // The handlers see the method that throws, which the search for a catch is yet to record.
+        // The handlers should see the method that throws, but the search for a catch has not recorded it yet.
         nint thrower = FirstManagedAddress(frame);
         if (thrower != 0)
             state._stackTrace = StackTraces.Append(StackTraces.Copy(Unsafe.As<nint[]?>(before)), &thrower, 1);

@@ -1,3 +1,4 @@
+// The managed side of throwing, and the members of Exception that hold or print its trace.
 using System;
 using System.Diagnostics;
 using System.Reflection;
@@ -14,15 +15,19 @@ static unsafe class Exceptions
 
     public static bool Matches<T>(object exception, void* shared) => exception is T;
 
-    /// <summary>For an assembly that sees a thrown object as it is.</summary>
+    /// <summary>
+    /// For an assembly that catches a thrown non-exception as itself, without a RuntimeWrappedException.
+    /// </summary>
     public static bool MatchesUnwrapped<T>(object exception, void* shared) => Unwrap(exception) is T;
 
-    public static object Unwrap(object exception) => exception is RuntimeWrappedException wrapper ? wrapper.WrappedException : exception;
+    public static object Unwrap(object exception) =>
+        exception is RuntimeWrappedException wrapper ? wrapper.WrappedException : exception;
 
     [Export("pencil_begin_throw")]
     static Exception BeginThrow(object? thrown, void* frame)
     {
-        Exception exception = thrown as Exception ?? (thrown is null ? new NullReferenceException() : new RuntimeWrappedException(thrown));
+        Exception exception = thrown as Exception ??
+            (thrown is null ? new NullReferenceException() : new RuntimeWrappedException(thrown));
         var state = Unsafe.As<ExceptionAlias>(exception);
         if (state._xptrs != KeepsTrace)
         {
@@ -53,7 +58,8 @@ readonly struct DispatchState
     public readonly object? StackTrace;
     public readonly string? RemoteStackTrace;
 
-    public extern DispatchState(object? stackTrace, string? remoteStackTrace, nuint ipForWatsonBuckets, byte[]? watsonBuckets);
+    public extern DispatchState(
+        object? stackTrace, string? remoteStackTrace, nuint ipForWatsonBuckets, byte[]? watsonBuckets);
 }
 
 [Alias("System.Exception+ExceptionMessageKind")]
@@ -113,11 +119,13 @@ unsafe class ExceptionAlias
     void SetCurrentStackTrace()
     {
         if (CanSetRemoteStackTrace())
-            _remoteStackTraceString = StackTraces.OfCaller() + "\n" + SR.GetResourceString("Exception_EndStackTraceFromPreviousThrow") + "\n";
+            _remoteStackTraceString = StackTraces.OfCaller() + "\n" +
+                SR.GetResourceString("Exception_EndStackTraceFromPreviousThrow") + "\n";
     }
 
     [Replace]
-    DispatchState CaptureDispatchState() => new(StackTraces.Copy(Unsafe.As<nint[]?>(_stackTrace)), _remoteStackTraceString, 0, null);
+    DispatchState CaptureDispatchState() =>
+        new(StackTraces.Copy(Unsafe.As<nint[]?>(_stackTrace)), _remoteStackTraceString, 0, null);
 
     [Replace]
     void RestoreDispatchState(in DispatchState state)

@@ -1,3 +1,4 @@
+// The exceptions for failed checks and faults in compiled code, such as a null reference or an invalid cast.
 using System;
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
@@ -24,12 +25,16 @@ enum Failure
 [StackTraceHidden]
 static unsafe class Failures
 {
-    // There may be no room to make it when it is needed.
+    // Made at start-up, because there may be no room to make it when it is needed.
     static OutOfMemoryException? outOfMemory;
 
-    public static void Initialize() => outOfMemory = new OutOfMemoryException("Exception of type 'System.OutOfMemoryException' was thrown.");
+    public static void Initialize() =>
+        outOfMemory = new OutOfMemoryException("Exception of type 'System.OutOfMemoryException' was thrown.");
 
-    /// <summary>Some it throws itself, as the core library does on .NET, so that they have the same Source.</summary>
+    /// <summary>
+    /// Returns the exception for the runtime to throw. Those that CoreLib throws on .NET are thrown from here instead,
+    /// so that they have the same Source.
+    /// </summary>
     [Export("pencil_new_failure")]
     static Exception? New(Failure failure, object? subject, TypeDescriptor* wanted)
     {
@@ -60,7 +65,7 @@ static unsafe class Failures
     // Three parts at a time, since joining more would bring in more of the class library.
     static string Quoted(string before, TypeDescriptor* type, string after) => before + CastName(type) + after;
 
-    /// <summary>As the type's text, but for the types that enclose it.</summary>
+    /// <summary>The type's name in the message of a failed cast, which leaves out the types that enclose it.</summary>
     static string CastName(TypeDescriptor* type)
     {
         if (type->IsArray)

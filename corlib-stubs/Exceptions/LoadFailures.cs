@@ -1,3 +1,4 @@
+// FileNotFoundException, TypeLoadException and their kin, for what was missing when the program was compiled.
 using System;
 using System.Diagnostics;
 using System.Diagnostics.CodeAnalysis;

@@ -1,3 +1,4 @@
+// The texts of the core library's exceptions, which are compiled in place of a look-up in its resources.
 using System;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
@@ -7,7 +8,7 @@ namespace Pencil;
 [Alias("System.SR")]
 static partial class SR
 {
-    /// <summary>The compiler folds it to the text, so the key must be a literal.</summary>
+    /// <summary>The compiler folds each call to the text, so the key must be a literal.</summary>
     public static extern string GetResourceString(string key);
 
     /// <summary>A constant: whether runtimeconfig.json asks for the keys in place of the texts.</summary>
@@ -20,10 +21,12 @@ static partial class SR
     public static string Format(string text, object? first, object? second) => Messages.Format(text, [first, second]);
 
     [Replace]
-    public static string Format(string text, object? first, object? second, object? third) => Messages.Format(text, [first, second, third]);
+    public static string Format(string text, object? first, object? second, object? third) =>
+        Messages.Format(text, [first, second, third]);
 
     [Replace]
-    public static string Format(string text, object?[]? values) => values is null ? text : Messages.Format(text, values);
+    public static string Format(string text, object?[]? values) =>
+        values is null ? text : Messages.Format(text, values);
 }
 
 /// <summary>
@@ -55,7 +58,8 @@ static class Messages
 
     // AsSpan would check the range, and so reach the names of all the library's arguments.
     static string Part(string text, int start, int end) =>
-        new(MemoryMarshal.CreateReadOnlySpan(in Unsafe.Add(ref MemoryMarshal.GetReference(text.AsSpan()), start), end - start));
+        new(MemoryMarshal.CreateReadOnlySpan(
+            in Unsafe.Add(ref MemoryMarshal.GetReference(text.AsSpan()), start), end - start));
 
     static string? Hexadecimal(object? value, char letter, char width)
     {

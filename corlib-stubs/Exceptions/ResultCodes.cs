@@ -1,3 +1,4 @@
+// Marshal.GetExceptionForHR: the exception that stands for each HRESULT.
 using System;
 using System.IO;
 using System.Reflection;
@@ -16,7 +17,7 @@ namespace Pencil;
 [Alias("System.Runtime.InteropServices.Marshal")]
 static class ResultCodes
 {
-    // Only Windows has them.
+    // Only Windows has the structured exceptions that these two describe.
     [Replace]
     static nint GetExceptionPointers() => 0;
 

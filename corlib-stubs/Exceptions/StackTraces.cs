@@ -1,3 +1,4 @@
+// Records stack traces, and turns them into text. Reflection/StackFrames.cs builds StackTrace and StackFrame on this.
 using System;
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
@@ -5,15 +6,15 @@ using System.Runtime.CompilerServices;
 namespace Pencil;
 
 /// <summary>
-/// A trace is an array of return addresses, after a first element that counts them. A zero address parts the frames of
-/// an earlier throw from those of a later one.
+/// A trace is an array of return addresses, after a first element that counts them. A zero address separates the frames
+/// of an earlier throw from those of a later one.
 /// </summary>
 [StackTraceHidden]
 static unsafe class StackTraces
 {
     const int LeastCapacity = 8;
 
-    /// <summary>It never throws. Without memory, the trace stays as it is.</summary>
+    /// <summary>Returns the longer trace. This never throws: without memory, it returns the trace as it was.</summary>
     public static nint[]? Append(nint[]? trace, nint* addresses, int count)
     {
         int used = trace is null ? 0 : (int)trace[0];

@@ -20,23 +20,28 @@ static unsafe class CustomForm
         public readonly Instance<T>? Next = next;
     }
 
-    /// <summary>Calls the static GetInstance of T, which it may inherit. Without one, it calls <see cref="LacksFactory"/>.</summary>
+    /// <summary>
+    /// Calls the static GetInstance of T, which it may inherit. Without one, it calls <see cref="LacksFactory"/>.
+    /// </summary>
     static extern ICustomMarshaler? CallFactory<T>(string cookie);
 
     static ICustomMarshaler LacksFactory<T>(string cookie) => throw Misdeclared<T>(
-        "does not implement a static GetInstance method that takes a single string parameter and returns an ICustomMarshaler.");
+        "does not implement a static GetInstance method that takes a single string parameter " +
+        "and returns an ICustomMarshaler.");
 
-    static ApplicationException Misdeclared<T>(string fault) => new("Custom marshaler '" + typeof(T).ToString() + "' " + fault);
+    static ApplicationException Misdeclared<T>(string fault) =>
+        new("Custom marshaler '" + typeof(T).ToString() + "' " + fault);
 
     static ICustomMarshaler Make<T>(string cookie)
     {
         if (!typeof(ICustomMarshaler).IsAssignableFrom(typeof(T)))
             throw Misdeclared<T>("does not implement the ICustomMarshaler interface.");
         return CallFactory<T>(cookie) ?? throw new ApplicationException(
-            "A call to GetInstance() for custom marshaler '" + typeof(T).ToString() + "' returned null, which is not allowed.");
+            "A call to GetInstance() for custom marshaler '" + typeof(T).ToString() +
+            "' returned null, which is not allowed.");
     }
 
-    // Threads that race may each make one, but all use the first that is listed.
+    // Threads that race may each make a marshaler, but all use the first that is listed.
     static ICustomMarshaler Marshaler<T>(NativeForm* form)
     {
         string cookie = Unsafe.As<string>(Objects.At(form->Name));
@@ -60,10 +65,14 @@ static unsafe class CustomForm
         throw new TypeLoadException("Could not resolve type '" + name + "' in assembly '" + assembly + "'.");
 
     public static void ToNative<T>(NativeForm* form, ref byte managed, byte* native) =>
-        *(nint*)native = NativeForms.As<object?>(ref managed) is { } value ? Marshaler<T>(form).MarshalManagedToNative(value) : 0;
+        *(nint*)native = NativeForms.As<object?>(ref managed) is { } value
+            ? Marshaler<T>(form).MarshalManagedToNative(value)
+            : 0;
 
     public static void ToManaged<T>(NativeForm* form, ref byte managed, byte* native) =>
-        NativeForms.As<object?>(ref managed) = *(nint*)native == 0 ? null : Marshaler<T>(form).MarshalNativeToManaged(*(nint*)native);
+        NativeForms.As<object?>(ref managed) = *(nint*)native == 0
+            ? null
+            : Marshaler<T>(form).MarshalNativeToManaged(*(nint*)native);
 
     // .NET drops what this throws, so that the other arguments are released too.
     public static void Release<T>(NativeForm* form, ref byte managed, byte* native)

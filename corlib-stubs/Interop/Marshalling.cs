@@ -1,3 +1,4 @@
+// The members of Marshal that convert structures and delegates, over the forms of NativeForms.cs.
 using System;
 using System.Runtime.CompilerServices;
 
@@ -20,15 +21,22 @@ static unsafe class Marshalling
             : Measurable(Find(type, &spare), type)->Size;
     }
 
-    public static NativeForm* Measurable(NativeForm* form, Type type) => form != null && form->IsMeasurable != 0 ? form : throw NoSize(type);
+    public static NativeForm* Measurable(NativeForm* form, Type type) =>
+        form != null && form->IsMeasurable != 0 ? form : throw NoSize(type);
 
     public static ArgumentException NoSize(Type type) =>
-        new("Type '" + TypeNames.Text(TypeDescriptor.Of(type)) + "' cannot be marshaled as an unmanaged structure; no meaningful size or offset can be computed.");
+        new("Type '" + TypeNames.Text(TypeDescriptor.Of(type)) +
+            "' cannot be marshaled as an unmanaged structure; no meaningful size or offset can be computed.");
 
     public static NativeForm* Copyable(NativeForm* form, string argument) =>
-        form != null ? form : throw new ArgumentException(SR.GetResourceString("Argument_MustHaveLayoutOrBeBlittable"), argument);
+        form != null
+            ? form
+            : throw new ArgumentException(SR.GetResourceString("Argument_MustHaveLayoutOrBeBlittable"), argument);
 
-    /// <summary>Null if it has none. The form of plain memory that the compiler did not foresee is made in <paramref name="spare"/>.</summary>
+    /// <summary>
+    /// The type's form, or null if it has none. If the compiler wrote no form but the type is plain memory, a form is
+    /// made in <paramref name="spare"/>.
+    /// </summary>
     public static NativeForm* Find(Type type, NativeForm* spare)
     {
         NativeForm* form = NativeForms.FindLayout(type);
@@ -36,7 +44,13 @@ static unsafe class Marshalling
         bool isNumber = type.IsPrimitive && descriptor->Code is not (ElementCode.Boolean or ElementCode.Char);
         if (form != null || !(isNumber || descriptor->Has(TypeFlags.IsBlittable)))
             return form;
-        *spare = new NativeForm { ToNative = &PlainForm.ToNative, ToManaged = &PlainForm.ToManaged, Size = (int)descriptor->ElementSize, IsMeasurable = 1 };
+        *spare = new NativeForm
+        {
+            ToNative = &PlainForm.ToNative,
+            ToManaged = &PlainForm.ToManaged,
+            Size = (int)descriptor->ElementSize,
+            IsMeasurable = 1
+        };
         return spare;
     }
 
@@ -74,7 +88,9 @@ static unsafe class Marshalling
             if (Unsafe.As<string>(Objects.At(field->Name)) == fieldName)
                 return field->NativeOffset;
         }
-        throw new ArgumentException(Messages.Format(SR.GetResourceString("Argument_OffsetOfFieldNotFound"), [type.FullName]), nameof(fieldName));
+        throw new ArgumentException(
+            Messages.Format(SR.GetResourceString("Argument_OffsetOfFieldNotFound"), [type.FullName]),
+            nameof(fieldName));
     }
 
     public static NativeForm* OfDelegate(NativeForm* form, Type type, string argument)
@@ -83,13 +99,17 @@ static unsafe class Marshalling
             throw new ArgumentException(SR.GetResourceString("Argument_NeedNonGenericType"), argument);
         if (type.BaseType != typeof(MulticastDelegate))
             throw new ArgumentException(SR.GetResourceString("Arg_MustBeDelegate"), argument);
-        return form != null ? form : throw new NotSupportedException("pencil cannot marshal a delegate of type " + TypeNames.Text(TypeDescriptor.Of(type)) + ".");
+        return form != null
+            ? form
+            : throw new NotSupportedException(
+                "pencil cannot marshal a delegate of type " + TypeNames.Text(TypeDescriptor.Of(type)) + ".");
     }
 
     public static nint PointerFor(NativeForm* form, object target)
     {
         nint pointer = 0;
-        NativeForms.ToNative(OfDelegate(form, target.GetType(), "delegate"), ref Unsafe.As<object, byte>(ref target), (byte*)&pointer);
+        NativeForms.ToNative(
+            OfDelegate(form, target.GetType(), "delegate"), ref Unsafe.As<object, byte>(ref target), (byte*)&pointer);
         return pointer;
     }
 
@@ -111,10 +131,12 @@ static unsafe class MarshalAlias
     public static void SetLastPInvokeError(int error) => Marshalling.LastError = error;
 
     [Replace]
-    public static bool IsPinnable(object? value) => value is null || !TypeDescriptor.OfObject(value)->Has(TypeFlags.HasReferences);
+    public static bool IsPinnable(object? value) =>
+        value is null || !TypeDescriptor.OfObject(value)->Has(TypeFlags.HasReferences);
 
     [Replace]
-    public static int SizeOfHelper(RuntimeType type, bool throwIfNotMarshalable) => Marshalling.SizeOf(Unsafe.As<Type>(type));
+    public static int SizeOfHelper(RuntimeType type, bool throwIfNotMarshalable) =>
+        Marshalling.SizeOf(Unsafe.As<Type>(type));
 
     [Replace]
     public static int SizeOf<T>()
@@ -149,7 +171,8 @@ static unsafe class MarshalAlias
         ArgumentNullException.ThrowIfNull((void*)ptr, nameof(ptr));
         ArgumentNullException.ThrowIfNull(structure);
         NativeForm spare;
-        Marshalling.Write(Marshalling.Find(structure.GetType(), &spare), structure.GetType(), ref Objects.Data(structure), ptr, fDeleteOld);
+        Marshalling.Write(Marshalling.Find(structure.GetType(), &spare), structure.GetType(),
+            ref Objects.Data(structure), ptr, fDeleteOld);
     }
 
     [Replace]
@@ -168,7 +191,8 @@ static unsafe class MarshalAlias
         if (TypeDescriptor.OfObject(structure)->IsValueType && !allowValueClasses)
             throw new ArgumentException(SR.GetResourceString("Argument_StructMustNotBeValueClass"), nameof(structure));
         NativeForm spare;
-        NativeForms.ToManaged(Marshalling.Copyable(Marshalling.Find(structure.GetType(), &spare), nameof(structure)), ref Objects.Data(structure), (byte*)ptr);
+        NativeForms.ToManaged(Marshalling.Copyable(Marshalling.Find(structure.GetType(), &spare), nameof(structure)),
+            ref Objects.Data(structure), (byte*)ptr);
     }
 
     [Replace]
@@ -178,7 +202,8 @@ static unsafe class MarshalAlias
         if (ptr == 0)
             return null;
         NativeForm spare;
-        NativeForm* form = Marshalling.Copyable(Marshalling.Find(Marshalling.NonGeneric(structureType, nameof(structureType)), &spare), "structure");
+        NativeForm* form = Marshalling.Copyable(
+            Marshalling.Find(Marshalling.NonGeneric(structureType, nameof(structureType)), &spare), "structure");
         Intrinsics.MayMakeObjects();
         object structure = Objects.New(TypeDescriptor.Of(structureType));
         NativeForms.ToManaged(form, ref Objects.Data(structure), (byte*)ptr);
@@ -192,7 +217,9 @@ static unsafe class MarshalAlias
             return (T?)(object?)null;
         Marshalling.NonGeneric(typeof(T), nameof(T));
         T? structure = typeof(T).IsValueType ? default : (T)SafeHandleForm.Construct<T>();
-        ref byte fields = ref typeof(T).IsValueType ? ref Unsafe.As<T?, byte>(ref structure) : ref Objects.Data(structure!);
+        ref byte fields = ref typeof(T).IsValueType
+            ? ref Unsafe.As<T?, byte>(ref structure)
+            : ref Objects.Data(structure!);
         NativeForms.ToManaged(Marshalling.Copyable(NativeForms.Of<T>(), nameof(structure)), ref fields, (byte*)ptr);
         return structure;
     }
@@ -203,7 +230,8 @@ static unsafe class MarshalAlias
         ArgumentNullException.ThrowIfNull((void*)ptr, nameof(ptr));
         ArgumentNullException.ThrowIfNull(structuretype);
         NativeForm spare;
-        Marshalling.Destroy(Marshalling.Find(Marshalling.NonGeneric(structuretype, nameof(structuretype)), &spare), ptr);
+        Marshalling.Destroy(
+            Marshalling.Find(Marshalling.NonGeneric(structuretype, nameof(structuretype)), &spare), ptr);
     }
 
     [Replace]
@@ -215,24 +243,30 @@ static unsafe class MarshalAlias
     }
 
     [Replace]
-    public static nint GetFunctionPointerForDelegateInternal(Delegate d) => Marshalling.PointerFor(NativeForms.FindDelegate(d.GetType()), d);
+    public static nint GetFunctionPointerForDelegateInternal(Delegate d) =>
+        Marshalling.PointerFor(NativeForms.FindDelegate(d.GetType()), d);
 
     [Replace]
     public static nint GetFunctionPointerForDelegate<TDelegate>(TDelegate d)
     {
         ArgumentNullException.ThrowIfNull(d);
-        bool isExact = typeof(MulticastDelegate).IsAssignableFrom(typeof(TDelegate)) && typeof(TDelegate) != typeof(MulticastDelegate);
-        return isExact ? Marshalling.PointerFor(NativeForms.Of<TDelegate>(), d) : GetFunctionPointerForDelegateInternal((Delegate)(object)d);
+        bool isExact = typeof(MulticastDelegate).IsAssignableFrom(typeof(TDelegate)) &&
+            typeof(TDelegate) != typeof(MulticastDelegate);
+        return isExact
+            ? Marshalling.PointerFor(NativeForms.Of<TDelegate>(), d)
+            : GetFunctionPointerForDelegateInternal((Delegate)(object)d);
     }
 
     [Replace]
     public static Delegate GetDelegateForFunctionPointerInternal(nint ptr, RuntimeType t) =>
-        Marshalling.DelegateFor(Marshalling.OfDelegate(NativeForms.FindDelegate(Unsafe.As<Type>(t)), Unsafe.As<Type>(t), nameof(t)), ptr);
+        Marshalling.DelegateFor(
+            Marshalling.OfDelegate(NativeForms.FindDelegate(Unsafe.As<Type>(t)), Unsafe.As<Type>(t), nameof(t)), ptr);
 
     [Replace]
     public static TDelegate GetDelegateForFunctionPointer<TDelegate>(nint ptr)
     {
         ArgumentNullException.ThrowIfNull((void*)ptr, nameof(ptr));
-        return (TDelegate)(object)Marshalling.DelegateFor(Marshalling.OfDelegate(NativeForms.Of<TDelegate>(), typeof(TDelegate), nameof(TDelegate)), ptr);
+        return (TDelegate)(object)Marshalling.DelegateFor(
+            Marshalling.OfDelegate(NativeForms.Of<TDelegate>(), typeof(TDelegate), nameof(TDelegate)), ptr);
     }
 }

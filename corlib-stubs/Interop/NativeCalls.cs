@@ -1,3 +1,4 @@
+// What surrounds calls between managed and native code, in both directions.
 using System;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;
@@ -26,7 +27,9 @@ static class NativeCalls
     public static extern void LeaveCallback(nint arrival);
 }
 
-/// <summary>Delegates as function pointers, and the reverse. A pointer is good for as long as its delegate lives.</summary>
+/// <summary>
+/// Delegates as function pointers, and the reverse. A pointer is good for as long as its delegate lives.
+/// </summary>
 static class NativeDelegates
 {
     /// <summary>A function pointer whose context is a weak handle to the delegate.</summary>
@@ -87,12 +90,15 @@ static class NativeDelegates
     public static Delegate? Behind(nint pointer)
     {
         lock (contexts)
-            return contexts.TryGetValue(pointer, out nint context) ? Unsafe.As<Delegate?>(Volatile.Read(ref Handles.Target(context))) : null;
+            return contexts.TryGetValue(pointer, out nint context)
+                ? Unsafe.As<Delegate?>(Volatile.Read(ref Handles.Target(context)))
+                : null;
     }
 
     public static Delegate Wrap(object? blank, nint pointer, nint code)
     {
-        var fields = Unsafe.As<DelegateAlias>(blank ?? throw new ArgumentException(SR.GetResourceString("Arg_MustBeDelegate")));
+        var fields =
+            Unsafe.As<DelegateAlias>(blank ?? throw new ArgumentException(SR.GetResourceString("Arg_MustBeDelegate")));
         fields._target = new NativeFunction(pointer);
         fields._methodPtr = code;
         return Unsafe.As<Delegate>(fields);

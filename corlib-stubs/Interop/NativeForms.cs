@@ -1,4 +1,6 @@
-// Converts values to and from their native forms. frontend/interop/native-forms.c chooses the forms, and names these classes.
+// Converts values to and from their native forms. A form says how one managed type is laid out for native code, and has
+// the three steps that convert and release it. frontend/interop/native-forms.c chooses the forms, and takes each one's
+// steps from a class here, by its name.
 using System;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
@@ -6,19 +8,25 @@ using System.Threading;
 
 namespace Pencil;
 
-/// <summary>The compiler writes these. Each step takes the form, the managed value and the native one.</summary>
+/// <summary>
+/// The compiler writes these as data. Each step takes the form, the managed value and the native one.
+/// </summary>
 unsafe struct NativeForm
 {
-    /// <summary>The native value is zero, or else one whose memory is to be filled again.</summary>
+    /// <summary>On entry the native value is zero, or else points to memory that is to be filled again.</summary>
     public delegate*<NativeForm*, ref byte, byte*, void> ToNative;
 
-    /// <summary>It fills an array, a StringBuilder or an object that the managed value already refers to.</summary>
+    /// <summary>
+    /// If the managed value already refers to an array, a StringBuilder or an object, this fills that one.
+    /// </summary>
     public delegate*<NativeForm*, ref byte, byte*, void> ToManaged;
 
     /// <summary>Frees what the native value owns. Null if that is nothing. The native value may be zero.</summary>
     public delegate*<NativeForm*, ref byte, byte*, void> Release;
 
-    /// <summary>Of an array or an object; or the first field.</summary>
+    /// <summary>
+    /// The form of an array's elements or of an object's fields. In a form of fields, the first field.
+    /// </summary>
     public NativeForm* Element;
     public NativeForm* Next;
 
@@ -33,7 +41,7 @@ static unsafe class NativeForms
     /// <summary>The form of a delegate, of a struct or of the fields of a class. Null if it has none.</summary>
     public static extern NativeForm* Of<T>();
 
-    /// <summary>The size of that, or -1.</summary>
+    /// <summary>The native size of T, or -1 if it has none.</summary>
     public static extern int SizeOf<T>();
 
     /// <summary>As <see cref="Of"/>, for a type that the user's code names or makes.</summary>
@@ -42,7 +50,8 @@ static unsafe class NativeForms
     /// <inheritdoc cref="FindLayout"/>
     public static NativeForm* FindDelegate(Type type) => SelectDelegate(type);
 
-    // Each of these two may have only one caller, whose body the compiler renews as it finds more types.
+    // Each of these two may have only one caller, because the compiler imports that caller again whenever it finds more
+    // types.
     static extern NativeForm* SelectLayout(Type type);
 
     static extern NativeForm* SelectDelegate(Type type);
@@ -50,7 +59,9 @@ static unsafe class NativeForms
     /// <summary>A zeroed object, or null if the class is abstract.</summary>
     public static extern object? Allocate<T>();
 
-    /// <summary>An object made by the constructor without parameters, whatever its access. Null if there is none.</summary>
+    /// <summary>
+    /// An object made by the constructor without parameters, whatever its access. Null if there is none.
+    /// </summary>
     public static extern object? Construct<T>();
 
     /// <summary>T is the array's own type.</summary>
@@ -63,7 +74,8 @@ static unsafe class NativeForms
     public static extern nint NativeCallCode<T>();
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static void ToNative(NativeForm* form, ref byte managed, byte* native) => form->ToNative(form, ref managed, native);
+    public static void ToNative(NativeForm* form, ref byte managed, byte* native) =>
+        form->ToNative(form, ref managed, native);
 
     /// <summary>Native code may pass null for a reference.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -96,7 +108,9 @@ static unsafe class NativeForms
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static ref T As<T>(ref byte managed) => ref Unsafe.As<byte, T>(ref managed);
 
-    /// <summary>The memory that a native pointer points to. If it is null, it gets so many zeroed bytes.</summary>
+    /// <summary>
+    /// The memory that a native pointer points to. A null pointer is first given this many zeroed bytes.
+    /// </summary>
     public static byte* Pointee(byte* native, long size)
     {
         ref byte* pointer = ref *(byte**)native;
@@ -106,11 +120,14 @@ static unsafe class NativeForms
     public static void FreePointee(byte* native) => NativeMemory.Free(*(void**)native);
 }
 
+/// <summary>A value whose native bytes are its managed ones.</summary>
 static unsafe class PlainForm
 {
-    public static void ToNative(NativeForm* form, ref byte managed, byte* native) => Bytes.CopyPlain(ref *native, ref managed, (nuint)form->Size);
+    public static void ToNative(NativeForm* form, ref byte managed, byte* native) =>
+        Bytes.CopyPlain(ref *native, ref managed, (nuint)form->Size);
 
-    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) => Bytes.CopyPlain(ref managed, ref *native, (nuint)form->Size);
+    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) =>
+        Bytes.CopyPlain(ref managed, ref *native, (nuint)form->Size);
 }
 
 static unsafe class BooleanForm
@@ -123,66 +140,81 @@ static unsafe class BooleanForm
             *(int*)native = managed != 0 ? 1 : 0;
     }
 
-    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) => managed = (byte)((form->Size == 1 ? *native : *(int*)native) != 0 ? 1 : 0);
+    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) =>
+        managed = (byte)((form->Size == 1 ? *native : *(int*)native) != 0 ? 1 : 0);
 }
 
 /// <summary>An OLE date.</summary>
 static unsafe class DateForm
 {
-    public static void ToNative(NativeForm* form, ref byte managed, byte* native) => *(double*)native = NativeForms.As<DateTime>(ref managed).ToOADate();
+    public static void ToNative(NativeForm* form, ref byte managed, byte* native) =>
+        *(double*)native = NativeForms.As<DateTime>(ref managed).ToOADate();
 
-    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) => NativeForms.As<DateTime>(ref managed) = DateTime.FromOADate(*(double*)native);
+    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) =>
+        NativeForms.As<DateTime>(ref managed) = DateTime.FromOADate(*(double*)native);
 }
 
 /// <summary>A decimal as a count of ten-thousandths.</summary>
 static unsafe class CurrencyForm
 {
-    public static void ToNative(NativeForm* form, ref byte managed, byte* native) => *(long*)native = decimal.ToOACurrency(NativeForms.As<decimal>(ref managed));
+    public static void ToNative(NativeForm* form, ref byte managed, byte* native) =>
+        *(long*)native = decimal.ToOACurrency(NativeForms.As<decimal>(ref managed));
 
-    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) => NativeForms.As<decimal>(ref managed) = decimal.FromOACurrency(*(long*)native);
+    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) =>
+        NativeForms.As<decimal>(ref managed) = decimal.FromOACurrency(*(long*)native);
 }
 
+/// <summary>A field that cannot be marshalled. Converting it throws.</summary>
 static unsafe class FaultyForm
 {
-    public static void ToNative(NativeForm* form, ref byte managed, byte* native) => throw new TypeLoadException(Unsafe.As<string>(Objects.At(form->Name)));
+    public static void ToNative(NativeForm* form, ref byte managed, byte* native) =>
+        throw new TypeLoadException(Unsafe.As<string>(Objects.At(form->Name)));
 
-    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) => ToNative(form, ref managed, native);
+    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) =>
+        ToNative(form, ref managed, native);
 }
 
+/// <summary>An [InlineArray] struct: its elements lie in a row on both sides.</summary>
 static unsafe class RepeatedForm
 {
     public static void ToNative(NativeForm* form, ref byte managed, byte* native)
     {
         NativeForm* element = form->Element;
         for (int i = 0; i < form->Count; i++)
-            NativeForms.ToNative(element, ref Unsafe.Add(ref managed, i * element->ManagedSize), native + i * element->Size);
+            NativeForms.ToNative(
+                element, ref Unsafe.Add(ref managed, i * element->ManagedSize), native + i * element->Size);
     }
 
     public static void ToManaged(NativeForm* form, ref byte managed, byte* native)
     {
         NativeForm* element = form->Element;
         for (int i = 0; i < form->Count; i++)
-            NativeForms.ToManaged(element, ref Unsafe.Add(ref managed, i * element->ManagedSize), native + i * element->Size);
+            NativeForms.ToManaged(
+                element, ref Unsafe.Add(ref managed, i * element->ManagedSize), native + i * element->Size);
     }
 
-    public static void Release(NativeForm* form, ref byte managed, byte* native) => Elements.Release(form->Element, ref managed, native, form->Count);
+    public static void Release(NativeForm* form, ref byte managed, byte* native) =>
+        Elements.Release(form->Element, ref managed, native, form->Count);
 }
 
+/// <summary>The fields of a struct or a class, each in its own form.</summary>
 static unsafe class FieldsForm
 {
     public static void ToNative(NativeForm* form, ref byte managed, byte* native)
     {
         for (NativeForm* field = form->Element; field != null; field = field->Next)
-            NativeForms.ToNative(field, ref Unsafe.Add(ref managed, field->ManagedOffset), native + field->NativeOffset);
+            NativeForms.ToNative(
+                field, ref Unsafe.Add(ref managed, field->ManagedOffset), native + field->NativeOffset);
     }
 
     public static void ToManaged(NativeForm* form, ref byte managed, byte* native)
     {
         for (NativeForm* field = form->Element; field != null; field = field->Next)
-            NativeForms.ToManaged(field, ref Unsafe.Add(ref managed, field->ManagedOffset), native + field->NativeOffset);
+            NativeForms.ToManaged(
+                field, ref Unsafe.Add(ref managed, field->ManagedOffset), native + field->NativeOffset);
     }
 
-    // No form of a field looks at the managed value for this.
+    // The fields' managed offsets are not needed: no form of a field reads the managed value to release it.
     public static void Release(NativeForm* form, ref byte managed, byte* native)
     {
         for (NativeForm* field = form->Element; field != null; field = field->Next)
@@ -190,6 +222,7 @@ static unsafe class FieldsForm
     }
 }
 
+/// <summary>An object whose fields lie within the native value.</summary>
 static unsafe class InlineObjectForm
 {
     public static void ToNative<T>(NativeForm* form, ref byte managed, byte* native)
@@ -200,13 +233,16 @@ static unsafe class InlineObjectForm
 
     public static void ToManaged<T>(NativeForm* form, ref byte managed, byte* native)
     {
-        object value = NativeForms.As<object?>(ref managed) ??= NativeForms.Allocate<T>() ?? throw new MemberAccessException(SR.GetResourceString("Acc_CreateAbst"));
+        object value = NativeForms.As<object?>(ref managed) ??= NativeForms.Allocate<T>() ??
+            throw new MemberAccessException(SR.GetResourceString("Acc_CreateAbst"));
         FieldsForm.ToManaged(form->Element, ref Objects.Data(value), native);
     }
 
-    public static void Release<T>(NativeForm* form, ref byte managed, byte* native) => FieldsForm.Release(form->Element, ref managed, native);
+    public static void Release<T>(NativeForm* form, ref byte managed, byte* native) =>
+        FieldsForm.Release(form->Element, ref managed, native);
 }
 
+/// <summary>An object as a pointer to a copy of its fields.</summary>
 static unsafe class ObjectForm
 {
     public static void ToNative<T>(NativeForm* form, ref byte managed, byte* native)
@@ -221,15 +257,18 @@ static unsafe class ObjectForm
             InlineObjectForm.ToManaged<T>(form, ref managed, *(byte**)native);
     }
 
-    public static void Release<T>(NativeForm* form, ref byte managed, byte* native) => PointerToCopyForm.Release(form, ref managed, native);
+    public static void Release<T>(NativeForm* form, ref byte managed, byte* native) =>
+        PointerToCopyForm.Release(form, ref managed, native);
 }
 
+/// <summary>A value as a pointer to a native copy of it.</summary>
 static unsafe class PointerToCopyForm
 {
     public static void ToNative(NativeForm* form, ref byte managed, byte* native) =>
         NativeForms.ToNative(form->Element, ref managed, NativeForms.Pointee(native, form->Element->Size));
 
-    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) => NativeForms.ToManaged(form->Element, ref managed, *(byte**)native);
+    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) =>
+        NativeForms.ToManaged(form->Element, ref managed, *(byte**)native);
 
     public static void Release(NativeForm* form, ref byte managed, byte* native)
     {
@@ -239,6 +278,7 @@ static unsafe class PointerToCopyForm
     }
 }
 
+/// <summary>Converts the elements for the two forms of arrays below.</summary>
 static unsafe class Elements
 {
     static ref byte First(Array array) => ref Unsafe.Add(ref Objects.Data(array), sizeof(long));
@@ -248,7 +288,8 @@ static unsafe class Elements
         if (element->IsPlain != 0)
             Bytes.CopyPlain(ref *native, ref First(array), (nuint)(count * element->Size));
         for (nint i = 0; element->IsPlain == 0 && i < count; i++)
-            NativeForms.Overwrite(element, ref Unsafe.Add(ref First(array), i * element->ManagedSize), native + i * element->Size);
+            NativeForms.Overwrite(
+                element, ref Unsafe.Add(ref First(array), i * element->ManagedSize), native + i * element->Size);
     }
 
     public static void ToManaged(NativeForm* element, Array array, byte* native)
@@ -256,7 +297,8 @@ static unsafe class Elements
         if (element->IsPlain != 0)
             Bytes.CopyPlain(ref First(array), ref *native, (nuint)array.Length * (nuint)element->Size);
         for (nint i = 0; element->IsPlain == 0 && i < array.Length; i++)
-            NativeForms.ToManaged(element, ref Unsafe.Add(ref First(array), i * element->ManagedSize), native + i * element->Size);
+            NativeForms.ToManaged(
+                element, ref Unsafe.Add(ref First(array), i * element->ManagedSize), native + i * element->Size);
     }
 
     public static void Release(NativeForm* element, ref byte managed, byte* native, nint count)
@@ -266,6 +308,7 @@ static unsafe class Elements
     }
 }
 
+/// <summary>An array of a fixed length whose elements lie within the native value.</summary>
 static unsafe class InlineArrayForm
 {
     public static void ToNative<T>(NativeForm* form, ref byte managed, byte* native)
@@ -273,22 +316,27 @@ static unsafe class InlineArrayForm
         if (NativeForms.As<Array?>(ref managed) is not { } array)
             return;
         if (array.Length < form->Count)
-            throw new ArgumentException("Type could not be marshaled because the length of an embedded array instance does not match the declared length in the layout.");
+            throw new ArgumentException("Type could not be marshaled because the length of an embedded array " +
+                "instance does not match the declared length in the layout.");
         Elements.ToNative(form->Element, array, native, form->Count);
     }
 
     public static void ToManaged<T>(NativeForm* form, ref byte managed, byte* native) =>
-        Elements.ToManaged(form->Element, NativeForms.As<Array>(ref managed) = NativeForms.NewArray<T>(form->Count), native);
+        Elements.ToManaged(
+            form->Element, NativeForms.As<Array>(ref managed) = NativeForms.NewArray<T>(form->Count), native);
 
-    public static void Release<T>(NativeForm* form, ref byte managed, byte* native) => Elements.Release(form->Element, ref managed, native, form->Count);
+    public static void Release<T>(NativeForm* form, ref byte managed, byte* native) =>
+        Elements.Release(form->Element, ref managed, native, form->Count);
 }
 
+/// <summary>An array as a pointer to a copy of its elements.</summary>
 static unsafe class ArrayForm
 {
     public static void ToNative(NativeForm* form, ref byte managed, byte* native)
     {
         if (NativeForms.As<Array?>(ref managed) is { } array)
-            Elements.ToNative(form->Element, array, NativeForms.Pointee(native, (long)array.Length * form->Element->Size), array.Length);
+            Elements.ToNative(form->Element, array,
+                NativeForms.Pointee(native, (long)array.Length * form->Element->Size), array.Length);
     }
 
     public static void ToManaged(NativeForm* form, ref byte managed, byte* native)
@@ -373,7 +421,8 @@ static unsafe class BorrowedHandleForm
 
 static unsafe class CriticalHandleForm
 {
-    public static void ToNative<T>(NativeForm* form, ref byte managed, byte* native) => *(nint*)native = NativeForms.As<CriticalHandleAlias>(ref managed).handle;
+    public static void ToNative<T>(NativeForm* form, ref byte managed, byte* native) =>
+        *(nint*)native = NativeForms.As<CriticalHandleAlias>(ref managed).handle;
 
     public static void ToManaged<T>(NativeForm* form, ref byte managed, byte* native)
     {
@@ -391,7 +440,8 @@ sealed class CriticalHandleAlias
 
 static unsafe class HandleRefForm
 {
-    public static void ToNative(NativeForm* form, ref byte managed, byte* native) => *(nint*)native = NativeForms.As<HandleRef>(ref managed).Handle;
+    public static void ToNative(NativeForm* form, ref byte managed, byte* native) =>
+        *(nint*)native = NativeForms.As<HandleRef>(ref managed).Handle;
 
     public static void ToManaged(NativeForm* form, ref byte managed, byte* native) { }
 }

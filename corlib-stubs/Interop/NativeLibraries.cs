@@ -1,3 +1,4 @@
+// The loading of native libraries, for DllImport and for the class NativeLibrary.
 using System;
 using System.Diagnostics;
 using System.Reflection;
@@ -15,14 +16,18 @@ static unsafe class NativeLibraries
     public static delegate*<string, Type, nint> AskResolver;
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static nint Find(ref nint known, string library, string symbol, Type owner) => known != 0 ? known : known = Bind(library, symbol, owner);
+    public static nint Find(ref nint known, string library, string symbol, Type owner) =>
+        known != 0 ? known : known = Bind(library, symbol, owner);
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     static nint Bind(string library, string symbol, Type owner)
     {
         nint handle = AskResolver != null ? AskResolver(library, owner) : 0;
         nint address = Symbol(handle != 0 ? handle : Search(library, mustExist: true), symbol);
-        return address != 0 ? address : throw new EntryPointNotFoundException("Unable to find an entry point named '" + symbol + "' in shared library '" + library + "'.");
+        return address != 0
+            ? address
+            : throw new EntryPointNotFoundException(
+                "Unable to find an entry point named '" + symbol + "' in shared library '" + library + "'.");
     }
 
     /// <summary>Tries each spelling of the name, beside the program and then where the system looks.</summary>
@@ -49,7 +54,7 @@ static unsafe class NativeLibraries
 
     public static nint TryOpen(string path, ref string errors)
     {
-        // The file of this name is a script for the linker.
+        // The file libc.so is a script for the linker, which cannot be loaded.
         if (path == "libc")
             path = "libc.so.6";
         fixed (byte* text = Encoding.UTF8.GetBytes(path + "\0"))
@@ -62,8 +67,9 @@ static unsafe class NativeLibraries
     }
 
     public static DllNotFoundException NotFound(string name, string errors) => new(
-        "Unable to load shared library '" + name + "' or one of its dependencies. In order to help diagnose loading problems, " +
-        "consider using a tool like strace. If you're using glibc, consider setting the LD_DEBUG environment variable: \n" + errors);
+        "Unable to load shared library '" + name + "' or one of its dependencies. " +
+        "In order to help diagnose loading problems, consider using a tool like strace. " +
+        "If you're using glibc, consider setting the LD_DEBUG environment variable: \n" + errors);
 
     public static nint Symbol(nint handle, string name)
     {
@@ -71,7 +77,7 @@ static unsafe class NativeLibraries
             return Lookup(handle, text);
     }
 
-    // They are P/Invokes because a library's constructors may block, or call back.
+    // These are P/Invokes, not imports, because a library's constructors may block, or call back.
     [DllImport("pencil", EntryPoint = "SystemNative_LoadLibrary")]
     static extern nint Open(byte* path);
 
@@ -106,7 +112,9 @@ static unsafe class NativeLibraryAlias
     }
 
     [Replace]
-    public static nint LoadLibraryByName(string name, Assembly assembly, DllImportSearchPath? searchPath, bool mustExist) => NativeLibraries.Search(name, mustExist);
+    public static nint LoadLibraryByName(
+        string name, Assembly assembly, DllImportSearchPath? searchPath, bool mustExist) =>
+        NativeLibraries.Search(name, mustExist);
 
     [Replace]
     public static nint LoadFromPath(string path, bool mustExist)
@@ -123,6 +131,9 @@ static unsafe class NativeLibraryAlias
     public static nint GetSymbol(nint handle, string name, bool mustExist)
     {
         nint address = NativeLibraries.Symbol(handle, name);
-        return address == 0 && mustExist ? throw new EntryPointNotFoundException("Unable to find an entry point named '" + name + "' in shared library.") : address;
+        return address == 0 && mustExist
+            ? throw new EntryPointNotFoundException(
+                "Unable to find an entry point named '" + name + "' in shared library.")
+            : address;
     }
 }

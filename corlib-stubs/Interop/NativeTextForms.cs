@@ -14,32 +14,40 @@ static unsafe class NativeText
     }
 }
 
-/// <summary>The first byte of its UTF-8.</summary>
+/// <summary>A char as one byte: the first of its UTF-8.</summary>
 static unsafe class NarrowCharForm
 {
     public static void ToNative(NativeForm* form, ref byte managed, byte* native)
     {
         char value = NativeForms.As<char>(ref managed);
-        *native = (byte)(value < 0x80 ? value : value < 0x800 ? 0xC0 | value >> 6 : char.IsSurrogate(value) ? 0xEF : 0xE0 | value >> 12);
+        *native = (byte)(value < 0x80 ? value
+            : value < 0x800 ? 0xC0 | value >> 6
+            : char.IsSurrogate(value) ? 0xEF
+            : 0xE0 | value >> 12);
     }
 
-    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) => NativeForms.As<char>(ref managed) = *native < 0x80 ? (char)*native : '\uFFFD';
+    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) =>
+        NativeForms.As<char>(ref managed) = *native < 0x80 ? (char)*native : '\uFFFD';
 }
 
 static unsafe class Utf8Form
 {
-    public static void ToNative(NativeForm* form, ref byte managed, byte* native) => *(nint*)native = Marshal.StringToCoTaskMemUTF8(NativeForms.As<string?>(ref managed));
+    public static void ToNative(NativeForm* form, ref byte managed, byte* native) =>
+        *(nint*)native = Marshal.StringToCoTaskMemUTF8(NativeForms.As<string?>(ref managed));
 
-    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) => NativeForms.As<string?>(ref managed) = Marshal.PtrToStringUTF8(*(nint*)native);
+    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) =>
+        NativeForms.As<string?>(ref managed) = Marshal.PtrToStringUTF8(*(nint*)native);
 
     public static void Release(NativeForm* form, ref byte managed, byte* native) => NativeForms.FreePointee(native);
 }
 
 static unsafe class Utf16Form
 {
-    public static void ToNative(NativeForm* form, ref byte managed, byte* native) => *(nint*)native = Marshal.StringToCoTaskMemUni(NativeForms.As<string?>(ref managed));
+    public static void ToNative(NativeForm* form, ref byte managed, byte* native) =>
+        *(nint*)native = Marshal.StringToCoTaskMemUni(NativeForms.As<string?>(ref managed));
 
-    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) => NativeForms.As<string?>(ref managed) = Marshal.PtrToStringUni(*(nint*)native);
+    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) =>
+        NativeForms.As<string?>(ref managed) = Marshal.PtrToStringUni(*(nint*)native);
 
     public static void Release(NativeForm* form, ref byte managed, byte* native) => NativeForms.FreePointee(native);
 }
@@ -47,7 +55,8 @@ static unsafe class Utf16Form
 /// <summary>A BSTR.</summary>
 static unsafe class CountedTextForm
 {
-    public static void ToNative(NativeForm* form, ref byte managed, byte* native) => *(nint*)native = Marshal.StringToBSTR(NativeForms.As<string?>(ref managed));
+    public static void ToNative(NativeForm* form, ref byte managed, byte* native) =>
+        *(nint*)native = Marshal.StringToBSTR(NativeForms.As<string?>(ref managed));
 
     public static void ToManaged(NativeForm* form, ref byte managed, byte* native) =>
         NativeForms.As<string?>(ref managed) = *(nint*)native == 0 ? null : Marshal.PtrToStringBSTR(*(nint*)native);
@@ -58,9 +67,11 @@ static unsafe class CountedTextForm
 /// <summary>A BSTR whose bytes are UTF-8.</summary>
 static unsafe class CountedUtf8Form
 {
-    public static void ToNative(NativeForm* form, ref byte managed, byte* native) => *(nint*)native = AnsiBstrMarshaler.ConvertToNative(0, NativeForms.As<string?>(ref managed));
+    public static void ToNative(NativeForm* form, ref byte managed, byte* native) =>
+        *(nint*)native = AnsiBstrMarshaler.ConvertToNative(0, NativeForms.As<string?>(ref managed));
 
-    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) => Utf8Form.ToManaged(form, ref managed, native);
+    public static void ToManaged(NativeForm* form, ref byte managed, byte* native) =>
+        Utf8Form.ToManaged(form, ref managed, native);
 
     public static void Release(NativeForm* form, ref byte managed, byte* native) => Marshal.FreeBSTR(*(nint*)native);
 }
@@ -76,7 +87,8 @@ static unsafe class InlineUtf8Form
 {
     public static void ToNative(NativeForm* form, ref byte managed, byte* native)
     {
-        System.Text.Unicode.Utf8.FromUtf16(NativeForms.As<string?>(ref managed), new Span<byte>(native, form->Count - 1), out _, out int length);
+        System.Text.Unicode.Utf8.FromUtf16(
+            NativeForms.As<string?>(ref managed), new Span<byte>(native, form->Count - 1), out _, out int length);
         native[length] = 0;
     }
 
@@ -109,7 +121,8 @@ static unsafe class Utf8BuilderForm
         if (NativeForms.As<StringBuilder?>(ref managed) is not { } builder)
             return;
         byte[] bytes = Encoding.UTF8.GetBytes(builder.ToString() + "\0");
-        bytes.CopyTo(new Span<byte>(NativeForms.Pointee(native, (builder.Capacity + 2L) * MostBytesPerChar), bytes.Length));
+        bytes.CopyTo(
+            new Span<byte>(NativeForms.Pointee(native, (builder.Capacity + 2L) * MostBytesPerChar), bytes.Length));
     }
 
     public static void ToManaged(NativeForm* form, ref byte managed, byte* native)
@@ -128,7 +141,8 @@ static unsafe class Utf16BuilderForm
     {
         if (NativeForms.As<StringBuilder?>(ref managed) is not { } builder)
             return;
-        var text = new Span<char>(NativeForms.Pointee(native, (builder.Capacity + 2L) * sizeof(char)), builder.Length + 1);
+        var text =
+            new Span<char>(NativeForms.Pointee(native, (builder.Capacity + 2L) * sizeof(char)), builder.Length + 1);
         builder.CopyTo(0, text, builder.Length);
         text[builder.Length] = '\0';
     }

@@ -33,7 +33,8 @@ static class KernelTimeZone
 static unsafe class KernelRandomness
 {
     [Replace]
-    public static void GetCryptographicallySecureRandomBytes(byte* buffer, int length) => GetRandomBytes(buffer, length);
+    public static void GetCryptographicallySecureRandomBytes(byte* buffer, int length) =>
+        GetRandomBytes(buffer, length);
 
     static extern void GetRandomBytes(byte* buffer, int length);
 }

@@ -1,8 +1,11 @@
+// The members of Console for keys, colours and the cursor, in a kernel. Console/Terminal.cs has those of Linux.
 using System;
 
 namespace Pencil;
 
-/// <summary>A kernel's console. Colours and the cursor belong to the screen, so the serial port gets plain text.</summary>
+/// <summary>
+/// A kernel's console. Colours and the cursor belong to the screen, so the serial port gets plain text.
+/// </summary>
 [BareMetal, Alias("System.ConsolePal", "System.Console")]
 static unsafe class KernelTerminal
 {
@@ -68,9 +71,11 @@ static unsafe class Screen
         public int Columns, Rows, Column, Row, Colors;
     }
 
-    public static void SetColors(ConsoleColor foreground, ConsoleColor background) => Get()->Colors = (uint)(foreground | background) < 16
-        ? (int)background << 4 | (int)foreground
-        : throw new ArgumentException("The ConsoleColor enum value was not defined on that enum. Please use a defined color from the enum.");
+    public static void SetColors(ConsoleColor foreground, ConsoleColor background) =>
+        Get()->Colors = (uint)(foreground | background) < 16
+            ? (int)background << 4 | (int)foreground
+            : throw new ArgumentException(
+                "The ConsoleColor enum value was not defined on that enum. Please use a defined color from the enum.");
 
     [Import("pencil_screen")]
     public static extern State* Get();
@@ -85,7 +90,7 @@ static unsafe class Screen
     public static extern void ShowCursor(bool isShown);
 }
 
-/// <summary>Bytes of UTF-8, and the keys of runtime/metal/devices/keyboard.h.</summary>
+/// <summary>The keyboard. Each code is a byte of UTF-8, or a special key of runtime/metal/devices/keyboard.h.</summary>
 static class Keys
 {
     public static ConsoleKeyInfo Describe(int code)

@@ -13,13 +13,16 @@ static unsafe class Cultures
     /// <summary>A constant: whether the program is built for invariant globalization.</summary>
     public static extern bool AreLeftOut { get; }
 
-    /// <summary>A constant: whether that is by --invariant or for a kernel, which no variable overrules.</summary>
+    /// <summary>
+    /// A constant: whether cultures are left out by --invariant or for a kernel. No environment variable overrules
+    /// those.
+    /// </summary>
     public static extern bool AreUnwanted { get; }
 
     /// <summary>A constant for GetFormat alone: whether the program can have typeof(DateTimeFormatInfo).</summary>
     public static extern bool MayAskForDateFormats { get; }
 
-    /// <summary>The one setting that is still open when they are left out.</summary>
+    /// <summary>The one setting that is still read at run time when cultures are left out.</summary>
     public static class WhenLeftOut
     {
         public static readonly bool PredefinedOnly = ConfigHelper.GetBooleanConfig(
@@ -102,8 +105,8 @@ sealed class CultureInfoAlias
 
     extern CultureInfoAlias(CultureData data, bool isReadOnly);
 
-    // A culture that takes the user's settings shares the cached culture's object. Without cultures, the cache would
-    // be there for that alone.
+    // A culture that takes the user's settings shares the CompareInfo of the cached culture of its name. When cultures
+    // are left out it makes its own, or the cache would be compiled for this alone.
     CompareInfo CompareInfo
     {
         [Replace]
@@ -143,7 +146,7 @@ sealed class CompareInfoAlias
     public extern CompareInfoAlias(CultureInfo culture);
 }
 
-// The switches are read with these, and the real ones bring in every way to compare strings.
+// Boolean settings are parsed with these, and the real ones bring in every way to compare strings.
 [Alias("System.Boolean")]
 struct BooleanAlias
 {

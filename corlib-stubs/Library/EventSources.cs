@@ -1,3 +1,4 @@
+// Turns EventSource off, which leaves the class library's tracing code out of the program.
 using System;
 using System.Diagnostics.Tracing;
 

@@ -1,3 +1,4 @@
+// The downloads that checking a certificate needs, and the switch that turns HTTP/3 off.
 using System;
 using System.Net.Http;
 using System.Threading;
@@ -24,7 +25,7 @@ static class Downloads
         return (address, cancellation, isAsync) => Fetch(client, new Uri(address), isAsync, cancellation);
     }
 
-    // It never follows a link to TLS, whose certificate would need downloads of its own.
+    // Redirects are followed by hand, so that none leads to HTTPS, whose certificate could need downloads of its own.
     static async Task<byte[]?> Fetch(HttpClient client, Uri? address, bool isAsync, CancellationToken cancellation)
     {
         for (int i = 0; i <= MostRedirections && address?.Scheme == Uri.UriSchemeHttp; i++)

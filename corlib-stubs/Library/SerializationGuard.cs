@@ -30,7 +30,7 @@ static class SerializationGuard
 [Alias("System.LocalAppContextSwitches")]
 static class GuardSwitch
 {
-    /// <summary>Only the start of a deserialization reads it.</summary>
+    /// <summary>Only the start of a deserialization reads this switch, so reading it installs the check.</summary>
     public static bool SerializationGuard { [Replace] get => Pencil.SerializationGuard.Install(); }
 }
 

@@ -1,3 +1,4 @@
+// Tells Stream whether a subclass overrides BeginRead and its kin, which on .NET it asks the virtual machine.
 using System.IO;
 using System.Runtime.CompilerServices;
 
@@ -7,11 +8,13 @@ static class Streams
 {
     [PerType]
     public static bool OverridesRead<T>(Stream self) =>
-        Intrinsics.Overrides<T>(typeof(Stream), nameof(Stream.BeginRead)) || Intrinsics.Overrides<T>(typeof(Stream), nameof(Stream.EndRead));
+        Intrinsics.Overrides<T>(typeof(Stream), nameof(Stream.BeginRead)) ||
+            Intrinsics.Overrides<T>(typeof(Stream), nameof(Stream.EndRead));
 
     [PerType]
     public static bool OverridesWrite<T>(Stream self) =>
-        Intrinsics.Overrides<T>(typeof(Stream), nameof(Stream.BeginWrite)) || Intrinsics.Overrides<T>(typeof(Stream), nameof(Stream.EndWrite));
+        Intrinsics.Overrides<T>(typeof(Stream), nameof(Stream.BeginWrite)) ||
+            Intrinsics.Overrides<T>(typeof(Stream), nameof(Stream.EndWrite));
 }
 
 [Alias("System.IO.Stream")]

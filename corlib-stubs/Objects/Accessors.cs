@@ -1,3 +1,4 @@
+// The exceptions that the bodies written by frontend/reflection/unsafe-accessors.c throw.
 using System;
 using System.Diagnostics;
 

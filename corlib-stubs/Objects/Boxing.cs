@@ -1,3 +1,4 @@
+// The cases of boxing and unboxing that the importer does not expand in place.
 using System;
 using System.Diagnostics;
 using System.Numerics;
@@ -10,7 +11,8 @@ namespace Pencil;
 static unsafe class Boxing
 {
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static object? BoxNullable<T>(T? value) where T : struct => value.HasValue ? (object)value.GetValueOrDefault() : null;
+    public static object? BoxNullable<T>(T? value) where T : struct =>
+        value.HasValue ? (object)value.GetValueOrDefault() : null;
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static T? UnboxNullable<T>(object? value) where T : struct
@@ -34,7 +36,9 @@ static unsafe class Boxing
         return box;
     }
 
-    /// <summary>Sets a variable of a value type, if the box is of exactly that type, or suits it as a Nullable.</summary>
+    /// <summary>
+    /// Sets a variable of a value type, if the box is of exactly that type, or suits it as a Nullable.
+    /// </summary>
     public static bool TryUnbox(object? box, ref byte variable, TypeDescriptor* type)
     {
         if (type->Has(TypeFlags.IsNullable))
@@ -56,7 +60,8 @@ static unsafe class Boxing
     [Import("pencil_check_cast")]
     public static extern void CheckCast(object? value, TypeDescriptor* type);
 
-    // The value's alignment is all that the flag adds, but for any padding at the end, which is less.
+    // The value's offset is its alignment. A Nullable is larger than its value by that alignment, plus any padding at
+    // the end. The padding is smaller, so the highest bit of the difference is the offset.
     static ref byte NullableValue(ref byte nullable, TypeDescriptor* type) =>
         ref Unsafe.Add(ref nullable, 1 << BitOperations.Log2(type->ElementSize - type->Element->ElementSize));
 }

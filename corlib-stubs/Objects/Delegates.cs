@@ -1,3 +1,4 @@
+// Combining, comparing and hashing delegates. Reflection/DelegateBinding.cs makes them from a MethodInfo.
 using System;
 using System.Diagnostics;
 using System.Reflection;
@@ -12,12 +13,14 @@ namespace Pencil;
 [StackTraceHidden]
 static class Delegates
 {
-    /// <summary>Null after the last.</summary>
+    /// <summary>One delegate of the invocation list, or null past its end.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static Delegate? InvocationAt(object multicast, int index)
     {
         var owner = Unsafe.As<MulticastDelegateAlias>(multicast);
-        return index < owner._invocationCount ? Unsafe.As<Delegate>(Unsafe.As<object[]>(owner._invocationList!)[index]) : null;
+        return index < owner._invocationCount
+            ? Unsafe.As<Delegate>(Unsafe.As<object[]>(owner._invocationList!)[index])
+            : null;
     }
 
     public static void ThrowNullTarget() => throw new ArgumentException(SR.GetResourceString("Arg_DlgtNullInst"));
@@ -35,9 +38,11 @@ static class Delegates
 
     public static object? TargetOf(DelegateAlias single) => single._methodPtrAux == 0 ? single._target : null;
 
-    public static nint CodeOf(DelegateAlias single) => single._methodPtrAux == 0 ? single._methodPtr : single._methodPtrAux;
+    public static nint CodeOf(DelegateAlias single) =>
+        single._methodPtrAux == 0 ? single._methodPtr : single._methodPtrAux;
 
-    public static int InvocationCount(MulticastDelegateAlias owner) => owner._invocationCount == 0 ? 1 : (int)owner._invocationCount;
+    public static int InvocationCount(MulticastDelegateAlias owner) =>
+        owner._invocationCount == 0 ? 1 : (int)owner._invocationCount;
 }
 
 [Alias("System.Delegate")]
@@ -46,7 +51,10 @@ sealed partial class DelegateAlias
     public object? _target;
     public nint _methodPtr;
     public object? _methodBase; // Its MethodInfo, once that is known.
-    public nint _methodPtrAux;  // Of an open delegate made by reflection or from a pointer, which is its own target: the code to call.
+
+    // The code to call, in an open delegate that was made by reflection or from a pointer. Such a one is its own
+    // target.
+    public nint _methodPtrAux;
 }
 
 [Alias("System.MulticastDelegate")]
@@ -62,7 +70,8 @@ sealed class MulticastDelegateAlias
         result._invocationList = invocations;
         result._invocationCount = count;
         Unsafe.As<DelegateAlias>(result)._target = result;
-        Unsafe.As<DelegateAlias>(result)._methodPtr = Delegates.MulticastThunk<Exact>(Unsafe.As<MulticastDelegate>(this));
+        Unsafe.As<DelegateAlias>(result)._methodPtr =
+            Delegates.MulticastThunk<Exact>(Unsafe.As<MulticastDelegate>(this));
         return Unsafe.As<MulticastDelegate>(result);
     }
 
@@ -77,7 +86,8 @@ sealed class MulticastDelegateAlias
         for (int i = 0; i < Delegates.InvocationCount(this); i++)
         {
             DelegateAlias mine = Delegates.Invocation(this, i), theirs = Delegates.Invocation(other, i);
-            if (Delegates.TargetOf(mine) != Delegates.TargetOf(theirs) || Delegates.CodeOf(mine) != Delegates.CodeOf(theirs))
+            if (Delegates.TargetOf(mine) != Delegates.TargetOf(theirs) ||
+                Delegates.CodeOf(mine) != Delegates.CodeOf(theirs))
                 return false;
         }
         return true;
@@ -90,7 +100,8 @@ sealed class MulticastDelegateAlias
         for (int i = 0; i < Delegates.InvocationCount(this); i++)
         {
             DelegateAlias invocation = Delegates.Invocation(this, i);
-            hash = (hash * 33 + RuntimeHelpers.GetHashCode(Delegates.TargetOf(invocation))) * 33 + (int)Delegates.CodeOf(invocation);
+            hash = (hash * 33 + RuntimeHelpers.GetHashCode(Delegates.TargetOf(invocation))) * 33 +
+                (int)Delegates.CodeOf(invocation);
         }
         return hash;
     }

@@ -1,3 +1,4 @@
+// Casts and interface calls on an object that decides at run time which interfaces it has.
 using System;
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
@@ -5,15 +6,23 @@ using System.Runtime.InteropServices;
 
 namespace Pencil;
 
-/// <summary>Asks an IDynamicInterfaceCastable about an interface that its class lacks. See frontend/import/dynamic-casts.h.</summary>
+/// <summary>
+/// Asks an IDynamicInterfaceCastable about an interface that its class lacks. See frontend/import/dynamic-casts.h.
+/// </summary>
 [StackTraceHidden]
 static unsafe class DynamicCasts
 {
-    /// <summary>False for any other object or type, without a question.</summary>
+    /// <summary>
+    /// Whether the object claims the interface. False, without asking, for any other kind of object or type.
+    /// </summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static bool Agrees(object? value, Type type) => value is IDynamicInterfaceCastable castable && Ask(castable, type, false);
+    public static bool Agrees(object? value, Type type) =>
+        value is IDynamicInterfaceCastable castable && Ask(castable, type, false);
 
-    /// <summary>Null if the object agrees, and else what is left for the ordinary check of a cast.</summary>
+    /// <summary>
+    /// Returns what the ordinary check of a cast should test: null, which always passes, if the object claims the
+    /// interface, and otherwise the object.
+    /// </summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static object? UnlessCast(object? value, Type type) =>
         value is IDynamicInterfaceCastable castable && Ask(castable, type, true) ? null : value;
@@ -21,11 +30,16 @@ static unsafe class DynamicCasts
     /// <summary>Likewise for a store into the array.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static object? UnlessStored(object? value, Array array) =>
-        value is IDynamicInterfaceCastable castable && Ask(castable, TypeDescriptor.AsType(Arrays.ElementType(array)), false) ? null : value;
+        value is IDynamicInterfaceCastable castable &&
+            Ask(castable, TypeDescriptor.AsType(Arrays.ElementType(array)), false)
+            ? null
+            : value;
 
     public static Type ImplementationOf(object value, Type type) =>
-        Type.GetTypeFromHandle(Unsafe.As<IDynamicInterfaceCastable>(value).GetInterfaceImplementation(type.TypeHandle)) ??
-        throw new InvalidCastException(Messages.Format(SR.GetResourceString("InvalidCast_FromTo"), [value.GetType(), type]));
+        Type.GetTypeFromHandle(
+            Unsafe.As<IDynamicInterfaceCastable>(value).GetInterfaceImplementation(type.TypeHandle))
+        ?? throw new InvalidCastException(
+            Messages.Format(SR.GetResourceString("InvalidCast_FromTo"), [value.GetType(), type]));
 
     /// <summary>Throws, as the program has no such implementation of the interface.</summary>
     public static nint Refuse(Type implementation, Type type)
@@ -39,13 +53,15 @@ static unsafe class DynamicCasts
                 : TypeQueries.IsReferenceAssignable(descriptor, TypeDescriptor.Of(type))
                 ? Messages.Format(SR.GetResourceString("IDynamicInterfaceCastable_MissingImplementationAttribute"),
                                   [implementation, nameof(DynamicInterfaceCastableImplementationAttribute)])
-                : Messages.Format(SR.GetResourceString("IDynamicInterfaceCastable_DoesNotImplementRequested"), [implementation, type]));
+                : Messages.Format(SR.GetResourceString("IDynamicInterfaceCastable_DoesNotImplementRequested"),
+                    [implementation, type]));
     }
 
     static bool Ask(IDynamicInterfaceCastable castable, Type type, bool throws)
     {
         TypeDescriptor* wanted = TypeDescriptor.Of(type);
-        if (wanted->Kind != TypeKind.Interface || TypeQueries.IsReferenceAssignable(TypeDescriptor.OfObject(castable), wanted))
+        if (wanted->Kind != TypeKind.Interface ||
+            TypeQueries.IsReferenceAssignable(TypeDescriptor.OfObject(castable), wanted))
             return false;
         return castable.IsInterfaceImplemented(type.TypeHandle, throws);
     }

@@ -1,3 +1,4 @@
+// Making, cloning and hashing objects of any type, for Object and RuntimeHelpers.
 using System;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
@@ -20,7 +21,9 @@ static unsafe partial class Objects
     [Import("pencil_clone")]
     public static extern object Clone(object value);
 
-    /// <summary>A zeroed object. The caller declares what it may make with one of the <c>Intrinsics.May</c> calls.</summary>
+    /// <summary>
+    /// A zeroed object. The caller declares what it may make with one of the <c>Intrinsics.May</c> calls.
+    /// </summary>
     public static object New(TypeDescriptor* type)
     {
         // Without the flag the type has no virtual methods.
@@ -30,7 +33,8 @@ static unsafe partial class Objects
     }
 
     public static NotSupportedException Missing(string what) =>
-        new("pencil did not keep " + what + " for reflection. Name the type in a typeof in the program's own code, or list it in an rd.xml file.");
+        new("pencil did not keep " + what +
+            " for reflection. Name the type in a typeof in the program's own code, or list it in an rd.xml file.");
 
     /// <summary>Why no object of the type can be made without a constructor, or null if one can.</summary>
     public static string? ObstacleToNew(TypeDescriptor* type)
@@ -66,7 +70,7 @@ sealed class ObjectAlias
 [Alias("System.Runtime.CompilerServices.RuntimeHelpers")]
 static unsafe class ObjectHelpers
 {
-    // Programs expect it to be positive, and not zero, as on CoreCLR.
+    // Objects never move, so the hash comes from the address. Programs expect it to be above zero, as on CoreCLR.
     [Replace]
     public static int GetHashCode(object? value) =>
         value is null ? 0 : (int)((ulong)Objects.AddressOf(value) * 0x9E3779B97F4A7C15 >> 38) + 1;
@@ -96,12 +100,13 @@ static unsafe class ObjectHelpers
     }
 
     [Replace]
-    public static bool ObjectHasComponentSize(object value) => value is string || TypeDescriptor.OfObject(value)->IsArray;
+    public static bool ObjectHasComponentSize(object value) =>
+        value is string || TypeDescriptor.OfObject(value)->IsArray;
 
     [Replace]
     public static void RunClassConstructor(RuntimeTypeHandle type) =>
         Activation.RunStaticConstructor(Type.GetTypeFromHandle(type) ??
-                                        throw new ArgumentException(SR.GetResourceString("InvalidOperation_HandleIsNotInitialized"), nameof(type)));
+            throw new ArgumentException(SR.GetResourceString("InvalidOperation_HandleIsNotInitialized"), nameof(type)));
 
     [Replace]
     public static void PrepareDelegate(Delegate? value) { }
@@ -109,7 +114,8 @@ static unsafe class ObjectHelpers
     [Replace]
     public static int SizeOf(RuntimeTypeHandle type)
     {
-        TypeDescriptor* descriptor = TypeDescriptor.Of(Type.GetTypeFromHandle(type) ?? throw new ArgumentNullException(nameof(type)));
+        TypeDescriptor* descriptor =
+            TypeDescriptor.Of(Type.GetTypeFromHandle(type) ?? throw new ArgumentNullException(nameof(type)));
         if (descriptor->Has(TypeFlags.IsOpen) || descriptor->Code == ElementCode.Void)
             throw new ArgumentException(SR.GetResourceString("Arg_TypeNotSupported"));
         return descriptor->IsValueType ? (int)descriptor->ElementSize : sizeof(nint);

@@ -1,3 +1,4 @@
+// Allocating and interning strings. The pool of interned strings starts with the program's literals.
 using System;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;

@@ -1,3 +1,4 @@
+// TypedReference, and the opcode that reads one.
 using System;
 using System.Diagnostics;
 using System.Runtime.CompilerServices;

@@ -1,9 +1,10 @@
+// The default equality of structs, compiled for each type that needs it.
 using System;
 using System.Runtime.CompilerServices;
 
 namespace Pencil;
 
-/// <summary>Equals and GetHashCode for a struct that does not override them. The library's use reflection.</summary>
+/// <summary>Equals and GetHashCode for a struct that does not override them. The real ones use reflection.</summary>
 static class ValueTypes
 {
     [PerType]
@@ -14,7 +15,8 @@ static class ValueTypes
         RefuseInlineArray<T>();
         if (Intrinsics.CanCompareBits<T>())
             return Bytes.AreEqual(ref Objects.Data(self), ref Objects.Data(other), (nuint)Unsafe.SizeOf<T>());
-        return Intrinsics.FieldsEqual(ref Unsafe.As<byte, T>(ref Objects.Data(self)), ref Unsafe.As<byte, T>(ref Objects.Data(other)));
+        return Intrinsics.FieldsEqual(
+            ref Unsafe.As<byte, T>(ref Objects.Data(self)), ref Unsafe.As<byte, T>(ref Objects.Data(other)));
     }
 
     /// <summary>
@@ -30,7 +32,7 @@ static class ValueTypes
         return Intrinsics.HashFields(0, ref Unsafe.As<byte, T>(ref Objects.Data(self)));
     }
 
-    // Its one field is only the first of its elements.
+    // An inline array's one field is only the first of its elements, so going by its fields would be wrong.
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     static void RefuseInlineArray<T>()
     {
@@ -47,7 +49,7 @@ static class ValueTypes
             return Unsafe.As<F, float>(ref a).Equals(Unsafe.As<F, float>(ref b));
         if (typeof(F).IsPrimitive || typeof(F).IsEnum)
             return Bits(ref a) == Bits(ref b);
-        // A copy, as reflection's box is: Equals may change what it is called on.
+        // Equals may change what it is called on. On .NET that is a box, so here it is a copy.
         F first = a;
         return first is null ? b is null : first.Equals(b);
     }

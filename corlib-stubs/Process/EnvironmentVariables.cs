@@ -1,3 +1,4 @@
+// Reads and sets environment variables.
 using System;
 using System.Collections;
 using System.Runtime.InteropServices;
@@ -5,7 +6,9 @@ using System.Threading;
 
 namespace Pencil;
 
-/// <summary>As in .NET, a program's changes are its own: the C library keeps the environment that the process began with.</summary>
+/// <summary>
+/// As in .NET, a program's changes are its own: the C library keeps the environment that the process began with.
+/// </summary>
 static unsafe class EnvironmentVariables
 {
     sealed class Change(string name, Change? next)

@@ -7,12 +7,12 @@ namespace Pencil;
 
 static class Switches
 {
-    /// <summary>These two give names and values in turn, each followed by a NUL.</summary>
+    /// <summary>This and SourcePaths give names and values in turn, each followed by a NUL.</summary>
     static extern string Settings();
 
     static extern string SourcePaths();
 
-    /// <summary>For a literal name, these two are constants.</summary>
+    /// <summary>For a literal name, the compiler folds this and IsOn to constants.</summary>
     public static extern bool Has(string name);
 
     public static extern bool IsOn(string name);
@@ -41,7 +41,9 @@ static class Switches
     }
 }
 
-/// <summary>The program's own calls of GetData run this. It adds some of the host's properties.</summary>
+/// <summary>
+/// The program's own calls of AppContext.GetData run this, which adds some properties that .NET's host sets.
+/// </summary>
 static class HostData
 {
     public static object? Get(string name) => AppContext.GetData(name) ?? name switch

@@ -1,3 +1,5 @@
+// The managed entry point that the runtime calls, and the ways out: returning, Environment.Exit, FailFast and an
+// unhandled exception.
 using System;
 using System.Diagnostics;
 using System.Threading;
@@ -33,7 +35,7 @@ static unsafe class Startup
         return ExitCode;
     }
 
-    /// <summary>The handlers may change the exit code.</summary>
+    /// <summary>Raises ProcessExit, once. Its handlers may change the exit code.</summary>
     public static void AnnounceExit()
     {
         int self = Threads.IdAtAnyTime();
@@ -62,7 +64,9 @@ static unsafe class Startup
         }
         catch (Exception)
         {
-            WriteError(exception is OutOfMemoryException ? "Out of memory." : "Cannot print exception string because Exception.ToString() failed.");
+            WriteError(exception is OutOfMemoryException
+                ? "Out of memory."
+                : "Cannot print exception string because Exception.ToString() failed.");
         }
         WriteError("\n");
     }
@@ -107,7 +111,8 @@ static class ProcessEnvironment
     public static string[] GetCommandLineArgs()
     {
         var commandLine = (string[])Objects.Clone(s_commandLineArgs!);
-        // Programs look for their files beside the first, which on .NET is a full path however they were started.
+        // Programs look for their files beside the first argument, which on .NET is a full path however they were
+        // started.
         commandLine[0] = Environment.ProcessPath ?? commandLine[0];
         return commandLine;
     }
@@ -139,7 +144,7 @@ static class ProcessEnvironment
     public static void FailFast(string? message, Exception? exception, string? errorSource)
     {
         Startup.WriteError("Process terminated.\n");
-        // A failed assertion has a source, and its message has the methods already.
+        // Only a failed assertion has an errorSource, and its message already includes a stack trace.
         Startup.WriteError(errorSource is null
                                ? message + "\n" + StackTraces.OfCaller()
                                : errorSource + "\n" + message);

@@ -1,4 +1,5 @@
-// AssemblyLoadContext.Unloading is raised at exit. It rides on ProcessExit, so that other programs need no contexts.
+// AssemblyLoadContext.Unloading is raised at exit. Adding a handler hooks it to ProcessExit, so a program that
+// adds none carries no AssemblyLoadContext.
 using System;
 using System.Runtime.CompilerServices;
 using System.Runtime.Loader;

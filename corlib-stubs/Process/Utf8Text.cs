@@ -1,3 +1,4 @@
+// A small encoder and decoder of UTF-8.
 namespace Pencil;
 
 /// <summary>

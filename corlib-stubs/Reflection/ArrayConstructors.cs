@@ -1,9 +1,12 @@
+// The constructor that reflection lists for an array type.
 using System;
 using System.Reflection;
 
 namespace Pencil;
 
-/// <summary>An array type has no metadata, so the row of its constructor, which takes a length for each dimension, is made here.</summary>
+/// <summary>
+/// An array type has no metadata, so the row of its constructor, which takes a length for each dimension, is made here.
+/// </summary>
 static unsafe class ArrayConstructors
 {
     const int TypeSize = 5; // A code, and an index in its longest form.
@@ -19,12 +22,14 @@ static unsafe class ArrayConstructors
         row->Extra = int.MaxValue;
         row->Name = (int)(next - (byte*)Catalog.Header);
         row->BlobOffset = row->Name + name.Length;
-        foreach (byte part in (ReadOnlySpan<byte>)[.. name, 0x80, (byte)signatureSize, SignatureReader.HasThis, (byte)rank])
+        foreach (byte part in
+            (ReadOnlySpan<byte>)[.. name, 0x80, (byte)signatureSize, SignatureReader.HasThis, (byte)rank])
             *next++ = part;
         for (int i = 0; i <= rank; i++)
         {
             int index = LoadedType.Of(i == 0 ? typeof(void) : typeof(int)).Index;
-            foreach (byte part in (ReadOnlySpan<byte>)[(byte)ElementCode.Class, 0xC0, (byte)(index >> 16), (byte)(index >> 8), (byte)index])
+            foreach (byte part in (ReadOnlySpan<byte>)
+                [(byte)ElementCode.Class, 0xC0, (byte)(index >> 16), (byte)(index >> 8), (byte)index])
                 *next++ = part;
         }
         return row;

@@ -1,3 +1,4 @@
+// Assembly, Module and AssemblyLoadContext over the catalog: finding assemblies, their types and their resources.
 using System;
 using System.Collections.Generic;
 using System.Globalization;
@@ -17,7 +18,9 @@ static unsafe class Assemblies
     public static RuntimeAssembly Entry => LoadedModule.All[0].Assembly;
     public static RuntimeAssembly OfCaller => caller is null ? Entry : LoadedType.Of(caller).Module.Assembly;
 
-    /// <summary>The compiler calls it before each method that needs to know.</summary>
+    /// <summary>
+    /// The compiler puts a call of this before each call of a method that asks for its caller's assembly.
+    /// </summary>
     public static void SetCaller(RuntimeType type) => caller = type;
 
     public static RuntimeAssembly? Find(AssemblyName name)
@@ -80,7 +83,8 @@ static unsafe class Assemblies
         return names;
     }
 
-    public static Version VersionOf(LoadedModule module) => Version.Parse(module.FullName.AsSpan(module.Name.Length + ", Version=".Length).ToString().Split(',')[0]);
+    public static Version VersionOf(LoadedModule module) =>
+        Version.Parse(module.FullName.AsSpan(module.Name.Length + ", Version=".Length).ToString().Split(',')[0]);
 
     static Row* FindChild(LoadedModule module, int parent, string name, StringComparison comparison)
     {
@@ -88,13 +92,16 @@ static unsafe class Assemblies
         {
             TypeDetails* details = Catalog.Type(row->Extra).Descriptor->Details;
             string simple = TypeNames.Decode(details->Name);
-            if (name.EndsWith(simple, comparison) && name.Equals(details->Namespace == null ? simple : TypeNames.Decode(details->Namespace) + "." + simple, comparison))
+            if (name.EndsWith(simple, comparison) && name.Equals(
+                    details->Namespace == null ? simple : TypeNames.Decode(details->Namespace) + "." + simple,
+                    comparison))
                 return row;
         }
         return null;
     }
 
-    // As hash_type_name in abi/catalog.h.
+    // Whether the assembly has a type of this name that the catalog left out. The hash is hash_type_name of
+    // abi/catalog.h.
     static bool IsAbsent(LoadedModule module, string name)
     {
         uint hash = 0;
@@ -148,14 +155,17 @@ sealed unsafe class RuntimeAssembly
     MethodInfo? EntryPoint
     {
         [Replace]
-        get => this.Loaded.Manifest->Extra is not 0 and int token ? (MethodInfo?)Unsafe.As<Module>(this.Loaded.Module).ResolveMethod(token) : null;
+        get => this.Loaded.Manifest->Extra is not 0 and int token
+            ? (MethodInfo?)Unsafe.As<Module>(this.Loaded.Module).ResolveMethod(token)
+            : null;
     }
 
     [Replace]
     static int GetTokenInternal(RuntimeAssembly assembly) => LoadedModule.AssemblyToken;
 
     [Replace]
-    static RuntimeAssembly? InternalLoad(AssemblyName name, ref StackCrawlMark mark, AssemblyLoadContext? context, RuntimeAssembly? requester, bool mustExist) =>
+    static RuntimeAssembly? InternalLoad(AssemblyName name, ref StackCrawlMark mark, AssemblyLoadContext? context,
+        RuntimeAssembly? requester, bool mustExist) =>
         Assemblies.Find(name) ?? (mustExist ? throw new FileNotFoundException(null, name.FullName) : null);
 
     [Replace]
@@ -199,7 +209,8 @@ sealed unsafe class RuntimeAssembly
     AssemblyNameFlags GetFlags() => (AssemblyNameFlags)this.Loaded.Manifest->Flags;
 
     [Replace]
-    System.Configuration.Assemblies.AssemblyHashAlgorithm GetHashAlgorithm() => System.Configuration.Assemblies.AssemblyHashAlgorithm.SHA1;
+    System.Configuration.Assemblies.AssemblyHashAlgorithm GetHashAlgorithm() =>
+        System.Configuration.Assemblies.AssemblyHashAlgorithm.SHA1;
 
     [Replace]
     RuntimeModule GetManifestModule() => this.Loaded.Module;
@@ -209,7 +220,10 @@ sealed unsafe class RuntimeAssembly
 
     [Replace]
     Module? GetModule(string name) =>
-        Unsafe.As<Module>(this.Loaded.Module) is var module && module.ScopeName.Equals(name, StringComparison.OrdinalIgnoreCase) ? module : null;
+        Unsafe.As<Module>(this.Loaded.Module) is var module &&
+            module.ScopeName.Equals(name, StringComparison.OrdinalIgnoreCase)
+            ? module
+            : null;
 
     [Replace]
     Type? GetTypeCore(string name, ReadOnlySpan<string> nestedNames, bool mustExist, bool ignoresCase) =>
@@ -223,10 +237,13 @@ sealed unsafe class RuntimeAssembly
 
     [Replace]
     ManifestResourceInfo? GetManifestResourceInfo(string name) =>
-        Assemblies.FindResource(this, name) == null ? null : new(null, null, ResourceLocation.Embedded | ResourceLocation.ContainedInManifestFile);
+        Assemblies.FindResource(this, name) == null
+            ? null
+            : new(null, null, ResourceLocation.Embedded | ResourceLocation.ContainedInManifestFile);
 
     [Replace]
-    AssemblyName[] GetReferencedAssemblies() => Array.ConvertAll(Assemblies.Names(this.Loaded.Children(0, Table.AssemblyRef)), name => new AssemblyName(name));
+    AssemblyName[] GetReferencedAssemblies() =>
+        Array.ConvertAll(Assemblies.Names(this.Loaded.Children(0, Table.AssemblyRef)), name => new AssemblyName(name));
 }
 
 [Alias("System.Reflection.RuntimeModule")]

@@ -43,7 +43,8 @@ unsafe struct Catalog
 
     public static CatalogType* TypeRecord(int index) => (CatalogType*)At(Header->Types) + index;
 
-    public static RuntimeType Type(int index) => TypeQueries.AsRuntimeType(((TypeDescriptor**)At(Header->Descriptors))[index]);
+    public static RuntimeType Type(int index) =>
+        TypeQueries.AsRuntimeType(((TypeDescriptor**)At(Header->Descriptors))[index]);
 
     public static nint Function(int index) => ((nint*)At(Header->Code))[index];
 

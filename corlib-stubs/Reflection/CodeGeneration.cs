@@ -10,8 +10,8 @@ namespace Pencil;
 sealed class DynamicMethodAlias
 {
     [Replace]
-    void Init(string name, MethodAttributes attributes, CallingConventions convention, Type result, Type[] parameters, Type owner, Module module,
-              bool skipsVisibility, bool isTransparent) =>
+    void Init(string name, MethodAttributes attributes, CallingConventions convention, Type result, Type[] parameters,
+        Type owner, Module module, bool skipsVisibility, bool isTransparent) =>
         Intrinsics.Unsupported("DynamicMethod, of Reflection.Emit, makes code at run time");
 
     // As Init always throws, nothing has an object on which to call these.
@@ -32,7 +32,8 @@ sealed class RuntimeAssemblyBuilder;
 static class AssemblyBuilderAlias
 {
     [Replace]
-    static RuntimeAssemblyBuilder? DefineDynamicAssembly(AssemblyName name, AssemblyBuilderAccess access, IEnumerable<CustomAttributeBuilder> attributes, Assembly caller)
+    static RuntimeAssemblyBuilder? DefineDynamicAssembly(AssemblyName name, AssemblyBuilderAccess access,
+        IEnumerable<CustomAttributeBuilder> attributes, Assembly caller)
     {
         Intrinsics.Unsupported("AssemblyBuilder, of Reflection.Emit, makes code at run time");
         return null;

@@ -1,3 +1,4 @@
+// Makes the objects of custom attributes from their rows in the catalog.
 using System;
 using System.Reflection;
 using System.Runtime.CompilerServices;
@@ -38,7 +39,8 @@ unsafe struct AttributeReader(RuntimeModule module, nint start, nint end)
 
     public int ReadShort() => *(ushort*)Take(sizeof(ushort));
 
-    byte* Take(int size) => (uint)size <= (uint)Blob.Left ? (Blob.Next += size) - size : throw new CustomAttributeFormatException();
+    byte* Take(int size) =>
+        (uint)size <= (uint)Blob.Left ? (Blob.Next += size) - size : throw new CustomAttributeFormatException();
 
     string? ReadText()
     {
@@ -49,7 +51,8 @@ unsafe struct AttributeReader(RuntimeModule module, nint start, nint end)
         return Encoding.UTF8.GetString(Take(size), size);
     }
 
-    Type? ReadNamedType() => ReadText() is { } name ? TypeNameResolver.GetTypeReferencedByCustomAttribute(name, module).AsType : null;
+    Type? ReadNamedType() =>
+        ReadText() is { } name ? TypeNameResolver.GetTypeReferencedByCustomAttribute(name, module).AsType : null;
 
     Type ReadEncodedType() => (ElementCode)(*Take(1)) switch
     {
@@ -94,7 +97,8 @@ struct TypeNameResolver
 static unsafe class CustomAttributeAlias
 {
     [Replace]
-    static object CreateCustomAttributeInstance(RuntimeModule module, RuntimeType type, IRuntimeMethodInfo constructor, ref nint next, nint end, out int namedCount)
+    static object CreateCustomAttributeInstance(RuntimeModule module, RuntimeType type, IRuntimeMethodInfo constructor,
+        ref nint next, nint end, out int namedCount)
     {
         var reader = new AttributeReader(module, next, end);
         reader.ReadShort();
@@ -114,7 +118,8 @@ static unsafe class CustomAttributeAlias
     }
 
     [Replace]
-    static void GetPropertyOrFieldData(RuntimeModule module, ref nint next, nint end, out string name, out bool isProperty, out RuntimeType type, out object? value)
+    static void GetPropertyOrFieldData(RuntimeModule module, ref nint next, nint end, out string name,
+        out bool isProperty, out RuntimeType type, out object? value)
     {
         var reader = new AttributeReader(module, next, end);
         (name, isProperty, Type declared, value) = reader.ReadNamed();
@@ -123,9 +128,11 @@ static unsafe class CustomAttributeAlias
     }
 
     [Replace]
-    static bool ParseAttributeUsageAttribute(ConstArray value, out AttributeTargets targets, out bool allowsMultiple, out bool isInherited)
+    static bool ParseAttributeUsageAttribute(
+        ConstArray value, out AttributeTargets targets, out bool allowsMultiple, out bool isInherited)
     {
-        var reader = new AttributeReader(LoadedModule.All[0].Module, value.m_constArray, value.m_constArray + value.m_length);
+        var reader =
+            new AttributeReader(LoadedModule.All[0].Module, value.m_constArray, value.m_constArray + value.m_length);
         reader.ReadShort();
         (targets, allowsMultiple, isInherited) = ((AttributeTargets)reader.Blob.Read<int>(), false, true);
         for (int count = reader.ReadShort(); count > 0; count--)

@@ -1,3 +1,5 @@
+// Delegate.CreateDelegate, Delegate.Method and DynamicInvoke. A delegate is closed if its target is the method's first
+// argument, and open if its caller passes every argument.
 using System;
 using System.Diagnostics;
 using System.Reflection;
@@ -50,7 +52,8 @@ static unsafe class DelegateBinding
     public static nint CodeFor(object open, object? first)
     {
         var self = Unsafe.As<DelegateAlias>(open);
-        return Unsafe.As<MethodInfo>(self._methodBase!) is { IsVirtual: true } info && LoadedMethod.Of(info).Entry->Resolver != 0
+        return Unsafe.As<MethodInfo>(self._methodBase!) is { IsVirtual: true } info &&
+            LoadedMethod.Of(info).Entry->Resolver != 0
             ? ((delegate*<object?, nint>)self._methodPtrAux)(first)
             : self._methodPtrAux;
     }
@@ -64,7 +67,8 @@ static unsafe class DelegateBinding
                 single._methodBase = NamedMembers.Method(i);
         }
         return Unsafe.As<MethodInfo?>(single._methodBase) ??
-               throw new NotSupportedException("pencil knows the method of a delegate only if the class library did not make it.");
+               throw new NotSupportedException(
+                   "pencil knows the method of a delegate only if the class library did not make it.");
     }
 
     public static LoadedMethod InvokeOf(LoadedType type)
@@ -89,12 +93,16 @@ static unsafe class DelegateBinding
     static bool TryOpen(DelegateAlias made, LoadedType type, object? target, LoadedMethod method, RuntimeType[] offered)
     {
         RuntimeType owner = method.Owner.Type;
-        if (target is not null || !method.IsStatic && !Fits(offered[1], owner.IsActualValueType ? MadeTypes.Holder(TypeKind.ByRef, owner) : owner, true))
+        if (target is not null ||
+            !method.IsStatic &&
+            !Fits(offered[1], owner.IsActualValueType ? MadeTypes.Holder(TypeKind.ByRef, owner) : owner, true))
             return false;
         Intrinsics.MayBindDelegates();
         CatalogEntry* thunk = type.FindEntry(CatalogEntry.OpenThunk);
         made._target = made;
-        made._methodPtr = thunk != null ? Catalog.Function(thunk->Code) : throw Objects.Missing("the delegates of " + type.Type);
+        made._methodPtr = thunk != null
+            ? Catalog.Function(thunk->Code)
+            : throw Objects.Missing("the delegates of " + type.Type);
         made._methodPtrAux = Catalog.Function(method.Entry->Resolver | method.Entry->Code);
         return true;
     }
@@ -105,7 +113,9 @@ static unsafe class DelegateBinding
         if (method.IsStatic && !first.Descriptor->IsReference || target is not null && !first.IsInstanceOfType(target))
             return false;
         made._target = target;
-        made._methodPtr = method.IsStatic || target is null ? Catalog.Function(method.Entry->Code) : Invocation.CodeOn(method, target);
+        made._methodPtr = method.IsStatic || target is null
+            ? Catalog.Function(method.Entry->Code)
+            : Invocation.CodeOn(method, target);
         return made._methodPtr != 0;
     }
 }
@@ -126,12 +136,15 @@ sealed unsafe partial class DelegateAlias
     [Replace]
     bool BindToMethodName(object? target, RuntimeType owner, string name, BindingRules rules)
     {
-        StringComparison comparison = (rules & BindingRules.IgnoresCase) != 0 ? StringComparison.OrdinalIgnoreCase : StringComparison.Ordinal;
+        StringComparison comparison = (rules & BindingRules.IgnoresCase) != 0
+            ? StringComparison.OrdinalIgnoreCase
+            : StringComparison.Ordinal;
         for (RuntimeType? level = owner; level is not null; level = level.GetParentType())
         {
             foreach (LoadedMethod method in LoadedType.Of(level).Methods)
             {
-                if (!method.IsGeneric && name.Equals(Catalog.Text(method.Row->Name), comparison) && DelegateBinding.TryBind(this, target, method, rules))
+                if (!method.IsGeneric && name.Equals(Catalog.Text(method.Row->Name), comparison) &&
+                    DelegateBinding.TryBind(this, target, method, rules))
                     return true;
             }
         }

@@ -1,4 +1,5 @@
-// Expression trees run in the library's interpreter. It needs code at run time in two places.
+// Expression trees run in the library's interpreter. These replace the two places where it still makes code at run
+// time: the delegate that calls the interpreter, and the Expression<TDelegate> of a lambda.
 using System;
 using System.Collections.Generic;
 using System.Collections.ObjectModel;
@@ -21,7 +22,9 @@ static unsafe class DelegateHelpers
         Intrinsics.MayInterpretDelegates();
         CatalogEntry* thunk = LoadedType.Of(type).FindEntry(CatalogEntry.ArrayThunk);
         if (thunk == null)
-            return TypeDescriptor.Of(type)->Has(TypeFlags.IsMadeAtRunTime) ? new LateDelegate(handler) : throw Objects.Missing("the delegates of " + type);
+            return TypeDescriptor.Of(type)->Has(TypeFlags.IsMadeAtRunTime)
+                ? new LateDelegate(handler)
+                : throw Objects.Missing("the delegates of " + type);
         var made = Unsafe.As<DelegateAlias>(Objects.New(TypeDescriptor.Of(type)));
         made._target = handler;
         made._methodPtr = Catalog.Function(thunk->Code);
@@ -33,12 +36,14 @@ static unsafe class DelegateHelpers
 static unsafe class ExpressionAlias
 {
     [Replace]
-    static LambdaExpression CreateLambda(Type delegateType, Expression body, string? name, bool isTailCall, ReadOnlyCollection<ParameterExpression> parameters)
+    static LambdaExpression CreateLambda(Type delegateType, Expression body, string? name, bool isTailCall,
+        ReadOnlyCollection<ParameterExpression> parameters)
     {
         Type type = typeof(Expression<>).MakeGenericType(delegateType);
         return TypeDescriptor.Of(type)->Has(TypeFlags.IsMadeAtRunTime)
             ? Unsafe.As<LambdaExpression>(new LateLambda(delegateType, body, name, parameters))
-            : (LambdaExpression)type.GetMethod("Create", BindingFlags.Static | BindingFlags.NonPublic)!.Invoke(null, [body, name, isTailCall, parameters])!;
+            : (LambdaExpression)type.GetMethod("Create", BindingFlags.Static | BindingFlags.NonPublic)!.Invoke(
+                null, [body, name, isTailCall, parameters])!;
     }
 }
 
@@ -53,7 +58,9 @@ class LambdaWithParameters<TDelegate>
     internal virtual extern Expression<TDelegate> Rewrite(Expression body, ParameterExpression[]? parameters);
 }
 
-/// <summary>A lambda whose Expression&lt;TDelegate&gt; was not compiled. It differs from one only in its own type.</summary>
+/// <summary>
+/// A lambda whose Expression&lt;TDelegate&gt; was not compiled. It differs from one only in its own type.
+/// </summary>
 sealed class LateLambda(Type type, Expression body, string? name, IReadOnlyList<ParameterExpression> parameters)
     : LambdaWithParameters<LateDelegate>(body, parameters)
 {
@@ -61,5 +68,6 @@ sealed class LateLambda(Type type, Expression body, string? name, IReadOnlyList<
     internal override string? NameCore => name;
 
     internal override Expression<LateDelegate> Rewrite(Expression body, ParameterExpression[]? changed) =>
-        Unsafe.As<Expression<LateDelegate>>(new LateLambda(type, body, name, changed ?? (IReadOnlyList<ParameterExpression>)Unsafe.As<LambdaExpression>(this).Parameters));
+        Unsafe.As<Expression<LateDelegate>>(new LateLambda(type, body, name,
+            changed ?? (IReadOnlyList<ParameterExpression>)Unsafe.As<LambdaExpression>(this).Parameters));
 }

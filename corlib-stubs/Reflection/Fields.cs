@@ -1,3 +1,4 @@
+// FieldInfo over the catalog: the handles of fields, and reading and writing their values.
 using System;
 using System.Globalization;
 using System.Reflection;
@@ -37,18 +38,21 @@ sealed unsafe class LoadedField(LoadedType owner, Row* row)
         _ => Boxing.Read(ref variable, type.Descriptor),
     };
 
-    /// <summary>The library has made the value fit: an enum may be its integer, and a Nullable is boxed as itself.</summary>
+    /// <summary>
+    /// The library has made the value fit: an enum may be its integer, and a Nullable is boxed as itself.
+    /// </summary>
     public static void Write(ref byte variable, RuntimeType type, object? value)
     {
         if (type.Descriptor->IsReference)
             Unsafe.As<byte, object?>(ref variable) = value;
         else
-            Bytes.CopyValues(ref variable, ref Objects.Data(value!), 1, type.Descriptor->IsPointer ? TypeDescriptor.Of(typeof(nint)) : type.Descriptor);
+            Bytes.CopyValues(ref variable, ref Objects.Data(value!), 1,
+                type.Descriptor->IsPointer ? TypeDescriptor.Of(typeof(nint)) : type.Descriptor);
     }
 
     public ref byte In(object? target) => ref In(ref IsStatic ? ref Unsafe.NullRef<byte>() : ref Objects.Data(target!));
 
-    /// <summary>For the first byte of an object's or a struct's fields.</summary>
+    /// <summary>The field's storage, given the first byte of the fields of its object or struct.</summary>
     public ref byte In(ref byte data)
     {
         if (!IsStatic)
@@ -65,7 +69,9 @@ sealed unsafe class LoadedField(LoadedType owner, Row* row)
     }
 
     public ref byte In(TypedReferenceAlias holder) =>
-        ref Owner.Type.IsActualValueType ? ref In(ref holder._value) : ref In(Unsafe.As<byte, object?>(ref holder._value));
+        ref Owner.Type.IsActualValueType
+            ? ref In(ref holder._value)
+            : ref In(Unsafe.As<byte, object?>(ref holder._value));
 }
 
 [Alias("System.RuntimeFieldHandleInternal")]
@@ -109,7 +115,8 @@ unsafe struct RuntimeFieldHandleAlias
         LoadedField.Read(ref LoadedField.Of(field).In(holder), type);
 
     [Replace]
-    static void SetValueDirect(RtFieldInfo field, RuntimeType type, TypedReferenceAlias holder, object? value, RuntimeType owner)
+    static void SetValueDirect(
+        RtFieldInfo field, RuntimeType type, TypedReferenceAlias holder, object? value, RuntimeType owner)
     {
         type.CheckValue(ref value);
         LoadedField.Write(ref LoadedField.Of(field).In(holder), type, value);
@@ -138,7 +145,8 @@ sealed class FieldAccessor
         LoadedField field = LoadedField.Of(_fieldInfo);
         if (!field.IsStatic && !field.Owner.Type.ContainsGenericParameters)
             VerifyTarget(target);
-        return LoadedField.Read(ref field.In(target), Unsafe.As<RuntimeType>(Unsafe.As<FieldInfo>(_fieldInfo).FieldType));
+        return LoadedField.Read(
+            ref field.In(target), Unsafe.As<RuntimeType>(Unsafe.As<FieldInfo>(_fieldInfo).FieldType));
     }
 
     [Replace]

@@ -1,3 +1,4 @@
+// MethodBase.Invoke and Activator.CreateInstance, through the invokers that the compiler put in the catalog.
 using System;
 using System.Diagnostics;
 using System.Reflection;
@@ -39,7 +40,9 @@ static unsafe class Invocation
                 all[i] = arguments[i - 1];
             result = invoke(CodeOn(method, target), all);
         }
-        return types[0].Descriptor->Kind == TypeKind.Pointer ? Pointer.Box((void*)(nint)result!, types[0].AsType) : result;
+        return types[0].Descriptor->Kind == TypeKind.Pointer
+            ? Pointer.Box((void*)(nint)result!, types[0].AsType)
+            : result;
     }
 
     public static object? Construct(LoadedMethod constructor, void** arguments)
@@ -76,7 +79,9 @@ static unsafe class Invocation
             throw new NotSupportedException(SR.GetResourceString("NotSupported_ByRefLike"));
         Intrinsics.MayUseMembers();
         bool isPlain = type.Descriptor->HoldsPrimitive;
-        LoadedMethod? constructor = isPlain || Objects.ObstacleToNew(type.Descriptor) is not null ? null : DefaultConstructor(type);
+        LoadedMethod? constructor = isPlain || Objects.ObstacleToNew(type.Descriptor) is not null
+            ? null
+            : DefaultConstructor(type);
         if (constructor is null)
             return type.IsActualValueType ? Objects.New(type.Descriptor) : throw Activation.NoConstructor(type.AsType);
         if (isPublicOnly && !constructor.IsPublic)

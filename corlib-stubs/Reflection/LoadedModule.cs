@@ -1,9 +1,12 @@
+// Looks up one assembly's rows in the catalog, by token or by parent.
 using System;
 using System.Runtime.CompilerServices;
 
 namespace Pencil;
 
-/// <summary>An assembly's rows, and its objects. Its address is the native handle of both the assembly and the module.</summary>
+/// <summary>
+/// An assembly's rows, and its objects. Its address is the native handle of both the assembly and the module.
+/// </summary>
 sealed unsafe class LoadedModule
 {
     public const int ModuleToken = 1, AssemblyToken = (int)Table.Assembly << 24 | 1;
@@ -48,7 +51,7 @@ sealed unsafe class LoadedModule
 
     public static LoadedModule At(nint handle) => Unsafe.As<LoadedModule>(Objects.At(handle));
 
-    /// <summary>Null if it has no row.</summary>
+    /// <summary>The token's row, or null if the catalog has none.</summary>
     public Row* Find(int token)
     {
         int index = FirstFrom(token);
@@ -61,8 +64,9 @@ sealed unsafe class LoadedModule
         return row != null ? row : throw Objects.Missing($"the metadata token 0x{token:x8} of {Name}");
     }
 
-    /// <summary>Those of a table that hang from one row, by rising token.</summary>
-    public Rows Children(int parent, Table table) => new(FirstChildFrom(parent, table), FirstChildFrom(parent, table + 1));
+    /// <summary>The rows of a table that have this parent, by rising token.</summary>
+    public Rows Children(int parent, Table table) =>
+        new(FirstChildFrom(parent, table), FirstChildFrom(parent, table + 1));
 
     public Row* Child(int parent, Table table) => Children(parent, table) is { Count: > 0 } found ? found[0] : null;
 

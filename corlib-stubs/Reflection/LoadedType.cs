@@ -1,3 +1,4 @@
+// A type's methods, fields and interfaces, read from the catalog when they are first asked for.
 using System;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;
@@ -5,7 +6,7 @@ using System.Threading;
 
 namespace Pencil;
 
-/// <summary>What reflection has learnt of a type. There is one for each, and it lives for ever.</summary>
+/// <summary>What reflection has learnt of a type. Each type has one, which is never freed.</summary>
 sealed unsafe class LoadedType
 {
     // By the number of the type.
@@ -20,7 +21,7 @@ sealed unsafe class LoadedType
     LoadedMethod[]? methods;
     LoadedField[]? fields;
 
-    /// <summary>Of a method's generic parameter.</summary>
+    /// <summary>Set if the type is a generic parameter of a method.</summary>
     public LoadedMethod? DeclaringMethod;
 
     LoadedType(RuntimeType type, int index)
@@ -32,7 +33,10 @@ sealed unsafe class LoadedType
     public int Index => (int)(record - Catalog.TypeRecord(0));
     public RuntimeTypeCache Cache => cache ?? Once(ref cache, new RuntimeTypeCache(Type));
 
-    /// <summary>The type whose row this one goes by: its generic definition, or that of its element or its owner.</summary>
+    /// <summary>
+    /// The type whose row stands for this one: its generic definition, or that of its element or, for a generic
+    /// parameter, of its owner.
+    /// </summary>
     public LoadedType Definition
     {
         get
@@ -62,7 +66,7 @@ sealed unsafe class LoadedType
         }
     }
 
-    /// <summary>Those of a generic definition are its parameters.</summary>
+    /// <summary>The type arguments. Those of a generic definition are its parameters.</summary>
     public RuntimeType[] Arguments => arguments ??= MadeTypes.ArgumentsOf(Type);
 
     public RuntimeType[] Interfaces => interfaces ??= LoadInterfaces();
@@ -93,10 +97,12 @@ sealed unsafe class LoadedType
         LoadedType?[]? known = compiled;
         uint number = type.Descriptor->Number;
         bool isMade = type.Descriptor->Has(TypeFlags.IsMadeAtRunTime);
-        return !isMade && known is not null && number < (uint)known.Length && known[number] is { } found ? found : Load(type);
+        return !isMade && known is not null && number < (uint)known.Length && known[number] is { } found
+            ? found
+            : Load(type);
     }
 
-    /// <summary>Null if it has none.</summary>
+    /// <summary>The entry with a member's code or offset, or null if the catalog has none.</summary>
     public CatalogEntry* FindEntry(int token, ReadOnlySpan<RuntimeType> methodArguments = default)
     {
         var entry = (CatalogEntry*)Catalog.At(record->Entries);
@@ -150,7 +156,8 @@ sealed unsafe class LoadedType
 
     public RuntimeType Resolve(Blob type) => new SignatureReader(type, Arguments, []).ReadType();
 
-    static T Once<T>(ref T? field, T made) where T : class => Interlocked.CompareExchange(ref field, made, null) ?? made;
+    static T Once<T>(ref T? field, T made) where T : class =>
+        Interlocked.CompareExchange(ref field, made, null) ?? made;
 
     static LoadedType Load(RuntimeType type)
     {
@@ -178,7 +185,7 @@ sealed unsafe class LoadedType
         return found;
     }
 
-    // As on .NET: those of the base first, and then each that is declared, followed by its own.
+    // In .NET's order: the base's interfaces first, then each declared interface followed by those that it inherits.
     RuntimeType[] LoadInterfaces()
     {
         var found = new List<RuntimeType>();

@@ -1,3 +1,4 @@
+// Generic instances, pointers and byrefs that reflection asks for by their parts, as MakeGenericType does.
 using System;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;
@@ -5,8 +6,8 @@ using System.Runtime.CompilerServices;
 namespace Pencil;
 
 /// <summary>
-/// Finds the compiled type of a given shape or, failing that, makes a descriptor for it. A type that is made here can be
-/// named, compared and looked into, but has no code and no objects.
+/// Finds the compiled type of a given shape or, failing that, makes a descriptor for it. A type that is made here can
+/// be named, compared and looked into, but has no code and no objects.
 /// </summary>
 static unsafe class MadeTypes
 {
@@ -71,7 +72,9 @@ static unsafe class MadeTypes
     }
 
     public static RuntimeType Instance(RuntimeType definition, RuntimeType[] arguments) =>
-        AreSame(arguments, LoadedType.Of(definition).Arguments) ? definition : Get(definition.Descriptor->Kind, definition.Descriptor, arguments);
+        AreSame(arguments, LoadedType.Of(definition).Arguments)
+            ? definition
+            : Get(definition.Descriptor->Kind, definition.Descriptor, arguments);
 
     /// <summary>A pointer or a byref.</summary>
     public static RuntimeType Holder(TypeKind kind, RuntimeType element)
@@ -79,7 +82,8 @@ static unsafe class MadeTypes
         if (element.Descriptor->Kind == TypeKind.ByRef)
         {
             string what = kind == TypeKind.ByRef ? "a ByRef of" : "a pointer to";
-            throw new TypeLoadException($"Could not create {what} a ByRef. Type: '{element}'. Assembly: '{TypeNames.AssemblyName(element.Descriptor)}'.");
+            throw new TypeLoadException($"Could not create {what} a ByRef. Type: '{element}'. Assembly: '" +
+                $"{TypeNames.AssemblyName(element.Descriptor)}'.");
         }
         return Get(kind, element.Descriptor, []);
     }
@@ -102,7 +106,8 @@ static unsafe class MadeTypes
     }
 
     // What a type is made from, besides its arguments.
-    static TypeDescriptor* Head(TypeDescriptor* type) => type->Details == null ? type->Element : type->Details->Definition;
+    static TypeDescriptor* Head(TypeDescriptor* type) =>
+        type->Details == null ? type->Element : type->Details->Definition;
 
     static ref Shape? Bucket(TypeDescriptor* head, ReadOnlySpan<RuntimeType> arguments)
     {
@@ -127,7 +132,8 @@ static unsafe class MadeTypes
                 shapes = new Shape?[Catalog.Header->TypeCount | 1];
                 for (int i = 1; i < Catalog.Header->TypeCount; i++)
                 {
-                    if (Catalog.Type(i).IsConstructedGenericType || Catalog.Type(i).Descriptor->Kind is >= TypeKind.Pointer and < TypeKind.Parameter)
+                    if (Catalog.Type(i).IsConstructedGenericType ||
+                        Catalog.Type(i).Descriptor->Kind is >= TypeKind.Pointer and < TypeKind.Parameter)
                         Remember(Catalog.Type(i));
                 }
             }
@@ -143,7 +149,9 @@ static unsafe class MadeTypes
 
     static RuntimeType MakeHolder(TypeKind kind, TypeDescriptor* element, RuntimeType[] arguments)
     {
-        ElementCode code = kind == TypeKind.ByRef ? ElementCode.ByRef : kind == TypeKind.Pointer ? ElementCode.Pointer : ElementCode.FunctionPointer;
+        ElementCode code = kind == TypeKind.ByRef
+            ? ElementCode.ByRef
+            : kind == TypeKind.Pointer ? ElementCode.Pointer : ElementCode.FunctionPointer;
         TypeDescriptor* type = New(kind, code, element == null ? 0 : element->Flags & TypeFlags.IsOpen, arguments);
         type->Element = element;
         if (element != null)
@@ -168,7 +176,7 @@ static unsafe class MadeTypes
         details->Attributes = pattern->Attributes;
         details->Definition = definition;
         RuntimeType made = TypeQueries.AsRuntimeType(type);
-        // Its base may have it as an argument.
+        // The type is recorded before its base is resolved, because the base may have it as a type argument.
         Remember(made);
         LoadedType loaded = LoadedType.Of(made);
         if (definition->Base != null)
@@ -178,7 +186,8 @@ static unsafe class MadeTypes
 
     static TypeDescriptor* New(TypeKind kind, ElementCode code, TypeFlags flags, RuntimeType[] arguments)
     {
-        var type = (TypeDescriptor*)Reserve(sizeof(TypeDescriptor) + sizeof(TypeDetails) + arguments.Length * sizeof(Relative));
+        var type = (TypeDescriptor*)Reserve(
+            sizeof(TypeDescriptor) + sizeof(TypeDetails) + arguments.Length * sizeof(Relative));
         type->Header = TypeDescriptor.Of(typeof(object))->Header;
         type->Number = type->LastSubtype = uint.MaxValue;
         type->Flags = flags | TypeFlags.IsMadeAtRunTime;

@@ -1,3 +1,4 @@
+// What the class library would read from an assembly's metadata by token, answered from the catalog's rows.
 using System;
 using System.Reflection;
 using System.Runtime.CompilerServices;
@@ -30,7 +31,8 @@ unsafe struct Utf8Name
 
     [Replace]
     static bool EqualsCaseInsensitive(void* a, void* b, int size) =>
-        Encoding.UTF8.GetString((byte*)a, size).Equals(Encoding.UTF8.GetString((byte*)b, size), StringComparison.OrdinalIgnoreCase);
+        Encoding.UTF8.GetString((byte*)a, size)
+            .Equals(Encoding.UTF8.GetString((byte*)b, size), StringComparison.OrdinalIgnoreCase);
 }
 
 static unsafe class Metadata
@@ -73,7 +75,8 @@ unsafe struct MetadataImport
     {
         LoadedModule module = LoadedModule.At(m_metadataImport2);
         var table = (Table)((int)type >>> 24);
-        if (parent >>> 24 == (int)Table.TypeDef && table != Table.CustomAttribute && module.Find(parent) is var owner && owner != null)
+        if (parent >>> 24 == (int)Table.TypeDef && table != Table.CustomAttribute &&
+            module.Find(parent) is var owner && owner != null)
             _ = LoadedType.Of(Catalog.Type(owner->Extra)).RowWithMembers;
         int[] tokens = Metadata.Children(module, table, parent);
         result = new TokenList { _length = tokens.Length, _largeResult = tokens };
@@ -101,7 +104,8 @@ unsafe struct MetadataImport
     }
 
     [Replace]
-    static int GetEventProps(nint scope, int token, out void* name, out int flags) => GetPropertyProps(scope, token, out name, out flags, out _);
+    static int GetEventProps(nint scope, int token, out void* name, out int flags) =>
+        GetPropertyProps(scope, token, out name, out flags, out _);
 
     [Replace]
     static int GetPropertyProps(nint scope, int token, out void* name, out int flags, out ConstArray signature)
@@ -114,19 +118,24 @@ unsafe struct MetadataImport
     }
 
     [Replace]
-    static int GetFieldDefProps(nint scope, int token, out int flags) => GetPropertyProps(scope, token, out _, out flags, out _);
+    static int GetFieldDefProps(nint scope, int token, out int flags) =>
+        GetPropertyProps(scope, token, out _, out flags, out _);
 
     [Replace]
-    static int GetGenericParamProps(nint scope, int token, out int flags) => GetPropertyProps(scope, token, out _, out flags, out _);
+    static int GetGenericParamProps(nint scope, int token, out int flags) =>
+        GetPropertyProps(scope, token, out _, out flags, out _);
 
     [Replace]
-    static int GetSigOfMethodDef(nint scope, int token, ref ConstArray signature) => GetMemberRefProps(scope, token, out signature);
+    static int GetSigOfMethodDef(nint scope, int token, ref ConstArray signature) =>
+        GetMemberRefProps(scope, token, out signature);
 
     [Replace]
-    static int GetSigOfFieldDef(nint scope, int token, ref ConstArray signature) => GetMemberRefProps(scope, token, out signature);
+    static int GetSigOfFieldDef(nint scope, int token, ref ConstArray signature) =>
+        GetMemberRefProps(scope, token, out signature);
 
     [Replace]
-    static int GetMemberRefProps(nint scope, int token, out ConstArray signature) => GetPropertyProps(scope, token, out _, out _, out signature);
+    static int GetMemberRefProps(nint scope, int token, out ConstArray signature) =>
+        GetPropertyProps(scope, token, out _, out _, out signature);
 
     [Replace]
     static int GetParentToken(nint scope, int token, out int parent)
@@ -205,7 +214,8 @@ unsafe struct MetadataImport
         var attribute = new MarshalAsAttribute((UnmanagedType)blob.Read<byte>());
         int Next() => blob.Left > 0 ? blob.ReadNumber() : 0;
         if (attribute.Value == UnmanagedType.LPArray)
-            (attribute.ArraySubType, attribute.SizeParamIndex, attribute.SizeConst) = ((UnmanagedType)Next(), (short)Next(), Next());
+            (attribute.ArraySubType, attribute.SizeParamIndex, attribute.SizeConst) =
+                ((UnmanagedType)Next(), (short)Next(), Next());
         else if (attribute.Value is UnmanagedType.ByValArray or UnmanagedType.ByValTStr)
             (attribute.SizeConst, attribute.ArraySubType) = (Next(), (UnmanagedType)Next());
         return attribute;
@@ -232,11 +242,13 @@ unsafe struct ModuleHandleAlias
         (kind, machine) = (PortableExecutableKinds.ILOnly, ImageFileMachine.I386);
 
     [Replace]
-    RuntimeTypeHandle ResolveTypeHandle(int token, RuntimeTypeHandle[]? typeArguments, RuntimeTypeHandle[]? methodArguments) =>
+    RuntimeTypeHandle ResolveTypeHandle(
+        int token, RuntimeTypeHandle[]? typeArguments, RuntimeTypeHandle[]? methodArguments) =>
         NamedMembers.TypeOf(m_ptr.Loaded, token).AsType.TypeHandle;
 
     [Replace]
-    static MethodPointer ResolveMethodHandleInternal(RuntimeModule module, int token, ReadOnlySpan<nint> typeArguments, ReadOnlySpan<nint> methodArguments)
+    static MethodPointer ResolveMethodHandleInternal(
+        RuntimeModule module, int token, ReadOnlySpan<nint> typeArguments, ReadOnlySpan<nint> methodArguments)
     {
         Row* row = module.Loaded.Get(token);
         RuntimeType owner = NamedMembers.TypeOf(module.Loaded, row->Parent);
@@ -251,7 +263,8 @@ unsafe struct ModuleHandleAlias
     }
 
     [Replace]
-    RuntimeFieldHandle ResolveFieldHandle(int token, RuntimeTypeHandle[]? typeArguments, RuntimeTypeHandle[]? methodArguments) =>
+    RuntimeFieldHandle ResolveFieldHandle(
+        int token, RuntimeTypeHandle[]? typeArguments, RuntimeTypeHandle[]? methodArguments) =>
         LoadedType.Of(NamedMembers.TypeOf(m_ptr.Loaded, m_ptr.Loaded.Get(token)->Parent)).Field(token).Handle;
 }
 
@@ -263,7 +276,9 @@ static unsafe class NamedMembers
     public static RuntimeType TypeOf(LoadedModule module, int token)
     {
         Row* row = module.Get(token);
-        return row->Table == Table.TypeDef ? Catalog.Type(row->Extra) : new SignatureReader(row->Blob, [], []).ReadType();
+        return row->Table == Table.TypeDef
+            ? Catalog.Type(row->Extra)
+            : new SignatureReader(row->Blob, [], []).ReadType();
     }
 
     public static LoadedMethod Loaded(int index)
@@ -274,7 +289,9 @@ static unsafe class NamedMembers
 
     public static MethodBase Method(int index) => Loaded(index).Info;
 
-    public static RuntimeMethodHandle MethodHandle(int index) => RuntimeMethodHandle.FromIntPtr(Loaded(index).Pointer.m_handle);
+    public static RuntimeMethodHandle MethodHandle(int index) =>
+        RuntimeMethodHandle.FromIntPtr(Loaded(index).Pointer.m_handle);
 
-    public static RuntimeFieldHandle FieldHandle(int index) => LoadedType.Of(Catalog.Type(At(index)->Type)).Field(At(index)->Token).Handle;
+    public static RuntimeFieldHandle FieldHandle(int index) =>
+        LoadedType.Of(Catalog.Type(At(index)->Type)).Field(At(index)->Token).Handle;
 }

@@ -1,3 +1,4 @@
+// MethodInfo and ConstructorInfo over the catalog: the handles of methods, and what the class library asks about one.
 using System;
 using System.Collections.Generic;
 using System.Reflection;
@@ -13,7 +14,7 @@ sealed unsafe class LoadedMethod(LoadedType owner, Row* row)
     public readonly Row* Row = row;
     public LoadedMethod? Next;
 
-    /// <summary>Of an instance of a generic method.</summary>
+    /// <summary>Set if this is an instance of a generic method.</summary>
     public LoadedMethod? Definition;
 
     RuntimeType[]? arguments, types;
@@ -29,8 +30,9 @@ sealed unsafe class LoadedMethod(LoadedType owner, Row* row)
     public bool IsConstructor => (Attributes & MethodAttributes.RTSpecialName) != 0 && *Catalog.At(Row->Name) == '.';
     public bool IsGeneric => (*Row->Blob.Next & SignatureReader.Generic) != 0;
 
-    /// <summary>Those of a generic definition are its parameters.</summary>
-    public RuntimeType[] Arguments => arguments ?? Interlocked.CompareExchange(ref arguments, MakeParameters(), null) ?? arguments;
+    /// <summary>The method's own type arguments. Those of a generic definition are its parameters.</summary>
+    public RuntimeType[] Arguments =>
+        arguments ?? Interlocked.CompareExchange(ref arguments, MakeParameters(), null) ?? arguments;
 
     /// <summary>The result, then the parameters.</summary>
     public RuntimeType[] Types
@@ -55,14 +57,17 @@ sealed unsafe class LoadedMethod(LoadedType owner, Row* row)
         }
     }
 
-    public static LoadedMethod Of(MethodBase method) => new MethodPointer { m_handle = method.MethodHandle.Value }.Loaded;
+    public static LoadedMethod Of(MethodBase method) =>
+        new MethodPointer { m_handle = method.MethodHandle.Value }.Loaded;
 
     public NotSupportedException Missing() =>
         Definition is null
             ? Objects.Missing($"the code of {Owner.Type}.{Catalog.Text(Row->Name)}")
-            : new($"pencil did not keep the code of {Owner.Type}.{Catalog.Text(Row->Name)}{ArgumentText()} for reflection. Name its type arguments in a typeof in the program's own code, or call it there.");
+            : new($"pencil did not keep the code of {Owner.Type}.{Catalog.Text(Row->Name)}{ArgumentText()}" +
+                $" for reflection. Name its type arguments in a typeof in the program's own code, or call it there.");
 
-    public string ArgumentText() => "[" + string.Join(",", Array.ConvertAll(Arguments, argument => argument.Name)) + "]";
+    public string ArgumentText() =>
+        "[" + string.Join(",", Array.ConvertAll(Arguments, argument => argument.Name)) + "]";
 
     public LoadedMethod Instance(RuntimeType[] wanted)
     {
@@ -175,7 +180,8 @@ unsafe struct RuntimeMethodHandleAlias
     static MethodAttributes GetAttributes(MethodPointer method) => method.Loaded.Attributes;
 
     [Replace]
-    static MethodImplAttributes GetImplAttributes(IRuntimeMethodInfo method) => (MethodImplAttributes)(method.Value.Loaded.Row->Flags >>> 16);
+    static MethodImplAttributes GetImplAttributes(IRuntimeMethodInfo method) =>
+        (MethodImplAttributes)(method.Value.Loaded.Row->Flags >>> 16);
 
     [Replace]
     static RuntimeType GetDeclaringType(MethodPointer method) => method.Loaded.Owner.Type;
@@ -196,7 +202,8 @@ unsafe struct RuntimeMethodHandleAlias
     static bool HasMethodInstantiation(MethodPointer method) => method.Loaded.IsGeneric;
 
     [Replace]
-    static bool IsGenericMethodDefinition(MethodPointer method) => method.Loaded is { IsGeneric: true, Definition: null };
+    static bool IsGenericMethodDefinition(MethodPointer method) =>
+        method.Loaded is { IsGeneric: true, Definition: null };
 
     [Replace]
     static int GetGenericParameterCount(MethodPointer method) => method.Loaded.Arguments.Length;
@@ -208,13 +215,16 @@ unsafe struct RuntimeMethodHandleAlias
     static RuntimeType[] GetMethodInstantiationInternal(IRuntimeMethodInfo method) => method.Value.Loaded.Arguments;
 
     [Replace]
-    static Type[] GetMethodInstantiationPublic(IRuntimeMethodInfo method) => [.. Unsafe.As<Type[]>(method.Value.Loaded.Arguments)];
+    static Type[] GetMethodInstantiationPublic(IRuntimeMethodInfo method) =>
+        [.. Unsafe.As<Type[]>(method.Value.Loaded.Arguments)];
 
     [Replace]
-    static string ConstructInstantiation(IRuntimeMethodInfo method, TypeNameFormat format) => method.Value.Loaded.ArgumentText();
+    static string ConstructInstantiation(IRuntimeMethodInfo method, TypeNameFormat format) =>
+        method.Value.Loaded.ArgumentText();
 
     [Replace]
-    static MethodPointer GetMethodFromCanonical(MethodPointer method, RuntimeType owner) => method.Loaded.In(owner).Pointer;
+    static MethodPointer GetMethodFromCanonical(MethodPointer method, RuntimeType owner) =>
+        method.Loaded.In(owner).Pointer;
 
     [Replace]
     static MethodPointer GetStubIfNeeded(MethodPointer pointer, RuntimeType owner, RuntimeType[]? arguments)
@@ -222,11 +232,13 @@ unsafe struct RuntimeMethodHandleAlias
         LoadedMethod method = pointer.Loaded.In(owner);
         if (arguments is null || MadeTypes.AreSame(arguments, method.Arguments))
             return method.Pointer;
-        int position = Assignability.FirstViolation((method.Definition ?? method).Arguments, method.Owner.Arguments, arguments);
+        int position =
+            Assignability.FirstViolation((method.Definition ?? method).Arguments, method.Owner.Arguments, arguments);
         return position < 0
             ? method.Instance(arguments).Pointer
             : throw new System.Security.VerificationException(
-                $"Method {owner}.{Catalog.Text(method.Row->Name)}: type argument '{arguments[position]}' violates the constraint of type parameter '{method.Arguments[position]}'.");
+                $"Method {owner}.{Catalog.Text(method.Row->Name)}: type argument '{arguments[position]}" +
+                $"' violates the constraint of type parameter '{method.Arguments[position]}'.");
     }
 
     [Replace]
@@ -246,7 +258,8 @@ unsafe struct RuntimeMethodHandleAlias
     static NativeBoolean GetIsCollectible(MethodPointer method) => NativeBoolean.False;
 
     [Replace]
-    static NativeBoolean IsCAVisibleFromDecoratedType(QCallTypeHandle attribute, MethodPointer constructor, QCallTypeHandle owner, QCallModule module) =>
+    static NativeBoolean IsCAVisibleFromDecoratedType(
+        QCallTypeHandle attribute, MethodPointer constructor, QCallTypeHandle owner, QCallModule module) =>
         NativeBoolean.True;
 
     [Replace]
@@ -262,11 +275,15 @@ unsafe struct RuntimeMethodHandleAlias
 
     [Replace]
     static object? InvokeMethod(object? target, void** arguments, Signature signature, bool makesObject) =>
-        makesObject ? Invocation.Construct(signature._pMethod.Loaded, arguments) : Invocation.Call(signature._pMethod.Loaded, target, arguments);
+        makesObject
+            ? Invocation.Construct(signature._pMethod.Loaded, arguments)
+            : Invocation.Call(signature._pMethod.Loaded, target, arguments);
 
     [Replace]
     static object? ReboxFromNullable(object? box) =>
-        box is not null && TypeDescriptor.OfObject(box)->Has(TypeFlags.IsNullable) ? Boxing.Read(ref Objects.Data(box), TypeDescriptor.OfObject(box)) : box;
+        box is not null && TypeDescriptor.OfObject(box)->Has(TypeFlags.IsNullable)
+            ? Boxing.Read(ref Objects.Data(box), TypeDescriptor.OfObject(box))
+            : box;
 
     [Replace]
     static object ReboxToNullable(object? value, RuntimeType type) => Invocation.BoxOfNullable(value, type);

@@ -1,3 +1,4 @@
+// Turns the signatures of methods, fields and properties into types.
 using System;
 using System.Collections.Generic;
 using System.Reflection;
@@ -28,11 +29,13 @@ unsafe struct SignatureReader(Blob blob, RuntimeType[] typeArguments, RuntimeTyp
         return types;
     }
 
-    public RuntimeType ReadNamed() => Catalog.Type(Blob.ReadNumber()) ?? throw Failure(Catalog.BlobAt(Blob.ReadNumber()));
+    public RuntimeType ReadNamed() =>
+        Catalog.Type(Blob.ReadNumber()) ?? throw Failure(Catalog.BlobAt(Blob.ReadNumber()));
 
     static Exception Failure(Blob reason) => reason.Left == 0
         ? new TypeLoadException("A signature names a type that pencil could not compile.")
-        : LoadFailures.Make((LoadFailures.Kind)reason.ReadNumber(), Catalog.Text(reason.ReadNumber()), Catalog.Text(reason.ReadNumber()));
+        : LoadFailures.Make((LoadFailures.Kind)reason.ReadNumber(), Catalog.Text(reason.ReadNumber()),
+            Catalog.Text(reason.ReadNumber()));
 
     public RuntimeType ReadType()
     {
@@ -85,13 +88,16 @@ sealed unsafe class Signature
     [Replace]
     void Init(void* start, int size, FieldPointer field, MethodPointer method)
     {
-        Blob blob = method.m_handle != 0 ? method.Loaded.Row->Blob : field.m_handle != 0 ? field.Loaded.Row->Blob : new Blob((byte*)start, size);
+        Blob blob = method.m_handle != 0
+            ? method.Loaded.Row->Blob
+            : field.m_handle != 0 ? field.Loaded.Row->Blob : new Blob((byte*)start, size);
         _pMethod = method;
         _sig = blob.Next;
         _csig = blob.Left;
         SignatureReader reader = Signatures.ReaderOf(this);
         (int flags, int count) = reader.ReadHead();
-        _managedCallingConventionAndArgIteratorFlags = flags & SignatureReader.HasThis | (int)CallingConventions.Standard;
+        _managedCallingConventionAndArgIteratorFlags =
+            flags & SignatureReader.HasThis | (int)CallingConventions.Standard;
         _returnTypeORfieldType = reader.ReadType();
         _arguments = reader.ReadTypes(count - 1);
     }

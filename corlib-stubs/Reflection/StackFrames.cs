@@ -12,7 +12,9 @@ static unsafe class StackFrames
 {
     const string MethodMark = "   at ", FileMark = " in ", LineMark = ":line ";
 
-    /// <summary>As in abi/image.h: either comes before the true name of a state machine's method.</summary>
+    /// <summary>
+    /// As in abi/image.h: in the line of a state machine's frame, one of these comes before the method's true name.
+    /// </summary>
     const char IteratorMark = '\t', AsyncMark = '\v';
 
     // A frame has no field for its method's text, so it holds an index.
@@ -39,7 +41,8 @@ static unsafe class StackFrames
         int file = line.IndexOf(")" + FileMark, StringComparison.Ordinal) + 1;
         int number = line.LastIndexOf(LineMark, StringComparison.Ordinal);
         if (wantsFile && file > 0)
-            (frame._fileName, frame._lineNumber) = (line[(file + FileMark.Length)..number], int.Parse(line.AsSpan(number + LineMark.Length)));
+            (frame._fileName, frame._lineNumber) =
+                (line[(file + FileMark.Length)..number], int.Parse(line.AsSpan(number + LineMark.Length)));
         string text = line[MethodMark.Length..(file > 0 ? file : line.Length)];
         frame._ilOffset = StackFrame.OFFSET_UNKNOWN;
         lock (texts)
@@ -50,7 +53,7 @@ static unsafe class StackFrames
         }
     }
 
-    /// <summary>The method as a trace shows it, and then, if it is a state machine's, as it is.</summary>
+    /// <summary>The method's name as a trace shows it and then, for a state machine's method, its true name.</summary>
     static string[]? Names(StackFrameAlias frame)
     {
         lock (texts)
@@ -75,12 +78,14 @@ static unsafe class StackFrames
             foreach (RuntimeType type in module.Types())
             {
                 string owner = type.AsType.FullName!.Replace('+', '.') + ".";
-                if (!text.StartsWith(owner, StringComparison.Ordinal) || (LoadedType.Of(type).Row->Flags & Row.HasMembers) == 0)
+                if (!text.StartsWith(owner, StringComparison.Ordinal) ||
+                    (LoadedType.Of(type).Row->Flags & Row.HasMembers) == 0)
                     continue;
                 foreach (LoadedMethod method in LoadedType.Of(type).Methods)
                 {
                     string name = owner + Catalog.Text(method.Row->Name);
-                    if (text == name || text.StartsWith(name, StringComparison.Ordinal) && text == name + SignatureText(method))
+                    if (text == name ||
+                        text.StartsWith(name, StringComparison.Ordinal) && text == name + SignatureText(method))
                         return method.Info;
                 }
             }
@@ -90,7 +95,8 @@ static unsafe class StackFrames
 
     static string SignatureText(LoadedMethod method) =>
         (method.IsGeneric ? method.ArgumentText() : "") + "(" +
-        string.Join(", ", Array.ConvertAll(method.Info.GetParameters(), parameter => $"{parameter.ParameterType.Name} {parameter.Name}".TrimEnd())) + ")";
+        string.Join(", ", Array.ConvertAll(method.Info.GetParameters(),
+            parameter => $"{parameter.ParameterType.Name} {parameter.Name}".TrimEnd())) + ")";
 }
 
 [Alias("System.Diagnostics.StackFrameHelper")]
@@ -123,7 +129,8 @@ sealed class StackFrameAlias
     [Replace]
     public override string ToString() =>
         StackFrames.MethodText(this) is { } text
-            ? $"{text.Split('(', '[')[0].Split('.')[^1]} at offset <offset unknown> in file:line:column {_fileName ?? "<filename unknown>"}:{_lineNumber}:0\n"
+            ? $"{text.Split('(', '[')[0].Split('.')[^1]} at offset <offset unknown> in file:line:column " +
+                $"{_fileName ?? "<filename unknown>"}:{_lineNumber}:0\n"
             : "<null>\n";
 }
 

@@ -23,7 +23,8 @@ sealed unsafe partial class RuntimeType
         [Replace]
         get => this.AsType.GetCustomAttribute<System.Runtime.InteropServices.GuidAttribute>(inherit: false) is { } given
             ? new Guid(given.Value)
-            : throw new NotSupportedException("pencil does not make up a GUID for " + this + ", which has no GuidAttribute.");
+            : throw new NotSupportedException(
+                "pencil does not make up a GUID for " + this + ", which has no GuidAttribute.");
     }
 
     public static extern MethodBase GetMethodBase(RuntimeType? reflectedType, MethodPointer method);
@@ -41,7 +42,7 @@ sealed unsafe partial class RuntimeType
         if (position >= 0)
         {
             throw new ArgumentException(SR.Format(SR.GetResourceString("Argument_GenConstraintViolation"),
-                                                  [position, arguments[position], definition, parameters[position]]), cause);
+                [position, arguments[position], definition, parameters[position]]), cause);
         }
     }
 
@@ -76,7 +77,8 @@ unsafe partial struct RuntimeTypeHandleAlias
     static RuntimeModule GetModule(RuntimeType type) => LoadedType.Of(type).Module.Module;
 
     [Replace]
-    static int GetToken(RuntimeType type) => LoadedType.Of(type).Row is var row && row != null ? row->Token : (int)Table.TypeDef << 24;
+    static int GetToken(RuntimeType type) =>
+        LoadedType.Of(type).Row is var row && row != null ? row->Token : (int)Table.TypeDef << 24;
 
     [Replace]
     static Utf8Name GetUtf8Name(RuntimeType type) => new(type.Descriptor->Details->Name);
@@ -88,7 +90,8 @@ unsafe partial struct RuntimeTypeHandleAlias
     static Type[] GetInterfaces(RuntimeType type) => Unsafe.As<Type[]>(LoadedType.Of(type).Interfaces);
 
     [Replace]
-    static MethodPointer GetFirstIntroducedMethod(RuntimeType type) => LoadedType.Of(type).Methods is [var first, ..] ? first.Pointer : default;
+    static MethodPointer GetFirstIntroducedMethod(RuntimeType type) =>
+        LoadedType.Of(type).Methods is [var first, ..] ? first.Pointer : default;
 
     [Replace]
     static void GetNextIntroducedMethod(ref MethodPointer method) => method = method.Loaded.Next?.Pointer ?? default;
@@ -100,7 +103,8 @@ unsafe partial struct RuntimeTypeHandleAlias
     static int GetNumVirtualsAndStaticVirtuals(RuntimeType type) => LoadedType.Of(type).SlotCount;
 
     [Replace]
-    static MethodPointer GetMethodAt(RuntimeType type, int slot) => LoadedType.Of(type).MethodInSlot(slot)?.Pointer ?? default;
+    static MethodPointer GetMethodAt(RuntimeType type, int slot) =>
+        LoadedType.Of(type).MethodInSlot(slot)?.Pointer ?? default;
 
     [Replace]
     static bool GetFields(RuntimeType type, Span<nint> handles, out int count)
@@ -131,7 +135,8 @@ unsafe partial struct RuntimeTypeHandleAlias
         int position = Assignability.FirstViolation(parameters, arguments, []);
         return position < 0
             ? MadeTypes.Instance(m_type!, arguments)
-            : throw new TypeLoadException($"GenericArguments[{position}], '{arguments[position]}', on '{m_type}' violates the constraint of type parameter '{parameters[position]}'.");
+            : throw new TypeLoadException($"GenericArguments[{position}], '{arguments[position]}', on '{m_type}" +
+                $"' violates the constraint of type parameter '{parameters[position]}'.");
     }
 
     [Replace]
@@ -175,7 +180,9 @@ static unsafe class InterfaceMaps
             if (Explicit(LoadedType.Of(implemented), wanted) is { } found)
                 return found;
         }
-        return (wanted.Attributes & MethodAttributes.Abstract) == 0 ? wanted : throw Objects.Missing("the interface map of " + type.Type);
+        return (wanted.Attributes & MethodAttributes.Abstract) == 0
+            ? wanted
+            : throw Objects.Missing("the interface map of " + type.Type);
     }
 
     static LoadedMethod? Explicit(LoadedType holder, LoadedMethod wanted)
@@ -192,7 +199,8 @@ static unsafe class InterfaceMaps
     {
         foreach (LoadedMethod method in holder.Methods)
         {
-            if (method.IsPublic && method.IsVirtual && method.Row->Name == wanted.Row->Name && method.Arguments.Length == wanted.Arguments.Length &&
+            if (method.IsPublic && method.IsVirtual && method.Row->Name == wanted.Row->Name &&
+                method.Arguments.Length == wanted.Arguments.Length &&
                 MadeTypes.AreSame(method.Instance(wanted.Arguments).Types, wanted.Types))
                 return method;
         }

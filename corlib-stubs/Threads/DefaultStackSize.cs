@@ -1,3 +1,4 @@
+// The setting System.Threading.DefaultStackSize.
 using System;
 
 namespace Pencil;

@@ -5,7 +5,10 @@ using System.Threading;
 
 namespace Pencil;
 
-/// <summary>With one thread: the objects whose monitors are held, once for each entry, newest first. Most are left in that order.</summary>
+/// <summary>
+/// With one thread: the objects whose monitors are held, once for each entry, newest first. Monitors are mostly exited
+/// newest first too.
+/// </summary>
 static class HeldMonitors
 {
     sealed class Entry
@@ -97,7 +100,8 @@ static class MonitorAlias
     }
 
     [Replace]
-    public static void TryEnter_Timeout_WithLockTaken(object obj, int timeout, ref bool lockTaken) => lockTaken = TryEnter(obj, timeout);
+    public static void TryEnter_Timeout_WithLockTaken(object obj, int timeout, ref bool lockTaken) =>
+        lockTaken = TryEnter(obj, timeout);
 
     [Replace]
     public static void Exit(object obj)
@@ -110,7 +114,8 @@ static class MonitorAlias
     }
 
     [Replace]
-    public static bool IsEnteredNative(object obj) => Threading.IsUsed ? Monitors.IsEntered(obj) : HeldMonitors.Contains(obj);
+    public static bool IsEnteredNative(object obj) =>
+        Threading.IsUsed ? Monitors.IsEntered(obj) : HeldMonitors.Contains(obj);
 
     [Replace]
     public static bool Wait(object obj, int millisecondsTimeout)
@@ -152,7 +157,8 @@ static class ContendedLocks
 {
     static ref object? GateOf(LockAlias contended) => ref Unsafe.As<AutoResetEvent?, object?>(ref contended._waitEvent);
 
-    public static bool TryTake(LockAlias contended, uint self) => Interlocked.CompareExchange(ref contended._owningThreadId, self, 0) == 0;
+    public static bool TryTake(LockAlias contended, uint self) =>
+        Interlocked.CompareExchange(ref contended._owningThreadId, self, 0) == 0;
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     public static bool Take(LockAlias contended, uint self, Deadline deadline)
@@ -202,14 +208,17 @@ sealed class LockAlias
     {
         LockOwner self = LockOwner.Current_NoInitialize;
         if (_owningThreadId == self._id)
-            _recursionCount += _recursionCount < uint.MaxValue ? 1U : throw new LockRecursionException(SR.GetResourceString("Lock_Enter_LockRecursionException"));
+            _recursionCount += _recursionCount < uint.MaxValue
+                ? 1U
+                : throw new LockRecursionException(SR.GetResourceString("Lock_Enter_LockRecursionException"));
         else if (!Threading.IsUsed)
         {
             _owningThreadId = self._id;
             if (!Threading.IsPossible)
                 HeldMonitors.LockCount++;
         }
-        else if (!ContendedLocks.TryTake(this, self._id) && (timeout == 0 || !ContendedLocks.Take(this, self._id, new Deadline(timeout))))
+        else if (!ContendedLocks.TryTake(this, self._id) &&
+            (timeout == 0 || !ContendedLocks.Take(this, self._id, new Deadline(timeout))))
             return default;
         return self;
     }
@@ -233,11 +242,11 @@ sealed class LockAlias
         }
     }
 
-    // The real one keeps a flag in the state.
+    // The real constructor stores its flag in `_state`, which has another meaning here.
     [Replace]
     public LockAlias(bool useTrivialWaits) { }
 
-    // It reads the settings for spinning.
+    // The real static constructor reads settings for spinning, which are not used here.
     [Replace, Named(".cctor")]
     public static void Initialize() { }
 }

@@ -1,3 +1,4 @@
+// Entering, exiting, waiting and pulsing for real threads. Locks.cs has the class Monitor, and the case of one thread.
 using System;
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
@@ -6,9 +7,9 @@ using System.Threading;
 namespace Pencil;
 
 /// <summary>
-/// Monitors in a program with threads. An object has no room for one, but it never moves, so a table by address holds the
-/// state of each that is held or awaited. A thread that is woken competes for the monitor again.
-/// Static constructors wait by means of these, so nothing here may need one to run.
+/// Monitors in a program with threads. An object has no room for one, but it never moves, so a table by address holds
+/// the state of each that is held or awaited. A thread that is woken competes for the monitor again. Static
+/// constructors wait by means of these, so nothing here may need one to run.
 /// </summary>
 [StackTraceHidden]
 static class Monitors
@@ -52,7 +53,8 @@ static class Monitors
     public static void Initialize() => buckets = new Bucket[1 << BucketBits];
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    static ref Bucket BucketOf(object target) => ref buckets![(int)((ulong)Objects.AddressOf(target) * 0x9E3779B97F4A7C15 >> 64 - BucketBits)];
+    static ref Bucket BucketOf(object target) =>
+        ref buckets![(int)((ulong)Objects.AddressOf(target) * 0x9E3779B97F4A7C15 >> 64 - BucketBits)];
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     static State? Find(ref Bucket bucket, object? target)
@@ -63,7 +65,7 @@ static class Monitors
         return state;
     }
 
-    /// <summary>Takes the bucket's latch.</summary>
+    /// <summary>Finds or makes the target's state. It returns with the bucket's latch held.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     static State Claim(ref Bucket bucket, object target)
     {
@@ -90,7 +92,7 @@ static class Monitors
         bucket.Latch.Release();
     }
 
-    /// <summary>Takes the bucket's latch, or throws if this thread does not hold the monitor.</summary>
+    /// <summary>As Claim, but throws if this thread does not hold the monitor.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     static State ClaimOwned(ref Bucket bucket, object target)
     {
@@ -137,7 +139,8 @@ static class Monitors
         for (var waiter = new Waiter(); !TryEnter(target, waiter); waiter.IsWoken = false)
         {
             AwaitEntry(target, waiter, deadline, isInterruptible);
-            // One that was woken must try again, for no other has been.
+            // A waiter that was woken must try again even if its time is up, because no other waiter was woken in its
+            // place.
             if (Withdraw(target, waiter))
                 continue;
             if (isInterruptible)
@@ -244,7 +247,9 @@ static class Monitors
         return waiter.IsPulsed;
     }
 
-    /// <summary>The waiters could not take the monitor yet, so they only change queues.</summary>
+    /// <summary>
+    /// The caller still holds the monitor, so the waiters are not woken: they only move to the queue for entering.
+    /// </summary>
     public static void Pulse(object target, int count)
     {
         ref Bucket bucket = ref BucketOf(target);

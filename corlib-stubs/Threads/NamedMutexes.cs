@@ -1,3 +1,4 @@
+// A Mutex that has a name.
 using System;
 using System.Runtime.InteropServices;
 using System.Text;
@@ -14,7 +15,7 @@ static unsafe class NamedMutexes
 
     public enum Action { Take, TakeWithOthers, Release, Close, AbandonAll }
 
-    /// <summary>Set with the first one, so that other programs carry none of this.</summary>
+    /// <summary>Set when the first named mutex is opened, so that other programs carry none of this.</summary>
     public static delegate*<Action, nint, int, int> Act;
 
     // Win32's errors, from which the class library makes its exceptions.

@@ -58,7 +58,9 @@ readonly struct Deadline(int milliseconds)
 
     /// <summary>Rounded up.</summary>
     public int MillisecondsLeft =>
-        end < 0 ? Timeout.Infinite : (int)(Math.Max(end - Now() + NanosecondsPerMillisecond - 1, 0) / NanosecondsPerMillisecond);
+        end < 0
+            ? Timeout.Infinite
+            : (int)(Math.Max(end - Now() + NanosecondsPerMillisecond - 1, 0) / NanosecondsPerMillisecond);
 
     [Import("SystemNative_GetTimestamp")]
     static extern long Now();
@@ -107,7 +109,7 @@ struct WaiterQueue
         return waiter;
     }
 
-    /// <summary>Does nothing if it is not there.</summary>
+    /// <summary>Does nothing if the waiter is not in the queue.</summary>
     public void Remove(Waiter waiter)
     {
         for (Waiter? previous = null, current = First; current is not null; previous = current, current = current.Next)
@@ -140,7 +142,9 @@ static class Parking
 
     public static void Spin(int round) => Thread.SpinWait(1 << round);
 
-    /// <summary>Returns once the waiter is woken, the time runs out or, if allowed, the thread is interrupted.</summary>
+    /// <summary>
+    /// Returns once the waiter is woken, the time runs out or, if allowed, the thread is interrupted.
+    /// </summary>
     public static void Await(Waiter waiter, Deadline deadline, bool isInterruptible)
     {
         ref ThreadWords words = ref ThreadWords.Of(waiter.Thread);
@@ -148,7 +152,8 @@ static class Parking
         while (true)
         {
             int seen = Volatile.Read(ref words.Signals);
-            if (waiter.IsWoken || (isInterruptible && (seen & Interrupted) != 0) || deadline.MillisecondsLeft is not (int left and not 0))
+            if (waiter.IsWoken || (isInterruptible && (seen & Interrupted) != 0) ||
+                deadline.MillisecondsLeft is not (int left and not 0))
                 break;
             Block(ref words.Signals, seen, left);
         }
@@ -173,7 +178,8 @@ static class Parking
     public static bool TakeInterrupt()
     {
         ref int signals = ref ThreadWords.Of(Thread.CurrentThread).Signals;
-        return (Volatile.Read(ref signals) & Interrupted) != 0 && (Interlocked.And(ref signals, ~Interrupted) & Interrupted) != 0;
+        return (Volatile.Read(ref signals) & Interrupted) != 0 &&
+            (Interlocked.And(ref signals, ~Interrupted) & Interrupted) != 0;
     }
 
     [Import("pencil_futex_wait")]

@@ -1,3 +1,5 @@
+// The class Thread: starting, joining, sleeping and interrupting. A program that never starts a thread gets the simple
+// branch of each test of Threading.IsUsed.
 using System;
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
@@ -24,14 +26,19 @@ static unsafe class Threads
     static object? roster;
     static int foregroundCount;
 
-    // Reading a thread static keeps a static constructor that asks from running at build time.
+    // This reads a thread static even with one thread, so that a static constructor which asks is not run at build
+    // time.
     public static int CurrentId
     {
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        get => !Threading.IsUsed ? AssignedId + MainId : AssignedId != 0 ? AssignedId : Thread.CurrentThread.ManagedThreadId;
+        get => !Threading.IsUsed ? AssignedId + MainId
+            : AssignedId != 0 ? AssignedId
+            : Thread.CurrentThread.ManagedThreadId;
     }
 
-    /// <summary>For code whose outcome is the same whichever thread runs it, and which may therefore run at build time.</summary>
+    /// <summary>
+    /// For code whose outcome is the same whichever thread runs it, and which may therefore run at build time.
+    /// </summary>
     public static int IdAtAnyTime() => Threading.IsUsed ? CurrentId : MainId;
 
     // .NET gives the numbers up to 3 to threads of its own.
@@ -87,7 +94,8 @@ static unsafe class Threads
 
     /// <summary>Whether it keeps the program from ending once Main has returned.</summary>
     static bool IsForeground(Thread thread) =>
-        (thread.ThreadState & (ThreadState.Background | ThreadState.Unstarted | ThreadState.Stopped)) == 0 && thread.ManagedThreadId != MainId;
+        (thread.ThreadState & (ThreadState.Background | ThreadState.Unstarted | ThreadState.Stopped)) == 0 &&
+            thread.ManagedThreadId != MainId;
 
     public static void AwaitForegroundThreads()
     {
@@ -136,7 +144,8 @@ static unsafe class Threads
         ThrowIfInterrupted();
         if (!Threading.IsUsed)
         {
-            // A program that sleeps often does so to let the finalizer thread work. That would wait for a held lock.
+            // A program often sleeps to let finalizers run, and a kernel has no thread for them. They do not run while
+            // a lock is held, because a real finalizer thread might have had to wait for it.
             if (!Threading.IsPossible && HeldMonitors.IsEmpty)
                 Collector.RunFinalizers();
             while (milliseconds == Timeout.Infinite)
@@ -193,7 +202,8 @@ struct ThreadWords
     /// <summary>See <see cref="Parking"/>.</summary>
     public int Signals;
 
-    public static ref ThreadWords Of(Thread thread) => ref Unsafe.As<nint, ThreadWords>(ref Unsafe.As<ThreadAlias>(thread)._DONT_USE_InternalThread);
+    public static ref ThreadWords Of(Thread thread) =>
+        ref Unsafe.As<nint, ThreadWords>(ref Unsafe.As<ThreadAlias>(thread)._DONT_USE_InternalThread);
 }
 
 static class Processors
@@ -217,12 +227,18 @@ sealed class ThreadAlias
     bool _mayNeedResetForThreadPool;
     int _priority;
 
-    public ThreadState ThreadState { [Replace] get => (ThreadState)Volatile.Read(ref ThreadWords.Of(Unsafe.As<Thread>(this)).State); }
+    public ThreadState ThreadState
+    {
+        [Replace]
+        get => (ThreadState)Volatile.Read(ref ThreadWords.Of(Unsafe.As<Thread>(this)).State);
+    }
 
     public bool IsBackground
     {
         [Replace]
-        get => _isDead ? throw new ThreadStateException(SR.GetResourceString("ThreadState_Dead_State")) : (ThreadState & ThreadState.Background) != 0;
+        get => _isDead
+            ? throw new ThreadStateException(SR.GetResourceString("ThreadState_Dead_State"))
+            : (ThreadState & ThreadState.Background) != 0;
         [Replace]
         set
         {
@@ -291,7 +307,8 @@ sealed class ThreadAlias
     public bool Join(int millisecondsTimeout)
     {
         if (millisecondsTimeout < Timeout.Infinite)
-            throw new ArgumentOutOfRangeException(nameof(millisecondsTimeout), SR.GetResourceString("ArgumentOutOfRange_NeedNonNegOrNegative1"));
+            throw new ArgumentOutOfRangeException(
+                nameof(millisecondsTimeout), SR.GetResourceString("ArgumentOutOfRange_NeedNonNegOrNegative1"));
         if ((ThreadState & ThreadState.Unstarted) != 0)
             throw new ThreadStateException(SR.GetResourceString("ThreadState_NotStarted"));
         return Threads.Join(Unsafe.As<Thread>(this), millisecondsTimeout);
@@ -310,7 +327,8 @@ sealed class ThreadAlias
     [Replace]
     public void ThreadNameChanged(string? value)
     {
-        if (Threading.IsUsed && value is not null && _managedThreadId == Threads.AssignedId && _managedThreadId != Threads.MainId)
+        if (Threading.IsUsed && value is not null && _managedThreadId == Threads.AssignedId &&
+            _managedThreadId != Threads.MainId)
             Threads.NameSystemThread(value);
     }
 
@@ -348,7 +366,8 @@ static class ThreadEnvironment
 
     public static int ProcessorCount { [Replace] get => Processors.Count; }
 
-    // It counts the processors, which reads files, and every program sets a field of this class as it starts.
+    // The real static constructor counts the processors, which reads files. Every program would run it, because each
+    // sets a field of this class as it starts.
     [Replace, Named(".cctor")]
     public static void Initialize() { }
 }

@@ -1,3 +1,4 @@
+// SynchronizationContext.SetWaitNotificationRequired, and the waits that honour it.
 using System;
 using System.Threading;
 

@@ -20,11 +20,13 @@ unsafe struct Waitable
     public int Owner, Depth;
     public Waitable* NextMutex;
 
-    /// <summary>Of a named mutex, for which nothing above is used.</summary>
+    /// <summary>The runtime's handle, if this is a named mutex. None of the fields above is used then.</summary>
     public nint Shared;
 
     public static Waitable Mutex(bool isOwned) =>
-        isOwned ? new() { IsMutex = true, Owner = Threads.IdAtAnyTime(), Depth = 1 } : new() { IsMutex = true, Count = 1 };
+        isOwned
+            ? new() { IsMutex = true, Owner = Threads.IdAtAnyTime(), Depth = 1 }
+            : new() { IsMutex = true, Count = 1 };
 
     public readonly bool IsReadyFor(int thread) => Count > 0 || Owner == thread;
 
@@ -43,7 +45,10 @@ unsafe struct Waitable
     }
 }
 
-/// <summary>One latch guards them all, so that a wait for several takes all or none. A signal is handed to a waiter at once.</summary>
+/// <summary>
+/// One latch guards every Waitable, so that a wait for several takes all or none. A signal is handed to a waiter at
+/// once.
+/// </summary>
 static unsafe class Waitables
 {
     public const int TimedOut = 258;
@@ -107,7 +112,9 @@ static unsafe class Waitables
         return result;
     }
 
-    /// <summary>Sets an event, or releases a semaphore or a mutex. Gives the count before, or -1 if that is not allowed.</summary>
+    /// <summary>
+    /// Sets an event, or releases a semaphore or a mutex. Gives the count before, or -1 if that is not allowed.
+    /// </summary>
     public static int Signal(Waitable* waitable, int count)
     {
         if (NamedMutexes.Act != null && waitable->Shared != 0)
@@ -160,7 +167,8 @@ static unsafe class Waitables
         if (!Threading.IsUsed)
             return;
         var served = new WaiterQueue();
-        for (Waiter? previous = null, next = waiters.First; next is not null && signalled->Count > 0 && signalled->WaiterCount > 0;)
+        for (Waiter? previous = null, next = waiters.First;
+            next is not null && signalled->Count > 0 && signalled->WaiterCount > 0;)
         {
             var waiter = Unsafe.As<HandleWaiter>(next);
             next = waiter.Next;
@@ -205,7 +213,8 @@ static unsafe class Waitables
         for (int i = 0; NamedMutexes.Act != null && i < count; i++)
         {
             if (handles[i]->Shared != 0)
-                return NamedMutexes.Act(count == 1 ? NamedMutexes.Action.Take : NamedMutexes.Action.TakeWithOthers, handles[i]->Shared, milliseconds);
+                return NamedMutexes.Act(count == 1 ? NamedMutexes.Action.Take : NamedMutexes.Action.TakeWithOthers,
+                    handles[i]->Shared, milliseconds);
         }
         int self = Threads.IdAtAnyTime();
         if (!isInternal)
@@ -260,10 +269,14 @@ static unsafe class WaitableHandles
 
     [Replace]
     public static SafeWaitHandle CreateEventEx(nint security, string? name, uint flags, uint access) =>
-        Waitables.Create(new() { Count = (flags & InitiallySet) != 0 ? 1 : 0, IsEvent = true, StaysSet = (flags & ManualReset) != 0 });
+        Waitables.Create(new()
+        {
+            Count = (flags & InitiallySet) != 0 ? 1 : 0, IsEvent = true, StaysSet = (flags & ManualReset) != 0
+        });
 
     [Replace]
-    public static SafeWaitHandle CreateSemaphoreEx(nint security, int count, int maximum, string? name, uint flags, uint access) =>
+    public static SafeWaitHandle CreateSemaphoreEx(
+        nint security, int count, int maximum, string? name, uint flags, uint access) =>
         Waitables.Create(new() { Count = count, Maximum = maximum });
 
     [Replace]
@@ -273,7 +286,8 @@ static unsafe class WaitableHandles
     public static bool ResetEvent(SafeWaitHandle handle) => Waitables.With(handle, &Waitables.Reset, 0) >= 0;
 
     [Replace]
-    public static bool ReleaseSemaphore(SafeWaitHandle handle, int count, out int previous) => (previous = Waitables.With(handle, &Waitables.Signal, count)) >= 0;
+    public static bool ReleaseSemaphore(SafeWaitHandle handle, int count, out int previous) =>
+        (previous = Waitables.With(handle, &Waitables.Signal, count)) >= 0;
 
     [Replace]
     public static bool ReleaseMutex(SafeWaitHandle handle) => Waitables.With(handle, &Waitables.Signal, 1) >= 0;
@@ -300,7 +314,8 @@ static unsafe class WaitHandleAlias
         Waitables.Wait((Waitable**)&handle, 1, waitsForAll: false, milliseconds, isInternal: usesTrivialWaits);
 
     [Replace]
-    public static int WaitMultipleIgnoringSyncContext(ReadOnlySpan<nint> handles, int count, bool waitsForAll, int milliseconds)
+    public static int WaitMultipleIgnoringSyncContext(
+        ReadOnlySpan<nint> handles, int count, bool waitsForAll, int milliseconds)
     {
         for (int i = 0; waitsForAll && i < count; i++)
         {
@@ -325,7 +340,8 @@ static unsafe class WaitHandleAlias
     }
 }
 
-// Any program with a Task reaches Set, and the real one's error path would bring the translation of Win32 errors with it.
+// Any program with a Task reaches Set, and the real one's error path would bring the translation of Win32 errors with
+// it.
 [Alias("System.Threading.EventWaitHandle")]
 sealed class EventWaitHandleAlias
 {
@@ -337,7 +353,8 @@ sealed class EventWaitHandleAlias
 sealed class MutexAlias
 {
     [Replace]
-    public void CreateMutexCore(bool isOwned) => Unsafe.As<WaitHandle>(this).SafeWaitHandle = Waitables.Create(Waitable.Mutex(isOwned));
+    public void CreateMutexCore(bool isOwned) =>
+        Unsafe.As<WaitHandle>(this).SafeWaitHandle = Waitables.Create(Waitable.Mutex(isOwned));
 }
 
 // Idle workers of the thread pool wait here.
@@ -345,5 +362,6 @@ sealed class MutexAlias
 sealed unsafe class WorkerSemaphore
 {
     [Replace]
-    public static int WaitNative(SafeWaitHandle handle, int milliseconds) => WaitHandleAlias.WaitOneCore(handle.DangerousGetHandle(), milliseconds, true);
+    public static int WaitNative(SafeWaitHandle handle, int milliseconds) =>
+        WaitHandleAlias.WaitOneCore(handle.DangerousGetHandle(), milliseconds, true);
 }

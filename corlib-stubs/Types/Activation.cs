@@ -1,3 +1,4 @@
+// `new T()`, RuntimeHelpers.GetUninitializedObject and RunClassConstructor. None of them needs reflection's catalog.
 using System;
 using System.Reflection;
 using System.Runtime.CompilerServices;
@@ -17,7 +18,9 @@ static unsafe class Activation
         TypeDescriptor* descriptor = TypeDescriptor.Of(type);
         string reason = Objects.ObstacleToNew(descriptor) ?? "No parameterless constructor defined.";
         string message = SR.Format(SR.GetResourceString("Activator_CannotCreateInstance"), type, reason);
-        return descriptor->Has(TypeFlags.IsDelegate) ? new ArgumentException(message) : new MissingMethodException(message);
+        return descriptor->Has(TypeFlags.IsDelegate)
+            ? new ArgumentException(message)
+            : new MissingMethodException(message);
     }
 
     public static object NewUninitialized(TypeDescriptor* type)
@@ -42,7 +45,9 @@ static unsafe class Activation
         OpenTypeQueries.Instance?.RunStaticConstructor(Unsafe.As<RuntimeType>(type));
     }
 
-    /// <summary>Tells a missing constructor from one that throws MissingMethodException. Programs never see it.</summary>
+    /// <summary>
+    /// Tells a missing constructor from one that throws MissingMethodException. Programs never see it.
+    /// </summary>
     sealed class NoConstructorException : Exception;
 }
 

@@ -16,12 +16,14 @@ static class NullableComparers<T>
 {
     public static class Equality
     {
-        public static readonly object Instance = Intrinsics.New(typeof(NullableEqualityComparer<>), Nullable.GetUnderlyingType(typeof(T))!);
+        public static readonly object Instance =
+            Intrinsics.New(typeof(NullableEqualityComparer<>), Nullable.GetUnderlyingType(typeof(T))!);
     }
 
     public static class Order
     {
-        public static readonly object Instance = Intrinsics.New(typeof(NullableComparer<>), Nullable.GetUnderlyingType(typeof(T))!);
+        public static readonly object Instance =
+            Intrinsics.New(typeof(NullableComparer<>), Nullable.GetUnderlyingType(typeof(T))!);
     }
 }
 
@@ -89,7 +91,8 @@ sealed class ArraySortHelper<TKey, TValue>
         get
         {
             if (typeof(IComparable<TKey>).IsAssignableFrom(typeof(TKey)))
-                return Unsafe.As<IArraySortHelper<TKey, TValue>>(Singleton<GenericArraySortHelper<TKey, TValue>>.Instance);
+                return Unsafe.As<IArraySortHelper<TKey, TValue>>(
+                    Singleton<GenericArraySortHelper<TKey, TValue>>.Instance);
             return Unsafe.As<IArraySortHelper<TKey, TValue>>(Singleton<ArraySortHelper<TKey, TValue>>.Instance);
         }
     }

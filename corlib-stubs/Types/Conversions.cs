@@ -1,10 +1,14 @@
+// Conversions between floats and integers, and the remainder of floats, which the importer turns into calls.
 using System;
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
 
 namespace Pencil;
 
-/// <summary>The arithmetic opcodes that are more than one instruction. A cast from a float here would call itself.</summary>
+/// <summary>
+/// The arithmetic opcodes that are more than one instruction. These cannot cast a float to an integer, because that
+/// cast would be a call of themselves.
+/// </summary>
 [StackTraceHidden]
 static class Conversions
 {

@@ -1,3 +1,4 @@
+// The class Enum, over the members that a type's descriptor lists.
 using System;
 using System.Numerics;
 using System.Runtime.CompilerServices;
@@ -17,7 +18,8 @@ static unsafe class Enums
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static EnumInfo<TStorage> Info<TStorage>(RuntimeType type) =>
-        Unsafe.As<EnumInfo<TStorage>?>(Cache<TStorage>.Infos.Find(type.Descriptor)) ?? MakeInfo<TStorage>(type.Descriptor);
+        Unsafe.As<EnumInfo<TStorage>?>(Cache<TStorage>.Infos.Find(type.Descriptor)) ??
+            MakeInfo<TStorage>(type.Descriptor);
 
     /// <summary>The array's elements have the size of the enum's, and it has one for each member.</summary>
     public static Array FillWithValues(Array array, RuntimeType type) => Fill(array, Info<ulong>(type).Values);
@@ -54,7 +56,8 @@ static unsafe class Enums
         return text ?? Number(value, descriptor);
     }
 
-    public static NotSupportedException RareType() => new("pencil does not support this for an enum whose underlying type is not an integer of a fixed size.");
+    public static NotSupportedException RareType() =>
+        new("pencil does not support this for an enum whose underlying type is not an integer of a fixed size.");
 
     static ulong Read(ref byte data, uint size) => size switch
     {
@@ -69,7 +72,8 @@ static unsafe class Enums
         int unused = 64 - 8 * (int)type->ElementSize;
         return type->Code switch
         {
-            ElementCode.SByte or ElementCode.Int16 or ElementCode.Int32 or ElementCode.Int64 or ElementCode.IntPtr => ((long)value << unused >> unused).ToString(),
+            ElementCode.SByte or ElementCode.Int16 or ElementCode.Int32 or ElementCode.Int64 or ElementCode.IntPtr =>
+                ((long)value << unused >> unused).ToString(),
             ElementCode.Char => ((char)value).ToString(),
             ElementCode.Single or ElementCode.Double => throw RareType(),
             _ => value.ToString(),
@@ -90,14 +94,16 @@ static unsafe class Enums
     static Array Fill(Array array, ulong[] values)
     {
         for (int i = 0; i < values.Length; i++)
-            Bytes.CopyValues(ref Arrays.Element(array, i), ref Unsafe.As<ulong, byte>(ref values[i]), 1, TypeDescriptor.OfObject(array));
+            Bytes.CopyValues(ref Arrays.Element(array, i), ref Unsafe.As<ulong, byte>(ref values[i]), 1,
+                TypeDescriptor.OfObject(array));
         return array;
     }
 
     static EnumInfo<TStorage> MakeInfo<TStorage>(TypeDescriptor* type)
     {
         ulong[] values = SortedMembers(type->Details->Members, out string[] names);
-        var info = new EnumInfo<TStorage>(type->Has(TypeFlags.IsFlagsEnum), Unsafe.As<TStorage[]>(Fill(new TStorage[values.Length], values)), names)
+        var info = new EnumInfo<TStorage>(
+            type->Has(TypeFlags.IsFlagsEnum), Unsafe.As<TStorage[]>(Fill(new TStorage[values.Length], values)), names)
         {
             ValuesAreSequentialFromZero = CountFromZero(values),
         };
@@ -120,7 +126,8 @@ static unsafe class Enums
         }
         // The library's own sort, which is not stable: it decides which name is printed for a value that has two.
         if (!isSorted)
-            GenericArraySortHelper<ulong, string>.IntroSort(values, names, 2 * (BitOperations.Log2((uint)values.Length) + 1));
+            GenericArraySortHelper<ulong, string>.IntroSort(
+                values, names, 2 * (BitOperations.Log2((uint)values.Length) + 1));
         return values;
     }
 
@@ -163,7 +170,8 @@ sealed unsafe class EnumAlias
     public static extern FormatException CreateInvalidFormatSpecifierException();
 
     [Replace, MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static EnumInfo<TStorage> GetEnumInfo<TStorage>(RuntimeType type, bool getNames) => Enums.Info<TStorage>(type);
+    public static EnumInfo<TStorage> GetEnumInfo<TStorage>(RuntimeType type, bool getNames) =>
+        Enums.Info<TStorage>(type);
 
     [Replace]
     public static ElementCode InternalGetCorElementType(RuntimeType type) => type.Descriptor->Code;
@@ -172,7 +180,8 @@ sealed unsafe class EnumAlias
     public ElementCode InternalGetCorElementType() => TypeDescriptor.OfObject(this)->Code;
 
     [Replace]
-    public static RuntimeType InternalGetUnderlyingType(RuntimeType type) => TypeQueries.AsRuntimeType(type.Descriptor->Element);
+    public static RuntimeType InternalGetUnderlyingType(RuntimeType type) =>
+        TypeQueries.AsRuntimeType(type.Descriptor->Element);
 
     [Replace]
     public static object InternalBoxEnum(RuntimeTypeHandle type, long value)
@@ -192,7 +201,8 @@ sealed unsafe class EnumAlias
     }
 
     [Replace]
-    public static Array GetValuesAsUnderlyingType(RuntimeType type) => Enums.FillWithValues(Enums.NewUnderlyingArray(type), type);
+    public static Array GetValuesAsUnderlyingType(RuntimeType type) =>
+        Enums.FillWithValues(Enums.NewUnderlyingArray(type), type);
 
     [Replace]
     public override string ToString() => Enums.Format(Unsafe.As<RuntimeType>(GetType()), 'G', ref Objects.Data(this));
@@ -202,18 +212,21 @@ sealed unsafe class EnumAlias
     {
         if (format?.Length > 1)
             throw CreateInvalidFormatSpecifierException();
-        return Enums.Format(Unsafe.As<RuntimeType>(GetType()), string.IsNullOrEmpty(format) ? 'G' : format[0], ref Objects.Data(this));
+        return Enums.Format(
+            Unsafe.As<RuntimeType>(GetType()), string.IsNullOrEmpty(format) ? 'G' : format[0], ref Objects.Data(this));
     }
 
     [Replace]
-    public static string ToString<TUnderlying, TStorage>(RuntimeType type, char format, ref byte data) => Enums.Format(type, format, ref data);
+    public static string ToString<TUnderlying, TStorage>(RuntimeType type, char format, ref byte data) =>
+        Enums.Format(type, format, ref data);
 
     [Replace, Named("System.ISpanFormattable.TryFormat")]
     public bool TryFormat(Span<char> destination, out int written, ReadOnlySpan<char> format, IFormatProvider? provider)
     {
         if (format.Length > 1)
             throw CreateInvalidFormatSpecifierException();
-        string text = Enums.Format(Unsafe.As<RuntimeType>(GetType()), format.IsEmpty ? 'G' : format[0], ref Objects.Data(this));
+        string text =
+            Enums.Format(Unsafe.As<RuntimeType>(GetType()), format.IsEmpty ? 'G' : format[0], ref Objects.Data(this));
         bool fits = text.TryCopyTo(destination);
         written = fits ? text.Length : 0;
         return fits;
@@ -221,6 +234,7 @@ sealed unsafe class EnumAlias
 
     // C# cannot declare such an enum, and parsing one reaches Convert.ChangeType, DateTime and time zones.
     [Replace, Named("<TryParse>g__TryParseRareTypes|*")]
-    public static bool TryParseRareTypes(RuntimeType type, ReadOnlySpan<char> text, bool ignoreCase, bool throwOnFailure, out long result) =>
+    public static bool TryParseRareTypes(
+        RuntimeType type, ReadOnlySpan<char> text, bool ignoreCase, bool throwOnFailure, out long result) =>
         throw Enums.RareType();
 }

@@ -1,3 +1,4 @@
+// The members of Type that work in every program, with or without reflection.
 using System;
 using System.Reflection;
 using System.Runtime.CompilerServices;
@@ -43,8 +44,9 @@ sealed unsafe partial class RuntimeType
     public MethodBase? DeclaringMethod
     {
         [Replace]
-        get => IsGenericParameter ? OpenTypeQueries.Instance?.DeclaringMethod(this)
-                                  : throw new InvalidOperationException(SR.GetResourceString("Arg_NotGenericParameter"));
+        get => IsGenericParameter
+            ? OpenTypeQueries.Instance?.DeclaringMethod(this)
+            : throw new InvalidOperationException(SR.GetResourceString("Arg_NotGenericParameter"));
     }
 
     public int GenericParameterPosition
@@ -93,13 +95,16 @@ sealed unsafe partial class RuntimeType
 
     [Replace]
     public bool IsValueTypeImpl() =>
-        this.Descriptor->Kind == TypeKind.Parameter ? BaseType == typeof(ValueType) || BaseType == typeof(Enum) : this.Descriptor->IsValueType;
+        this.Descriptor->Kind == TypeKind.Parameter
+            ? BaseType == typeof(ValueType) || BaseType == typeof(Enum)
+            : this.Descriptor->IsValueType;
 
     [Replace]
     public bool IsDelegate() => this.Descriptor->Has(TypeFlags.IsDelegate);
 
     [Replace]
-    public Type? GetElementType() => TypeQueries.HasElementType(this.Descriptor) ? TypeDescriptor.AsType(this.Descriptor->Element) : null;
+    public Type? GetElementType() =>
+        TypeQueries.HasElementType(this.Descriptor) ? TypeDescriptor.AsType(this.Descriptor->Element) : null;
 
     [Replace]
     public Type GetGenericTypeDefinition()
@@ -136,13 +141,15 @@ sealed unsafe partial class RuntimeType
     [Replace]
     public bool IsAssignableFrom(Type? type) =>
         (object?)type?.UnderlyingSystemType is RuntimeType from &&
-        (IsNullableOfT && this.Descriptor->Element == from.Descriptor || TypeQueries.IsAssignable(from.Descriptor, this.Descriptor));
+        (IsNullableOfT && this.Descriptor->Element == from.Descriptor ||
+            TypeQueries.IsAssignable(from.Descriptor, this.Descriptor));
 
     [Replace]
     public bool IsAssignableFrom(TypeInfo? type) => IsAssignableFrom((Type?)type);
 
     [Replace]
-    public bool IsInstanceOfType(object? value) => IsAssignableFrom(value?.GetType()) || DynamicCasts.Agrees(value, Unsafe.As<Type>(this));
+    public bool IsInstanceOfType(object? value) =>
+        IsAssignableFrom(value?.GetType()) || DynamicCasts.Agrees(value, Unsafe.As<Type>(this));
 
     [Replace]
     public Type MakeArrayType()
@@ -153,7 +160,9 @@ sealed unsafe partial class RuntimeType
 
     [Replace]
     public Type MakeArrayType(int rank) =>
-        rank > 0 ? TypeDescriptor.AsType(ArrayCreation.ArrayType(this.Descriptor, rank, isVector: false)) : throw new IndexOutOfRangeException();
+        rank > 0
+            ? TypeDescriptor.AsType(ArrayCreation.ArrayType(this.Descriptor, rank, isVector: false))
+            : throw new IndexOutOfRangeException();
 
     [Replace]
     public Array GetEnumValues()
@@ -199,13 +208,15 @@ unsafe partial struct RuntimeTypeHandleAlias
     public nint Value { [Replace] get => Objects.AddressOf(m_type); }
 
     [Replace]
-    public static RuntimeType GetRuntimeTypeFromHandle(nint handle) => TypeQueries.AsRuntimeType((TypeDescriptor*)handle);
+    public static RuntimeType GetRuntimeTypeFromHandle(nint handle) =>
+        TypeQueries.AsRuntimeType((TypeDescriptor*)handle);
 
     [Replace]
     public static TypeAttributes GetAttributes(RuntimeType type) => TypeQueries.Attributes(type.Descriptor);
 
     [Replace]
-    public static int GetArrayRank(RuntimeType type) => type.Descriptor->Kind == TypeKind.Vector ? 1 : type.Descriptor->Rank;
+    public static int GetArrayRank(RuntimeType type) =>
+        type.Descriptor->Kind == TypeKind.Vector ? 1 : type.Descriptor->Rank;
 
     [Replace]
     public static bool IsGenericVariable(RuntimeType type) => type.IsGenericParameter;
@@ -221,7 +232,9 @@ unsafe partial struct RuntimeTypeHandleAlias
 
     [Replace]
     public static bool IsUnmanagedFunctionPointer(RuntimeType type) =>
-        type.Descriptor->Kind == TypeKind.FunctionPointer ? throw new NotSupportedException("pencil keeps no signature for a function pointer's type.") : false;
+        type.Descriptor->Kind == TypeKind.FunctionPointer
+            ? throw new NotSupportedException("pencil keeps no signature for a function pointer's type.")
+            : false;
 
     [Replace]
     public static bool IsVisible(RuntimeType type) => TypeQueries.IsVisible(type.Descriptor);

@@ -1,3 +1,4 @@
+// Static constructors that run when the program does, with the waiting that threads need.
 using System;
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
@@ -54,7 +55,8 @@ static unsafe class StaticConstructors
                 initializer->Failure = Objects.AddressOf(cause);
                 if (!Threading.IsUsed)
                     initializer->Progress = Progress.Failed;
-                initializer->Failure = Objects.AddressOf(new TypeInitializationException(Failures.DefinitionName(initializer->Type), cause));
+                initializer->Failure = Objects.AddressOf(
+                    new TypeInitializationException(Failures.DefinitionName(initializer->Type), cause));
             }
             if (Threading.IsUsed)
                 Announce(initializer, outcome);

@@ -1,9 +1,11 @@
+// A table from types to objects, indexed by the number in each descriptor.
 using System.Runtime.CompilerServices;
 
 namespace Pencil;
 
 /// <summary>
-/// An object for each type, since descriptors are read-only. It takes no lock: a race loses an entry, which is made again.
+/// Descriptors are read-only, so what is learnt of a type is kept here. There is no lock: a race loses an entry, which
+/// is made again.
 /// Types that are made at run time have no number of their own, and are never found.
 /// </summary>
 unsafe struct TypeCache
@@ -20,7 +22,9 @@ unsafe struct TypeCache
     public readonly object? Find(TypeDescriptor* type)
     {
         Entry[]? known = entries;
-        return known is not null && type->Number < (uint)known.Length && !type->Has(TypeFlags.IsMadeAtRunTime) ? known[type->Number].Value : null;
+        return known is not null && type->Number < (uint)known.Length && !type->Has(TypeFlags.IsMadeAtRunTime)
+            ? known[type->Number].Value
+            : null;
     }
 
     public void Add(TypeDescriptor* type, object value)

@@ -117,7 +117,8 @@ unsafe struct TypeDescriptor
     public bool IsReference => Kind is TypeKind.Class or TypeKind.Interface or TypeKind.Vector or TypeKind.Array;
 
     /// <summary>True of enums too.</summary>
-    public bool HoldsPrimitive => Code is (>= ElementCode.Boolean and <= ElementCode.Double) or ElementCode.IntPtr or ElementCode.UIntPtr;
+    public bool HoldsPrimitive =>
+        Code is (>= ElementCode.Boolean and <= ElementCode.Double) or ElementCode.IntPtr or ElementCode.UIntPtr;
 
     /// <summary>Whether any of the flags is set.</summary>
     public bool Has(TypeFlags flags) => (Flags & flags) != 0;

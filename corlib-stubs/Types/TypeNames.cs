@@ -1,3 +1,4 @@
+// Builds the names of types from their descriptors.
 using System.Runtime.CompilerServices;
 
 namespace Pencil;
@@ -20,15 +21,20 @@ static unsafe class TypeNames
     /// <summary>System.Collections.Generic.List`1[System.Int32]</summary>
     public static string Text(TypeDescriptor* type) => Cached(ref texts, type, Style.Text);
 
-    /// <summary>As the text, with the assembly of each argument. Null for a type that could not be found by it.</summary>
+    /// <summary>
+    /// As Text, with the assembly of each argument. Null for a type that no name could find, such as a generic
+    /// parameter.
+    /// </summary>
     public static string? FullName(TypeDescriptor* type)
     {
         TypeDescriptor* root = TypeQueries.Root(type);
-        bool hasName = TypeQueries.IsNamed(root) && (!root->Has(TypeFlags.IsOpen) || TypeQueries.IsGenericDefinition(root));
+        bool hasName = TypeQueries.IsNamed(root) &&
+            (!root->Has(TypeFlags.IsOpen) || TypeQueries.IsGenericDefinition(root));
         return hasName ? Cached(ref fullNames, type, Style.Full) : null;
     }
 
-    public static string? QualifiedName(TypeDescriptor* type) => FullName(type) is { } name ? name + ", " + AssemblyName(type) : null;
+    public static string? QualifiedName(TypeDescriptor* type) =>
+        FullName(type) is { } name ? name + ", " + AssemblyName(type) : null;
 
     public static string? Namespace(TypeDescriptor* type)
     {
@@ -52,7 +58,9 @@ static unsafe class TypeNames
         return text + "]";
     }
 
-    /// <summary>Metadata's UTF-8. The library's own decoder is several kilobytes, and every program names types.</summary>
+    /// <summary>
+    /// Metadata's UTF-8. The library's own decoder is several kilobytes, and every program names types.
+    /// </summary>
     public static string Decode(byte* text, bool escapes = false)
     {
         string result = Intrinsics.NewString(Decode(text, escapes, null));
@@ -103,7 +111,8 @@ static unsafe class TypeNames
     static string Spell(TypeDescriptor* type, Style style)
     {
         if (TypeQueries.HasElementType(type))
-            return Spell(type->Element, style) + (type->IsArray ? Brackets(type->Rank, type->Kind == TypeKind.Vector) : type->IsPointer ? "*" : "&");
+            return Spell(type->Element, style) +
+                (type->IsArray ? Brackets(type->Rank, type->Kind == TypeKind.Vector) : type->IsPointer ? "*" : "&");
         if (type->Kind == TypeKind.FunctionPointer)
             return style == Style.Simple || type->Details == null ? "" : Decode(type->Details->Name);
         if (style == Style.Simple || type->Kind == TypeKind.Parameter)

@@ -1,3 +1,4 @@
+// Questions about a type, such as whether it is generic or assignable to another.
 using System;
 using System.Reflection;
 using System.Runtime.CompilerServices;
@@ -22,7 +23,8 @@ static unsafe class TypeQueries
         }
     }
 
-    public static RuntimeType AsRuntimeType(TypeDescriptor* type) => Unsafe.As<RuntimeType>(TypeDescriptor.AsType(type));
+    public static RuntimeType AsRuntimeType(TypeDescriptor* type) =>
+        Unsafe.As<RuntimeType>(TypeDescriptor.AsType(type));
 
     public static bool HasElementType(TypeDescriptor* type) => type->Kind is >= TypeKind.Vector and <= TypeKind.ByRef;
 
@@ -39,9 +41,11 @@ static unsafe class TypeQueries
 
     public static bool IsGeneric(TypeDescriptor* type) => IsNamed(type) && type->ArgumentCount > 0;
 
-    public static bool IsGenericDefinition(TypeDescriptor* type) => IsGeneric(type) && type->Details->Definition == null;
+    public static bool IsGenericDefinition(TypeDescriptor* type) =>
+        IsGeneric(type) && type->Details->Definition == null;
 
-    public static TypeDescriptor* Enclosing(TypeDescriptor* type) => type->Details == null ? null : type->Details->Enclosing;
+    public static TypeDescriptor* Enclosing(TypeDescriptor* type) =>
+        type->Details == null ? null : type->Details->Enclosing;
 
     public static TypeAttributes Attributes(TypeDescriptor* type)
     {
@@ -62,7 +66,8 @@ static unsafe class TypeQueries
                 return false;
         }
         TypeAttributes visibility = Attributes(type) & TypeAttributes.VisibilityMask;
-        return visibility == TypeAttributes.Public || visibility == TypeAttributes.NestedPublic && IsVisible(Enclosing(type));
+        return visibility == TypeAttributes.Public ||
+            visibility == TypeAttributes.NestedPublic && IsVisible(Enclosing(type));
     }
 
     /// <summary>As a cast sees it: T is not assignable to a Nullable of T.</summary>
@@ -70,7 +75,8 @@ static unsafe class TypeQueries
     {
         if (from == to)
             return true;
-        if (((from->Flags | to->Flags) & (TypeFlags.IsOpen | TypeFlags.IsMadeAtRunTime)) != 0 && OpenTypeQueries.Instance is { } queries)
+        if (((from->Flags | to->Flags) & (TypeFlags.IsOpen | TypeFlags.IsMadeAtRunTime)) != 0 &&
+            OpenTypeQueries.Instance is { } queries)
             return queries.IsAssignable(AsRuntimeType(from), AsRuntimeType(to));
         if (from->Kind <= TypeKind.Array && to->Kind <= TypeKind.Array)
             return !to->IsValueType && IsReferenceAssignable(from, to);
@@ -85,7 +91,8 @@ static unsafe class TypeQueries
 
     /// <summary>Arrays and pointers do not tell an unsigned integer from the signed one of its size.</summary>
     public static ElementCode Signed(ElementCode code) =>
-        code is ElementCode.Byte or ElementCode.UInt16 or ElementCode.UInt32 or ElementCode.UInt64 or ElementCode.UIntPtr ? code - 1 : code;
+        code is ElementCode.Byte or ElementCode.UInt16 or ElementCode.UInt32 or ElementCode.UInt64
+            or ElementCode.UIntPtr ? code - 1 : code;
 
     public static bool AreCompatibleTargets(TypeDescriptor* from, TypeDescriptor* to) =>
         from->IsReference ? IsAssignable(from, to) : from->HoldsPrimitive && Signed(from->Code) == Signed(to->Code);
