@@ -1,10 +1,10 @@
 #include "backend/backend.h"
 
+#include "backend/build-image.h"
 #include "backend/formats/elf-executable.h"
 #include "backend/formats/elf-object.h"
 #include "backend/formats/multiboot-image.h"
 #include "backend/formats/uefi-application.h"
-#include "backend/link/build-image.h"
 
 const char *write_executable(Program *program, const Runtime *runtime, const BackendOptions *options, Buffer *output) {
     static void (*const writers[])(Layout *, bool, Buffer *) = {[PLATFORM_LINUX] = write_elf_executable,

@@ -1,6 +1,6 @@
 // The line table. The class library has no lines, so inlined parts of it belong to the statement that calls them.
+#include "backend/codegen/source-map.h"
 #include "backend/debug/dwarf-writer.h"
-#include "backend/debug/source-map.h"
 
 enum { EXTENDED, ADD_ROW, ADVANCE_ADDRESS, ADVANCE_LINE, SET_FILE, SET_COLUMN, END_PROLOGUE = 10, OPCODE_BASE = 13 };
 enum { END_SEQUENCE = 1, SET_ADDRESS };

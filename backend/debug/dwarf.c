@@ -6,8 +6,8 @@
 
 #include <stdlib.h>
 
+#include "backend/codegen/source-map.h"
 #include "backend/debug/dwarf-writer.h"
-#include "backend/debug/source-map.h"
 
 enum { LANGUAGE_D = 0x13, IS_INLINED = 1 };
 

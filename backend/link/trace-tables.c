@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "backend/debug/source-map.h"
+#include "backend/codegen/source-map.h"
 
 typedef struct Site {
     uint32_t start_offset;

@@ -1,12 +1,12 @@
 // The program is shaken twice. shake_program reads the IR, and settles which virtual methods are needed. The layout
 // then follows the references of the finished code, and so drops helpers that nothing calls and the descriptors of
 // types that code knows only by number.
-#include "backend/link/build-image.h"
+#include "backend/build-image.h"
 
 #include <string.h>
 
+#include "backend/codegen/source-map.h"
 #include "backend/debug/dwarf.h"
-#include "backend/debug/source-map.h"
 #include "backend/debug/unwind-tables.h"
 #include "backend/link/descriptors.h"
 #include "backend/link/find-mortals.h"

@@ -1,4 +1,4 @@
-#include "backend/debug/source-map.h"
+#include "backend/codegen/source-map.h"
 
 #include <stdlib.h>
 #include <string.h>
