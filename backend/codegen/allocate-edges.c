@@ -102,12 +102,13 @@ static CandidateList find_candidates(const Allocator *allocator, const RegisterF
 }
 
 // `spare` is how many registers the loop's own variables leave at its tightest point. It may be negative.
-static void choose_candidates(const CandidateList *candidates, RegisterSet allowed, int32_t spare, int32_t used_count) {
+static void choose_candidates(const CandidateList *candidates, RegisterSet allowed, RegisterSet callee_saved,
+                              int32_t spare, int32_t used_count) {
     enum { MOST_LEFT_FOR_TEMPORARIES = 4 };
     int32_t room = (int32_t)register_count(allowed);
     int32_t used_room = used_count + spare;
     if (used_room < room - MOST_LEFT_FOR_TEMPORARIES) used_room = room - MOST_LEFT_FOR_TEMPORARIES;
-    uint32_t callee_saved_room = register_count(allowed & CALLEE_SAVED);
+    uint32_t callee_saved_room = register_count(allowed & callee_saved);
     for (uint32_t i = 0; i < candidates->count && room > 0; i++) {
         Candidate *candidate = &candidates->items[i];
         if ((candidate->rank == RANK_USED ? used_room : spare) <= 0) continue;
@@ -143,12 +144,13 @@ static void seat_candidates(Allocator *allocator, const CandidateList *candidate
 
 static void choose_loop_registers(Allocator *allocator, const RegisterFile *before, uint32_t bank) {
     const MachineLoop *loop = allocator->block->loop;
-    RegisterSet all = bank == FLOAT_CLASS ? FLOAT_REGISTERS : INTEGER_REGISTERS;
+    const RegisterTable *registers = &allocator->machine->registers;
+    RegisterSet all = registers->by_class[bank];
     uint32_t counts[RANK_COUNT] = {0};
     CandidateList candidates = find_candidates(allocator, before, bank, counts);
     int32_t spare = (int32_t)(register_count(all) + counts[RANK_UNUSED]) - (int32_t)loop->pressure[bank];
-    choose_candidates(&candidates, all & ~loop->clobbers, spare, (int32_t)counts[RANK_USED]);
-    seat_candidates(allocator, &candidates, before, CALLEE_SAVED, true);
+    choose_candidates(&candidates, all & ~loop->clobbers, registers->callee_saved, spare, (int32_t)counts[RANK_USED]);
+    seat_candidates(allocator, &candidates, before, registers->callee_saved, true);
     seat_candidates(allocator, &candidates, before, all & ~loop->clobbers, false);
 }
 

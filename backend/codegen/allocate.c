@@ -2,6 +2,7 @@
 #include "backend/codegen/allocator.h"
 #include "backend/codegen/call-sites.h"
 #include "backend/codegen/parallel-move.h"
+#include "backend/codegen/processor.h"
 
 #include <assert.h>
 
@@ -79,7 +80,7 @@ static RegisterSet make_room(Allocator *allocator, RegisterSet allowed) {
 
 // Loads a variable, or moves it from the register that it has.
 static Register bring_into(Allocator *allocator, Register variable, RegisterSet allowed) {
-    RegisterSet free = make_room(allocator, allowed & registers_for(variable_at(allocator, variable)));
+    RegisterSet free = make_room(allocator, allowed & registers_for(allocator, variable_at(allocator, variable)));
     Register reg = choose_register(allocator, variable, free, NO_REGISTER);
     Register old = register_of(allocator, variable);
     bool is_stored = !old || (allocator->file.stored & ONLY(old));
@@ -87,39 +88,6 @@ static Register bring_into(Allocator *allocator, Register variable, RegisterSet 
     release(allocator, variable);
     occupy_register(allocator, reg, variable, is_stored);
     return reg;
-}
-
-// Bit N is set if operand N could be read from memory.
-static uint32_t memory_capable_operands(const MachineInstruction *instruction) {
-    if (instruction->op == MACHINE_KEEP_ALIVE || instruction->op == MACHINE_DIVIDE) return 1U << 1;
-    if (instruction->op == MACHINE_SELECT) return 1U << 2;
-    if (instruction->op > MACHINE_MERGING) return 0;
-    for (uint32_t i = 0; i < MOST_OPERANDS; i++)
-        if (instruction->operands[i].kind == OPERAND_MEMORY) return 0;
-    bool has_two_sources = instruction->operands[2].kind != OPERAND_NONE;
-    switch (mnemonic_form(instruction->mnemonic)) {
-    case FORM_ARITHMETIC: return instruction->mnemonic == X86_CMP ? 1U << 1 | 1U << 2 : 1U << 2;
-    case FORM_UNARY: return instruction->op == MACHINE_PLAIN ? 1U << 1 : 0;
-    case FORM_MOVE:
-    case FORM_TEST:
-    case FORM_LOAD_BYTE:
-    case FORM_MULTIPLY:
-    case FORM_BMI_SHIFT:
-    case FORM_BMI_ROTATE:
-    case FORM_BMI_UNARY:
-    case FORM_CROSS_LOAD:
-    case FORM_FROM_INTEGER: return 1U << 1;
-    case FORM_LOAD:
-    case FORM_SCALAR:
-    case FORM_BMI:
-    case FORM_FLOAT_COMPARE: return has_two_sources ? 1U << 2 : 1U << 1;
-    case FORM_PACKED: return 1U << 2; // Always a constant, so it is aligned.
-    case FORM_VECTOR_LOAD: return instruction->operands[0].kind ? 1U << 1 : 1U << 2;
-    case FORM_VECTOR_PAIR: return 1U << 2;
-    case FORM_VECTOR_FUSED:
-    case FORM_FUSED: return 1U << 3;
-    default: return 0;
-    }
 }
 
 typedef struct Dying {
@@ -146,28 +114,23 @@ static void commute_if_better(const Allocator *allocator, const Dying *dying) {
     Operand swapped = operands[1];
     operands[1] = operands[2];
     operands[2] = swapped;
-    instruction->test = flag_test_negated(instruction->test);
+    instruction->test ^= 1;
 }
 
 // Replaces variables that have no register by their homes, where the instruction can take that.
 static void use_homes(const Allocator *allocator) {
     MachineInstruction *instruction = allocator->instruction;
-    uint32_t capable = memory_capable_operands(instruction);
+    const Processor *processor = allocator->machine->processor;
+    uint32_t capable = processor->memory_capable_operands(instruction);
     for (uint32_t i = 1; i < MOST_OPERANDS; i++) {
         Operand *operand = &instruction->operands[i];
         if (operand->kind != OPERAND_REGISTER || !is_variable(operand->base) || register_of(allocator, operand->base))
             continue;
         Operand home = variable_at(allocator, operand->base)->home;
-        Operand *other = &instruction->operands[2];
-        if (instruction->mnemonic == X86_TEST && i == 1 && home.kind == OPERAND_MEMORY &&
-            is_register(*other, operand->base)) {
-            instruction->mnemonic = X86_CMP;
-            *other = immediate(0);
-        }
         if (i == 1 && is_tied(instruction)) {
             *operand = home;
         } else if (instruction->op == MACHINE_KEEP_ALIVE || ((capable >> i & 1) && home.kind == OPERAND_MEMORY)) {
-            *operand = home;
+            processor->read_from_home(instruction, i, home);
             return;
         }
     }
@@ -195,8 +158,9 @@ static RegisterSet refuges_for(const Allocator *allocator, Register variable) {
     const MachineInstruction *instruction = allocator->instruction;
     const Variable *moved = variable_at(allocator, variable);
     if (moved->is_constant || instruction->op > MACHINE_CALL) return 0;
-    RegisterSet free = registers_for(moved) & ~allocator->file.occupied & ~instruction->constraints->clobbers;
-    return allocator->block->is_cold ? free & (CALLER_SAVED | allocator->used) : free;
+    RegisterSet free =
+        registers_for(allocator, moved) & ~allocator->file.occupied & ~instruction->constraints->clobbers;
+    return allocator->block->is_cold ? free & (allocator->machine->registers.caller_saved | allocator->used) : free;
 }
 
 static void satisfy_constraints(Allocator *allocator, const Dying *dying) {
@@ -240,7 +204,7 @@ static void allocate_destination(Allocator *allocator, RegisterSet blocked) {
         for (uint32_t i = 2; i < MOST_OPERANDS; i++)
             blocked |= (ONLY(operands[i].base) | ONLY(operands[i].index)) & ~ONLY(suggested);
     }
-    RegisterSet free = make_room(allocator, registers_for(variable_at(allocator, variable)) & ~blocked);
+    RegisterSet free = make_room(allocator, registers_for(allocator, variable_at(allocator, variable)) & ~blocked);
     operands[0].base = choose_register(allocator, variable, free, suggested);
     if (!allocator->intervals[variable].preferred) allocator->intervals[variable].preferred = operands[0].base;
     define(allocator, variable, operands[0].base);
@@ -249,7 +213,8 @@ static void allocate_destination(Allocator *allocator, RegisterSet blocked) {
 static RegisterSet allocate_temporaries(Allocator *allocator, RegisterSet blocked) {
     RegisterSet taken = 0;
     for (uint32_t i = 0; i < allocator->instruction->temporary_count; i++) {
-        RegisterSet free = make_room(allocator, INTEGER_REGISTERS & ~blocked & ~taken);
+        RegisterSet free =
+            make_room(allocator, allocator->machine->registers.by_class[INTEGER_CLASS] & ~blocked & ~taken);
         Register reg = choose_register(allocator, NO_REGISTER, free, NO_REGISTER);
         allocator->instruction->temporaries[i] = (uint8_t)reg;
         taken |= ONLY(reg);
@@ -294,7 +259,7 @@ static void allocate_loop_site(Allocator *allocator) {
             note_variable(allocator->machine, allocator->loop_site, variable, NO_REGISTER);
     }
     MachineInstruction *last = NULL;
-    for (; fits_loop_site(allocator->instruction); allocator->instruction = last->next) {
+    for (; fits_loop_site(allocator->machine, allocator->instruction); allocator->instruction = last->next) {
         last = allocator->instruction;
         allocate_instruction(allocator);
     }
@@ -339,10 +304,10 @@ void allocate_registers(Machine *machine) {
     Allocator allocator = {.machine = machine,
                            .entries = NEW_ARRAY(machine->arena, RegisterFile, machine->order.count),
                            .exits = NEW_ARRAY(machine->arena, RegisterFile, machine->order.count),
-                           .used = machine->has_handlers ? CALLEE_SAVED : 0};
+                           .used = machine->has_handlers ? machine->registers.callee_saved : 0};
     build_intervals(&allocator);
     FOR_EACH (block, &machine->order) allocate_block(&allocator, block);
     resolve_edges(&allocator);
     place_stores(&allocator);
-    machine->frame.saved = allocator.used & CALLEE_SAVED;
+    machine->frame.saved = allocator.used & machine->registers.callee_saved;
 }

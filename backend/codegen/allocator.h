@@ -49,8 +49,8 @@ typedef struct Allocator {
     VECTOR(StoreSite) evictions, definitions;
 } Allocator;
 
-static inline RegisterSet registers_for(const Variable *variable) {
-    return variable->is_float ? FLOAT_REGISTERS : INTEGER_REGISTERS;
+static inline RegisterSet registers_for(const Allocator *allocator, const Variable *variable) {
+    return allocator->machine->registers.by_class[variable->is_float ? FLOAT_CLASS : INTEGER_CLASS];
 }
 
 // intervals.c

@@ -40,8 +40,9 @@ void note_variable(Machine *machine, CallSite *site, Register variable, Register
 }
 
 // The arguments of a call go to places that the allocator does not follow, and a jump may get the moves of its edge.
-bool fits_loop_site(const MachineInstruction *instruction) {
-    return instruction->op < MACHINE_CALL && !instruction->constraints && instruction->operands[0].base != RSP;
+bool fits_loop_site(const Machine *machine, const MachineInstruction *instruction) {
+    return instruction->op < MACHINE_CALL && !instruction->constraints &&
+           instruction->operands[0].base != machine->registers.stack_pointer;
 }
 
 void note_registers_at_call(Machine *machine, const MachineInstruction *call, const Register *holders) {

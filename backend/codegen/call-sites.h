@@ -45,10 +45,10 @@ WordRunList *find_slot_words(const Machine *machine);
 // For the allocator: the variable is in this register at the site, or at home if that is NO_REGISTER.
 void note_variable(Machine *machine, CallSite *site, Register variable, Register reg);
 // Whether a loop's site can go on through an instruction of its header.
-bool fits_loop_site(const MachineInstruction *instruction);
+bool fits_loop_site(const Machine *machine, const MachineInstruction *instruction);
 // For the allocator, once the instruction has its registers. `holders` has the variable in each register.
 void note_registers_at_call(Machine *machine, const MachineInstruction *call, const Register *holders);
 
-// frame-map.c
+// encode-frame-map.c
 // As abi/frame-map.h lays it out. It is empty if there is nothing to say. The calls are in the order of the code.
 Buffer encode_frame_map(const Machine *machine, const EmittedCallList *calls, Arena *arena);

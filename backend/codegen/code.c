@@ -1,3 +1,4 @@
+// The steps that take a function from the IR to bytes, in order. Start reading the code generator here.
 #include "backend/codegen/processor.h"
 #include "ir/activity.h"
 
@@ -5,7 +6,8 @@ Code *generate_code(Function *function, const CodeOptions *options, Arena *scrat
     Machine machine = {.arena = scratch,
                        .function = function,
                        .processor = options->processor,
-                       .has_v3 = function->program->cpu_level == CPU_X86_64_V3,
+                       .registers = options->processor->registers,
+                       .target = program_target(function->program),
                        .prefers_size = options->prefers_size,
                        .link = options->link,
                        .records_positions = options->records_positions};

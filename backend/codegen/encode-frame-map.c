@@ -32,16 +32,17 @@ static void add_places(Mapper *mapper, uint32_t first, uint32_t count, bool is_p
     span->last_call = mapper->call_index;
 }
 
-// The words from an offset to rbp upwards.
+// The words from an offset to the frame pointer upwards.
 static void add_frame_words(Mapper *mapper, int32_t offset, uint32_t count, bool is_pointer) {
     uint32_t above = (uint32_t)-offset / WORD_SIZE - count - register_count(mapper->machine->frame.saved);
     add_places(mapper, PLACE_FRAME + mapper->argument_count + above, count, is_pointer);
 }
 
 static void add_registers(Mapper *mapper, const EmittedCall *call) {
+    RegisterSet callee_saved = mapper->machine->registers.callee_saved;
     RegisterSet live = call->site->references | call->site->pointers;
     for (Register reg; (reg = take_register(&live));) {
-        uint32_t place = ONLY(reg) & CALLEE_SAVED ? PLACE_REGISTER + register_count(CALLEE_SAVED & (ONLY(reg) - 1))
+        uint32_t place = ONLY(reg) & callee_saved ? PLACE_REGISTER + register_count(callee_saved & (ONLY(reg) - 1))
                                                   : PLACE_PUSHED + register_count(call->pushed >> reg) - 1;
         add_places(mapper, place, 1, call->site->pointers & ONLY(reg));
     }
@@ -89,7 +90,7 @@ static void put_number(Buffer *map, uint32_t number) {
 static uint32_t flags_of(const Mapper *mapper) {
     const Frame *frame = &mapper->machine->frame;
     uint32_t flags = (mapper->argument_count ? FRAME_HAS_ARGUMENTS : 0) | (frame->is_dynamic ? FRAME_IS_DYNAMIC : 0);
-    RegisterSet candidates = CALLEE_SAVED;
+    RegisterSet candidates = mapper->machine->registers.callee_saved;
     for (uint32_t i = 0; i < SAVED_REGISTER_COUNT; i++)
         if (frame->saved & ONLY(take_register(&candidates))) flags |= 1U << i;
     return flags;

@@ -1,13 +1,13 @@
-// Lays out the frame. From rbp downwards: saved registers, spilled variables, slots, and outgoing arguments.
-// The small things come first, so that they get one-byte offsets.
-#include "backend/codegen/machine.h"
+// Lays out the frame. From the frame pointer downwards: saved registers, spilled variables, slots, and outgoing
+// arguments. The small things come first, so that they get short offsets.
+#include "backend/codegen/processor.h"
 
 #include <stdlib.h>
 
-enum { STACK_ALIGNMENT = 16 };
-
-static int32_t reserve(Frame *frame, uint32_t size, uint32_t alignment) {
-    frame->size = (uint32_t)align_up(frame->size + size, alignment < STACK_ALIGNMENT ? alignment : STACK_ALIGNMENT);
+static int32_t reserve(Machine *machine, uint32_t size, uint32_t alignment) {
+    Frame *frame = &machine->frame;
+    if (alignment > machine->processor->stack_alignment) alignment = machine->processor->stack_alignment;
+    frame->size = (uint32_t)align_up(frame->size + size, alignment);
     return -(int32_t)frame->size;
 }
 
@@ -46,7 +46,7 @@ static void place_spills(Machine *machine) {
         else if (vacant[rank].count)
             variable->frame_offset = POP(&vacant[rank]);
         else
-            variable->frame_offset = reserve(&machine->frame, 8U << rank, rank ? 16 : 8);
+            variable->frame_offset = reserve(machine, 8U << rank, rank ? 16 : 8);
     }
 }
 
@@ -70,21 +70,21 @@ static void place_slots(Machine *machine, const bool *is_used, bool takes_large)
     FOR_EACH (slot, &machine->function->slots) {
         if (!is_used[slot->id] || (slot->size > LARGEST_SMALL_SLOT) != takes_large) continue;
         uint32_t alignment = slot->alignment > 8 ? slot->alignment : 8;
-        machine->frame.slot_offsets[slot->id] = reserve(&machine->frame, slot->size ? slot->size : 1, alignment);
+        machine->frame.slot_offsets[slot->id] = reserve(machine, slot->size ? slot->size : 1, alignment);
     }
 }
 
 void lay_out_frame(Machine *machine) {
     Frame *frame = &machine->frame;
     frame->size = 8 * register_count(frame->saved);
-    if (frame->is_dynamic && machine->has_handlers) frame->rsp_offset = reserve(frame, 8, 8);
+    if (frame->is_dynamic && machine->has_handlers) frame->stack_pointer_offset = reserve(machine, 8, 8);
     place_spills(machine);
     bool *is_used = NEW_ARRAY(machine->arena, bool, machine->function->slots.count);
     bool calls = find_used_slots(machine, is_used);
     frame->slot_offsets = NEW_ARRAY(machine->arena, int32_t, machine->function->slots.count);
     place_slots(machine, is_used, false);
     place_slots(machine, is_used, true);
-    frame->outgoing_size = (uint32_t)align_up(frame->outgoing_size, STACK_ALIGNMENT);
-    reserve(frame, frame->outgoing_size, STACK_ALIGNMENT);
+    frame->outgoing_size = (uint32_t)align_up(frame->outgoing_size, machine->processor->stack_alignment);
+    reserve(machine, frame->outgoing_size, machine->processor->stack_alignment);
     frame->is_absent = !frame->size && !calls && !frame->is_dynamic;
 }

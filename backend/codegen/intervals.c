@@ -119,8 +119,10 @@ static RegisterSet narrowed(RegisterSet set, RegisterSet wanted) { return set & 
 Register choose_register(const Allocator *allocator, Register variable, RegisterSet free, Register suggested) {
     const Interval *interval = &allocator->intervals[variable];
     if (free & ONLY(interval->preferred)) return interval->preferred;
-    RegisterSet costless = CALLER_SAVED | allocator->used;
-    if (interval->call_weight >= FREQUENT_CALLS && !allocator->block->is_cold) free = narrowed(free, CALLEE_SAVED);
+    const RegisterTable *registers = &allocator->machine->registers;
+    RegisterSet costless = registers->caller_saved | allocator->used;
+    if (interval->call_weight >= FREQUENT_CALLS && !allocator->block->is_cold)
+        free = narrowed(free, registers->callee_saved);
     // Until its end, a loop needs back the registers that it started with.
     const MachineLoop *loop = allocator->block->loop;
     RegisterSet reserved = loop ? allocator->entries[loop->header->id].occupied : 0;
@@ -128,6 +130,6 @@ Register choose_register(const Allocator *allocator, Register variable, Register
     if (free & ONLY(hint)) return hint;
     if (free & ONLY(suggested)) return suggested;
     if (allocator->block->is_cold) free = narrowed(free, costless);
-    free = narrowed(narrowed(narrowed(free, ~reserved), costless), CALLER_SAVED);
+    free = narrowed(narrowed(narrowed(free, ~reserved), costless), registers->caller_saved);
     return first_register(free);
 }

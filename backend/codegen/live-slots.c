@@ -5,6 +5,7 @@
 // passed to a call the slot is *captured*, and any instruction may read it for as long as CIL lets it exist: until the
 // method that declared it returns. For a method that was inlined, that is the last instruction that came from it.
 #include "backend/codegen/call-sites.h"
+#include "backend/codegen/processor.h"
 
 #include <string.h>
 
@@ -59,13 +60,16 @@ static uint32_t root_of_variable(const SlotFlow *flow, Register reg) {
     return is_variable(reg) ? flow->variable_roots[reg] : NO_ROOT;
 }
 
+static bool has_trait(const SlotFlow *flow, const MachineInstruction *instruction, AddressTraits trait) {
+    return flow->machine->processor->address_traits(instruction) & trait;
+}
+
 // The instruction takes an address within the slot as a value. Returns whether a variable has newly got that address.
 static bool pass_address(SlotFlow *flow, const MachineInstruction *instruction, uint32_t root) {
-    if (root == NO_ROOT || instruction->mnemonic == X86_CMP || instruction->mnemonic == X86_TEST) return false;
+    if (root == NO_ROOT || has_trait(flow, instruction, ONLY_COMPARES)) return false;
     const Operand *result = &instruction->operands[0];
     bool only_computes = instruction->op <= MACHINE_COPY && result->kind == OPERAND_REGISTER &&
-                         !instruction->constraints &&
-                         (instruction->op != MACHINE_TIED || mnemonic_form(instruction->mnemonic) != FORM_STORE);
+                         !instruction->constraints && !has_trait(flow, instruction, STORES_FIRST_SOURCE);
     if (only_computes && flow->variable_roots[result->base] == NO_ROOT) {
         flow->variable_roots[result->base] = root;
         return true;
@@ -79,7 +83,7 @@ static bool follow_addresses_in(SlotFlow *flow, const MachineInstruction *instru
     bool has_changed = false;
     for (uint32_t i = instruction->operands[0].kind == OPERAND_REGISTER; i < MOST_OPERANDS; i++) {
         const Operand *operand = &instruction->operands[i];
-        if (operand->kind == OPERAND_MEMORY && instruction->mnemonic != X86_LEA) continue;
+        if (operand->kind == OPERAND_MEMORY && !has_trait(flow, instruction, TAKES_ADDRESS)) continue;
         if (operand->anchor == ANCHOR_SLOT)
             has_changed |= pass_address(flow, instruction, flow->slot_roots[operand->slot->id]);
         has_changed |= pass_address(flow, instruction, root_of_variable(flow, operand->base));

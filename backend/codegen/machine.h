@@ -1,9 +1,10 @@
-// A function as x86 instructions on variables, and the steps that take it from the IR to bytes.
+// A function as machine instructions on variables, and the steps that take it from the IR to bytes.
 // All of it lives in the scratch arena. docs/code-generation.md gives the overview.
 #pragma once
 
-#include "backend/x86/encoding.h"
+#include "backend/codegen/operand.h"
 #include "ir/graph.h"
+#include "ir/target.h"
 
 // Operand 0 is the destination, or the memory that is written. The others are sources.
 typedef enum MachineOp {
@@ -13,7 +14,7 @@ typedef enum MachineOp {
     MACHINE_COPY,    // Of a variable. Allocation makes it a move, or removes it.
     MACHINE_MOVE,    // Between a register and any operand. It keeps the flags if they are in use.
     MACHINE_SELECT,  // Of floats: operand 2 if `test` holds, else operand 1. It is tied.
-    MACHINE_DIVIDE,  // Extends rax into rdx, then `mnemonic`.
+    MACHINE_DIVIDE,  // `mnemonic` divides by operand 1. The dividend and the results are in `constraints`.
     MACHINE_ENTRY,
     MACHINE_CATCH,
     MACHINE_KEEP_ALIVE,
@@ -27,7 +28,7 @@ typedef enum MachineOp {
     MACHINE_CHECK_UNBOX,
     MACHINE_CHECK_STORE,
     MACHINE_CHECK_INIT,
-    // Operand 1 is the address of a symbol, or rax, or a method's entry in the descriptor of rdi, which goes in rax.
+    // Operand 1 is the address of a symbol, or a register, or memory: a method's entry in the receiver's descriptor.
     MACHINE_CALL,
     MACHINE_FINAL_CALL, // It never returns. This and those below end a block.
     MACHINE_TAIL_CALL,
@@ -57,8 +58,8 @@ typedef struct RootSlot RootSlot;
 typedef struct MachineInstruction MachineInstruction;
 struct MachineInstruction {
     MachineOp op;
-    Mnemonic mnemonic;
-    FlagTest test;
+    uint32_t mnemonic; // As the processor's folder numbers its instructions.
+    uint32_t test;     // Likewise for its tests of the flags. A test and its negation differ in the lowest bit.
     uint8_t size;
     bool commutes;       // Operands 1 and 2 may change places. A `test` is then negated.
     bool keeps_flags;    // The next instruction that is not a move reads the flags.
@@ -84,6 +85,13 @@ struct MachineInstruction {
 
 enum { INTEGER_CLASS, FLOAT_CLASS, CLASS_COUNT };
 
+// The processor's registers, as its calling convention uses them.
+typedef struct RegisterTable {
+    RegisterSet by_class[CLASS_COUNT];      // Those that the allocator gives out, which prefers the lowest.
+    RegisterSet callee_saved, caller_saved; // Each of those is in one of these. No float register is callee-saved.
+    Register stack_pointer;
+} RegisterTable;
+
 // Its hot blocks have consecutive positions.
 typedef struct MachineLoop {
     struct MachineBlock *header;
@@ -105,8 +113,8 @@ struct MachineBlock {
     MachineBlockList successors;   // Ordinary ones. They may repeat.
     MachineBlockList predecessors; // Each once. Those of a handler's entry are the blocks that it guards.
     bool is_cold, is_handler_entry;
-    bool opens_frame;   // It starts by saving registers and lowering rsp.
-    bool has_only_link; // It runs before that, with nothing below rbp.
+    bool opens_frame;   // It starts by saving registers and lowering the stack pointer.
+    bool has_only_link; // It runs before that: the frame pointer is linked, and nothing lies below it.
     double frequency;   // An estimate of its runs for each call of the function.
     MachineLoop *loop;  // The innermost hot one, or null.
     uint32_t from, to;  // Its positions.
@@ -137,15 +145,15 @@ typedef struct Variable {
     const Location *origin; // The variable of the IR that it stands for, or null.
 } Variable;
 
-// Offsets are from rbp.
+// Offsets are from the frame pointer.
 typedef struct Frame {
     bool is_absent;
-    bool is_dynamic;        // stack_allocate moves rsp.
-    RegisterSet saved;      // The callee-saved registers that the function changes.
-    uint32_t outgoing_size; // Of the arguments that calls pass on the stack.
-    uint32_t size;          // From rbp down to rsp.
-    int32_t rsp_offset;     // Where a dynamic frame with handlers keeps rsp for them, or zero.
-    int32_t *slot_offsets;  // By id.
+    bool is_dynamic;              // stack_allocate moves the stack pointer.
+    RegisterSet saved;            // The callee-saved registers that the function changes.
+    uint32_t outgoing_size;       // Of the arguments that calls pass on the stack.
+    uint32_t size;                // From the frame pointer down to the stack pointer.
+    int32_t stack_pointer_offset; // Where a dynamic frame with handlers keeps the stack pointer for them, or zero.
+    int32_t *slot_offsets;        // By id.
 } Frame;
 
 typedef struct Machine {
@@ -153,8 +161,10 @@ typedef struct Machine {
     Function *function;
     Graph *graph;
     const Processor *processor;
+    RegisterTable registers; // A copy of the processor's.
+    TargetFacts target;
     LinkFacts link;
-    bool has_v3, prefers_size, has_handlers, records_positions;
+    bool prefers_size, has_handlers, records_positions;
     bool has_wide_vectors;              // Some variable takes 32 bytes.
     MachineBlock **blocks;              // By the id of the IR's block.
     MachineBlockList order;             // Each after its dominators, with loops in one piece and cold blocks last.
@@ -197,18 +207,15 @@ uint32_t list_results(MachineInstruction *instruction, Register *places[MOST_BIN
 // The summed frequency of the hot calls between two positions that a variable lives through.
 double calls_crossed(const Machine *machine, const Variable *variable, uint32_t from, uint32_t to);
 
-// The steps, in order.
+// The steps, in order. Those of the processor come between them: see generate_code.
 void build_machine_blocks(Machine *machine);
-void select_instructions(Machine *machine);
 void list_calls(Machine *machine);
 void find_live_slots(Machine *machine);
 void find_live_ranges(Machine *machine);
 void coalesce_copies(Machine *machine);
 void allocate_registers(Machine *machine);
 void find_live_homes(Machine *machine);
-void clear_upper_halves(Machine *machine);
 void lay_out_frame(Machine *machine);
 void shrink_wrap(Machine *machine);
 void straighten_jumps(Machine *machine);
 void copy_dispatch(Machine *machine);
-Code *emit_code(Machine *machine);

@@ -1,23 +1,12 @@
 #include "backend/codegen/parallel-move.h"
 
+#include "backend/codegen/processor.h"
+
 void parallel_move_add(ParallelMove *move, Register target, Operand source, uint32_t size) {
     if (is_register(source, target)) return;
     move->targets |= ONLY(target);
     move->sources[target] = source;
     move->sizes[target] = (uint8_t)size;
-}
-
-static void insert_swap(Machine *machine, MachineBlock *block, MachineInstruction *position, Register a, Register b,
-                        uint8_t size) {
-    bool is_float = a >= XMM0;
-    for (uint32_t step = 0; step < (is_float ? 3 : 1); step++) {
-        MachineInstruction *swap = machine_insert(machine, block, position, MACHINE_PLAIN);
-        swap->mnemonic = is_float ? X86_XORPS : X86_XCHG;
-        swap->size = size;
-        swap->operands[0] = in_register(step == 1 ? b : a);
-        if (is_float) swap->operands[1] = swap->operands[0];
-        swap->operands[2] = in_register(step == 1 ? a : b);
-    }
 }
 
 static RegisterSet registers_read(const ParallelMove *move, RegisterSet targets) {
@@ -51,7 +40,9 @@ void parallel_move_insert(ParallelMove *move, Machine *machine, MachineBlock *bl
         RegisterSet ready = pending & ~registers_read(move, pending);
         if (!ready) {
             Register target = first_register(pending);
-            insert_swap(machine, block, position, target, move->sources[target].base, target >= XMM0 ? float_size : 8);
+            bool is_float = machine->registers.by_class[FLOAT_CLASS] & ONLY(target);
+            machine->processor->insert_swap(machine, block, position, target, move->sources[target].base,
+                                            is_float ? float_size : 8);
             pending = shorten_cycle(move, pending, target);
         }
         pending &= ~ready;

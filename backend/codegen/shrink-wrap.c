@@ -1,11 +1,11 @@
 // Lets the paths that need no callee-saved register and no stack skip that part of the prologue and the epilogue.
-// The link through rbp is always made, and unwinding restores nothing else, so the runtime need not know.
+// The frame pointer's link is always made, and unwinding restores nothing else, so the runtime need not know.
 #include "backend/codegen/machine.h"
 
 // Each costs its own copy of the pushes. A large frame is probed with a register that is free only at the entry.
 enum { MOST_OPENINGS = 2, LARGEST_WRAPPED_FRAME = 1024 };
 
-static bool needs_full_frame(const MachineInstruction *instruction) {
+static bool needs_full_frame(const Machine *machine, const MachineInstruction *instruction) {
     RegisterSet named = 0;
     for (uint32_t i = 0; i < instruction->temporary_count; i++) named |= ONLY(instruction->temporaries[i]);
     for (uint32_t i = 0; i < MOST_OPERANDS; i++) {
@@ -13,7 +13,7 @@ static bool needs_full_frame(const MachineInstruction *instruction) {
         if (operand->anchor == ANCHOR_SLOT || operand->anchor == ANCHOR_SPILL) return true;
         named |= ONLY(operand->base) | ONLY(operand->index);
     }
-    return named & (CALLEE_SAVED | ONLY(RSP));
+    return named & (machine->registers.callee_saved | ONLY(machine->registers.stack_pointer));
 }
 
 static void mark(Machine *machine, MachineBlockList *pending, MachineBlock *block, bool *is_full) {
@@ -28,7 +28,7 @@ static void find_full_blocks(Machine *machine, bool *is_full, bool *is_entered_f
     MachineBlockList pending = {0};
     FOR_EACH (block, &machine->order)
         for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next)
-            if (needs_full_frame(instruction)) mark(machine, &pending, block, is_full);
+            if (needs_full_frame(machine, instruction)) mark(machine, &pending, block, is_full);
     while (pending.count) {
         const MachineBlock *block = POP(&pending);
         FOR_EACH (successor, &block->successors) {

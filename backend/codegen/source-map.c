@@ -5,7 +5,7 @@
 
 #include "backend/codegen/machine.h"
 
-// The return address and the saved rbp.
+// The return address and the saved frame pointer.
 enum { FRAME_LINK_SIZE = 16 };
 
 static void add_point(Arena *arena, SourceMap *map, uint32_t offset, const InlineSite *site,

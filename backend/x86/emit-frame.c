@@ -36,7 +36,7 @@ static void emit_probed_growth(Emitter *emitter, Operand amount) {
 }
 
 static void remember_rsp(Emitter *emitter) {
-    int32_t offset = emitter->machine->frame.rsp_offset;
+    int32_t offset = emitter->machine->frame.stack_pointer_offset;
     if (offset) emit2(emitter, X86_MOV, 8, memory_at(RBP, offset), in_register(RSP));
 }
 
@@ -80,8 +80,8 @@ void emit_epilogue(Emitter *emitter) {
 
 void emit_handler_entry(Emitter *emitter) {
     const Frame *frame = &emitter->machine->frame;
-    if (frame->rsp_offset)
-        emit2(emitter, X86_MOV, 8, in_register(RSP), memory_at(RBP, frame->rsp_offset));
+    if (frame->stack_pointer_offset)
+        emit2(emitter, X86_MOV, 8, in_register(RSP), memory_at(RBP, frame->stack_pointer_offset));
     else
         emit2(emitter, X86_LEA, 8, in_register(RSP), memory_at(RBP, -(int32_t)frame->size));
 }

@@ -104,7 +104,7 @@ static void emit_merging(Emitter *emitter, const MachineInstruction *instruction
     bool is_float = to.base >= XMM0;
     Operand merged = to;
     if (is_float && from.base >= XMM0) {
-        if (emitter->machine->has_v3)
+        if (emitter->assembler.has_vex)
             merged = from;
         else
             emit_move(emitter, 16, to, from);
@@ -359,7 +359,8 @@ static void describe_ranges(const Emitter *emitter, Code *code) {
 }
 
 Code *emit_code(Machine *machine) {
-    Emitter emitter = {.machine = machine, .assembler = {.arena = machine->arena, .has_vex = machine->has_v3}};
+    Emitter emitter = {.machine = machine,
+                       .assembler = {.arena = machine->arena, .has_vex = machine->target.has_vectors}};
     emit_blocks(&emitter);
     emitter.assembler.pads_jumps = false;
     emit_slow_paths(&emitter);

@@ -45,6 +45,7 @@ typedef struct Emitter {
 } Emitter;
 
 // emit.c
+Code *emit_code(Machine *machine);
 void emit3(Emitter *emitter, Mnemonic mnemonic, uint32_t size, Operand a, Operand b, Operand c);
 static inline void emit2(Emitter *emitter, Mnemonic mnemonic, uint32_t size, Operand a, Operand b) {
     emit3(emitter, mnemonic, size, a, b, NO_OPERAND);

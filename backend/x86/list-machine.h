@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/codegen/machine.h"
+#include "backend/x86/encoding.h"
 #include "ir/text/print.h"
 
 // Which variables of the IR each machine instruction has as operands, which allocation forgets.

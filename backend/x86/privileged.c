@@ -60,7 +60,7 @@ static void receive_results(Selection *selection, const Privileged *found) {
 
 bool select_privileged(Selection *selection) {
     const Instruction *call = selection->instruction;
-    bool is_possible = call->op == OP_CALL && program_target(selection->machine->function->program).is_privileged;
+    bool is_possible = call->op == OP_CALL && selection->machine->target.is_privileged;
     const Privileged *found = is_possible ? find_instruction(call->method->native_symbol) : NULL;
     if (!found) return false;
     Operand arguments[COUNT_OF(found->arguments)];

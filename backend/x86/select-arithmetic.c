@@ -100,7 +100,7 @@ static bool is_derived_by(const Selection *selection, Opcode op, const Location 
 // x & (x - 1), x & -x and x ^ (x - 1). Returns NO_OPERAND for anything else.
 static Operand select_lowest_bit(Selection *selection, Pair pair) {
     bool is_and = selection->instruction->op == OP_AND;
-    for (uint32_t turn = 0; turn < 2 && selection->machine->has_v3; turn++, pair = (Pair){pair.b, pair.a}) {
+    for (uint32_t turn = 0; turn < 2 && has_bmi(selection); turn++, pair = (Pair){pair.b, pair.a}) {
         bool is_negated = is_and && is_derived_by(selection, OP_NEG, pair.a, pair.b);
         if (!is_negated && !is_derived_by(selection, OP_ADD, pair.a, pair.b)) continue;
         Mnemonic mnemonic = is_negated ? X86_BLSI : is_and ? X86_BLSR : X86_BLSMSK;
@@ -128,7 +128,7 @@ static Operand select_and(Selection *selection, Pair pair) {
         selection->last->size = 4;
         return result;
     }
-    for (uint32_t turn = 0; turn < 2 && selection->machine->has_v3 && !is_immediate(pair.b); turn++) {
+    for (uint32_t turn = 0; turn < 2 && has_bmi(selection) && !is_immediate(pair.b); turn++) {
         const Instruction *definition = look_through(selection, turn ? pair.a : pair.b);
         if (!definition || definition->op != OP_NOT) continue;
         Operand inverted = source_operand(selection, definition->sources[0], 0);
@@ -158,10 +158,9 @@ static Operand select_shift(Selection *selection, Pair pair) {
     Mnemonic mnemonic = integer_mnemonic(selection->instruction->op);
     Storage storage = value_storage(pair.a);
     int64_t mask = 8 * storage_size(storage) - 1;
-    bool has_v3 = selection->machine->has_v3;
     Operand value = source_operand(selection, pair.a, 0);
     if (pair.b->kind == LOCATION_INTEGER) {
-        if (mnemonic == X86_ROL && has_v3)
+        if (mnemonic == X86_ROL && has_bmi(selection))
             return compute(selection, MACHINE_PLAIN, X86_RORX, storage, value, immediate(-pair.b->integer & mask));
         return compute(selection, MACHINE_TIED, mnemonic, storage, value, immediate(pair.b->integer & mask));
     }
@@ -171,7 +170,7 @@ static Operand select_shift(Selection *selection, Pair pair) {
         (masking->sources[1]->integer & mask) == mask)
         pair.b = masking->sources[0];
     Operand count = source_operand(selection, pair.b, 0);
-    if (has_v3 && mnemonic != X86_ROL) {
+    if (has_bmi(selection) && mnemonic != X86_ROL) {
         Mnemonic right = mnemonic == X86_SAR ? X86_SARX : X86_SHRX;
         return compute(selection, MACHINE_PLAIN, mnemonic == X86_SHL ? X86_SHLX : right, storage, value, count);
     }
@@ -226,9 +225,7 @@ static Operand select_integer_pair(Selection *selection) {
     }
 }
 
-static MachineOp float_pair_op(const Selection *selection) {
-    return selection->machine->has_v3 ? MACHINE_PLAIN : MACHINE_TIED;
-}
+static MachineOp float_pair_op(const Selection *selection) { return has_vex(selection) ? MACHINE_PLAIN : MACHINE_TIED; }
 
 static Operand select_float_pair(Selection *selection) {
     static const Mnemonic mnemonics[] = {

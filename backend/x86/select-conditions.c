@@ -170,7 +170,7 @@ static Operand select_extreme(Selection *selection) {
         return NO_OPERAND;
     Operand a = source_operand(selection, comparison.a, 0);
     Operand b = source_operand(selection, comparison.b, OR_MEMORY);
-    return compute(selection, selection->machine->has_v3 ? MACHINE_PLAIN : MACHINE_TIED,
+    return compute(selection, has_vex(selection) ? MACHINE_PLAIN : MACHINE_TIED,
                    comparison.condition == CONDITION_LT ? X86_FLOAT_MIN : X86_FLOAT_MAX, chosen->storage, a, b);
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "backend/codegen/machine.h"
+#include "backend/x86/encoding.h"
 #include "ir/vector-evaluate.h"
 
 // The code that multiplies an index by what no addressing mode can, and the earliest instruction that it serves so far.
@@ -56,6 +57,13 @@ static inline bool is_narrow(const Location *location) { return location->storag
 static inline bool is_immediate(const Location *location) {
     return location->kind == LOCATION_INTEGER && fits_int32(location->integer);
 }
+
+// The instructions of BMI1 and BMI2 come with the rich arithmetic, and those with three operands (VEX) with vectors.
+static inline bool has_bmi(const Selection *selection) { return selection->machine->target.has_rich_arithmetic; }
+static inline bool has_vex(const Selection *selection) { return selection->machine->target.has_vectors; }
+
+// select.c
+void select_instructions(Machine *machine);
 
 // select-operands.c
 MachineInstruction *add_machine(Selection *selection, MachineOp op, Mnemonic mnemonic, uint32_t size, Operand to,

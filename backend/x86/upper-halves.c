@@ -1,7 +1,9 @@
 // Puts vzeroupper before the calls and returns that a 32-byte instruction may lead to. The runtime and the C library
 // use SSE without VEX, which Intel's processors run slowly until the upper halves of the registers are known to be
 // zero.
-#include "backend/codegen/machine.h"
+#include "backend/x86/upper-halves.h"
+
+#include "backend/x86/encoding.h"
 
 static bool leaves_function(const MachineInstruction *instruction) {
     return instruction->op >= MACHINE_CALL && instruction->op <= MACHINE_RETURN;
