@@ -1,3 +1,4 @@
+// This file and build-image.c join the parts of the back end, and alone name a processor.
 #include "backend/backend.h"
 
 #include "backend/build-image.h"
@@ -5,13 +6,32 @@
 #include "backend/formats/elf-object.h"
 #include "backend/formats/multiboot-image.h"
 #include "backend/formats/uefi-application.h"
+#include "backend/x86/privileged.h"
+#include "backend/x86/x86.h"
+
+extern const uint8_t embedded_runtime[], embedded_multiboot_runtime[], embedded_uefi_runtime[];
+extern const char embedded_imports[];
+
+Runtime *runtime_load(Arena *arena, Platform platform) {
+    static const uint8_t *const objects[] = {[PLATFORM_LINUX] = embedded_runtime,
+                                             [PLATFORM_MULTIBOOT] = embedded_multiboot_runtime,
+                                             [PLATFORM_UEFI] = embedded_uefi_runtime};
+    TargetFacts target = target_facts(platform, CPU_BASELINE);
+    Runtime *runtime = runtime_parse(arena, objects[platform], target.has_dynamic_loader ? embedded_imports : "");
+    runtime->is_privileged = target.is_privileged;
+    return runtime;
+}
+
+bool runtime_defines(const Runtime *runtime, const char *symbol) {
+    return runtime_find(runtime, symbol) || (runtime->is_privileged && is_privileged_instruction(symbol));
+}
 
 const char *write_executable(Program *program, const Runtime *runtime, const BackendOptions *options, Buffer *output) {
     static void (*const writers[])(Layout *, bool, Buffer *) = {[PLATFORM_LINUX] = write_elf_executable,
                                                                 [PLATFORM_MULTIBOOT] = write_multiboot_image,
                                                                 [PLATFORM_UEFI] = write_uefi_application};
     Arena arena = {0};
-    Layout layout = {.arena = &arena};
+    Layout layout = {.arena = &arena, .abi = &x86_abi};
     const char *error = build_image(&layout, program, runtime, options);
     if (error)
         error = arena_format(&program->arena, "%s", error);

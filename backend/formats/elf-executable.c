@@ -7,8 +7,6 @@
 #include "backend/formats/elf-file.h"
 #include "backend/formats/elf-tables.h"
 
-static const char interpreter[] = "/lib64/ld-linux-x86-64.so.2";
-
 enum { PAGE_BYTES = 4096, MOST_PROGRAM_HEADERS = 8 };
 
 typedef struct ElfWriter {
@@ -93,7 +91,8 @@ static void add_dynamic_tables(ElfWriter *writer) {
 
 static void add_loaded_sections(ElfWriter *writer) {
     ElfFile *file = &writer->file;
-    Elf64_Shdr text = {.sh_type = SHT_PROGBITS, .sh_flags = SHF_ALLOC, .sh_size = sizeof interpreter};
+    const char *interpreter = writer->layout->abi->dynamic_loader;
+    Elf64_Shdr text = {.sh_type = SHT_PROGBITS, .sh_flags = SHF_ALLOC, .sh_size = strlen(interpreter) + 1};
     if (!writer->is_shared) writer->interpreter = elf_add_section(file, ".interp", text, interpreter);
     add_dynamic_tables(writer);
     elf_add_segment(file, SEGMENT_READ_ONLY);

@@ -1,4 +1,4 @@
-// Writes an image as a position-independent ELF executable or a shared library, for Linux on x86-64 with glibc.
+// Writes an image as a position-independent ELF executable or a shared library, for Linux with glibc.
 #pragma once
 
 #include "backend/link/layout.h"

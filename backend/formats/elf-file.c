@@ -115,7 +115,7 @@ void elf_finish(ElfFile *file, uint16_t type, uint64_t entry, const Elf64_Phdr *
     const Elf64_Ehdr header = {
         .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT, ELFOSABI_SYSV},
         .e_type = type,
-        .e_machine = EM_X86_64,
+        .e_machine = file->layout->abi->elf_machine,
         .e_version = EV_CURRENT,
         .e_entry = entry,
         .e_phoff = header_count ? sizeof header : 0,

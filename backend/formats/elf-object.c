@@ -24,7 +24,7 @@ static uint64_t offset_of(const ObjectWriter *writer, Place place) {
 
 static void add_relocation(ObjectWriter *writer, uint16_t section, uint64_t offset, uint32_t type, uint32_t symbol,
                            uint64_t addend) {
-    memset(elf_contents(&writer->file, section) + offset, 0, type == R_X86_64_64 ? 8 : 4);
+    memset(elf_contents(&writer->file, section) + offset, 0, type == writer->layout->abi->pointer_relocation ? 8 : 4);
     Elf64_Rela relocation = {offset, ELF64_R_INFO(symbol, type), (int64_t)addend};
     buffer_append(&writer->relocations[section], &relocation, sizeof relocation);
 }
@@ -38,23 +38,25 @@ static void relocate(ObjectWriter *writer, uint16_t section, uint64_t offset, ui
 }
 
 static void relocate_piece(ObjectWriter *writer, Piece *piece) {
+    const ProcessorAbi *abi = writer->layout->abi;
     FOR_EACH (reference, &piece->references) {
         Place place = {piece, (int32_t)reference.offset};
         uint16_t section = section_of(writer, place);
         if (reference.kind == REFERENCE_POINTER)
-            relocate(writer, section, offset_of(writer, place), R_X86_64_64, reference.target);
+            relocate(writer, section, offset_of(writer, place), abi->pointer_relocation, reference.target);
         else if (reference.kind == REFERENCE_RELATIVE && section != section_of(writer, reference.target))
-            relocate(writer, section, offset_of(writer, place), R_X86_64_PC32, reference.target);
+            relocate(writer, section, offset_of(writer, place), abi->relative_relocation, reference.target);
     }
 }
 
 static void relocate_debug_section(ObjectWriter *writer, DebugSectionKind kind) {
+    const ProcessorAbi *abi = writer->layout->abi;
     const uint16_t *sections = writer->file.debug_sections;
     FOR_EACH (link, &writer->layout->debug_sections[kind].links) {
         if (link.place.piece)
-            relocate(writer, sections[kind], link.offset, R_X86_64_64, link.place);
+            relocate(writer, sections[kind], link.offset, abi->pointer_relocation, link.place);
         else
-            add_relocation(writer, sections[kind], link.offset, R_X86_64_32, sections[link.section],
+            add_relocation(writer, sections[kind], link.offset, abi->offset_relocation, sections[link.section],
                            (uint64_t)link.place.offset);
     }
 }
@@ -123,7 +125,7 @@ void write_elf_object(Layout *layout, bool has_symbols, Buffer *output) {
 
     writer.relocations = NEW_ARRAY(layout->arena, Buffer, writer.section_count);
     for (uint32_t i = 0; i < writer.section_count; i++) writer.relocations[i].arena = layout->arena;
-    relocate(&writer, start, 0, R_X86_64_64, layout->entry);
+    relocate(&writer, start, 0, layout->abi->pointer_relocation, layout->entry);
     for (Region region = 0; region < REGION_ZEROED_ROOTS; region++)
         FOR_EACH (piece, &layout->regions[region]) relocate_piece(&writer, piece);
     for (DebugSectionKind kind = 0; kind < DEBUG_SECTION_COUNT; kind++) relocate_debug_section(&writer, kind);

@@ -130,8 +130,8 @@ Buffer elf_import_relocations(const Layout *layout) {
     Buffer relocations = {.arena = layout->arena};
     FOR_EACH (site, &layout->imported_pointers) {
         uint64_t symbol = site.target.piece->offset + 1;
-        Elf64_Rela relocation = {layout_address(layout, site.place), ELF64_R_INFO(symbol, R_X86_64_64),
-                                 site.target.offset};
+        Elf64_Rela relocation = {layout_address(layout, site.place),
+                                 ELF64_R_INFO(symbol, layout->abi->pointer_relocation), site.target.offset};
         buffer_append(&relocations, &relocation, sizeof relocation);
     }
     return relocations;

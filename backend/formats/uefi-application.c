@@ -16,7 +16,6 @@ enum {
     RELOCATION_SECTION = SEGMENT_COUNT,
     MOST_SECTIONS = RELOCATION_SECTION + 1 + DEBUG_SECTION_COUNT,
 
-    MACHINE_X86_64 = 0x8664,
     EXECUTABLE_WITH_LARGE_ADDRESSES = 0x22,
     PE32_PLUS = 0x20b,
     EFI_APPLICATION = 10,
@@ -140,7 +139,7 @@ void write_uefi_application(Layout *layout, bool has_symbols, Buffer *output) {
         .dos_magic = "MZ",
         .signature_offset = offsetof(Headers, signature),
         .signature = "PE",
-        .machine = MACHINE_X86_64,
+        .machine = layout->abi->pe_machine,
         .image_size = SECTION_ALIGNMENT,
         .optional_size = offsetof(Headers, sections) - offsetof(Headers, magic),
         .flags = EXECUTABLE_WITH_LARGE_ADDRESSES,

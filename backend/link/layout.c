@@ -6,11 +6,8 @@
 
 #include "abi/pointer-chain.h"
 
-enum {
-    BREAKPOINT = 0xcc,
-    // Distances are 32 bits wide and signed. The margin is for headers and the gaps between segments.
-    LARGEST_IMAGE = INT32_MAX - (16 << 20),
-};
+// Distances are 32 bits wide and signed. The margin is for headers and the gaps between segments.
+enum { LARGEST_IMAGE = INT32_MAX - (16 << 20) };
 
 SegmentKind segment_of_region(Region region) {
     if (region < REGION_RUNTIME_CODE) return SEGMENT_READ_ONLY;
@@ -147,7 +144,7 @@ static void chain_pointers(const Layout *layout, uint8_t *bytes) {
 }
 
 void layout_write_segment(const Layout *layout, SegmentKind kind, uint8_t *bytes) {
-    if (kind == SEGMENT_CODE) memset(bytes, BREAKPOINT, layout->segments[kind].stored_size);
+    if (kind == SEGMENT_CODE) memset(bytes, layout->abi->trap_byte, layout->segments[kind].stored_size);
     for (Region region = 0; region < REGION_ZEROED_ROOTS; region++) {
         if (segment_of_region(region) != kind) continue;
         FOR_EACH (piece, &layout->regions[region]) write_piece(layout, piece, bytes + piece->offset);

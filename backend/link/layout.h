@@ -5,6 +5,7 @@
 #pragma once
 
 #include "backend/link/piece.h"
+#include "backend/link/processor-abi.h"
 
 typedef enum SegmentKind { SEGMENT_READ_ONLY, SEGMENT_CODE, SEGMENT_WRITABLE, SEGMENT_COUNT } SegmentKind;
 
@@ -48,9 +49,10 @@ typedef struct DebugSection {
     VECTOR(DebugLink) links;
 } DebugSection;
 
-// It starts zeroed but for its arena.
+// It starts zeroed but for `arena` and `abi`.
 typedef struct Layout {
     Arena *arena;
+    const ProcessorAbi *abi;
     PieceList regions[REGION_COUNT];
     OutputKind kind;
     Place entry; // In a library, what runs when it is loaded.

@@ -33,9 +33,11 @@ static Piece *new_section_piece(Arena *arena, const RuntimeSection *section) {
     return piece;
 }
 
-Linker linker_new(Arena *arena, const Program *program, const Runtime *runtime, const Kept *kept) {
+Linker linker_new(Arena *arena, const ProcessorAbi *abi, const Program *program, const Runtime *runtime,
+                  const Kept *kept) {
     Linker linker = {
         .arena = arena,
+        .abi = abi,
         .program = program,
         .runtime = runtime,
         .kept = kept,

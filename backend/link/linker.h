@@ -8,6 +8,7 @@
 
 typedef struct Linker {
     Arena *arena;
+    const ProcessorAbi *abi;
     const Program *program;
     const Runtime *runtime;
     const Kept *kept;
@@ -20,7 +21,8 @@ typedef struct Linker {
 } Linker;
 
 // Makes the pieces, empty where their contents are yet to come. The functions below fill them in, in any order.
-Linker linker_new(Arena *arena, const Program *program, const Runtime *runtime, const Kept *kept);
+Linker linker_new(Arena *arena, const ProcessorAbi *abi, const Program *program, const Runtime *runtime,
+                  const Kept *kept);
 void link_runtime(Linker *linker);
 void link_data(Linker *linker);
 void link_code(Linker *linker, const Method *method, const Code *code);

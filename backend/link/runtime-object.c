@@ -4,11 +4,6 @@
 #include <elf.h>
 #include <string.h>
 
-#include "backend/x86/privileged.h"
-
-extern const uint8_t embedded_runtime[], embedded_multiboot_runtime[], embedded_uefi_runtime[];
-extern const char embedded_imports[];
-
 typedef struct ObjectReader {
     Arena *arena;
     const uint8_t *object;
@@ -75,7 +70,7 @@ static void read_relocations(ObjectReader *reader, const Elf64_Shdr *table) {
 
 Runtime *runtime_parse(Arena *arena, const uint8_t *object, const char *imports) {
     const Elf64_Ehdr *file = (const Elf64_Ehdr *)object;
-    assert(memcmp(file->e_ident, ELFMAG, SELFMAG) == 0 && file->e_type == ET_REL && file->e_machine == EM_X86_64);
+    assert(memcmp(file->e_ident, ELFMAG, SELFMAG) == 0 && file->e_type == ET_REL);
     Runtime *runtime = NEW(arena, Runtime);
     ObjectReader reader = {arena, object, (const Elf64_Shdr *)(object + file->e_shoff), .runtime = runtime};
     read_imports(&reader, imports);
@@ -101,18 +96,6 @@ Runtime *runtime_parse(Arena *arena, const uint8_t *object, const char *imports)
     return runtime;
 }
 
-Runtime *runtime_load(Arena *arena, Platform platform) {
-    if (platform == PLATFORM_LINUX) return runtime_parse(arena, embedded_runtime, embedded_imports);
-    Runtime *runtime =
-        runtime_parse(arena, platform == PLATFORM_UEFI ? embedded_uefi_runtime : embedded_multiboot_runtime, "");
-    runtime->is_bare_metal = true;
-    return runtime;
-}
-
 const RuntimeSymbol *runtime_find(const Runtime *runtime, const char *name) {
     return string_map_get(&runtime->globals, name);
-}
-
-bool runtime_defines(const Runtime *runtime, const char *symbol) {
-    return runtime_find(runtime, symbol) || (runtime->is_bare_metal && is_privileged_instruction(symbol));
 }

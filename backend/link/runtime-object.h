@@ -1,7 +1,7 @@
-// The runtime as the C compiler left it: sections, symbols and x86-64 ELF relocations.
+// The runtime as the C compiler left it: sections, symbols and ELF relocations.
 #pragma once
 
-#include "backend/backend.h"
+#include "ir/function.h"
 
 #define IMAGE_SYMBOL "pencil_image"
 
@@ -26,7 +26,7 @@ typedef struct RuntimeSymbol {
 } RuntimeSymbol;
 
 typedef struct RuntimeRelocation {
-    uint32_t type; // R_X86_64_*
+    uint32_t type; // As the processor's ABI numbers them.
     uint32_t offset;
     int32_t addend;
     const RuntimeSymbol *symbol;
@@ -42,13 +42,13 @@ struct RuntimeSection {
     VECTOR(const RuntimeSymbol *) symbols; // Its functions and variables.
 };
 
-struct Runtime {
+typedef struct Runtime {
     RuntimeSection *sections;
     RuntimeSymbol *symbols;
     uint32_t section_count, symbol_count;
     BytesMap globals;
-    bool is_bare_metal;
-};
+    bool is_privileged; // As in TargetFacts.
+} Runtime;
 
 // `object` is a relocatable ELF file, aligned to 8, which must outlive the result. It comes from pencil's own build,
 // so it is trusted. `imports` is what tools/list-imports prints for it.

@@ -1,7 +1,9 @@
-#include "backend/x86/frame-states.h"
-
+// Follows finished code with Zydis, and notes what each instruction does to rsp, rbp and the saved registers.
 #include <Zydis/Zydis.h>
 #include <stdlib.h>
+
+#include "backend/debug/frame-reader.h"
+#include "backend/x86/x86.h"
 
 enum { WORD = 8, RBX_NUMBER = 3, RBP_NUMBER = 5, R12_NUMBER = 12 };
 
@@ -16,42 +18,42 @@ typedef struct Follower {
 } Follower;
 
 static void push(FrameState *state, const ZydisDecodedOperand *operand) {
-    if (!state->rsp_depth) return;
-    state->rsp_depth += WORD;
+    if (!state->stack_depth) return;
+    state->stack_depth += WORD;
     int number = operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? ZydisRegisterGetId(operand->reg.value) : 0;
     bool is_callers = number == RBX_NUMBER || number == RBP_NUMBER || number >= R12_NUMBER;
-    if (is_callers && !state->saved_depths[number] && state->rsp_depth <= INT16_MAX)
-        state->saved_depths[number] = (int16_t)state->rsp_depth;
+    if (is_callers && !state->saved_depths[number] && state->stack_depth <= INT16_MAX)
+        state->saved_depths[number] = (int16_t)state->stack_depth;
 }
 
 // A word that only aligns the stack is pushed and popped as rbp too.
 static void pop(FrameState *state, ZydisRegister reg, bool is_padding) {
-    if (reg == ZYDIS_REGISTER_RBP && state->rbp_depth && !is_padding) {
-        *state = (FrameState){.rsp_depth = state->rbp_depth - WORD};
+    if (reg == ZYDIS_REGISTER_RBP && state->frame_depth && !is_padding) {
+        *state = (FrameState){.stack_depth = state->frame_depth - WORD};
         return;
     }
     uint8_t number = (uint8_t)ZydisRegisterGetId(reg);
-    if (number < GENERAL_REGISTER_COUNT && state->saved_depths[number] == state->rsp_depth)
+    if (number < GENERAL_REGISTER_COUNT && state->saved_depths[number] == state->stack_depth)
         state->saved_depths[number] = 0;
-    if (state->rsp_depth) state->rsp_depth -= WORD;
+    if (state->stack_depth) state->stack_depth -= WORD;
 }
 
 static void move_stack(FrameState *state, const ZydisDecodedInstruction *instruction, const ZydisDecodedOperand *from) {
     ZydisMnemonic mnemonic = instruction->mnemonic;
     bool is_constant = from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
                        (mnemonic == ZYDIS_MNEMONIC_SUB || mnemonic == ZYDIS_MNEMONIC_ADD);
-    int32_t base = state->rsp_depth, distance = 0;
+    int32_t base = state->stack_depth, distance = 0;
     if (is_constant)
         distance = (int32_t)(mnemonic == ZYDIS_MNEMONIC_SUB ? -from->imm.value.s : from->imm.value.s);
     else if (mnemonic == ZYDIS_MNEMONIC_LEA)
         distance = (int32_t)from->mem.disp.value;
     else
         base = 0;
-    if (mnemonic == ZYDIS_MNEMONIC_LEA && from->mem.base == ZYDIS_REGISTER_RBP) base = state->rbp_depth;
-    state->rsp_depth = base ? base - distance : 0;
+    if (mnemonic == ZYDIS_MNEMONIC_LEA && from->mem.base == ZYDIS_REGISTER_RBP) base = state->frame_depth;
+    state->stack_depth = base ? base - distance : 0;
 }
 
-static bool is_register(const ZydisDecodedOperand *operand, ZydisRegister reg) {
+static bool names_register(const ZydisDecodedOperand *operand, ZydisRegister reg) {
     return operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->reg.value == reg;
 }
 
@@ -61,14 +63,14 @@ static void step(FrameState *state, const ZydisDecodedInstruction *instruction, 
     if (mnemonic == ZYDIS_MNEMONIC_PUSH)
         push(state, to);
     else if (mnemonic == ZYDIS_MNEMONIC_POP)
-        pop(state, to->reg.value, state->rsp_depth > state->rbp_depth);
+        pop(state, to->reg.value, state->stack_depth > state->frame_depth);
     else if (mnemonic == ZYDIS_MNEMONIC_LEAVE)
         pop(state, ZYDIS_REGISTER_RBP, false);
     else if (instruction->operand_count_visible != 2 || !(to->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
         return;
-    else if (is_register(to, ZYDIS_REGISTER_RBP) && is_register(&operands[1], ZYDIS_REGISTER_RSP))
-        state->rbp_depth = state->rsp_depth;
-    else if (is_register(to, ZYDIS_REGISTER_RSP))
+    else if (names_register(to, ZYDIS_REGISTER_RBP) && names_register(&operands[1], ZYDIS_REGISTER_RSP))
+        state->frame_depth = state->stack_depth;
+    else if (names_register(to, ZYDIS_REGISTER_RSP))
         move_stack(state, instruction, &operands[1]);
 }
 
@@ -105,7 +107,7 @@ static void follow(Follower *follower, FrameChange at) {
                  (FrameChange){at.offset + (uint32_t)operands[0].imm.value.s, at.state});
         if (category == ZYDIS_CATEGORY_CALL && may_return(follower, at.offset))
             PUSH(follower->arena, &follower->returns, at);
-        if (at.state.rbp_depth && at.state.rsp_depth > follower->body.rsp_depth && !code->is_frameless)
+        if (at.state.frame_depth && at.state.stack_depth > follower->body.stack_depth && !code->is_frameless)
             follower->body = at.state;
         if (category == ZYDIS_CATEGORY_CALL || category == ZYDIS_CATEGORY_RET || category == ZYDIS_CATEGORY_UNCOND_BR)
             return;
@@ -116,14 +118,14 @@ static int compare_changes(const void *first, const void *second) {
     return ((const FrameChange *)first)->offset < ((const FrameChange *)second)->offset ? -1 : 1;
 }
 
-FrameChangeList follow_frame(Arena *arena, const Piece *code) {
+static FrameChangeList follow_frame(Arena *arena, const Piece *code) {
     Follower follower = {arena, code, .is_seen = NEW_ARRAY(arena, bool, code->size + 1),
-                         .leaves = NEW_ARRAY(arena, bool, code->size + 1), .body = {.rsp_depth = WORD}};
+                         .leaves = NEW_ARRAY(arena, bool, code->size + 1), .body = {.stack_depth = WORD}};
     ZydisDecoderInit(&follower.decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     FOR_EACH (reference, &code->references) follower.leaves[reference.offset] = true;
     for (uint32_t offset = 0; offset < code->size; offset++) {
         FrameChange start = {offset, follower.body};
-        if (start.state.rbp_depth) start.state.rsp_depth = 0;
+        if (start.state.frame_depth) start.state.stack_depth = 0;
         follow(&follower, start);
         while (follower.targets.count || follower.returns.count)
             follow(&follower, follower.targets.count ? POP(&follower.targets) : POP(&follower.returns));
@@ -131,3 +133,12 @@ FrameChangeList follow_frame(Arena *arena, const Piece *code) {
     if (follower.found.count) qsort(follower.found.items, follower.found.count, sizeof(FrameChange), compare_changes);
     return follower.found;
 }
+
+// The states go by a register's number in the encoding. DWARF's numbers are in the x86-64 psABI, 3.6.2.
+const FrameReader x86_frame_reader = {
+    .follow_frame = follow_frame,
+    .general_registers = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15},
+    .stack_pointer = 7,
+    .frame_pointer = 6,
+    .return_address = 16,
+};
