@@ -26,7 +26,7 @@ typedef struct Row {
     uint16_t lanes;
 } Row;
 
-#define AS_ROW(name, text, operation, lanes, shape, ...) {VECTOR_##operation, SHAPE_##shape, LANES_##lanes},
+#define AS_ROW(name, text, operation, lanes, shape) {VECTOR_##operation, SHAPE_##shape, LANES_##lanes},
 static const Row rows[] = {VECTOR_OPCODES(AS_ROW)};
 
 Storage lane_storage(Lane lane) {

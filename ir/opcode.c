@@ -7,7 +7,7 @@ typedef struct OpcodeInfo {
 } OpcodeInfo;
 
 #define AS_INFO(name, text, sources, effects) {text, sources, effects},
-#define AS_VECTOR_INFO(name, text, operation, lanes, shape, ...) {text, OF_SHAPE_##shape},
+#define AS_VECTOR_INFO(name, text, operation, lanes, shape) {text, OF_SHAPE_##shape},
 #define OF_SHAPE_UNARY 1, NO_EFFECTS
 #define OF_SHAPE_CONVERT 1, NO_EFFECTS
 #define OF_SHAPE_UNARY_BYTE 2, NO_EFFECTS

@@ -3,6 +3,8 @@
 
 #include <assert.h>
 
+#include "backend/x86/vector-encodings.h"
+
 typedef struct MnemonicInfo {
     Form form;
     uint8_t prefix;
@@ -33,9 +35,18 @@ enum {
     FORM_OF_STREAM = FORM_VECTOR_STORE,
 };
 
+// The form of each opcode on vectors.
+#define AS_FORM(name, text, operation, lanes, shape) FORM_OF_##name = FORM_OF_##shape,
+enum { VECTOR_OPCODES(AS_FORM) };
+
+// An opcode that had two rows would be declared twice here.
+#define AS_ROW(name, ...) ROW_OF_##name,
+enum { VECTOR_ENCODINGS(AS_ROW) VECTOR_ROW_COUNT };
+_Static_assert(VECTOR_ROW_COUNT == OPCODE_COUNT - FIRST_VECTOR_OPCODE, "each opcode on vectors has its encoding");
+
 #define AS_INFO(name, form, prefix, opcode, extension) {FORM_##form, prefix, opcode, extension},
-#define AS_VECTOR_INFO(name, text, operation, lanes, shape, ...) {(Form)FORM_OF_##shape, __VA_ARGS__},
-static const MnemonicInfo mnemonics[MNEMONIC_COUNT] = {MNEMONICS(AS_INFO) VECTOR_OPCODES(AS_VECTOR_INFO)};
+#define AS_VECTOR_INFO(name, ...) [X86_##name] = {(Form)FORM_OF_##name, __VA_ARGS__},
+static const MnemonicInfo mnemonics[MNEMONIC_COUNT] = {MNEMONICS(AS_INFO) VECTOR_ENCODINGS(AS_VECTOR_INFO)};
 
 Form mnemonic_form(Mnemonic mnemonic) { return mnemonics[mnemonic].form; }
 
