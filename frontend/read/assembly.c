@@ -4,7 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <nettle/sha1.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/mman.h>
@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "frontend/read/framework.h"
+#include "frontend/read/key-token.h"
 #include "frontend/read/metal-assembly.h"
 #include "ir/text/listing.h"
 
@@ -22,20 +23,6 @@ static const char *name_key(Arena *arena, const char *name) {
     char *key = arena_format(arena, "%s", name);
     for (char *next = key; *next; next++) *next = (char)tolower((unsigned char)*next);
     return key;
-}
-
-// ECMA-335 II.6.3: a key's token is the end of its SHA-1, reversed.
-static void print_key_token(Buffer *text, Cursor key) {
-    if (!key.size) {
-        buffer_print(text, "null");
-        return;
-    }
-    struct sha1_ctx hash;
-    uint8_t digest[SHA1_DIGEST_SIZE];
-    sha1_init(&hash);
-    sha1_update(&hash, key.size, key.bytes);
-    sha1_digest(&hash, sizeof digest, digest);
-    for (int i = 1; i <= 8; i++) buffer_format(text, "%02x", digest[SHA1_DIGEST_SIZE - i]);
 }
 
 static uint64_t version_of(const Metadata *metadata, Token row) {
@@ -56,8 +43,10 @@ const char *assembly_display_name(const Assembly *assembly, Token row) {
     const char *culture = metadata_text(metadata, row, is_own ? ASSEMBLY_CULTURE : ASSEMBLY_REF_CULTURE);
     buffer_format(&text, ", Culture=%s, PublicKeyToken=", *culture ? culture : "neutral");
     Cursor key = metadata_blob(metadata, row, is_own ? ASSEMBLY_PUBLIC_KEY : ASSEMBLY_REF_KEY);
-    if (is_own || !key.size || (metadata_cell(metadata, row, ASSEMBLY_REF_FLAGS) & HAS_WHOLE_KEY))
-        print_key_token(&text, key);
+    if (!key.size)
+        buffer_print(&text, "null");
+    else if (is_own || (metadata_cell(metadata, row, ASSEMBLY_REF_FLAGS) & HAS_WHOLE_KEY))
+        buffer_format(&text, "%016" PRIx64, public_key_token(key));
     else
         while (cursor_left(&key)) buffer_format(&text, "%02x", cursor_u8(&key));
     return buffer_text(&text);
