@@ -114,11 +114,11 @@ build/tests/libsupport.a: $(TEST_SUPPORT)
 	$(AR) qcs $@ $^
 
 build/tests/driver/round-trip-test: | build/examples/primes.dll
-$(UNIT_TESTS): %: %.o build/tests/libsupport.a build/libpencil.a
+$(filter-out build/tests/frontend/on-demand-test,$(UNIT_TESTS)): %: %.o build/tests/libsupport.a build/libpencil.a
 	$(call step,link)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBRARIES) -o $@
 
-include tests/readers/rules.mk
+include tests/frontend/rules.mk tests/readers/rules.mk
 
 # Lint. clang-tidy looks at a file again only if that or a header has changed.
 
