@@ -1,3 +1,5 @@
+// Runs the stages of the back end, from the optimised program to an arranged layout.
+//
 // The program is shaken twice. shake_program reads the IR, and settles which virtual methods are needed. The layout
 // then follows the references of the finished code, and so drops helpers that nothing calls and the descriptors of
 // types that code knows only by number.

@@ -29,6 +29,7 @@ static RegisterSet live_registers(const Allocator *allocator, const RegisterFile
     return live;
 }
 
+// The exit of the predecessor that runs most often, weighted by how many registers it would hand over.
 static const RegisterFile *find_leading_exit(const Allocator *allocator) {
     const RegisterFile *best = NULL;
     double best_score = 0;
@@ -78,14 +79,14 @@ static int compare_candidates(const void *left, const void *right) {
     return (a->variable > b->variable) - (a->variable < b->variable);
 }
 
-static CandidateList find_candidates(const Allocator *allocator, const RegisterFile *before, uint32_t bank,
+static CandidateList find_candidates(const Allocator *allocator, const RegisterFile *before, uint32_t register_class,
                                      uint32_t counts[RANK_COUNT]) {
     static const double RARE_CALLS = 0.05;
     const MachineBlock *header = allocator->block;
     CandidateList candidates = {0};
     FOR_EACH (reg, &header->live_in) {
         const Variable *variable = variable_of(allocator->machine, reg);
-        if (variable->is_float != (bank == FLOAT_CLASS)) continue;
+        if (variable->is_float != (register_class == FLOAT_CLASS)) continue;
         Candidate candidate = {.variable = reg, .old = find_holder(before, reg, NO_REGISTER)};
         candidate.weight = weight_in_loop(&allocator->intervals[reg], header->loop);
         candidate.rank = candidate.weight > 0 ? RANK_USED : RANK_UNUSED;
@@ -113,7 +114,7 @@ static void choose_candidates(const CandidateList *candidates, RegisterSet allow
         Candidate *candidate = &candidates->items[i];
         if ((candidate->rank == RANK_USED ? used_room : spare) <= 0) continue;
         candidate->is_callee_saved = candidate->calls > 0 && callee_saved_room;
-        // Saving it around each call would cost more than leaving it at home.
+        // Saving the variable around each call would cost more than leaving it at home.
         if (!candidate->is_callee_saved && candidate->calls > candidate->weight / 2) continue;
         candidate->is_chosen = true;
         callee_saved_room -= candidate->is_callee_saved;
@@ -125,6 +126,7 @@ static void choose_candidates(const CandidateList *candidates, RegisterSet allow
     }
 }
 
+// Gives registers to the chosen candidates that want a callee-saved one, or to those that do not.
 static void seat_candidates(Allocator *allocator, const CandidateList *candidates, const RegisterFile *before,
                             RegisterSet allowed, bool is_callee_saved) {
     for (uint32_t round = 0; round < 2; round++) { // Those that can stay where they are go first.
@@ -142,13 +144,13 @@ static void seat_candidates(Allocator *allocator, const CandidateList *candidate
     }
 }
 
-static void choose_loop_registers(Allocator *allocator, const RegisterFile *before, uint32_t bank) {
+static void choose_loop_registers(Allocator *allocator, const RegisterFile *before, uint32_t register_class) {
     const MachineLoop *loop = allocator->block->loop;
     const RegisterTable *registers = &allocator->machine->registers;
-    RegisterSet all = registers->by_class[bank];
+    RegisterSet all = registers->by_class[register_class];
     uint32_t counts[RANK_COUNT] = {0};
-    CandidateList candidates = find_candidates(allocator, before, bank, counts);
-    int32_t spare = (int32_t)(register_count(all) + counts[RANK_UNUSED]) - (int32_t)loop->pressure[bank];
+    CandidateList candidates = find_candidates(allocator, before, register_class, counts);
+    int32_t spare = (int32_t)(register_count(all) + counts[RANK_UNUSED]) - (int32_t)loop->pressure[register_class];
     choose_candidates(&candidates, all & ~loop->clobbers, registers->callee_saved, spare, (int32_t)counts[RANK_USED]);
     seat_candidates(allocator, &candidates, before, registers->callee_saved, true);
     seat_candidates(allocator, &candidates, before, all & ~loop->clobbers, false);
@@ -164,7 +166,8 @@ void choose_entry_registers(Allocator *allocator) {
         inherit_registers(allocator, leader);
         return;
     }
-    for (uint32_t bank = 0; bank < CLASS_COUNT; bank++) choose_loop_registers(allocator, leader, bank);
+    for (uint32_t register_class = 0; register_class < CLASS_COUNT; register_class++)
+        choose_loop_registers(allocator, leader, register_class);
 }
 
 // Makes a block for the moves of an edge whose source has other edges too.

@@ -90,6 +90,7 @@ static Register bring_into(Allocator *allocator, Register variable, RegisterSet 
     return reg;
 }
 
+// The variables that the current instruction reads for the last time.
 typedef struct Dying {
     Register variables[MOST_USES];
     uint32_t count;
@@ -101,6 +102,8 @@ static bool is_dying(const Dying *dying, Register variable) {
     return false;
 }
 
+// The first source should have a register, since only the second can be memory. If the instruction overwrites the
+// first source, that should also be one that dies here, which saves a copy.
 static void commute_if_better(const Allocator *allocator, const Dying *dying) {
     MachineInstruction *instruction = allocator->instruction;
     Operand *operands = instruction->operands;
@@ -114,7 +117,7 @@ static void commute_if_better(const Allocator *allocator, const Dying *dying) {
     Operand swapped = operands[1];
     operands[1] = operands[2];
     operands[2] = swapped;
-    instruction->test ^= 1;
+    instruction->test ^= 1; // Its negation.
 }
 
 // Replaces variables that have no register by their homes, where the instruction can take that.
@@ -163,6 +166,7 @@ static RegisterSet refuges_for(const Allocator *allocator, Register variable) {
     return allocator->block->is_cold ? free & (allocator->machine->registers.caller_saved | allocator->used) : free;
 }
 
+// Moves or evicts the live variables that the instruction would clobber, and brings its inputs to their registers.
 static void satisfy_constraints(Allocator *allocator, const Dying *dying) {
     const Constraints *constraints = allocator->instruction->constraints;
     ParallelMove move;
@@ -251,7 +255,8 @@ static void allocate_instruction(Allocator *allocator) {
     if (instruction->op == MACHINE_COPY) instruction->op = MACHINE_MOVE;
 }
 
-// Allocates the instructions that the block's loop site describes, which then has all that they keep anywhere.
+// Allocates the first instructions of a loop's header, where a signal may stop the thread. One site describes them all,
+// so it gathers every register and home that holds a live variable at any of them.
 static void allocate_loop_site(Allocator *allocator) {
     FOR_EACH (variable, &allocator->block->live_in) {
         const Variable *live = variable_at(allocator, variable);

@@ -6,7 +6,7 @@
 
 #include "backend/codegen/machine.h"
 
-// Who is in which register at one point.
+// Which variable is in which register at one point.
 typedef struct RegisterFile {
     Register holders[FIRST_VARIABLE];
     RegisterSet occupied;
@@ -14,20 +14,20 @@ typedef struct RegisterFile {
 } RegisterFile;
 
 // A use or a definition.
-typedef struct Reference {
+typedef struct Occurrence {
     uint32_t position;
     double weight_before; // The summed frequency of the earlier ones.
-} Reference;
+} Occurrence;
 
 // What the allocator knows of a variable.
 typedef struct Interval {
     Register reg;       // Now, or NO_REGISTER.
-    Register preferred; // The register that it has had.
+    Register preferred; // The first that it was given, or its register at the header of the latest loop.
     Register hint;      // A register that it will be needed in, or a variable that it will turn into.
-    uint32_t definition_count, reference_count;
-    Reference *references; // By position, and one more to end the sums.
+    uint32_t definition_count, occurrence_count;
+    Occurrence *occurrences; // By position, and one more to end the sums.
     double definition_weight, eviction_weight, call_weight;
-    const MachineBlock *live_in; // The block whose live_in was marked last, if it is among them.
+    const MachineBlock *live_in; // The latest block that mark_live_in found the variable to be live into.
 } Interval;
 
 // A store to a variable's home at an eviction, or the place for one after a definition.

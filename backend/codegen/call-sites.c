@@ -2,7 +2,7 @@
 // Objects never move, so one copy of a variable is enough: its register if it has one, and else its home.
 #include "backend/codegen/call-sites.h"
 
-// The collector does not ask about the others: it reads all of a frame that is throwing.
+// A call of a helper that throws needs no site, because the collector reads the whole of a frame that is throwing.
 static bool needs_site(const MachineInstruction *instruction) {
     if (instruction->op == MACHINE_FINAL_CALL) {
         const Operand *target = &instruction->operands[1];
@@ -52,14 +52,14 @@ void note_registers_at_call(Machine *machine, const MachineInstruction *call, co
         const Variable *variable = variable_of(machine, holders[reg]);
         // An exception loses the registers, so what a handler needs counts at home.
         if (variable->is_constant || variable->is_live_in_handler || !may_point(variable)) continue;
-        PUSH(machine->arena, &site->homeless, holders[reg]);
+        PUSH(machine->arena, &site->not_at_home, holders[reg]);
         note_variable(machine, site, holders[reg], reg);
     }
     // A result may share its variable with an operand that dies here.
     if (call->operands[0].kind == OPERAND_REGISTER)
-        PUSH(machine->arena, &site->homeless, holders[call->operands[0].base]);
+        PUSH(machine->arena, &site->not_at_home, holders[call->operands[0].base]);
     for (uint32_t i = 0; call->constraints && i < call->constraints->output_count; i++)
-        PUSH(machine->arena, &site->homeless, call->constraints->outputs[i].variable);
+        PUSH(machine->arena, &site->not_at_home, call->constraints->outputs[i].variable);
 }
 
 static uint32_t first_call_from(const Machine *machine, uint32_t position) {
@@ -80,7 +80,7 @@ static void add_home(Machine *machine, Register variable, uint32_t from, uint32_
         const MachineInstruction *call = machine->calls.items[i];
         if (call->position + 1 >= to) return;
         bool is_at_home = true;
-        FOR_EACH (other, &call->call_site->homeless) is_at_home &= other != variable;
+        FOR_EACH (other, &call->call_site->not_at_home) is_at_home &= other != variable;
         if (is_at_home) PUSH(machine->arena, &call->call_site->homes, variable);
     }
 }
@@ -95,7 +95,8 @@ void find_live_homes(Machine *machine) {
         for (const LiveRange *range = variable.ranges; range && variable.is_spilled && may_point(&variable);
              range = range->next)
             add_home(machine, variable_index, range->from, range->to);
-        // It has no ranges, so it counts as live in the entry, and throughout each block that it is live into.
+        // A parameter on the stack has no ranges, so it counts as live throughout the entry and each block that it is
+        // live into.
         if (!is_stack_parameter(&variable)) continue;
         has_stack_parameters = true;
         add_home(machine, variable_index, variable.block->from, variable.block->to);

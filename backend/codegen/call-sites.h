@@ -12,7 +12,7 @@ typedef struct WordRun {
 
 typedef VECTOR(WordRun) WordRunList;
 
-// A slot that has such words.
+// A slot that has words which can keep an object alive.
 struct RootSlot {
     const Slot *slot;
     WordRunList runs;
@@ -21,9 +21,9 @@ struct RootSlot {
 // A call, an instruction whose slow path makes one, or the start of a loop.
 struct CallSite {
     Bitset slots;                     // The live ones, by their index in machine->root_slots.
-    RegisterSet references, pointers; // Those that are live across it.
-    bool holds_vectors;               // In registers. A vector may be a copy of references.
-    IndexList homeless;               // The variables whose homes do not count here.
+    RegisterSet references, pointers; // The registers that are live across the call.
+    bool holds_vectors;               // A vector register is live, and may hold references that are being copied.
+    IndexList not_at_home;            // Variables whose homes may be stale here: results, and those in registers.
     IndexList homes;                  // The variables that are live at home.
 };
 

@@ -69,7 +69,7 @@ static void merge_variables(const Machine *machine, Variable *into, Variable *fr
     from->ranges = NULL;
 }
 
-// What a handler needs is stored at each definition, which its partner should not pay for.
+// A variable that a handler needs is stored at each definition, and a merge would add definitions.
 static bool can_merge(const Variable *variable) { return !variable->is_constant && !variable->is_live_in_handler; }
 
 static void rename_variables(Machine *machine, Register *leaders) {

@@ -5,6 +5,7 @@
 
 enum { LONGEST_WAY = 20, MOST_WAY_BLOCKS = 6, FEWEST_CASES = 4, MOST_COPIES = 256 };
 
+// The blocks from the end of a case, through the loop's header, to the switch.
 typedef struct Way {
     MachineBlock *blocks[MOST_WAY_BLOCKS];
     uint32_t count;
@@ -48,17 +49,17 @@ static MachineBlock *copy_block(Machine *machine, const MachineBlock *original) 
     MachineBlock *copy = arena_copy(machine->arena, original, sizeof *original);
     copy->first = copy->last = NULL;
     for (const MachineInstruction *instruction = original->first; instruction; instruction = instruction->next) {
-        MachineInstruction *twin = machine_insert(machine, copy, NULL, instruction->op);
-        MachineInstruction *previous = twin->previous;
-        *twin = *instruction;
-        twin->previous = previous;
-        twin->next = NULL;
+        MachineInstruction *copied = machine_insert(machine, copy, NULL, instruction->op);
+        MachineInstruction *previous = copied->previous;
+        *copied = *instruction;
+        copied->previous = previous;
+        copied->next = NULL;
     }
     return copy;
 }
 
-// The last copy keeps the very list of successors that the switch has, and so shares its table. A block on the way may
-// by now jump to a copy of the next, and then its own copy is led back here.
+// The last copy keeps the very list of successors that the switch has, and so shares its table. An original block on
+// the way may by now jump to an earlier copy of the next one, so a lone successor is redirected whatever it is.
 static void append_way(Machine *machine, MachineBlockList *layout, const Way *way) {
     for (uint32_t i = 0; i < way->count; i++) {
         MachineBlock *copy = copy_block(machine, way->blocks[i]);

@@ -4,22 +4,22 @@
 // A variable that lives through calls at least this often in each run of the function wants a callee-saved register.
 static const double FREQUENT_CALLS = 0.25;
 
-static void count_references(Allocator *allocator) {
+static void count_occurrences(Allocator *allocator) {
     FOR_EACH (block, &allocator->machine->order) {
         for (MachineInstruction *instruction = block->first; instruction; instruction = instruction->next) {
             Register *places[MOST_USES];
             for (uint32_t i = list_uses(instruction, places); i-- > 0;)
-                allocator->intervals[*places[i]].reference_count++;
+                allocator->intervals[*places[i]].occurrence_count++;
             for (uint32_t i = list_results(instruction, places); i-- > 0;)
-                allocator->intervals[*places[i]].reference_count++;
+                allocator->intervals[*places[i]].occurrence_count++;
         }
     }
 }
 
-static void add_reference(Interval *interval, uint32_t position, double weight) {
-    Reference *reference = &interval->references[interval->reference_count++];
-    reference->position = position;
-    reference[1] = (Reference){UINT32_MAX, reference->weight_before + weight};
+static void add_occurrence(Interval *interval, uint32_t position, double weight) {
+    Occurrence *occurrence = &interval->occurrences[interval->occurrence_count++];
+    occurrence->position = position;
+    occurrence[1] = (Occurrence){UINT32_MAX, occurrence->weight_before + weight};
 }
 
 static void add_hints(Allocator *allocator, const MachineInstruction *instruction) {
@@ -34,17 +34,17 @@ static void add_hints(Allocator *allocator, const MachineInstruction *instructio
         allocator->intervals[operands[1].base].hint = operands[0].base;
 }
 
-static void add_references(Allocator *allocator, const MachineBlock *block, MachineInstruction *instruction) {
+static void add_occurrences(Allocator *allocator, const MachineBlock *block, MachineInstruction *instruction) {
     // Loading a constant costs no more than copying it.
     bool only_copies = instruction->op == MACHINE_COPY || instruction->op >= MACHINE_CALL;
     Register *places[MOST_USES];
     for (uint32_t i = list_uses(instruction, places); i-- > 0;) {
         bool is_free = only_copies && variable_of(allocator->machine, *places[i])->is_constant;
-        add_reference(&allocator->intervals[*places[i]], instruction->position, is_free ? 0 : block->frequency);
+        add_occurrence(&allocator->intervals[*places[i]], instruction->position, is_free ? 0 : block->frequency);
     }
     for (uint32_t i = list_results(instruction, places); i-- > 0;) {
         Interval *interval = &allocator->intervals[*places[i]];
-        add_reference(interval, instruction->position + 1, block->frequency);
+        add_occurrence(interval, instruction->position + 1, block->frequency);
         interval->definition_count++;
         interval->definition_weight += block->frequency;
     }
@@ -54,35 +54,35 @@ static void add_references(Allocator *allocator, const MachineBlock *block, Mach
 void build_intervals(Allocator *allocator) {
     Machine *machine = allocator->machine;
     allocator->intervals = NEW_ARRAY(machine->arena, Interval, machine->variables.count);
-    count_references(allocator);
+    count_occurrences(allocator);
     for (Register reg = FIRST_VARIABLE; reg < machine->variables.count; reg++) {
         Interval *interval = &allocator->intervals[reg];
         const Variable *variable = variable_of(machine, reg);
-        interval->references = NEW_ARRAY(machine->arena, Reference, interval->reference_count + 1);
-        interval->reference_count = 0;
+        interval->occurrences = NEW_ARRAY(machine->arena, Occurrence, interval->occurrence_count + 1);
+        interval->occurrence_count = 0;
         if (!variable->is_constant && !variable->is_float)
             interval->call_weight = calls_crossed(machine, variable, 0, LAST(&machine->order)->to);
     }
     FOR_EACH (block, &machine->order)
         for (MachineInstruction *instruction = block->first; instruction; instruction = instruction->next)
-            add_references(allocator, block, instruction);
+            add_occurrences(allocator, block, instruction);
 }
 
-static const Reference *reference_from(const Interval *interval, uint32_t position) {
+static const Occurrence *occurrence_from(const Interval *interval, uint32_t position) {
     uint32_t low = 0;
-    uint32_t high = interval->reference_count;
+    uint32_t high = interval->occurrence_count;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
-        if (interval->references[middle].position < position)
+        if (interval->occurrences[middle].position < position)
             low = middle + 1;
         else
             high = middle;
     }
-    return &interval->references[low];
+    return &interval->occurrences[low];
 }
 
 double weight_in_loop(const Interval *interval, const MachineLoop *loop) {
-    return reference_from(interval, loop->to)->weight_before - reference_from(interval, loop->from)->weight_before;
+    return occurrence_from(interval, loop->to)->weight_before - occurrence_from(interval, loop->from)->weight_before;
 }
 
 // Within a block the nearest use wins. Beyond it paths part, so the weight in the closest loop decides, which also
@@ -93,7 +93,7 @@ double keeping_priority(const Allocator *allocator, Register variable) {
     static const double OUTSIDE_LOOPS = 1e-100;
     const Interval *interval = &allocator->intervals[variable];
     uint32_t position = allocator->instruction->position;
-    uint32_t next = reference_from(interval, position + 1)->position;
+    uint32_t next = occurrence_from(interval, position + 1)->position;
     double cost = allocator->file.stored & ONLY(interval->reg) ? 0.5 : 1;
     if (variable_of(allocator->machine, variable)->is_constant) cost = 0.25;
     if (next < allocator->block->to) return IN_THIS_BLOCK * cost / (next - position);
@@ -114,6 +114,7 @@ static Register follow_hints(const Allocator *allocator, const Interval *interva
     return is_variable(interval->hint) ? NO_REGISTER : interval->hint;
 }
 
+// The wanted ones of the set, or the whole set if it has none of them.
 static RegisterSet narrowed(RegisterSet set, RegisterSet wanted) { return set & wanted ? set & wanted : set; }
 
 Register choose_register(const Allocator *allocator, Register variable, RegisterSet free, Register suggested) {

@@ -16,7 +16,7 @@ typedef struct SlotFlow {
     uint32_t *slot_roots;     // By slot id: one more than its index in machine->root_slots, or NO_ROOT.
     uint32_t *variable_roots; // By variable: likewise, for the slot that it may point into.
     Bitset captured;
-    Bitset shared;   // With a filter, which may be the only code to touch them.
+    Bitset shared;   // The slots that are shared with a filter, which may be the only code to touch them.
     Map scopes;      // By inline site: a Bitset of the captured slots that exist there.
     Bitset *live_in; // These two are by block id.
     Bitset *touched_out;
@@ -201,7 +201,8 @@ static void drop_untouched(const SlotFlow *flow) {
     FOR_EACH (block, &flow->machine->order) walk_forwards(flow, block, touched, true);
 }
 
-// All that the header has touched by its end, if it is live at its start or the header mentions it.
+// A loop's site has the slots that are live at the header's start or that the header mentions, less those that are
+// still untouched at its end.
 static void describe_loop_site(const SlotFlow *flow, const MachineBlock *header) {
     Bitset slots = header->loop_site->slots = flow->live_in[header->id];
     for (MachineInstruction *instruction = header->first; instruction; instruction = instruction->next)

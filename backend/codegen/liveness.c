@@ -73,7 +73,7 @@ typedef struct Walk {
     uint32_t live_count[CLASS_COUNT];
 } Walk;
 
-// Returns whether it was dead.
+// Returns whether the variable was dead, which makes this its last use.
 static bool make_live(Walk *walk, Register reg, uint32_t until) {
     if (walk->live_block[reg] == walk->block) return false;
     walk->live_block[reg] = walk->block;
@@ -101,9 +101,10 @@ static void begin_range(Walk *walk, Register reg, uint32_t from) {
 static void note_pressure(const Walk *walk, const MachineInstruction *instruction) {
     MachineLoop *loop = walk->block->loop;
     if (!loop || walk->block->is_cold) return;
-    for (uint32_t bank = 0; bank < CLASS_COUNT; bank++) {
-        uint32_t pressure = walk->live_count[bank] + (bank == INTEGER_CLASS ? instruction->temporary_count : 0);
-        if (pressure > loop->pressure[bank]) loop->pressure[bank] = pressure;
+    for (uint32_t register_class = 0; register_class < CLASS_COUNT; register_class++) {
+        uint32_t pressure =
+            walk->live_count[register_class] + (register_class == INTEGER_CLASS ? instruction->temporary_count : 0);
+        if (pressure > loop->pressure[register_class]) loop->pressure[register_class] = pressure;
     }
     if (instruction->constraints && instruction->op < MACHINE_CALL)
         loop->clobbers |= instruction->constraints->clobbers;
@@ -132,8 +133,9 @@ static void add_to_outer_loop(const MachineLoop *loop) {
     MachineLoop *outer = loop->outer;
     if (loop->to > outer->to) outer->to = loop->to;
     outer->clobbers |= loop->clobbers;
-    for (uint32_t bank = 0; bank < CLASS_COUNT; bank++)
-        if (loop->pressure[bank] > outer->pressure[bank]) outer->pressure[bank] = loop->pressure[bank];
+    for (uint32_t register_class = 0; register_class < CLASS_COUNT; register_class++)
+        if (loop->pressure[register_class] > outer->pressure[register_class])
+            outer->pressure[register_class] = loop->pressure[register_class];
 }
 
 void find_live_ranges(Machine *machine) {

@@ -1,3 +1,4 @@
+// Makes and edits machine instructions, and lists the variables that they name.
 #include "backend/codegen/machine.h"
 
 Register new_variable(Machine *machine, bool is_float, uint32_t size) {

@@ -1,12 +1,20 @@
 // A function as machine instructions on variables, and the steps that take it from the IR to bytes.
 // All of it lives in the scratch arena. docs/code-generation.md gives the overview.
+//
+// Words that these files share:
+// - A variable stands for a register until allocation gives it one.
+// - Its home is where it is while it has no register: a place in the frame, or for a constant the value itself.
+// - A position numbers an instruction, in the order in which blocks are allocated.
+// - A slot is memory that the IR has asked for in the frame.
+// - A call site is a point where the collector may find the function, with what is live there.
 #pragma once
 
 #include "backend/codegen/operand.h"
 #include "ir/graph.h"
 #include "ir/target.h"
 
-// Operand 0 is the destination, or the memory that is written. The others are sources.
+// Operand 0 is the destination, or the memory that is written. The others are sources. Code compares these by their
+// order, in the groups that the comments mark.
 typedef enum MachineOp {
     MACHINE_PLAIN,   // `mnemonic` on the operands that are present.
     MACHINE_TIED,    // `mnemonic` overwrites operand 1, which is first copied to the destination.
@@ -30,7 +38,7 @@ typedef enum MachineOp {
     MACHINE_CHECK_INIT,
     // Operand 1 is the address of a symbol, or a register, or memory: a method's entry in the receiver's descriptor.
     MACHINE_CALL,
-    MACHINE_FINAL_CALL, // It never returns. This and those below end a block.
+    MACHINE_FINAL_CALL, // A call that never returns. This and those below end a block.
     MACHINE_TAIL_CALL,
     MACHINE_RETURN,
     MACHINE_JUMP,
@@ -64,11 +72,11 @@ struct MachineInstruction {
     bool commutes;       // Operands 1 and 2 may change places. A `test` is then negated.
     bool keeps_flags;    // The next instruction that is not a move reads the flags.
     bool checks_null;    // Its memory operand may fault, in place of a null check.
-    bool ends_loop_site; // It is the last that its block's `loop_site` describes.
+    bool ends_loop_site; // The last instruction that its block's `loop_site` describes.
     // Integer registers for its own use. If it has any, its destination also differs from its sources.
     uint8_t temporary_count, temporaries[MOST_TEMPORARIES];
     uint32_t last_uses;      // Bit N: the variable of the Nth use is dead afterwards.
-    uint32_t unused_results; // Likewise.
+    uint32_t unused_results; // Bit N: nothing reads the Nth result.
     uint32_t position;       // Even. Sources are read here, and results are written at the next.
     Operand operands[MOST_OPERANDS];
     Constraints *constraints; // Or null.
@@ -92,7 +100,7 @@ typedef struct RegisterTable {
     Register stack_pointer;
 } RegisterTable;
 
-// Its hot blocks have consecutive positions.
+// The blocks of a loop that are not cold have consecutive positions.
 typedef struct MachineLoop {
     struct MachineBlock *header;
     struct MachineLoop *outer;
@@ -137,7 +145,7 @@ typedef struct Variable {
     bool is_phi_input;       // Each predecessor of a phi's block defines it.
     bool is_live_in_handler; // Its home must be up to date wherever something can throw.
     bool is_spilled;         // It needs a home in the frame.
-    Operand home;            // Where it is when it has no register.
+    Operand home;            // Where the variable is when it has no register.
     MachineBlock *block;     // The one that defines it, or for a constant one that dominates its uses.
     LiveRange *ranges;       // By rising position.
     uint32_t range_count;

@@ -1,3 +1,5 @@
+// A move goes as soon as no other still reads its target. When only cycles are left, a swap shortens one. Loads
+// from memory and constants come last, since they read no register that could change.
 #include "backend/codegen/parallel-move.h"
 
 #include "backend/codegen/processor.h"

@@ -2,7 +2,8 @@
 // The frame pointer's link is always made, and unwinding restores nothing else, so the runtime need not know.
 #include "backend/codegen/machine.h"
 
-// Each costs its own copy of the pushes. A large frame is probed with a register that is free only at the entry.
+// Each block that opens the frame has its own copy of the code that saves registers.
+// A large frame is probed with a register that is free only at the entry.
 enum { MOST_OPENINGS = 2, LARGEST_WRAPPED_FRAME = 1024 };
 
 static bool needs_full_frame(const Machine *machine, const MachineInstruction *instruction) {
@@ -22,8 +23,8 @@ static void mark(Machine *machine, MachineBlockList *pending, MachineBlock *bloc
     PUSH(machine->arena, pending, block);
 }
 
-// A block is full if it needs to be, if it follows a full one, or if it shares a successor with one.
-// `is_entered_full` tells those that follow one from those that open the frame.
+// A block is "full" if it runs with the whole frame: because it needs that, follows a full block, or shares a successor
+// with one. `is_entered_full` marks the blocks that follow a full one. The other full blocks must open the frame.
 static void find_full_blocks(Machine *machine, bool *is_full, bool *is_entered_full) {
     MachineBlockList pending = {0};
     FOR_EACH (block, &machine->order)

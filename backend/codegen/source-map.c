@@ -1,3 +1,4 @@
+// Watches generate_code, and keeps of its positions and its frame what a debugger or a stack trace needs.
 #include "backend/codegen/source-map.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 
 #include "backend/codegen/code.h"
 
-// It holds for the code up to the next one.
+// A point describes the code from its offset up to the next point.
 typedef struct SourcePoint {
     uint32_t offset;
     const InlineSite *site;

@@ -19,7 +19,7 @@ static void skip_empty_blocks(Machine *machine) {
     FOR_EACH (block, &machine->layout) {
         MachineBlock *end = block;
         while (!targets[end->id]) {
-            targets[end->id] = end; // So one block of an empty loop stays.
+            targets[end->id] = end; // This ends the walk around a loop of empty blocks, of which one then stays.
             if (!only_jumps(end)) break;
             PUSH(machine->arena, &chain, end);
             end = end->successors.items[0];

@@ -5,7 +5,7 @@
 enum { EXTENDED, ADD_ROW, ADVANCE_ADDRESS, ADVANCE_LINE, SET_FILE, SET_COLUMN, END_PROLOGUE = 10, OPCODE_BASE = 13 };
 enum { END_SEQUENCE = 1, SET_ADDRESS };
 
-// Of the line program.
+// The state of the machine that runs the line program.
 typedef struct Registers {
     bool is_open;
     uint32_t offset, file, line;
@@ -94,7 +94,7 @@ void describe_lines(Dwarf *dwarf) {
     buffer_extend(table, sizeof(uint32_t));
     buffer_append(table, parameters, sizeof parameters);
     FOR_EACH (path, &dwarf->files) {
-        // It may have been compiled on Windows.
+        // The assembly may have been compiled on Windows.
         for (path = *path ? path : "?"; *path; path++) buffer_append(table, *path == '\\' ? "/" : path, 1);
         buffer_extend(table, 4); // The NUL, and no folder, time or size.
     }

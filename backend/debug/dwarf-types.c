@@ -74,7 +74,7 @@ static uint32_t describe_structure(Dwarf *dwarf, const Type *type) {
     return entry;
 }
 
-// One of several dimensions shows as a single row.
+// An array of several dimensions shows as a single row.
 static uint32_t describe_elements(Dwarf *dwarf, const Type *type) {
     uint32_t character = type_is_array(type) ? 0 : describe_number(dwarf, "char", UNICODE, STORAGE_U2);
     uint32_t entry = begin_entry(dwarf, TAG_ARRAY, true);

@@ -99,7 +99,7 @@ static void place_code(Describer *describer, Scope *root, const SourceMap *map) 
     }
 }
 
-// They count from the start of the unit.
+// The addresses in a list of ranges count from the start of the unit.
 static void add_ranges(Describer *describer, const Scope *scope) {
     Dwarf *dwarf = &describer->dwarf;
     Buffer *ranges = &dwarf->layout->debug_sections[DEBUG_RANGES].bytes;
@@ -193,7 +193,7 @@ static void describe_function(Describer *describer, Piece *piece) {
     describe_contents(describer, &root);
 }
 
-// Those of the assemblies that have lines.
+// Describes the static fields of the assemblies that have lines.
 static void describe_statics(Dwarf *dwarf, const Linker *linker) {
     BytesMap assemblies = {0};
     FOR_EACH (method, &linker->program->methods)

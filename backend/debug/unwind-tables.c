@@ -75,7 +75,7 @@ static void describe_code(Layout *layout, const FrameReader *reader, Piece *tabl
     arena_reset(scratch);
 }
 
-// Its table has the start of each function and of its record, in the order of the code.
+// Makes .eh_frame_hdr, which lists the start of each function and of its record, in the order of the code.
 static Piece *index_of(Arena *arena, Piece *table) {
     enum { FUNCTION_FIELD = 8 };
     Buffer bytes = {.arena = arena};

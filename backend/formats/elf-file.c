@@ -1,3 +1,4 @@
+// See the System V gABI, chapter 4.
 #include "backend/formats/elf-file.h"
 
 #include <string.h>

@@ -14,7 +14,7 @@ typedef struct ElfFile {
     uint16_t region_sections[REGION_COUNT], debug_sections[DEBUG_SECTION_COUNT];
 } ElfFile;
 
-// It leaves room for the headers.
+// Starts a file, with room for its headers.
 ElfFile elf_begin(Layout *layout, size_t header_size);
 // Sets the name, offset and address, and returns the index. Null contents are zeros.
 uint16_t elf_add_section(ElfFile *file, const char *name, Elf64_Shdr header, const void *contents);

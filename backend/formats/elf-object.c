@@ -9,7 +9,7 @@
 typedef struct ObjectWriter {
     ElfFile file;
     Layout *layout;
-    uint32_t section_count; // Of those that have a symbol. Its index is theirs.
+    uint32_t section_count; // Of the sections that have a symbol. Each such symbol has its section's index.
     uint32_t first_import;
     Buffer *relocations; // By section.
 } ObjectWriter;

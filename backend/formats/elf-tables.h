@@ -6,14 +6,14 @@
 // Appends to a string table, which starts with an empty string, and returns the offset.
 uint32_t elf_add_string(Buffer *table, const char *text);
 
-// What the dynamic linker needs to bind the imports and the exports, but for the addresses of those.
+// What the dynamic linker needs to bind the imports and the exports, less the addresses of the exports.
 typedef struct DynamicTables {
     Buffer symbols, strings, hash, versions, needed_versions;
     IndexList libraries; // Offsets in `strings`.
 } DynamicTables;
 
 DynamicTables elf_dynamic_tables(const Layout *layout);
-// Completes a copy of its symbols, once the segments have their addresses.
+// Gives the exports their addresses in a copy of DynamicTables.symbols, once the segments have their addresses.
 void elf_locate_exports(const Layout *layout, uint16_t section, uint8_t *symbols);
 // An Elf64_Rela for each of layout->imported_pointers.
 Buffer elf_import_relocations(const Layout *layout);

@@ -65,7 +65,7 @@ _Static_assert(sizeof(Headers) == 64 + 24 + 240 + 40 * MOST_SECTIONS && sizeof(H
 // One block, for the first page of the first section, with two entries that do nothing.
 static const uint32_t relocations[] = {SECTION_ALIGNMENT, 12, 0};
 
-// It goes at the end of the file and of the image. Null contents are zeros.
+// The section goes at the end of the file and of the image. Null contents are zeros.
 static void add_section(Headers *headers, Buffer *file, Section section, const void *contents) {
     section.address = headers->image_size;
     section.offset = (uint32_t)file->size;

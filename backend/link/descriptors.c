@@ -1,3 +1,5 @@
+// A descriptor is followed by its method table. Its names, its set of subtypes and a long map of its references are
+// pieces of their own.
 #include "backend/link/descriptors.h"
 
 #include <string.h>

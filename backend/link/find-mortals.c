@@ -1,5 +1,6 @@
 // The collector traces from the roots, and reads neither code nor constants. So an object can die only if nothing but
-// roots and other such objects refers to it. One without references has nothing to keep alive, and is left as it is.
+// roots and other such objects refers to it. An object without references has nothing to keep alive, so it stays
+// where it is.
 #include "backend/link/find-mortals.h"
 
 static bool holds_references(const Piece *piece) {

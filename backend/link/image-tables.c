@@ -1,3 +1,4 @@
+// These tables list what the layout has reached, so they are made after all other pieces.
 #include "backend/link/image-tables.h"
 
 #include "backend/link/find-mortals.h"

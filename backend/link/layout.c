@@ -1,3 +1,4 @@
+// Three steps: follow references from the roots, give each reached piece its offset, and write the bytes.
 #include "backend/link/layout.h"
 
 #include <assert.h>

@@ -4,7 +4,7 @@
 // What is made for a symbol on first need.
 typedef struct SymbolPieces {
     Piece *import;
-    Piece *slot; // Its entry in the global offset table.
+    Piece *slot; // The symbol's entry in the global offset table.
     Piece *jump; // Through the slot, for a direct call of an import.
 } SymbolPieces;
 

@@ -1,3 +1,4 @@
+// Makes the pieces for code and data, and finds the piece that a symbol, a method, a type or a fixup means.
 #include "backend/link/linker.h"
 
 #include <assert.h>

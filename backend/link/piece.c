@@ -1,3 +1,4 @@
+// Makes pieces and their references.
 #include "backend/link/piece.h"
 
 Piece *piece_new(Arena *arena, Region region, const void *bytes, size_t size_in_bytes, uint32_t alignment) {

@@ -1,3 +1,4 @@
+// Reads the sections, then the symbols that lie in them, then the relocations that name those.
 #include "backend/link/runtime-object.h"
 
 #include <assert.h>

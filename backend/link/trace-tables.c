@@ -1,3 +1,5 @@
+// Each stretch of a function's code gets its handler and a chain of the methods that are inlined there, innermost
+// first. Chains share their tails, across all functions.
 #include "backend/link/trace-tables.h"
 
 #include <string.h>
@@ -22,12 +24,13 @@ static bool is_shown(const Method *method) {
     return !(method->flags & METHOD_IS_HIDDEN) && method->trace_type && method->trace_name;
 }
 
+// Whether the program can ask for the assembly of a frame. Only then do the tables name assemblies.
 static bool names_assemblies(const Linker *linker) {
     const RuntimeSymbol *finder = runtime_find(linker->runtime, ASSEMBLY_FINDER_SYMBOL);
     return finder && linker->sections[finder->section->id];
 }
 
-// What holds the `type` of the method's MethodName. Null if it needs none.
+// The piece that holds the `type` of the method's MethodName. Null if the method needs none.
 static Piece *owner_name(Linker *linker, const Method *method) {
     if (!names_assemblies(linker)) return is_shown(method) ? shared_text(linker, method->trace_type) : NULL;
     Arena *arena = linker->arena;
@@ -99,7 +102,8 @@ static void add_site(Arena *arena, SiteList *sites, Site site) {
     if (site.handler != previous.handler || site.inlined != previous.inlined) PUSH(arena, sites, site);
 }
 
-// A source map knows more than the ranges do, about all but the handlers.
+// Merges the code's ranges with the points of its source map, if it has one. The handlers come from the ranges. The
+// inlined methods and lines come from the map, which is finer.
 static SiteList sites_of(Linker *linker, const Piece *function, const Code *code) {
     SiteList sites = {0};
     const SourceMap *map = function->source;

@@ -1,3 +1,5 @@
+// Types are numbered in preorder of their bases, so a class and its subclasses are a range. What is assignable to an
+// interface, an array type or a variant delegate is no range, and gets a set of bits.
 #include "backend/link/type-numbers.h"
 
 #include <stdlib.h>
@@ -67,7 +69,8 @@ Numbering number_types(Arena *arena, const TypeList *types, uint32_t id_limit) {
     return numbering;
 }
 
-// An open type has no instances, and asking about it would load its hierarchy into a program that is closed.
+// A type with unbound parameters has no instances. Asking about one would load its hierarchy, and by now nothing may be
+// added to the program.
 static bool is_member(Type *candidate, Type *type) {
     return candidate == type ||
            (!((candidate->flags | type->flags) & TYPE_IS_OPEN) && type_is_assignable(candidate, type));

@@ -1,3 +1,4 @@
+// Jumps start short, and those that do not reach become long, round by round, until every gap has its size.
 #include "backend/x86/assembler.h"
 
 #include <string.h>

@@ -20,7 +20,7 @@ SlowPath *add_slow_path(Emitter *emitter, const MachineInstruction *instruction,
 
 Label find_thrower(Emitter *emitter, Helper helper, const InlineSite *site) {
     Arena *arena = emitter->machine->arena;
-    // With -g each check has its own, so that the trace has its line.
+    // With -g each check has a path of its own, so that the trace has its line.
     bool has_lines = emitter->machine->function->program->debug_level != DEBUG_NONE && emitter->positions.count;
     const Instruction *origin = has_lines ? LAST(&emitter->positions).origin : NULL;
     uintptr_t key[] = {helper, (uintptr_t)emitter->block->handler, (uintptr_t)site, (uintptr_t)origin};

@@ -56,12 +56,17 @@ static inline void emit1(Emitter *emitter, Mnemonic mnemonic, uint32_t size, Ope
 static inline void emit_jump(Emitter *emitter, FlagTest test, Label target) {
     assemble_jump(&emitter->assembler, test, target);
 }
+// It changes the flags.
+void emit_zero(Emitter *emitter, Operand reg);
 void emit_move(Emitter *emitter, uint32_t size, Operand to, Operand from);
 // Says what holds for calls and faults from here on.
 void begin_code_range(Emitter *emitter, const Handler *handler, const InlineSite *site);
 // Comes right after a call instruction. It does nothing for a call without a site.
 void note_call(Emitter *emitter, EmittedCall call);
 void note_position(Emitter *emitter, PositionKind kind, const Instruction *origin);
+
+// emit-instructions.c
+void emit_instruction(Emitter *emitter, const MachineInstruction *instruction);
 
 // emit-frame.c
 // Turns an anchor in the frame into a base and an offset.
@@ -73,8 +78,9 @@ void emit_handler_entry(Emitter *emitter);
 void emit_stack_allocate(Emitter *emitter, const MachineInstruction *instruction);
 
 // emit-slow-paths.c
-// Both are for the current block. The first gives the path its labels; the pointer holds until the next is added.
+// Adds a path, with its labels, for an instruction of the current block. The pointer holds until the next is added.
 SlowPath *add_slow_path(Emitter *emitter, const MachineInstruction *instruction, Helper helper, Operand a, Operand b);
+// The entry of a path that calls a helper which throws. Checks with one handler and inline site share it.
 Label find_thrower(Emitter *emitter, Helper helper, const InlineSite *site);
 void emit_slow_paths(Emitter *emitter);
 

@@ -1,3 +1,4 @@
+// Lists the allocated machine instructions. The variables of the IR are noted before allocation replaces them.
 #include "backend/x86/list-machine.h"
 
 #include <ctype.h>

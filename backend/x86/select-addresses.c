@@ -77,7 +77,7 @@ static bool fold_index(const Selection *selection, Sum *sum) {
         sum->index = NULL;
         return true;
     }
-    // The terms of a 32-bit index may be negative though it is not.
+    // A 32-bit index is never negative, but the terms of its sum may be, so they do not fold into a 64-bit address.
     const Instruction *definition = value_size(sum->index) == sum->size ? look_through(selection, sum->index) : NULL;
     if (!definition) return false;
     if (is_scale((int64_t)scale_of(definition) * sum->scale))
@@ -119,7 +119,7 @@ static Operand multiply_index(Selection *selection, const Location *index, uint3
     return multiply_by_constant(selection, STORAGE_I8, value, (int32_t)factor);
 }
 
-// Takes a later multiplication out of the code, if the current instruction can do it instead.
+// Removes a later multiplication of the same index, if one at the current instruction can serve in its place.
 static bool take_over(Selection *selection, const ScaledIndex *later) {
     Machine *machine = selection->machine;
     MachineBlock *block = variable_of(machine, later->product.base)->block;

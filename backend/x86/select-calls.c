@@ -7,14 +7,14 @@ static const Register argument_registers[] = {RDI, RSI, RDX, RCX, R8, R9};
 static const Register result_registers[MOST_RESULTS] = {RAX, RDX, RCX, R8};
 enum { FLOAT_ARGUMENT_COUNT = 8 };
 
-// How many of each class have been handed out.
+// How many registers of each class, and how many bytes of the stack, have been handed out so far.
 typedef struct Convention {
     uint32_t integer_count, float_count, stack_size;
 } Convention;
 
 static uint32_t size_on_stack(Storage storage) { return storage_is_vector(storage) ? storage_size(storage) : 8; }
 
-// Returns NO_REGISTER for one that goes in the last bytes of `stack_size`.
+// Returns NO_REGISTER for an argument that goes on the stack. It then takes the last bytes of `stack_size`.
 static Register next_argument(Convention *convention, Storage storage) {
     if (storage_is_float(storage)) {
         if (convention->float_count < FLOAT_ARGUMENT_COUNT) return XMM0 + convention->float_count++;

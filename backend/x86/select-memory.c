@@ -37,13 +37,14 @@ static void mark_card(Selection *selection, Operand memory) {
     store_to(selection, 1, memory_at(mark.base, 0), immediate(1));
 }
 
-// Another thread may collect between a store and the marking of its card. It must then find the value in this one.
+// Another thread may collect between a store and the marking of its card. The collector must then find the
+// value in this thread's frame.
 static void hold_until_marked(Selection *selection, Operand value) {
     if (selection->machine->function->program->has_threads)
         add_machine(selection, MACHINE_KEEP_ALIVE, X86_MOV, 8, NO_OPERAND, value, NO_OPERAND);
 }
 
-// Where the latest instruction defines this temporary, if it does.
+// Where the latest instruction names this temporary as a result. Null if it does not.
 static Register *find_fresh_definition(const Selection *selection, Register reg) {
     MachineInstruction *last = selection->last;
     if (!last || !variable_of(selection->machine, reg)->is_temporary) return NULL;
@@ -79,8 +80,8 @@ void assign_result(Selection *selection, const Location *destination, Operand re
     add_machine(selection, MACHINE_COPY, X86_MOV, size, variable, result, NO_OPERAND);
 }
 
-// The widest access that fits. Two words go one by one: they were probably just stored so, and a wider load would
-// stall.
+// The widest access that fits. A copy of exactly two words moves them one by one: they were probably just stored that
+// way, and a wider load would stall.
 static uint32_t piece_size(uint32_t size, bool is_copy) {
     if (size > VECTOR_SIZE || (size == VECTOR_SIZE && !is_copy)) return VECTOR_SIZE;
     uint32_t piece = 8;

@@ -18,8 +18,9 @@ static void survey_operand(Selection *selection, LocationList *pending, const Lo
     if (operand->base && location_is_variable(operand->base)) selection->values[operand->base->id].base_use_count++;
 }
 
-// Every 32-bit instruction clears the upper half of its register. Only parameters, the results of calls and narrowed
-// values may need one for that purpose, and only if they reach an index or an extension, perhaps through phis.
+// Counts the uses of each variable, and finds those that need a clean upper half. Every 32-bit instruction clears the
+// upper half of its register, so only parameters, the results of calls and narrowed values can have anything there.
+// That matters only if they reach an index or an extension, perhaps through phis.
 static void survey_uses(Selection *selection) {
     LocationList pending = {0};
     FOR_EACH (block, &selection->machine->graph->order) {

@@ -45,7 +45,7 @@ typedef struct Selection {
     MachineBlock *block;
     const Instruction *instruction;
     MachineInstruction *position; // The code for the following instructions starts here.
-    MachineInstruction *last;     // The latest for this one, or null.
+    MachineInstruction *last;     // The latest that was added for `instruction`, or null.
 } Selection;
 
 // Which operands an instruction takes besides a register.
@@ -75,7 +75,7 @@ Operand new_temporary(Selection *selection, Storage storage);
 void bind_input(Selection *selection, Operand variable, Register reg);
 Operand bind_output(Selection *selection, Storage storage, Register reg);
 void add_clobbers(Selection *selection, RegisterSet clobbers);
-// Call it before adding an instruction that reads the flags.
+// Marks the latest instruction. Call this before adding an instruction that reads the flags.
 void keep_flags(Selection *selection);
 Operand variable_operand(Selection *selection, const Location *variable);
 // A variable that is loaded from `home` wherever it is needed. Loops share theirs, and may keep them in registers.
@@ -131,7 +131,7 @@ void throw_if(Selection *selection, FlagTest test, Helper helper);
 void select_check(Selection *selection);
 
 // select-calls.c
-// It comes before all other selection, and select_entry after it.
+// locate_parameters comes before all other selection, and select_entry after all of it.
 void locate_parameters(Selection *selection);
 void select_entry(Selection *selection);
 void select_catch(Selection *selection);
@@ -143,4 +143,5 @@ void select_throw(Selection *selection);
 void call_helper(Selection *selection, Helper helper, uint32_t count, const Operand *arguments);
 Operand select_allocation(Selection *selection);
 Operand method_entry(const Selection *selection, const Method *method, Register descriptor);
+// As in Processor.
 uint32_t tail_call_room(const MethodList *methods);
