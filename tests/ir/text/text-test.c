@@ -51,6 +51,14 @@ TEST(short_text_gets_layouts_hierarchies_and_a_closed_program) {
     module_free(program);
 }
 
+TEST(numbers_of_types_and_slots_of_selectors_are_read_and_ignored) {
+    Program *numbered = module_from_text("class A: number 3, last_subtype 4\nselector A.Run: slot 2, for A -> A.Run\n");
+    Program *plain = module_from_text("class A\nselector A.Run: for A -> A.Run\n");
+    assert_string_equal(module_text(numbered), module_text(plain));
+    module_free(plain);
+    module_free(numbered);
+}
+
 TEST(errors_name_the_file_the_line_the_column_and_the_cause) {
     static const char *const cases[][2] = {
         {"pencil-ir 12", "bad.ir:1:1: this version of the IR is not supported"},
@@ -236,6 +244,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_form_prints_as_it_was_written_and_so_does_its_clone),
         cmocka_unit_test(short_text_gets_layouts_hierarchies_and_a_closed_program),
+        cmocka_unit_test(numbers_of_types_and_slots_of_selectors_are_read_and_ignored),
         cmocka_unit_test(errors_name_the_file_the_line_the_column_and_the_cause),
         cmocka_unit_test(damaged_text_gives_an_error_or_a_module_that_prints),
         cmocka_unit_test(random_operands_survive_a_round_trip),
