@@ -23,6 +23,7 @@ MAY_INCLUDE = {
 PARTS: dict[str, str] = {
     "ir": "* text+verify",
     "frontend": "* read load import intrinsics interop bodies reflection reach debug frontend",
+    "backend": "codegen link debug formats x86 *",
     "runtime": "* exceptions objects collector processor+start linux metal",
 }
 
