@@ -22,6 +22,7 @@ MAY_INCLUDE = {
 # folder without their extensions, joined by `+`. All files there that are not named make up the part `*`.
 PARTS: dict[str, str] = {
     "ir": "* text+verify",
+    "opt": "common analysis scalar loops program preinit schedule schedule-rules pipeline",
     "frontend": "* read load import intrinsics interop bodies reflection reach debug frontend",
     "backend": "codegen link debug formats x86 *",
     "runtime": "* exceptions objects collector processor+start linux metal",
