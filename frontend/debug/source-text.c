@@ -8,6 +8,7 @@
 #include "frontend/load/methods.h"
 #include "frontend/read/assembly.h"
 #include "frontend/read/cil.h"
+#include "frontend/read/mapped-files.h"
 #include "frontend/read/pdb.h"
 
 static SequencePointList points_of(const Method *method) {

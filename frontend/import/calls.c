@@ -10,7 +10,8 @@
 #include "frontend/load/dispatch.h"
 #include "frontend/load/methods.h"
 
-// The library calls the methods of SZArrayHelper on arrays.
+// The class that a parameter of this type is sure to have, or null. The `this` of a method of SZArrayHelper is really
+// an array.
 static Type *known_class(Type *type) {
     return type->storage == STORAGE_REF && !type_is_known(type, "System", "SZArrayHelper") ? type : NULL;
 }
@@ -92,7 +93,8 @@ static Location *find_lasting_room(Builder *builder, Type *type, const LocationL
     return emit_offset(builder, box, OBJECT_DATA_OFFSET);
 }
 
-// The copies are all made first, as one may be read from where another goes. Returns whether any stays in the frame.
+// Moves the copies of a tail call's struct arguments out of the frame. Returns whether any has to stay there. All were
+// made in the frame first, since one argument may be read from the memory that another is moved to.
 static bool move_copies_out(Builder *builder, const TypeList *parameters, LocationList *sources) {
     LocationList taken = {0};
     uint32_t position = 0;
@@ -114,7 +116,8 @@ static bool move_copies_out(Builder *builder, const TypeList *parameters, Locati
 static void pop_arguments(Builder *builder, const TypeList *parameters, LocationList *sources) {
     if (!parameters->count) return;
     peek(builder, parameters->count - 1);
-    // They come off first, so that copying one does not copy those that are borrowed twice.
+    // All arguments leave the stack before any is copied. Otherwise the store of one copy would make the builder copy
+    // the borrowed structs that are still on the stack, and those would be copied twice.
     builder->stack.count -= parameters->count;
     const Value *values = &builder->stack.items[builder->stack.count];
     FOR_EACH (type, parameters) {

@@ -63,7 +63,7 @@ static void set_field(Builder *builder, Location *delegate, const char *name, Lo
     store(builder, object_field(delegate, field), field->type, scalar_value(value));
 }
 
-// Without a target, it is its own.
+// A delegate with no target is made its own target.
 static Location *new_delegate(Builder *builder, Type *type, Location *target, Location *code) {
     Location *delegate = temporary(builder, STORAGE_REF, type);
     emit(builder, OP_NEW, delegate, 0, NULL)->type = type;
@@ -153,8 +153,8 @@ static MethodList list_bindable(Frontend *frontend, const Method *invoke, Arena 
     return found;
 }
 
-// It takes a target and a pointer, and makes the delegate that `ldftn` of that method would have led to. Its `index` is
-// the number of methods that it knows.
+// The method that this builds takes a target and a pointer. It makes the delegate that `ldftn` of the method behind the
+// pointer would have led to. Its `index` is the number of methods that it knows.
 static void build_maker(Builder *builder) {
     MethodSource *source = method_source(builder->method);
     Method *invoke = (Method *)source->detail;

@@ -5,7 +5,7 @@ static bool may_hold_references(Type *type) {
     return type->storage == STORAGE_REF || (type->storage == STORAGE_STRUCT && type->reference_offsets.count);
 }
 
-// It also marks the types of the references that a struct or an array holds.
+// Marks the type as a disguise, and with it the types of the references that a struct or an array holds.
 static void disguise(Type *type) {
     if (type->use->is_disguise || (type->flags & TYPE_IS_OPEN) || !may_hold_references(type)) return;
     Program *program = type->program;

@@ -1,5 +1,7 @@
-// A castable class has a target for each interface method that the program calls. That asks the object for an interface
-// with [DynamicInterfaceCastableImplementation], and a "chooser" compares the answer with each of those in the program.
+// A class that is an IDynamicInterfaceCastable gets a generated target for each interface method that the program
+// calls. The target calls a generated "chooser", which asks the object for an interface that has
+// [DynamicInterfaceCastableImplementation]. The chooser compares the answer with each such interface in the program,
+// and gives the address of the matching implementation.
 #include "frontend/import/dynamic-casts.h"
 
 #include "frontend/import/calls.h"
@@ -58,7 +60,8 @@ static TypeList list_implementations(Frontend *frontend, Arena *arena) {
     return found;
 }
 
-// It takes the object, and gives the address of the code to run. Its `index` is the number of implementations known.
+// A chooser takes the object, and gives the address of the code to run. Its `index` is the number of implementations
+// that it knows.
 static void build_chooser(Builder *builder) {
     Frontend *frontend = builder->frontend;
     MethodSource *source = method_source(builder->method);

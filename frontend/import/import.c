@@ -269,7 +269,8 @@ static void import_instruction(Importer *importer, const CilInstruction *instruc
     }
 }
 
-// Only code that folding leaves is checked, as in .NET's own compiler.
+// Checks that what the instruction names can be loaded. As in .NET's own compiler, code that folding has removed is
+// never checked.
 static bool can_load(Importer *importer, const CilInstruction *instruction) {
     if (!importer->is_imported || importer->is_imported[importer->flow.index]) return true;
     importer->is_imported[importer->flow.index] = true;
@@ -322,7 +323,8 @@ static int compare_blocks(const void *a, const void *b) {
     return first->id < second->id ? -1 : 1;
 }
 
-// Returns false if it must be done again. After a load problem, the function is unfinished or null.
+// Returns false if the import must be done again, with the entries of the stack that `widened` has gained. After a load
+// problem, the function is unfinished or null.
 static bool attempt_import(Builder *builder, const MethodDefinition *code, const CilBody *body, Map *widened,
                            const Problem **load_problem) {
     const MethodSource *source = method_source(builder->method);

@@ -21,7 +21,8 @@ void emit_initialization(Builder *builder, Type *type) {
         emit(builder, OP_CHECK_INIT, NULL, 0, NULL)->type = type;
 }
 
-// ECMA-335 I.8.9.5. For any other method of a class, the constructor of `this` has been through here.
+// Whether a call of the method can be the first use of its type (ECMA-335 I.8.9.5). An instance method of a class
+// cannot, since the constructor of `this` has run before it.
 static bool may_be_first_use(const Method *method) {
     return method_is_static(method) || method->owner->kind != TYPE_CLASS || !strcmp(method->name, ".ctor");
 }
@@ -74,7 +75,7 @@ static void import_static(Builder *builder, Field *field, Access access, bool ha
                     access == ACCESS_LOAD ? fixed : address_of_copy(builder, scalar_value(fixed), field->type));
         return;
     }
-    // Compilers other than C#'s write read-only fields. If this one is a constant already, written-statics.c finds out.
+    // Compilers other than C#'s write read-only fields. If this one is a constant already, reachability finds out.
     if (access == ACCESS_STORE && builder->method != field->owner->startup->constructor) field->is_read_only = false;
     Location place = static_place(builder, field);
     place.is_volatile = is_volatile;
@@ -95,7 +96,7 @@ static Value field_of_parts(Value whole, const Field *field) {
     return value;
 }
 
-// Its own fields are then no parts.
+// Whether the struct is held as one vector. The field is then some lanes of that, and not a part of its own.
 static bool is_one_vector(const Type *type, const Field *field) {
     return type->parts.count == 1 && storage_size(type->parts.items[0].storage) > size_of_type(field->type);
 }

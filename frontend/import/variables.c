@@ -130,7 +130,8 @@ void import_variable(Builder *builder, Variables *variables, const CilInstructio
         push(builder, read_variable(builder, variable));
     } else {
         Value value = pop_as(builder, variable->type);
-        // C# assigns a local before it reads it, so an only store holds for every load. Folding types depends on this.
+        // C# assigns a local before it reads it, so if a local has just one store, every load gives that value. The
+        // folding of tests on types depends on this.
         bool is_only_store = builder->is_trusted && instruction->op == CIL_STORE_LOCAL && variable->store_count == 1;
         if (is_only_store && !variable->is_in_memory && value.storage != STORAGE_STRUCT &&
             location_is_constant(value.parts[0])) {

@@ -257,7 +257,7 @@ static void print_placed_members(Header *header, const Type *type, MemberList *m
     buffer_print(&header->structs, "    };\n");
 }
 
-// The structs that it holds come first. One that C cannot use stays undefined.
+// Defines the structs that this one holds, and then this one. A struct that C cannot use stays undefined.
 static void define_struct(Header *header, Type *type) {
     if (map_get(&header->defined, type->id)) return;
     map_put(header->arena, &header->defined, type->id, type);

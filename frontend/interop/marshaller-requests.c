@@ -8,7 +8,7 @@
 
 #define NATIVE_FORMS "Pencil.NativeForms"
 
-// A method that was built to know the native forms of so many types.
+// A method that looks a native form up by its type, and how many types it knew when it was built.
 typedef struct FormFinder {
     Method *method;
     uint32_t type_count;

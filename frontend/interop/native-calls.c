@@ -76,7 +76,7 @@ static Location *native_address(Builder *builder, const Crossing *crossing) {
     return new_slot_address(builder->function, crossing->native, 0);
 }
 
-// It has whole words, and one to spare for the converter's own use.
+// The slot has whole words. That of a borrowed handle has one more, for the converter's own use.
 static Slot *new_native_slot(Builder *builder, Form *form) {
     uint32_t size = (uint32_t)align_up(form->size, 8) + (form->kind == FORM_BORROWED_HANDLE ? 8 : 0);
     Slot *slot = new_slot(builder->function, NULL, size, form->alignment > 8 ? 16 : 8);
@@ -144,7 +144,8 @@ static void emit_transfer(Builder *builder, NativeCall *call) {
     }
 }
 
-// Native code may have the only other pointer to an argument, or a delegate's thunk, which does not keep it.
+// Keeps the arguments alive until the call has returned. Native code may hold the only other pointer to one, or only
+// the thunk of a delegate, and the collector sees neither.
 static void keep_arguments(Builder *builder, const NativeCall *call) {
     for (uint32_t i = 0; i < call->signature->parameters.count; i++) {
         const Crossing *crossing = &call->arguments[i];

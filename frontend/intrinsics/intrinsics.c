@@ -36,7 +36,8 @@ static bool hardware_instruction(Builder *builder, Method *method, int detail) {
     return true;
 }
 
-// The other assemblies would load OpenSSL for it, which a kernel lacks.
+// The copies of Marvin outside the core library get their seed from OpenSSL, which a kernel lacks. So they call the
+// core library's.
 static bool hash_seed(Builder *builder, Method *method, int detail) {
     (void)detail;
     if (method_definition(method)->owner->assembly == builder->frontend->core) return false;
@@ -114,7 +115,8 @@ static void lay_out_struct(Type *type) {
 bool expand_intrinsic(Builder *builder, Method *method) {
     const Intrinsic *intrinsic = intrinsic_of(builder->frontend, method);
     if (!intrinsic) return false;
-    // An expansion counts on the parts of these, and nothing is laid out once it has refused an operand.
+    // An expansion needs the parts of the structs in the signature. They are laid out first, since nothing more is laid
+    // out once an operand has been rejected.
     lay_out_struct(method->owner);
     lay_out_struct(method->result);
     FOR_EACH (parameter, &method->parameters) lay_out_struct(parameter);

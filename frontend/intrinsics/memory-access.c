@@ -19,7 +19,8 @@ static Type *viewed_type(Type *type) {
     return type->kind == TYPE_BYREF ? type->element : type->kind == TYPE_POINTER ? NULL : type;
 }
 
-// The location keeps the type that it really has. The claim serves only to pick the code for an array's elements.
+// Unsafe.As and its like. The location keeps the type that it really has. The type that the program claims is kept only
+// for an array, where it picks the code for the elements.
 static bool reinterpret(Builder *builder, Method *method, int detail) {
     (void)detail;
     Type *result = method->result;

@@ -27,7 +27,7 @@ static bool multiply_add(Builder *builder, Method *method, int must_fuse) {
     return true;
 }
 
-// An estimate may be as good as it likes.
+// .NET promises only an estimate, so the exact result will do.
 static bool reciprocal(Builder *builder, Method *method, int is_of_root) {
     Storage storage = method->result->storage;
     Location *value = pop_scalar(builder, storage);

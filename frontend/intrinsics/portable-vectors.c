@@ -13,7 +13,7 @@ static Location *number(const VectorCall *call, uint32_t value) {
                                      : new_integer(call->out.function, storage, value);
 }
 
-// A number stands for a vector of it.
+// Where the argument is a number, this gives a vector with that number in each lane.
 static Location *operand(const VectorCall *call, uint32_t index) {
     Location *argument = call->arguments[index];
     return call->kinds[index] == 's' ? build_broadcast(&call->out, call->storage, call->lane, argument) : argument;
@@ -175,7 +175,8 @@ static Location *narrow(VectorCall *call, int saturates) {
                                                          call->arguments[1]);
 }
 
-// The processor gives the least value for NaN, which must be zero, and for too much, which must be the greatest.
+// The processor converts both NaN and a number that is too large to the least integer. .NET wants zero for the first,
+// and the greatest integer for the second.
 static Location *convert_saturating(VectorCall *call, int detail) {
     enum { TWO_TO_THE_31 = 0x4f000000 };
     (void)detail;

@@ -30,7 +30,8 @@ static bool ask_about_switch(Builder *builder, Method *method, int asks_if_on) {
     return fold_call(builder, method, asks_if_on ? is_switch_set(builder->frontend, name, "true") : is_present);
 }
 
-// The class library asks for its settings in nearly every program, and has no use for what the host adds to them.
+// Sends the user's calls to Pencil.HostData, which also has the data that .NET's host would add. The class library asks
+// for its settings in nearly every program and has no use for that data, so its calls stay as they are.
 static bool get_data(Builder *builder, Method *method, int detail) {
     (void)detail;
     if (builder->is_trusted) return false;

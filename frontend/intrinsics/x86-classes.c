@@ -15,7 +15,7 @@ static Location *load_for_conversion(const VectorCall *call, Lane from) {
 
 enum { NO_BYTE = -1 };
 
-// A scalar operation with one argument also keeps the other lanes of that.
+// A scalar operation with one argument takes the other lanes of its result from that argument too.
 static Location *instruction_with(const VectorCall *call, VectorOperation operation, int byte) {
     Location *sources[4] = {call->arguments[0], call->arguments[1], call->arguments[2]};
     Lane lane = call->lane;
@@ -87,7 +87,7 @@ static Location *compare(VectorCall *call, int detail) {
     const char *name = call->method->name + strlen("Compare");
     VectorOperation operation = take_prefix(&name, "Scalar") ? VECTOR_COMPARE_SCALAR : VECTOR_COMPARE;
     if (!*name) return instruction_with(call, operation, (int)last_byte(call) % 32);
-    // Those two differ only in a flag that .NET never reads.
+    // The ordered and the unordered comparison differ only in a flag that .NET never reads.
     if (call->result == STORAGE_I4 && !take_prefix(&name, "Ordered")) take_prefix(&name, "Unordered");
     for (size_t i = 0; i < COUNT_OF(relations); i++) {
         if (strcmp(name, relations[i].name) != 0) continue;
@@ -367,7 +367,8 @@ static const Row *find_row(const char *name) {
     return NULL;
 }
 
-// The byte is part of the instruction, so there is one for each value.
+// The immediate byte is part of the instruction. If it is not a constant, there has to be one instruction for each
+// value.
 static Location *expand_for_each_byte(VectorCall *call, const Row *row) {
     Builder *builder = call->builder;
     Block *top = builder->block;

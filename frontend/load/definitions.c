@@ -3,6 +3,7 @@
 #include "frontend/load/loader.h"
 #include "frontend/load/missing.h"
 #include "frontend/read/assembly.h"
+#include "frontend/read/type-index.h"
 
 typedef struct Primitive {
     const char *name;

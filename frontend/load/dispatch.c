@@ -61,7 +61,8 @@ static Found override_body(const Overrides *overrides) {
     return found.owner ? found : (Found){0};
 }
 
-// Several may have the signature in an instance of a generic type. CoreCLR takes a type's own first, or a base's last.
+// Finds a virtual method that `holder` declares. In an instance of a generic type, several may have the same signature.
+// CoreCLR then takes the first of them, but the last if `holder` is a base of the type in question.
 static MethodDefinition *find_virtual(Type *holder, const char *name, const Signature *signature, bool is_for_interface,
                                       bool is_base) {
     MethodDefinition *found = NULL;
@@ -102,8 +103,8 @@ static Found nearest_in_slot(Frontend *frontend, Type *type, MethodDefinition *s
     return (Found){0};
 }
 
-// A MethodImpl puts a method from another slot in this one, and whatever overrides it there does so here too.
-// Covariant returns rest on that.
+// A MethodImpl can fill this slot with a method that belongs to another slot. Whatever overrides that method in its own
+// slot then fills this one too. Covariant returns rest on that.
 static Found class_implementation(Frontend *frontend, Type *type, MethodDefinition *method) {
     MethodDefinition *slot = slot_of(frontend, method);
     Found found = nearest_in_slot(frontend, type, slot);
@@ -190,7 +191,8 @@ static Found default_in(Type *interface, const Method *method, bool allows_varia
 
 typedef VECTOR(Found) FoundList;
 
-// A more specific candidate takes the place of the first that it overrides, and leaves the others empty.
+// Adds a default method to the candidates. If its interface is more specific than those of some earlier candidates, it
+// takes the place of the first of them, and the places of the others are left empty.
 static void add_default(Frontend *frontend, FoundList *candidates, Found found, bool allows_variance) {
     if (!found.method) return;
     bool is_placed = false;

@@ -48,7 +48,8 @@ static void load_defined(Frontend *frontend, Type *type, const Definition *defin
     Assembly *assembly = definition->assembly;
     const Metadata *metadata = &assembly->metadata;
     TokenRange rows = metadata_find(metadata, TABLE_INTERFACE_IMPL, INTERFACE_IMPL_CLASS, definition->token);
-    // If it implements ever larger instances of itself, each further interface would double the work.
+    // The loop stops at the first problem. If the type implements ever larger instances of itself, each further
+    // interface would double the work.
     for (Token row = rows.first; row < rows.end && !type_source(type)->problem; row++) {
         Type *interface =
             resolve_type(assembly, metadata_cell(metadata, row, INTERFACE_IMPL_INTERFACE), type_scope(type));

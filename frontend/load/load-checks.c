@@ -81,7 +81,8 @@ static bool may_be_implemented(const Type *type, const MethodDefinition *wanted)
     return false;
 }
 
-// The framework never drops a method, and an assembly fits its own types.
+// Whether the supertype may be of another version than `user` was compiled against. The framework never drops a method,
+// and an assembly always fits its own types.
 static bool may_have_changed(const Definition *user, const Type *supertype) {
     const Definition *definition = type_definition(supertype);
     return definition && definition->assembly != user->assembly && !definition->assembly->is_framework;

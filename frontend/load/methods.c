@@ -110,7 +110,8 @@ static uint32_t flags_of(const MethodDefinition *definition) {
            (assembly->is_trusted ? METHOD_IS_TRUSTED : 0);
 }
 
-// Keys of types start with an ElementCode, so these start above those.
+// Methods and types share the map of shapes. The key of a type starts with an ElementCode, so the kinds here start
+// above those.
 typedef struct MethodKey {
     uint32_t kind, owner;
     uint64_t detail;
@@ -263,7 +264,8 @@ MethodDefinition *resolve_method_definition(Assembly *assembly, Token token, Sco
         if (type_source(*owner)->problem) return NULL;
         MethodDefinition **known = &loaded_rows(assembly)->referenced_methods[token_row(token)];
         method = *known ? *known : find_referenced(assembly, token, *owner);
-        // Which type a bare parameter stands for changes from use to use.
+        // The result is not remembered if the parent is a bare type parameter, which stands for another type at each
+        // use.
         if (token_table(parent) != TABLE_TYPE_SPEC ||
             cursor_peek(metadata_blob(metadata, parent, ONLY_COLUMN)) == ELEMENT_GENERIC_INSTANCE)
             *known = method;

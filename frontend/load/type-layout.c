@@ -97,12 +97,13 @@ static void collect_fields(Layout *layout) {
         Field *field = load_field(layout->frontend, type, token);
         if (is_struct(field)) type_lay_out(field->type);
         if (has_failed(layout->frontend)) return;
-        // What a missing type would have been, only the signature says.
+        // A missing type matters here only if it is a struct, and only the field's signature can still say whether it
+        // is.
         Cursor signature = cursor_at(metadata_blob(layout->metadata, token, FIELD_SIGNATURE), 1);
         if (cursor_peek(signature) == ELEMENT_GENERIC_INSTANCE) cursor_u8(&signature);
         if (is_struct(field) || cursor_peek(signature) == ELEMENT_VALUE_TYPE)
             add_problem(type, type_source(field->type)->problem);
-        // If it holds ever larger instances of itself, each further field would double the work.
+        // If the type holds ever larger instances of itself, each further field would double the work.
         if (type_source(type)->problem && type->arguments.count && is_struct(field)) return;
         layout->has_references |= holds_references(field);
         PUSH(layout->frontend->arena, &type->fields, field);
@@ -125,7 +126,7 @@ static void read_attributes(Layout *layout) {
     if (!layout->repeats) layout->repeats = 1;
 }
 
-// These are aligned as the ABI's own types are.
+// The alignment of a type that stands for one of the ABI's, such as __int128 or __m256. Zero for any other type.
 static uint32_t special_alignment(const Type *type) {
     if (type_is_known(type, "System", "Int128") || type_is_known(type, "System", "UInt128")) return 16;
     if (type_is_known(type, "System.Runtime.Intrinsics", "Vector128`1")) return 16;
@@ -327,7 +328,8 @@ static void lay_out_array(Frontend *frontend, Type *type) {
     }
     if (element->storage == STORAGE_REF || (element->flags & TYPE_HAS_REFERENCES)) type->flags |= TYPE_HAS_REFERENCES;
     type->instance_size = VECTOR_DATA_OFFSET;
-    // As fields, the bounds are known not to change when an element does.
+    // An array's lengths and lower bounds are given as fields, so that the passes know that a store to an element
+    // leaves them alone.
     for (uint32_t i = 0; type->kind == TYPE_ARRAY && i < type->rank * 2U; i++) {
         Field bound = {.name = arena_format(frontend->arena, i < type->rank ? "length%u" : "first%u", i % type->rank),
                        .owner = type,

@@ -4,6 +4,7 @@
 #include "frontend/load/type-layout.h"
 #include "frontend/load/types.h"
 #include "frontend/read/assembly.h"
+#include "frontend/read/type-index.h"
 
 enum { DEEPEST_NAME = 64, HIGHEST_RANK = 32 };
 

@@ -11,7 +11,8 @@ static const Problem *refuse_member(const Definition *definition, const char *me
     return broken_rule(definition, arena_format(definition->assembly->frontend->arena, "its %s %s", member, fault));
 }
 
-// The levels between these two depend on which assemblies are friends.
+// Only the clear cases count: an override of a public method that is not public, and a private override of a protected
+// one. Whether the other levels narrow depends on which assemblies are friends.
 static bool narrows_access(const MethodDefinition *method, const MethodDefinition *overridden) {
     uint32_t access = method->flags & MEMBER_ACCESS_MASK;
     uint32_t inherited = overridden->flags & MEMBER_ACCESS_MASK;

@@ -1,20 +1,15 @@
 #include "frontend/read/assembly.h"
 
 #include <ctype.h>
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "base/unicode.h"
 #include "frontend/read/framework.h"
 #include "frontend/read/key-token.h"
+#include "frontend/read/mapped-files.h"
 #include "frontend/read/metal-assembly.h"
-#include "ir/text/listing.h"
 
 static const Token manifest = (uint32_t)TABLE_ASSEMBLY << 24 | 1;
 
@@ -96,7 +91,7 @@ static const char *read_assembly(Assembly *assembly, Cursor bytes) {
     return assembly->is_framework ? NULL : check_target_framework(assembly);
 }
 
-// Only the framework has these rights.
+// The one place that gives an assembly these rights. Only the framework has them.
 static void mark_as_framework(Assembly *assembly) {
     assembly->is_framework = true;
     assembly->is_trusted = true;
@@ -119,32 +114,6 @@ Assembly *assembly_from_bytes(Frontend *frontend, const char *path, Cursor bytes
     assembly->display_name = assembly_display_name(assembly, manifest);
     assembly->wraps_exceptions = wraps_exceptions(metadata);
     return has_failed(frontend) ? NULL : assembly;
-}
-
-const char *map_file(const char *path, Cursor *bytes) {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // Opening a named pipe would wait for a writer.
-    if (file < 0) return strerror(errno);
-    struct stat status;
-    const char *fault = NULL;
-    if (fstat(file, &status) != 0) {
-        fault = strerror(errno);
-    } else if (!S_ISREG(status.st_mode)) {
-        fault = S_ISDIR(status.st_mode) ? "it is a folder, not a .NET assembly" : "it is not a regular file";
-    } else if (status.st_size > INT32_MAX) {
-        fault = "it is over 2 GB";
-    } else if (status.st_size > 0) {
-        void *start = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
-        if (start == MAP_FAILED)
-            fault = strerror(errno);
-        else
-            *bytes = (Cursor){.bytes = start, .size = (size_t)status.st_size};
-    }
-    close(file);
-    return fault;
-}
-
-void unmap_file(Cursor bytes) {
-    if (bytes.size) munmap((void *)bytes.bytes, bytes.size);
 }
 
 typedef struct Identity {
@@ -205,21 +174,6 @@ Assembly *assembly_open(Frontend *frontend, const char *path, bool is_framework)
 
 void assembly_close(Assembly *assembly) { unmap_file(assembly->pe.file); }
 
-const char *find_file(Arena *arena, const char *folder, const char *file_name) {
-    const char *path = arena_format(arena, "%s/%s", folder, file_name);
-    if (access(path, F_OK) == 0) return path;
-    DIR *listing = opendir(folder);
-    if (!listing) return NULL;
-    path = NULL;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (strcasecmp(entry->d_name, file_name) != 0) continue;
-        const char *found = arena_format(arena, "%s/%s", folder, entry->d_name);
-        if (!path || strcmp(found, path) < 0) path = found;
-    }
-    closedir(listing);
-    return path;
-}
-
 Assembly *assembly_find(Frontend *frontend, const char *name) {
     Arena *arena = frontend->arena;
     const char *key = name_key(arena, name);
@@ -257,44 +211,4 @@ Assembly *assembly_find_for(Assembly *referrer, const char *name) {
     FOR_EACH (open, &frontend->assemblies->open)
         if (path && !strcmp(open->path, path)) return open;
     return path ? assembly_open(frontend, path, true) : assembly;
-}
-
-// Compilers differ in where they split a dotted name, so the key joins the two parts.
-static Buffer type_key(Arena *arena, Token enclosing, const char *name_space, const char *name) {
-    Buffer key = {.arena = arena};
-    buffer_append_integer(&key, enclosing, sizeof enclosing);
-    buffer_print(&key, name_space);
-    if (*name_space) buffer_print(&key, ".");
-    buffer_print(&key, name);
-    return key;
-}
-
-static void index_type(Assembly *assembly, Token token, Token enclosing, int namespace_column, int name_column) {
-    Arena *arena = assembly->frontend->arena;
-    Buffer key = type_key(arena, enclosing, metadata_text(&assembly->metadata, token, namespace_column),
-                          metadata_text(&assembly->metadata, token, name_column));
-    bytes_map_put(arena, &assembly->type_tokens, key.bytes, key.size, arena_copy(arena, &token, sizeof token));
-}
-
-static void index_types(Assembly *assembly) {
-    const Metadata *metadata = &assembly->metadata;
-    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_EXPORTED_TYPE); row++) {
-        Token token = token_new(TABLE_EXPORTED_TYPE, row);
-        // A nested type is found through the one that encloses it.
-        if (token_table(metadata_cell(metadata, token, EXPORTED_TYPE_HOME)) == TABLE_ASSEMBLY_REF)
-            index_type(assembly, token, 0, EXPORTED_TYPE_NAMESPACE, EXPORTED_TYPE_NAME);
-    }
-    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_TYPE_DEF); row++) {
-        Token token = token_new(TABLE_TYPE_DEF, row);
-        Token nesting = metadata_find_one(metadata, TABLE_NESTED_CLASS, NESTED_CLASS_NESTED, token);
-        Token enclosing = nesting ? metadata_cell(metadata, nesting, NESTED_CLASS_ENCLOSING) : 0;
-        index_type(assembly, token, enclosing, TYPE_DEF_NAMESPACE, TYPE_DEF_NAME);
-    }
-}
-
-Token assembly_type_token(Assembly *assembly, Token enclosing, const char *name_space, const char *name) {
-    if (!assembly->type_tokens.count) index_types(assembly);
-    Buffer key = type_key(assembly->frontend->arena, enclosing, name_space, name);
-    const Token *token = bytes_map_get(&assembly->type_tokens, key.bytes, key.size);
-    return token ? *token : 0;
 }

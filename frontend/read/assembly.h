@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/context.h"
+#include "frontend/read/mapped-files.h"
 #include "frontend/read/metadata-flags.h"
 #include "frontend/read/metadata.h"
 #include "frontend/read/pe.h"
@@ -46,12 +47,3 @@ Assembly *assembly_find_for(Assembly *referrer, const char *name);
 bool assembly_satisfies(const Assembly *assembly, const Assembly *referrer, Token reference);
 // As Assembly.FullName, for a row of Assembly or AssemblyRef.
 const char *assembly_display_name(const Assembly *assembly, Token row);
-
-// Returns null, or why the file cannot be mapped. `*bytes` starts zeroed, and stays so for an empty file.
-const char *map_file(const char *path, Cursor *bytes);
-void unmap_file(Cursor bytes);
-// The path of the file in that folder, whatever its letter case. Null if there is none.
-const char *find_file(Arena *arena, const char *folder, const char *file_name);
-
-// The TypeDef or ExportedType with this name, or zero. `enclosing` is a TypeDef or zero.
-Token assembly_type_token(Assembly *assembly, Token enclosing, const char *name_space, const char *name);

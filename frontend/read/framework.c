@@ -40,7 +40,8 @@ static const char *ask_for_root(Arena *arena) {
     return root;
 }
 
-// The real command lies in its root. A wrapper, such as a snap's, has to be asked, which takes longer.
+// The real `dotnet` lies in the root folder. A wrapper, such as a snap's, does not, so it has to be run and asked,
+// which takes longer.
 const char *find_dotnet_root(Arena *arena) {
     char *rest = arena_format(arena, "%s", getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin");
     for (const char *folder; (folder = strsep(&rest, ":"));) {

@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "frontend/read/assembly.h"
+#include "frontend/read/mapped-files.h"
 
 enum { DOCUMENT_NAME, DOCUMENT_HASH = 2 };
 enum { METHOD_DEBUG_DOCUMENT, METHOD_DEBUG_POINTS };
@@ -18,7 +19,7 @@ enum { GUID_SIZE = 16, PDB_ID_SIZE = 20, LONGEST_PATH = 4096, LAST_LINE = 0x2000
 static const uint8_t embedded_source_kind[GUID_SIZE] = {0x1b, 0x57, 0x8a, 0x0e, 0x26, 0x69, 0x6e, 0x46,
                                                         0xb4, 0xad, 0x8a, 0xb0, 0x46, 0x11, 0xf5, 0xfe};
 
-// An absent one has no rows.
+// A PDB that is absent or unusable is one with no rows.
 struct Pdb {
     Metadata metadata;
     Diagnostics damage;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "frontend/read/mapped-files.h"
 #include "frontend/settings.h"
 
 static const char *culture_of(const Assembly *assembly) {

@@ -5,6 +5,7 @@
 #include "frontend/load/methods.h"
 #include "frontend/load/types.h"
 #include "frontend/read/assembly.h"
+#include "frontend/read/type-index.h"
 #include "frontend/reflection/state.h"
 
 enum { PRINTER, STATE, RESIDUE, RESULT, HOLES }; // The type arguments of a PrintfFormat.

@@ -14,6 +14,7 @@
 #include "frontend/debug/inspect.h"
 #include "frontend/read/assembly.h"
 #include "frontend/read/framework.h"
+#include "frontend/read/type-index.h"
 #include "ir/verify.h"
 #include "opt/pipeline.h"
 #include "tests/readers/targets/common.h"

@@ -1,0 +1,7 @@
+// Finds the types of an assembly by their names. The index is built when it is first needed.
+#pragma once
+
+#include "frontend/read/assembly.h"
+
+// The TypeDef or ExportedType with this name, or zero. `enclosing` is a TypeDef or zero.
+Token assembly_type_token(Assembly *assembly, Token enclosing, const char *name_space, const char *name);
