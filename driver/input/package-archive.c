@@ -1,10 +1,21 @@
 #include "driver/input/package-archive.h"
 
+#include <string.h>
 #include <zip.h>
 
 #include "ir/text/listing.h"
 
 enum { BEST_DEFLATE_RATIO = 1032 }; // Two bits for a match of 258 bytes.
+
+// An archive ends with a record and a comment of up to 64 kB. libzip reads the whole list of entries once for each
+// thing there that looks like such a record, so thousands of them would take minutes.
+static bool has_too_many_end_records(Cursor bytes) {
+    enum { MOST_END_RECORDS = 32, SEARCHED_BYTES = 65 << 10 };
+    uint32_t count = 0;
+    for (size_t back = 4; back <= bytes.size && back <= SEARCHED_BYTES; back++)
+        count += memcmp(bytes.bytes + bytes.size - back, "PK\5\6", 4) == 0;
+    return count > MOST_END_RECORDS;
+}
 
 static void list_entries(PackageArchive *archive, size_t archive_size_in_bytes) {
     Diagnostics *diagnostics = archive->diagnostics;
@@ -26,6 +37,10 @@ static void list_entries(PackageArchive *archive, size_t archive_size_in_bytes) 
 
 PackageArchive archive_open(const char *path, Cursor bytes, Diagnostics *diagnostics) {
     PackageArchive archive = {.path = path, .diagnostics = diagnostics};
+    if (has_too_many_end_records(bytes)) {
+        report_error(diagnostics, "%s: its list of entries is damaged: it has too many ends", path);
+        return archive;
+    }
     zip_error_t error;
     zip_error_init(&error);
     // libzip would take an empty file for an archive without entries.

@@ -9,7 +9,7 @@ from pathlib import Path
 from harness.assemblies import assemble
 from harness.commands import HELLO, output_of, place, place_hello
 from harness.common import PENCIL, Outcome, run
-from harness.projects import nuspec
+from harness.projects import nuspec, write_package
 
 OBJECT = "[mscorlib]System.Object"
 VALUE = "[mscorlib]System.ValueType"
@@ -195,6 +195,13 @@ def test_package_that_claims_to_be_large(folder: Path) -> None:
                 package.writestr(name, text)
             package.getinfo(large).file_size = 1020 << 20
         assert_refused(folder, capped(folder, "build", "app.nupkg"), phrase)
+
+
+def test_package_with_thousands_of_ends(folder: Path) -> None:
+    write_package(folder / "app.nupkg", {str(number): "" for number in range(20_000)}, zipfile.ZIP_STORED)
+    image = (folder / "app.nupkg").read_bytes()
+    (folder / "app.nupkg").write_bytes(image + image[image.rindex(b"PK\5\6") :] * 2900)
+    assert_refused(folder, capped(folder, "build", "app.nupkg"), "too many ends")
 
 
 def test_embedded_pdb_that_unpacks_to_gigabytes(folder: Path) -> None:
