@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "driver/commands/commands.h"
+#include "driver/crash.h"
 #include "driver/input/input.h"
-#include "driver/support/crash.h"
 #include "driver/support/terminal.h"
 #include "driver/version.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "driver/input/surroundings.h"
+#include "driver/input/implicit-files.h"
 #include "driver/input/xml.h"
 #include "driver/support/files.h"
 

@@ -4,7 +4,7 @@
 // Conditions are taken to hold, so it finds more than a build uses. What it cannot follow makes it say so.
 #pragma once
 
-#include "driver/input/environment.h"
+#include "driver/input/build-variables.h"
 #include "driver/input/stamp.h"
 
 // A value in one of the files, which may name files.

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "driver/input/build-notes.h"
 #include "driver/input/cache.h"
-#include "driver/input/notes.h"
 #include "driver/input/project-files.h"
-#include "driver/input/project-inputs.h"
+#include "driver/input/project-stamp.h"
 #include "driver/input/run-sdk.h"
 #include "driver/input/source-file.h"
 #include "driver/input/target-frameworks.h"

@@ -4,10 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "driver/input/build-variables.h"
 #include "driver/input/cache.h"
-#include "driver/input/environment.h"
+#include "driver/input/implicit-files.h"
 #include "driver/input/run-sdk.h"
-#include "driver/input/surroundings.h"
 #include "driver/support/files.h"
 #include "frontend/read/framework.h"
 #include "frontend/read/metal-assembly.h"

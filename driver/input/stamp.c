@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "driver/input/environment.h"
+#include "driver/input/build-variables.h"
 #include "driver/support/files.h"
 #include "frontend/read/framework.h"
 

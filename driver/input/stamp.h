@@ -18,7 +18,7 @@ typedef enum Dependence {
     ON_FOLDER,     // That it holds no path but those that the stamp names.
     ON_NEIGHBOUR,  // As ON_FILE, but nothing shows that the work reads it.
     ON_ASSEMBLIES, // Each file in a folder that is an assembly or describes one, and their satellites.
-    ON_VARIABLES,  // Those of the environment that a list of variables.h names.
+    ON_VARIABLES,  // Those of the environment that a list of build-variables.h names.
     ON_SDKS,       // Which versions of the SDK, its packs and the runtime are installed. It takes no name.
     ON_FRAMEWORK,  // What find_framework gives. It takes no name.
 } Dependence;

@@ -1,4 +1,4 @@
-#include "driver/input/environment.h"
+#include "driver/input/build-variables.h"
 
 #include <ctype.h>
 #include <fts.h>

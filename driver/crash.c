@@ -1,4 +1,4 @@
-#include "driver/support/crash.h"
+#include "driver/crash.h"
 
 #include <signal.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "driver/input/notes.h"
+#include "driver/input/build-notes.h"
 
 #include <string.h>
 

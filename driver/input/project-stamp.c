@@ -1,13 +1,13 @@
 // Three sources cover one another. MSBuild's notes have the items that the build really used. The project's files say
 // what else it could look at: imports, paths in properties, wildcards and variables. And every other file under the
 // project's folder counts too, since the SDK has conventions that neither of those shows.
-#include "driver/input/project-inputs.h"
+#include "driver/input/project-stamp.h"
 
 #include <string.h>
 #include <unistd.h>
 
+#include "driver/input/implicit-files.h"
 #include "driver/input/project-files.h"
-#include "driver/input/surroundings.h"
 #include "driver/input/xml.h"
 #include "driver/support/files.h"
 

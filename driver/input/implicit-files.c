@@ -1,4 +1,4 @@
-#include "driver/input/surroundings.h"
+#include "driver/input/implicit-files.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // Works out, after a build, all that could make MSBuild give another result.
 #pragma once
 
-#include "driver/input/notes.h"
+#include "driver/input/build-notes.h"
 #include "driver/input/stamp.h"
 
 typedef VECTOR(Notes) NotesList;
