@@ -24,13 +24,14 @@ static const FlagInfo *find_flag(Command command, int code) {
 
 // Returns the index of the value among the flag's choices.
 static uint32_t choose(const FlagInfo *flag, const char *value, Diagnostics *diagnostics) {
+    const char *choices = flag_value(flag, diagnostics->arena);
     uint32_t index = 0;
-    for (const char *choice = flag->value; *choice; index++) {
+    for (const char *choice = choices; *choice; index++) {
         size_t length = strcspn(choice, "|");
         if (strlen(value) == length && strncasecmp(choice, value, length) == 0) return index;
         choice += length + (choice[length] == '|');
     }
-    report_error(diagnostics, "%s takes %s, not '%s'", flag->name, flag->value, value);
+    report_error(diagnostics, "%s takes %s, not '%s'", flag->name, choices, value);
     return 0;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "driver/support/terminal.h"
+#include "ir/target.h"
 
 const CommandInfo command_table[COMMAND_COUNT] = {
     [COMMAND_BUILD] = {"build", "[INPUT] [flags]", "Compile a program into a native executable",
@@ -59,7 +60,7 @@ const FlagInfo flag_table[] = {
     {'g', COMPILING, "-g", NULL, "Write debug information, and lines in stack traces"},
     {FLAG_STRIP, COMPILING, "--strip", NULL, "Leave out the symbol table"},
     {FLAG_INVARIANT, COMPILING, "--invariant", NULL, "Leave out cultures, so that the program needs no ICU"},
-    {FLAG_TARGET, COMPILING, "--target", "linux|multiboot|uefi", "A Linux program (default), or a kernel"},
+    {FLAG_TARGET, COMPILING, "--target", "TARGET", "A Linux program (default), or a kernel"},
     {FLAG_CPU, COMPILING, "--cpu", "baseline|x86-64-v3", "The least processor (default: x86-64-v3 on Linux)"},
     {FLAG_EMIT, COMPILING & ~RUN, "--emit", "exe|obj|shared", "An executable (default), or a library for C"},
     {'c', COMPILING, "--configuration", "NAME", "MSBuild's (default: Release, or Debug with -g -O0); also -c"},
@@ -81,6 +82,20 @@ const FlagInfo flag_table[] = {
     {0},
 };
 
+const char *list_targets(Arena *arena, const char *separator, const char *last_separator) {
+    Buffer text = {.arena = arena};
+    for (uint32_t i = 0; platform_name(i); i++) {
+        if (i) buffer_print(&text, platform_name(i + 1) ? separator : last_separator);
+        buffer_print(&text, platform_name(i));
+    }
+    return buffer_text(&text);
+}
+
+const char *flag_value(const FlagInfo *flag, Arena *arena) {
+    if (flag->code == FLAG_TARGET) return list_targets(arena, "|", "|");
+    return flag->value ? flag->value : "";
+}
+
 enum { SUMMARY_COLUMN = 34 };
 
 static void print_heading(const char *heading) {
@@ -101,10 +116,12 @@ static void print_commands(void) {
 }
 
 static void print_flags(Command command) {
+    Arena arena = {0};
     print_heading("Flags");
     for (const FlagInfo *flag = flag_table; flag->code; flag++)
         if (command_takes(command, flag))
-            print_row(flag->name, flag->code == 'O' ? "" : " ", flag->value ? flag->value : "", flag->summary);
+            print_row(flag->name, flag->code == 'O' ? "" : " ", flag_value(flag, &arena), flag->summary);
+    arena_free(&arena);
 }
 
 void print_help(Command command) {

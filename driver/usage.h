@@ -18,7 +18,7 @@ typedef enum Command {
 
 typedef struct CommandInfo {
     const char *name, *operands, *summary;
-    const char *examples; // Lines.
+    const char *examples; // Lines, each with its newline.
 } CommandInfo;
 
 // A flag with one letter has that letter as its code.
@@ -49,9 +49,9 @@ typedef enum Flag {
 
 typedef struct FlagInfo {
     int code;
-    uint32_t commands; // A bit for each that takes it.
+    uint32_t commands; // A bit for each Command that takes the flag.
     const char *name;  // With its dashes.
-    const char *value; // As the help shows it, or null. One with bars lists all that is allowed, in its enum's order.
+    const char *value; // Null if it takes none. See flag_value.
     const char *summary;
 } FlagInfo;
 
@@ -59,8 +59,13 @@ extern const CommandInfo command_table[COMMAND_COUNT];
 extern const FlagInfo flag_table[]; // It ends with a zeroed one. A flag has an entry for each of its meanings.
 
 static inline bool command_takes(Command command, const FlagInfo *flag) { return flag->commands >> command & 1; }
-// Whether its first operand is a program.
+// Whether the command's first operand is a program.
 static inline bool command_compiles(Command command) { return command < COMMAND_OPT; }
+
+// As the help shows it, or empty. A value with bars lists all that is allowed, in the order of its enum.
+const char *flag_value(const FlagInfo *flag, Arena *arena);
+// The names of all targets, as in "a, b or c" for the separators ", " and " or ".
+const char *list_targets(Arena *arena, const char *separator, const char *last_separator);
 
 // The help for COMMAND_HELP lists the commands.
 void print_help(Command command);

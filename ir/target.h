@@ -20,3 +20,5 @@ typedef struct TargetFacts {
 } TargetFacts;
 
 TargetFacts target_facts(Platform platform, CpuLevel cpu_level);
+// The name in its facts. Null past the last Platform, so that a loop can list them.
+const char *platform_name(uint32_t platform);

@@ -15,9 +15,6 @@ typedef struct Setting {
     const Spelling *spellings;
 } Setting;
 
-static const Setting target_setting = {
-    "PencilTarget", "linux, multiboot or uefi",
-    (const Spelling[]){{"linux", PLATFORM_LINUX}, {"multiboot", PLATFORM_MULTIBOOT}, {"uefi", PLATFORM_UEFI}, {0}}};
 static const Setting cpu_setting = {"PencilCpu", "baseline or x86-64-v3",
                                     (const Spelling[]){{"baseline", CPU_BASELINE}, {"x86-64-v3", CPU_X86_64_V3}, {0}}};
 static const Setting level_setting = {"PencilOptimize", "Speed, Size or None",
@@ -30,6 +27,13 @@ static const Setting level_setting = {"PencilOptimize", "Speed, Size or None",
                                                          {"s", OPTIMIZE_SIZE},
                                                          {"0", OPTIMIZE_NONE},
                                                          {0}}};
+
+static Setting target_setting(Arena *arena) {
+    VECTOR(Spelling) spellings = {0};
+    for (uint32_t i = 0; platform_name(i); i++) PUSH(arena, &spellings, (Spelling){platform_name(i), (int)i});
+    PUSH(arena, &spellings, (Spelling){0});
+    return (Setting){"PencilTarget", list_targets(arena, ", ", " or "), spellings.items};
+}
 
 Notes read_notes(const char *path, Diagnostics *diagnostics) {
     Buffer text = {.arena = diagnostics->arena};
@@ -75,7 +79,8 @@ static const Spelling *read_setting(const Setting *setting, const Notes *notes, 
 
 void apply_notes(Options *options, const Notes *notes, Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
-    const Spelling *platform = options->has_platform ? NULL : read_setting(&target_setting, notes, diagnostics);
+    Setting targets = target_setting(arena);
+    const Spelling *platform = options->has_platform ? NULL : read_setting(&targets, notes, diagnostics);
     const Spelling *level = options->has_level ? NULL : read_setting(&level_setting, notes, diagnostics);
     const Spelling *cpu = options->has_cpu_level ? NULL : read_setting(&cpu_setting, notes, diagnostics);
     if (platform) options->platform = platform->value;

@@ -104,10 +104,9 @@ static void hook_notes(Build *build) {
 
 // The user's come last, and so win.
 static void choose_properties(Build *build) {
-    static const char *const targets[] = {"linux", "multiboot", "uefi"};
     const Options *options = build->options;
     add_property(build, "Configuration", configuration_of(options));
-    if (options->has_platform) add_property(build, "PencilTarget", targets[options->platform]);
+    if (options->has_platform) add_property(build, "PencilTarget", platform_name(options->platform));
     if (!is_project_file(build->project)) { // A lone file would fetch NativeAOT, and take on its limits.
         add_property(build, "PublishAot", "false");
         add_property(build, "AllowUnsafeBlocks", "true");
