@@ -8,7 +8,8 @@
 
 typedef enum Phase { PHASE_OPEN, PHASE_REACH, PHASE_OPTIMIZE, PHASE_GENERATE, PHASE_COUNT } Phase;
 
-// Start with the options and the diagnostics. The next seven may be set too. `pipeline.observe` also sees AFTER_IMPORT.
+// The caller sets the options and the diagnostics, and may set the fields from there to `is_quiet`.
+// `pipeline.observe` also sees AFTER_IMPORT.
 typedef struct Compilation {
     const Options *options;
     Diagnostics *diagnostics;

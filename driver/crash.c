@@ -12,12 +12,6 @@ enum { HANDLER_STACK_BYTES = 256 << 10, MOST_SECONDS = 5 };
 
 static const Options *reported_options; // A handler gets no context.
 
-static const char *quoted(Arena *arena, const char *word) {
-    Buffer text = {.arena = arena};
-    for (; *word; word++) buffer_format(&text, "%s%c", *word == '\'' ? "'\\'" : "", *word);
-    return arena_format(arena, "'%s'", buffer_text(&text));
-}
-
 static bool is_optional(const char *stage) {
     for (uint32_t i = 0; pipeline_pass(i); i++)
         if (strcmp(pipeline_pass(i)->name, stage) == 0) return pipeline_pass(i)->is_optional;
@@ -31,7 +25,7 @@ static void advise(Activity activity, const char *method) {
     if (can_skip) fprintf(stderr, "    To work around it, add: --disable %s\n", activity.stage);
     if (strcmp(activity.stage, AFTER_IMPORT) == 0 || !command_compiles(reported_options->command)) return;
     fprintf(stderr, "    To get the IR for a report: pencil ir %s --method %s --after import%s%s -o report.ir\n",
-            quoted(&arena, reported_options->input), quoted(&arena, method), can_skip ? " --disable " : "",
+            shell_quoted(&arena, reported_options->input), shell_quoted(&arena, method), can_skip ? " --disable " : "",
             can_skip ? activity.stage : "");
 }
 

@@ -1,3 +1,4 @@
+// Where pencil starts: it parses the command line, prepares the input, runs the command and prints what went wrong.
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -31,7 +32,7 @@ static int run_command(Options *options, Diagnostics *diagnostics) {
 
 // An error stands alone, unless the warnings are its cause.
 static void print_diagnostics(const Options *options, Diagnostics *diagnostics) {
-    restate_for_input(options, diagnostics);
+    name_input_in_messages(options, diagnostics);
     if (diagnostics->error && !options->is_strict) diagnostics->warnings.count = 0;
     if (options->project) {
         print_for_msbuild(options->project, diagnostics);

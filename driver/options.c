@@ -35,7 +35,7 @@ static uint32_t choose(const FlagInfo *flag, const char *value, Diagnostics *dia
     return 0;
 }
 
-// `known` has what else may be suggested.
+// `known` has the names besides those of passes that an error may suggest.
 static const PassInfo *find_pass(const char *name, StringList known, Diagnostics *diagnostics) {
     for (uint32_t i = 0; pipeline_pass(i); i++) {
         if (strcmp(pipeline_pass(i)->name, name) == 0) return pipeline_pass(i);
@@ -132,6 +132,7 @@ static void apply_flag(Options *options, const FlagInfo *flag, const char *value
     case FLAG_EMIT: options->emit = choose(flag, value, diagnostics); break;
     case FLAG_FORMAT:
         options->format = choose(flag, value, diagnostics);
+        // The second choice of `pencil size` is json, where the other commands have dot.
         if (options->command == COMMAND_SIZE && options->format == VIEW_DOT) options->format = VIEW_JSON;
         break;
     case FLAG_DIFF: options->shows_diff = true; break;

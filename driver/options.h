@@ -1,4 +1,4 @@
-// The command line.
+// The options of one run of pencil: what the command line says, and then what input/input.h finds out.
 #pragma once
 
 #include "backend/backend.h"
@@ -61,5 +61,5 @@ typedef struct Options {
 bool parse_options(int count, char **arguments, Options *options, Diagnostics *diagnostics);
 // Reports an error if the platform cannot have that kind of output. A project may choose the platform.
 void check_output_kind(const Options *options, Diagnostics *diagnostics);
-// MSBuild's. Only a build for the debugger has the C# compiler leave the code unoptimised.
+// MSBuild's configuration. Only a build for the debugger has the C# compiler leave the code unoptimised.
 const char *configuration_of(const Options *options);

@@ -1,4 +1,4 @@
-// pencil build
+// pencil build. It writes the output and what goes with it, unless a stamp shows that they are up to date.
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -48,10 +48,10 @@ static Buffer make_rule(Arena *arena, const char *output, const StringList *inpu
 static void note_output(const Options *options, Stamp *stamp, const char *path, Diagnostics *diagnostics) {
     if (!path) return;
     stamp_add(stamp, ON_RESULT, absolute_path(stamp->arena, path));
-    overlook_output(options, absolute_path(stamp->arena, path), diagnostics);
+    ignore_own_output(options, absolute_path(stamp->arena, path), diagnostics);
 }
 
-// The program loads them from its own folder.
+// The program loads its native libraries from its own folder.
 static void copy_native_libraries(const Options *options, Stamp *stamp, Diagnostics *diagnostics) {
     FOR_EACH (path, &options->native_libraries) {
         Arena scratch = {0};
@@ -63,7 +63,8 @@ static void copy_native_libraries(const Options *options, Stamp *stamp, Diagnost
     }
 }
 
-// They are not copied, since the output's folder is often the project's own, or is shared with other programs.
+// A project's content files are not copied, since the output's folder is often the project's own, or is shared with
+// other programs.
 static void warn_of_absent_content(const Options *options, Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
     StringList absent = {0};
@@ -97,7 +98,7 @@ static void write_outputs(Compilation *compilation, Stamp *stamp) {
     }
     commit_file(&executable, diagnostics);
     commit_file(&header, diagnostics);
-    // Putting it in place has changed its folder, which may be one of the inputs.
+    // Putting the output in place has changed its folder, which may be one of the inputs.
     if (is_lasting && !diagnostics->error) utimensat(AT_FDCWD, options->output, NULL, 0);
     const char *outputs[] = {options->output, options->depfile, header.path};
     for (size_t i = 0; i < COUNT_OF(outputs); i++) note_output(options, stamp, outputs[i], diagnostics);
@@ -114,7 +115,7 @@ static Stamp stamp_for(const Options *options, Arena *arena) {
 }
 
 // Make would start pencil again and again for an output that stays older than an input.
-static bool is_behind_its_sources(const Options *options) {
+static bool is_older_than_a_source(const Options *options) {
     struct stat output;
     struct stat source;
     if (!options->depfile || stat(options->output, &output) != 0) return false;
@@ -125,7 +126,7 @@ static bool is_behind_its_sources(const Options *options) {
 
 void run_build_command(const Options *options, Diagnostics *diagnostics) {
     Stamp stamp = stamp_for(options, diagnostics->arena);
-    if (stamp.path && !is_behind_its_sources(options) && is_up_to_date(options, &stamp)) return;
+    if (stamp.path && !is_older_than_a_source(options) && is_up_to_date(options, &stamp)) return;
     if (stamp.path) start_record(options, &stamp);
     Compilation compilation = {.options = options, .diagnostics = diagnostics};
     if (compile_through(&compilation, PHASE_GENERATE)) write_outputs(&compilation, &stamp);

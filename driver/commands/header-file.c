@@ -14,7 +14,7 @@ static const char *header_path(Arena *arena, const char *output) {
 }
 
 // Git or an editor may have changed the end of the line, or put a byte order mark before it.
-static void check_is_pencils(const char *path, Arena *arena, Diagnostics *diagnostics) {
+static void check_that_pencil_wrote(const char *path, Arena *arena, Diagnostics *diagnostics) {
     struct stat status;
     Buffer text = {.arena = arena};
     if (stat(path, &status) != 0 || !status.st_size || !read_whole_file(path, &text, diagnostics)) return;
@@ -34,7 +34,7 @@ StagedFile stage_header(Compilation *compilation) {
     const char *path = header_path(arena, options->output);
     if (is_same_file(path, options->output, arena) || (options->depfile && is_same_file(path, options->depfile, arena)))
         report_error(diagnostics, "%s: the header and the other outputs need different names", path);
-    check_is_pencils(path, arena, diagnostics);
+    check_that_pencil_wrote(path, arena, diagnostics);
     Buffer text = {.arena = arena};
     buffer_print(&text, compilation->program.c_header);
     return stage_file(path, &text, 0666, diagnostics);

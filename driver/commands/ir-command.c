@@ -10,6 +10,7 @@
 #include "driver/views/views.h"
 #include "frontend/debug/inspect.h"
 
+// One of those two compilations, which are called `as_built` and `unreached` below.
 typedef struct Inspection {
     Compilation compilation;
     Recorder recorder;
@@ -49,10 +50,11 @@ static void show_if_wanted(Inspection *inspection, Method *method) {
     if (history) PUSH(&inspection->compilation.arena, &inspection->shown, history);
 }
 
-static void find_reached(Inspection *real) {
-    if (!frontend_has_main(real->compilation.frontend) || !compile_through(&real->compilation, PHASE_REACH)) return;
-    FOR_EACH (method, &real->compilation.program.reached)
-        if (method->body) show_if_wanted(real, method);
+static void find_reached(Inspection *as_built) {
+    if (!frontend_has_main(as_built->compilation.frontend) || !compile_through(&as_built->compilation, PHASE_REACH))
+        return;
+    FOR_EACH (method, &as_built->compilation.program.reached)
+        if (method->body) show_if_wanted(as_built, method);
 }
 
 static bool has_exact_match(const Inspection *inspection) {
@@ -69,27 +71,27 @@ static void drop_loose_matches(Inspection *inspection) {
 }
 
 // A static constructor that ran at build time is no part of the program, and is shown only by name.
-static void find_unreached(Inspection *extra, Inspection *real, const MethodList *own) {
-    Arena *arena = &extra->compilation.arena;
+static void find_unreached(Inspection *unreached, Inspection *as_built, const MethodList *own) {
+    Arena *arena = &unreached->compilation.arena;
     FOR_EACH (method, own)
-        if (extra->compilation.options->pattern || !real->shown.count || strcmp(method->name, ".cctor") != 0)
-            show_if_wanted(extra, method);
-    if (has_exact_match(real) || has_exact_match(extra)) {
-        drop_loose_matches(real);
-        drop_loose_matches(extra);
+        if (unreached->compilation.options->pattern || !as_built->shown.count || strcmp(method->name, ".cctor") != 0)
+            show_if_wanted(unreached, method);
+    if (has_exact_match(as_built) || has_exact_match(unreached)) {
+        drop_loose_matches(as_built);
+        drop_loose_matches(unreached);
     }
     Map reached_rows = {0};
-    FOR_EACH (history, &real->shown) map_put(arena, &reached_rows, method_input_row(history->method), history);
+    FOR_EACH (history, &as_built->shown) map_put(arena, &reached_rows, method_input_row(history->method), history);
     uint32_t count = 0;
-    FOR_EACH (history, &extra->shown)
-        if (!map_get(&reached_rows, method_input_row(history->method))) extra->shown.items[count++] = history;
-    extra->shown.count = count;
+    FOR_EACH (history, &unreached->shown)
+        if (!map_get(&reached_rows, method_input_row(history->method))) unreached->shown.items[count++] = history;
+    unreached->shown.count = count;
 }
 
-static void reach_unreached(Inspection *extra) {
-    Compilation *compilation = &extra->compilation;
+static void reach_unreached(Inspection *unreached) {
+    Compilation *compilation = &unreached->compilation;
     MethodList roots = {0};
-    FOR_EACH (history, &extra->shown) {
+    FOR_EACH (history, &unreached->shown) {
         PUSH(&compilation->arena, &roots, history->method);
         if (frontend_has_main(compilation->frontend))
             history->note = "The program does not reach it. It is compiled as if it did.";
@@ -155,9 +157,9 @@ static int compare_histories(const void *left, const void *right) {
     return order ? order : (int)a->method->id - (int)b->method->id;
 }
 
-static void report_no_match(Inspection *real, const MethodList *own, Diagnostics *diagnostics) {
-    const Options *options = real->compilation.options;
-    Arena *arena = &real->compilation.arena;
+static void report_no_match(Inspection *as_built, const MethodList *own, Diagnostics *diagnostics) {
+    const Options *options = as_built->compilation.options;
+    Arena *arena = &as_built->compilation.arena;
     if (!options->pattern) {
         report_error(diagnostics, "%s: it has no methods with code", options->input);
         return;
@@ -165,17 +167,17 @@ static void report_no_match(Inspection *real, const MethodList *own, Diagnostics
     StringList names = {0};
     FOR_EACH (method, own) PUSH(arena, &names, method_name(arena, method));
     uint32_t own_count = names.count;
-    FOR_EACH (method, &real->compilation.program.reached)
+    FOR_EACH (method, &as_built->compilation.program.reached)
         if (method->body) PUSH(arena, &names, method_name(arena, method));
     report_error(diagnostics, "%s: it has or reaches no method whose name contains '%s'%s", options->input,
                  options->pattern, suggest_names(arena, options->pattern, &names, own_count));
 }
 
-static void show(Inspection *real, const Inspection *extra, Diagnostics *diagnostics) {
-    const Options *options = real->compilation.options;
-    Arena *arena = &real->compilation.arena;
+static void show(Inspection *as_built, const Inspection *unreached, Diagnostics *diagnostics) {
+    const Options *options = as_built->compilation.options;
+    Arena *arena = &as_built->compilation.arena;
     HistoryList all = {0};
-    const HistoryList *lists[] = {&real->shown, &extra->shown};
+    const HistoryList *lists[] = {&as_built->shown, &unreached->shown};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         FOR_EACH (history, lists[i]) {
             bool has_state = shows_plain_ir(options) ? history->copy || (!options->after && history->method->body)
@@ -189,44 +191,44 @@ static void show(Inspection *real, const Inspection *extra, Diagnostics *diagnos
         return;
     }
     qsort(all.items, all.count, sizeof *all.items, compare_histories);
-    check_output(&real->compilation, options->output);
+    check_output(&as_built->compilation, options->output);
     if (!diagnostics->error) show_histories(&all, options, diagnostics);
 }
 
 // What is wrong with methods that the program does not reach matters only if there is nothing else to show.
-static void merge_diagnostics(Diagnostics *diagnostics, const Inspection *real, Inspection *extra) {
-    const Diagnostics *others = extra->compilation.diagnostics;
-    if (others->error) extra->shown.count = 0;
-    if (others->error && !real->shown.count) report_error(diagnostics, "%s", others->error);
-    if (others->error && real->shown.count)
+static void merge_diagnostics(Diagnostics *diagnostics, const Inspection *as_built, Inspection *unreached) {
+    const Diagnostics *others = unreached->compilation.diagnostics;
+    if (others->error) unreached->shown.count = 0;
+    if (others->error && !as_built->shown.count) report_error(diagnostics, "%s", others->error);
+    if (others->error && as_built->shown.count)
         PUSH(diagnostics->arena, &diagnostics->warnings,
              arena_format(diagnostics->arena, "the methods that are not reached are left out: %s", others->error));
-    if (!frontend_has_main(real->compilation.frontend))
+    if (!frontend_has_main(as_built->compilation.frontend))
         FOR_EACH (warning, &others->warnings) PUSH(diagnostics->arena, &diagnostics->warnings, warning);
 }
 
 void run_ir_command(const Options *options, Diagnostics *diagnostics) {
-    Inspection real = {0};
-    Inspection extra = {0};
-    Diagnostics extra_diagnostics = {.arena = diagnostics->arena};
-    Options extra_options = *options;
-    if (open_inspection(&real, options, diagnostics)) find_reached(&real);
-    if (real.shown.count) extra_options.shows_statistics = false;
-    if (!diagnostics->error && open_inspection(&extra, &extra_options, &extra_diagnostics)) {
-        MethodList own = frontend_input_methods(extra.compilation.frontend, options->pattern);
-        find_unreached(&extra, &real, &own);
-        if (extra.shown.count) reach_unreached(&extra);
-        finish_histories(&real);
-        finish_histories(&extra);
-        merge_diagnostics(diagnostics, &real, &extra);
-        if (!real.shown.count && !extra.shown.count) report_no_match(&real, &own, diagnostics);
-        if (!diagnostics->error) show(&real, &extra, diagnostics);
-        if (extra.shown.count) frontend_report_pdbs(extra.compilation.frontend, diagnostics);
-        real.compilation.is_quiet = !real.shown.count;
-        extra.compilation.is_quiet = !extra.shown.count;
+    Inspection as_built = {0};
+    Inspection unreached = {0};
+    Diagnostics unreached_diagnostics = {.arena = diagnostics->arena};
+    Options unreached_options = *options;
+    if (open_inspection(&as_built, options, diagnostics)) find_reached(&as_built);
+    if (as_built.shown.count) unreached_options.shows_statistics = false;
+    if (!diagnostics->error && open_inspection(&unreached, &unreached_options, &unreached_diagnostics)) {
+        MethodList own = frontend_input_methods(unreached.compilation.frontend, options->pattern);
+        find_unreached(&unreached, &as_built, &own);
+        if (unreached.shown.count) reach_unreached(&unreached);
+        finish_histories(&as_built);
+        finish_histories(&unreached);
+        merge_diagnostics(diagnostics, &as_built, &unreached);
+        if (!as_built.shown.count && !unreached.shown.count) report_no_match(&as_built, &own, diagnostics);
+        if (!diagnostics->error) show(&as_built, &unreached, diagnostics);
+        if (unreached.shown.count) frontend_report_pdbs(unreached.compilation.frontend, diagnostics);
+        as_built.compilation.is_quiet = !as_built.shown.count;
+        unreached.compilation.is_quiet = !unreached.shown.count;
     }
-    if (extra_diagnostics.error && !extra.compilation.frontend)
-        report_error(diagnostics, "%s", extra_diagnostics.error);
-    close_inspection(&real);
-    close_inspection(&extra);
+    if (unreached_diagnostics.error && !unreached.compilation.frontend)
+        report_error(diagnostics, "%s", unreached_diagnostics.error);
+    close_inspection(&as_built);
+    close_inspection(&unreached);
 }

@@ -1,4 +1,4 @@
-// pencil passes
+// pencil passes. It lists the pipeline's passes in their order.
 #include <stdio.h>
 
 #include "driver/commands/commands.h"

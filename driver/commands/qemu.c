@@ -14,6 +14,7 @@
 #include "abi/emulator.h"
 #include "base/buffer.h"
 #include "driver/commands/serial-relay.h"
+#include "driver/support/terminal.h"
 
 static const char emulator[] = "qemu-system-x86_64";
 // Where Debian and Ubuntu, Arch, and Fedora put it.
@@ -71,10 +72,8 @@ static void add_debugger(Launch *launch) {
     if (!port || !*port) port = "1234";
     add(launch, "-S", NULL);
     add(launch, "-gdb", arena_format(launch->arena, "tcp:127.0.0.1:%s", port));
-    Buffer path = {.arena = launch->arena};
-    for (const char *next = launch->request->image; *next; next++)
-        buffer_format(&path, "%s%c", *next == '\'' ? "'\\'" : "", *next);
-    fprintf(stderr, "pencil: waiting for: gdb '%s' -ex 'target remote 127.0.0.1:%s'\n", buffer_text(&path), port);
+    fprintf(stderr, "pencil: waiting for: gdb %s -ex 'target remote 127.0.0.1:%s'\n",
+            shell_quoted(launch->arena, launch->request->image), port);
 }
 
 static void compose_command(Launch *launch) {

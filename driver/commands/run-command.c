@@ -87,7 +87,7 @@ int run_run_command(const Options *options, Diagnostics *diagnostics) {
                                ? apply_launch_settings(options, diagnostics)
                                : options->arguments;
     if (diagnostics->error) return 1;
-    restate_for_input(options, diagnostics);
+    name_input_in_messages(options, diagnostics);
     print_warnings(diagnostics, options->is_strict);
     if (!target_facts(options->platform, options->cpu_level).is_privileged) {
         become_program(options, executable, &arguments, diagnostics);

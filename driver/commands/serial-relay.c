@@ -26,7 +26,8 @@ static void show(Relay *relay, uint8_t byte) {
     if (!relay->holds_return) putchar(byte);
 }
 
-// The first of the two ends a line that has no newline.
+// At the end of the input the kernel gets END_OF_INPUT twice. As on a terminal, the first ends a line that has no
+// newline, and the second then ends the input.
 static void take_input(Relay *relay) {
     ssize_t size = read(STDIN_FILENO, relay->input, sizeof relay->input);
     relay->has_input_ended = size == 0 || (size < 0 && errno != EINTR && errno != EAGAIN);

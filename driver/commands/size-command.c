@@ -1,4 +1,4 @@
-// pencil size
+// pencil size. It compiles the program, and prints the tree of reports/sizes.h as a table, as JSON or as a page.
 #include "driver/commands/commands.h"
 #include "driver/compilation.h"
 #include "driver/support/files.h"

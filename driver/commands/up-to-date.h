@@ -6,9 +6,9 @@
 
 // Text that differs whenever the options would change the output's bytes.
 const char *describe_settings(const Options *options, Arena *arena);
-// Never with a flag that is about the compilation itself, such as --stats.
+// False with any flag that is about the compilation itself, such as --stats.
 bool is_up_to_date(const Options *options, Stamp *stamp);
-// Call it before the compilation.
+// Starts the stamp. Call it before the compilation.
 void start_record(const Options *options, Stamp *stamp);
-// Adds all that the compilation has read, and writes the stamp. It has the outputs already.
+// Adds all that the compilation has read, and writes the stamp. The caller has added the outputs.
 void record_compilation(Compilation *compilation, Stamp *stamp);

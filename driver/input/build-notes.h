@@ -1,4 +1,5 @@
-// What MSBuild has found out about a project, as Pencil.Notes.targets writes it down.
+// The notes of a build: what MSBuild has found out about a project, such as its sources, its outputs and its settings
+// for pencil. pencil makes MSBuild import Pencil.Notes.targets, which writes one file of notes for each project.
 #pragma once
 
 #include "driver/options.h"

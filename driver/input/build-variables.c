@@ -34,8 +34,9 @@ void add_mentioned_variables(VariableNames *names, const char *text, const char 
     }
 }
 
-// The SDK either sets it before it reads it, or reads it only to publish, to run, or to find its own processes.
-static bool is_idle(const char *name) {
+// The SDK either sets such a variable before reading it, or reads it only to publish, to run, or to find its own
+// processes.
+static bool is_irrelevant(const char *name) {
     static const char *const names[] = {"home",
                                         "language",
                                         "os",
@@ -82,7 +83,7 @@ void add_variables_of_sdk(VariableNames *names, const char *folder) {
         write_report(path, &list, &(Diagnostics){.arena = &scratch});
     }
     for (char *name, *rest = (char *)list.bytes; (name = strsep(&rest, " "));)
-        if (!is_idle(name)) add_variable_name(names, name, strlen(name));
+        if (!is_irrelevant(name)) add_variable_name(names, name, strlen(name));
     arena_free(&scratch);
 }
 

@@ -67,13 +67,13 @@ bool prepare_input(Options *options, Diagnostics *diagnostics) {
     return options->command != COMMAND_RUN || open_cache(options, diagnostics);
 }
 
-static const char *restate(const Options *options, const char *message, Arena *arena) {
+static const char *with_input_name(const Options *options, const char *message, Arena *arena) {
     if (!options->assembly || strncmp(message, options->assembly, strlen(options->assembly)) != 0) return message;
     return arena_format(arena, "%s%s", options->input, message + strlen(options->assembly));
 }
 
-void restate_for_input(const Options *options, Diagnostics *diagnostics) {
-    if (diagnostics->error) diagnostics->error = restate(options, diagnostics->error, diagnostics->arena);
+void name_input_in_messages(const Options *options, Diagnostics *diagnostics) {
+    if (diagnostics->error) diagnostics->error = with_input_name(options, diagnostics->error, diagnostics->arena);
     FOR_EACH (warning, &diagnostics->warnings)
-        diagnostics->warnings.items[warning_index] = restate(options, warning, diagnostics->arena);
+        diagnostics->warnings.items[warning_index] = with_input_name(options, warning, diagnostics->arena);
 }

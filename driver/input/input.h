@@ -6,4 +6,4 @@
 // Fills in the last fields of the options, and the default output. Returns false after an error.
 bool prepare_input(Options *options, Diagnostics *diagnostics);
 // Each message that starts with the path of the assembly then starts with the input, which is what the user knows.
-void restate_for_input(const Options *options, Diagnostics *diagnostics);
+void name_input_in_messages(const Options *options, Diagnostics *diagnostics);

@@ -66,8 +66,8 @@ static void read_linker(const Reader *reader, xmlNode *root) {
     }
 }
 
-// The type arguments that it gives a method are kept too, which makes them candidates for its instances.
-static void read_directives(const Reader *reader, xmlNode *parent, const char *assembly, const char *prefix) {
+// The type arguments that an rd.xml gives a method are kept too, which makes them candidates for its instances.
+static void read_runtime_directives(const Reader *reader, xmlNode *parent, const char *assembly, const char *prefix) {
     Arena *arena = reader->arena;
     FOR_EACH_ELEMENT (element, parent) {
         const char *policy = xml_attribute(arena, element, "Dynamic");
@@ -75,19 +75,19 @@ static void read_directives(const Reader *reader, xmlNode *parent, const char *a
         if (xml_is(element, "Assembly")) {
             const char *name = assembly_name(reader, element, "Name");
             if (is_whole) keep(reader, element, name, NULL);
-            read_directives(reader, element, name, "");
+            read_runtime_directives(reader, element, name, "");
         } else if (xml_is(element, "Namespace")) {
             const char *inner = arena_format(arena, "%s%s.", prefix, required(reader, element, "Name"));
             if (is_whole) keep(reader, element, assembly, arena_format(arena, "%s*", inner));
-            read_directives(reader, element, assembly, inner);
+            read_runtime_directives(reader, element, assembly, inner);
         } else if (xml_is(element, "Type")) {
             const char *name = arena_format(arena, "%s%s", prefix, required(reader, element, "Name"));
             if (is_whole || !*policy) keep(reader, element, assembly, name);
-            read_directives(reader, element, assembly, arena_format(arena, "%s+", name));
+            read_runtime_directives(reader, element, assembly, arena_format(arena, "%s+", name));
         } else if (xml_is(element, "GenericArgument")) {
             keep(reader, element, assembly, required(reader, element, "Name"));
         } else {
-            read_directives(reader, element, assembly, prefix);
+            read_runtime_directives(reader, element, assembly, prefix);
         }
     }
 }
@@ -100,7 +100,7 @@ void read_descriptor(const char *name, const Buffer *bytes, const SwitchList *sw
     if (xml_is(root, "linker"))
         read_linker(&reader, root);
     else if (xml_is(root, "Directives"))
-        read_directives(&reader, root, NULL, "");
+        read_runtime_directives(&reader, root, NULL, "");
     else
         report_error(diagnostics, "%s: it starts with <%s>, where <Directives> or <linker> is expected",
                      xml_place(reader.arena, name, root), root->name);

@@ -1,7 +1,7 @@
 // Reads a project's file and those that it imports, for what can be known without MSBuild: whether they are
 // well-formed, where a property is set, and what a build may depend on besides its items.
 //
-// Conditions are taken to hold, so it finds more than a build uses. What it cannot follow makes it say so.
+// Conditions are taken to hold, so this finds more than a build uses. What it cannot follow sets `is_unpredictable`.
 #pragma once
 
 #include "driver/input/build-variables.h"
@@ -13,7 +13,7 @@ typedef struct ProjectText {
     bool must_resolve; // Its paths matter even if they do not look like paths.
 } ProjectText;
 
-// It starts zeroed but for the first two, which get each file that is tried, and the variables that they mention.
+// It starts zeroed but for `stamp`, which gets each file that is tried, and `variables`, which gets those mentioned.
 typedef struct ProjectFiles {
     Stamp *stamp;
     VariableNames *variables;

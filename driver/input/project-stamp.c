@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "driver/input/git-commit.h"
 #include "driver/input/implicit-files.h"
 #include "driver/input/project-files.h"
 #include "driver/input/xml.h"
@@ -17,7 +18,7 @@ typedef struct Survey {
     const NotesList *projects;
     VariableNames variables;
     StringList owned_folders; // The SDK writes what is under these.
-    StringList files, neighbours, trees;
+    StringList files, nearby_files, trees;
 } Survey;
 
 static const char *without_slash(Arena *arena, const char *folder) {
@@ -63,7 +64,7 @@ static void read_extensions(Survey *survey, ProjectFiles *files, const char *fol
     stamp_add(survey->stamp, ON_RESULT, folder);
 }
 
-// Such a value is like: PATH;TYPE;ENCODING
+// A .resx may link to other files, with a value like: PATH;TYPE;ENCODING
 static void read_resource_links(Survey *survey, const char *path) {
     Arena *arena = survey->arena;
     xmlNode *root = xml_read(path, &(Diagnostics){.arena = arena});
@@ -103,7 +104,7 @@ static void read_items(Survey *survey, const Notes *notes) {
         if (!has_notes(survey, path)) survey->stamp->is_partial = true;
 }
 
-// Its values may hold variables, as in %HOME%.
+// The values in NuGet's settings may hold variables, as in %HOME%.
 static void read_nuget_settings(Survey *survey, const char *folder) {
     StringList paths = nuget_settings_around(survey->arena, folder);
     FOR_EACH (path, &paths) {
@@ -131,10 +132,11 @@ static void read_project(Survey *survey, const Notes *notes, const StringList *p
     FOR_EACH (setting, properties) add_outside_property(&files, setting);
     StringList variables = variables_named(arena, buffer_text(&survey->variables.list));
     FOR_EACH (setting, &variables) add_outside_property(&files, setting);
-    find_named_paths(&files, &survey->neighbours, &survey->trees);
+    find_named_paths(&files, &survey->nearby_files, &survey->trees);
     survey->stamp->is_partial |= files.is_unpredictable;
 
-    // That of a lone file exists only in the SDK's memory, and takes no files from its folder unless it is told to.
+    // The project of a single C# file exists only in the SDK's memory, and takes no files from its folder unless it is
+    // told to.
     if (access(project, F_OK) == 0 || *note_value(arena, notes, "TakesItems"))
         PUSH(arena, &survey->trees, files.folder);
     read_items(survey, notes);
@@ -152,7 +154,7 @@ static void add_variables_of_tools(VariableNames *variables) {
 // The build may have written these, as when NuGet unpacks a package.
 static void mark_owned_files(Survey *survey) {
     FOR_EACH (entry, &survey->stamp->entries)
-        if ((entry->dependence == ON_FILE || entry->dependence == ON_NEIGHBOUR) && is_owned(survey, entry->name))
+        if ((entry->dependence == ON_FILE || entry->dependence == ON_NEARBY_FILE) && is_owned(survey, entry->name))
             stamp_add(survey->stamp, ON_RESULT, entry->name);
 }
 
@@ -168,7 +170,7 @@ void stamp_add_projects(Stamp *stamp, const NotesList *projects, const StringLis
     if (is_folder(user_extensions_folder(arena))) stamp->is_partial = true;
 
     FOR_EACH (path, &survey.files) stamp_add(stamp, ON_FILE, path);
-    FOR_EACH (path, &survey.neighbours) stamp_add(stamp, ON_NEIGHBOUR, path);
+    FOR_EACH (path, &survey.nearby_files) stamp_add(stamp, ON_NEARBY_FILE, path);
     mark_owned_files(&survey);
     FOR_EACH (folder, &survey.trees) stamp_add_tree(stamp, folder);
 }

@@ -89,8 +89,9 @@ static void provide_references(Build *build) {
     provide_file(build, "References.targets", text.bytes, text.bytes + text.size);
 }
 
-// A property from the command line hides the project's, so this takes one that the project leaves alone.
-static void hook_notes(Build *build) {
+// MSBuild imports the file that any of these properties names. A property from the command line hides the project's
+// value, so this takes one that the project leaves alone.
+static void import_notes_targets(Build *build) {
     static const char *const hooks[] = {"CustomAfterDirectoryBuildTargets", "CustomAfterMicrosoftCommonTargets",
                                         "CustomBeforeDirectoryBuildTargets"};
     size_t chosen = 0;
@@ -102,12 +103,12 @@ static void hook_notes(Build *build) {
     add_property(build, "PencilNotesFolder", build->notes_folder);
 }
 
-// The user's come last, and so win.
+// The user's properties come last, and so win.
 static void choose_properties(Build *build) {
     const Options *options = build->options;
     add_property(build, "Configuration", configuration_of(options));
     if (options->has_platform) add_property(build, "PencilTarget", platform_name(options->platform));
-    if (!is_project_file(build->project)) { // A lone file would fetch NativeAOT, and take on its limits.
+    if (!is_project_file(build->project)) { // A single file would fetch NativeAOT, and take on its limits.
         add_property(build, "PublishAot", "false");
         add_property(build, "AllowUnsafeBlocks", "true");
     }
@@ -152,16 +153,16 @@ static bool run_build(Build *build, bool starts_afresh) {
         report_error(build->diagnostics, "%s: it needs the .NET 10 SDK, but there is no 'dotnet' on PATH",
                      build->options->input);
     if (build->diagnostics->error) return false;
-    if (starts_afresh) stamp_spoil(&build->stamp, build->diagnostics);
+    if (starts_afresh) stamp_invalidate(&build->stamp, build->diagnostics);
     remove_folder(build->notes_folder);
     if (build->diagnostics->error || !make_folder(build->notes_folder, build->diagnostics)) return false;
-    hook_notes(build);
-    bool is_lone = !is_project_file(build->project);
-    if (is_lone) provide_references(build);
+    import_notes_targets(build);
+    bool is_single_file = !is_project_file(build->project);
+    if (is_single_file) provide_references(build);
     choose_framework(build);
     const char *target = starts_afresh ? "-target:Rebuild" : "-target:Build";
     bool is_built = run_target(build, target);
-    if (!is_built && is_lone && lacks_main(&build->messages)) {
+    if (!is_built && is_single_file && lacks_main(&build->messages)) {
         add_property(build, "OutputType", "Library");
         is_built = run_target(build, target);
     }
@@ -171,7 +172,7 @@ static bool run_build(Build *build, bool starts_afresh) {
     return is_built;
 }
 
-// Those of the project itself come first. The others are of the projects that it references.
+// The notes of the project itself come first. The others are of the projects that it references.
 static NotesList read_all_notes(Build *build) {
     Arena *arena = build->arena;
     NotesList all = {0};
@@ -253,7 +254,7 @@ void build_project(Options *options, const StringList *directives, Diagnostics *
         stamp_start(&build.stamp);
         stamp_add(&build.stamp, ON_SDKS, "");
         stamp_add(&build.stamp, ON_FILE, build.project);
-        if (!run_build(&build, verdict == STAMP_IS_WRONG)) return;
+        if (!run_build(&build, verdict == STAMP_NEEDS_CLEAN_BUILD)) return;
     }
     NotesList projects = read_all_notes(&build);
     if (!projects.items[0].count) {
@@ -277,6 +278,6 @@ void take_msbuild_notes(Options *options, Diagnostics *diagnostics) {
     apply_notes(options, &notes, diagnostics);
 }
 
-void overlook_output(const Options *options, const char *path, Diagnostics *diagnostics) {
-    if (options->cache) stamp_overlook(state_path(options, diagnostics->arena, ".stamp"), path, diagnostics);
+void ignore_own_output(const Options *options, const char *path, Diagnostics *diagnostics) {
+    if (options->cache) stamp_ignore_file(state_path(options, diagnostics->arena, ".stamp"), path, diagnostics);
 }

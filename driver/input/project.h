@@ -13,4 +13,4 @@ void build_project(Options *options, const StringList *directives, Diagnostics *
 // Takes the settings of the project whose build has started pencil.
 void take_msbuild_notes(Options *options, Diagnostics *diagnostics);
 // pencil has written this file, which is no reason to ask MSBuild again even if it lies in the project's folder.
-void overlook_output(const Options *options, const char *path, Diagnostics *diagnostics);
+void ignore_own_output(const Options *options, const char *path, Diagnostics *diagnostics);

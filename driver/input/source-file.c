@@ -6,6 +6,7 @@
 
 #include "driver/input/build-variables.h"
 #include "driver/input/cache.h"
+#include "driver/input/git-commit.h"
 #include "driver/input/implicit-files.h"
 #include "driver/input/run-sdk.h"
 #include "driver/support/files.h"
@@ -179,7 +180,7 @@ static bool has_settings_in_environment(Job *job) {
     return variables_named(job->arena, buffer_text(&variables.list)).count > 0;
 }
 
-// Returns false if MSBuild has to do it.
+// Returns false if the file needs MSBuild.
 static bool compile_anew(Job *job, const char *source, const char *folder, bool is_for_debugging) {
     Arena *arena = job->arena;
     if (has_settings_around(job, source, folder)) return false;

@@ -1,5 +1,5 @@
-// The file is a list of strings that end with a NUL: the settings, then for each entry a dependence's digit with a
-// name, and its state. An empty one ends the list.
+// A stamp's file is a list of strings that end with a NUL: the settings, then for each entry a dependence's digit with
+// a name, and its state. An empty one ends the list.
 #include "driver/input/stamp.h"
 
 #include <fcntl.h>
@@ -106,7 +106,7 @@ Stamp stamp_new(Arena *arena, const char *path, const char *settings) {
     return (Stamp){.arena = arena, .path = path, .settings = settings};
 }
 
-static bool names_one_path(Dependence dependence) { return dependence <= ON_NEIGHBOUR; }
+static bool names_one_path(Dependence dependence) { return dependence <= ON_NEARBY_FILE; }
 
 static void put_entry(Stamp *stamp, StampEntry entry) {
     StampEntry *copy = arena_copy(stamp->arena, &entry, sizeof entry);
@@ -138,7 +138,7 @@ static const char *path_in(Arena *arena, const char *folder, const char *name) {
     return arena_format(arena, "%s/%s", strcmp(folder, "/") ? folder : "", name);
 }
 
-static bool has_stranger(const Stamp *stamp, const char *folder) {
+static bool has_unlisted_path(const Stamp *stamp, const char *folder) {
     StringList names = list_whole_folder(stamp->arena, folder);
     FOR_EACH (name, &names)
         if (!string_map_get(&stamp->by_path, path_in(stamp->arena, folder, name))) return true;
@@ -148,7 +148,7 @@ static bool has_stranger(const Stamp *stamp, const char *folder) {
 static bool is_unchanged(const Stamp *stamp, const StampEntry *entry) {
     const char *state = state_of(stamp->arena, entry->dependence, entry->name);
     if (state && strcmp(state, entry->state) != 0) return false;
-    return entry->dependence != ON_FOLDER || !has_stranger(stamp, entry->name);
+    return entry->dependence != ON_FOLDER || !has_unlisted_path(stamp, entry->name);
 }
 
 static int64_t time_of_results(const Stamp *stamp) {
@@ -168,13 +168,14 @@ static bool looks_newer(const char *path, int64_t time) {
            nanoseconds(file.st_mtim) > time;
 }
 
-// The entry has changed. Editors and programs make and remove neighbours all the time.
+// Whether a tool that goes by the times of files would miss this change of an entry. A nearby file that is gone is no
+// cause for a clean build, since editors and programs make and remove such files all the time.
 static bool would_go_unnoticed(const StampEntry *entry, int64_t time_of_results) {
     switch (entry->dependence) {
     case ON_RESULT:
     case ON_FOLDER: return false;
     case ON_FILE: return !looks_newer(entry->name, time_of_results);
-    case ON_NEIGHBOUR:
+    case ON_NEARBY_FILE:
         return strcmp(entry->state, unknown_state) != 0 && access(entry->name, F_OK) == 0 &&
                !looks_newer(entry->name, time_of_results);
     default: return true;
@@ -185,20 +186,20 @@ Verdict stamp_check(Stamp *stamp) {
     Stamp written = *stamp;
     Buffer contents;
     if (!read_stamp(&written, &contents)) return STAMP_IS_OLD;
-    if (!read_entries(&written, &contents)) return STAMP_IS_WRONG;
+    if (!read_entries(&written, &contents)) return STAMP_NEEDS_CLEAN_BUILD;
     int64_t time = 0;
     Verdict verdict = STAMP_HOLDS;
     FOR_EACH (entry, &written.entries) {
         if (is_unchanged(&written, entry)) continue;
         if (verdict == STAMP_HOLDS) time = time_of_results(&written);
-        if (would_go_unnoticed(entry, time)) return STAMP_IS_WRONG;
+        if (would_go_unnoticed(entry, time)) return STAMP_NEEDS_CLEAN_BUILD;
         verdict = STAMP_IS_OLD;
     }
     if (verdict == STAMP_HOLDS) *stamp = written;
     return verdict;
 }
 
-void stamp_spoil(const Stamp *stamp, Diagnostics *diagnostics) {
+void stamp_invalidate(const Stamp *stamp, Diagnostics *diagnostics) {
     write_report(stamp->path, &(Buffer){.bytes = (uint8_t *)""}, diagnostics);
 }
 
@@ -227,15 +228,16 @@ static bool has_new_output_folder(const Stamp *stamp, const char *folder) {
     return false;
 }
 
-// The steps of a work that is only partly known may write any of its files.
-static bool is_in_doubt(const Stamp *stamp, Dependence dependence, const char *name) {
+// Such a file may have been read before or after its change. Work that is only partly known may itself write any of
+// its files, so there a change says nothing.
+static bool may_have_changed_during_work(const Stamp *stamp, Dependence dependence, const char *name) {
     if (dependence == ON_ASSEMBLIES) {
         StringList paths = assemblies_in(stamp->arena, name);
         FOR_EACH (path, &paths)
             if (has_changed_since(path, stamp->start)) return true;
     }
     if (dependence == ON_FOLDER) return has_changed_since(name, stamp->start) && !has_new_output_folder(stamp, name);
-    return (dependence == ON_FILE || dependence == ON_NEIGHBOUR) && !stamp->is_partial && !is_folder(name) &&
+    return (dependence == ON_FILE || dependence == ON_NEARBY_FILE) && !stamp->is_partial && !is_folder(name) &&
            has_changed_since(name, stamp->start);
 }
 
@@ -243,7 +245,7 @@ void stamp_add(Stamp *stamp, Dependence dependence, const char *name) {
     StampEntry *known = names_one_path(dependence) ? string_map_get(&stamp->by_path, name) : NULL;
     if (!stamp->path || (known && known->dependence <= dependence)) return;
     const char *state = state_of(stamp->arena, dependence, name);
-    if (!state || is_in_doubt(stamp, dependence, name)) state = unknown_state;
+    if (!state || may_have_changed_during_work(stamp, dependence, name)) state = unknown_state;
     StampEntry entry = {dependence, arena_format(stamp->arena, "%s", name), state};
     if (known)
         *known = entry;
@@ -263,7 +265,7 @@ static void add_tree(Stamp *stamp, const char *path, BytesMap *entered) {
     bool is_tree = stat(path, &file) == 0 && S_ISDIR(file.st_mode) && strcmp(basename(path), ".git") != 0;
     uint64_t identity[] = {is_tree ? file.st_dev : 0, is_tree ? file.st_ino : 0};
     if (!is_tree || bytes_map_get(entered, identity, sizeof identity)) {
-        stamp_add(stamp, ON_NEIGHBOUR, path);
+        stamp_add(stamp, ON_NEARBY_FILE, path);
         return;
     }
     bytes_map_put(stamp->arena, entered, identity, sizeof identity, entered);
@@ -284,14 +286,14 @@ void stamp_write(const Stamp *stamp, Diagnostics *diagnostics) {
     write_report(stamp->path, &contents, diagnostics);
 }
 
-void stamp_overlook(const char *stamp_path, const char *path, Diagnostics *diagnostics) {
+void stamp_ignore_file(const char *stamp_path, const char *path, Diagnostics *diagnostics) {
     Stamp stamp = stamp_new(diagnostics->arena, stamp_path, NULL);
     Buffer contents;
     if (!read_stamp(&stamp, &contents)) return;
     stamp.settings = buffer_text(&contents);
     if (!read_entries(&stamp, &contents)) return;
     const StampEntry *known = string_map_get(&stamp.by_path, path);
-    if (known && known->dependence != ON_NEIGHBOUR) return;
+    if (known && known->dependence != ON_NEARBY_FILE) return;
     stamp_add(&stamp, ON_NOTHING, path);
     stamp_write(&stamp, diagnostics);
 }

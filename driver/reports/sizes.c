@@ -55,7 +55,7 @@ static bool is_catalog(const Piece *piece) {
     return piece->data && piece->data->name && strcmp(piece->data->name, "reflection catalog") == 0;
 }
 
-// It leads to the tables that list all methods, so it must come after them.
+// The image refers to the tables that list all methods, so no method or type is charged for it.
 static bool is_image(const Piece *piece) { return piece->symbol && strcmp(piece->symbol, IMAGE_SYMBOL) == 0; }
 
 static bool has_own_name(const Piece *piece) {
@@ -74,7 +74,7 @@ static SizeNode *node_of_piece(Census *census, const Piece *piece) {
     return child_named(arena, census->root, "[stack traces and tables]");
 }
 
-// With the nameless pieces that it leads to. Zeros take no room in the file.
+// Counts a piece with the nameless pieces that it leads to. Zeros take no room in the file.
 static void count_piece(Census *census, Piece *first) {
     if (map_get(&census->counted, (uintptr_t)first)) return;
     SizeNode *node = node_of_piece(census, first);

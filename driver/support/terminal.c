@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
+
 static const char *variable(const char *name) {
     const char *value = getenv(name);
     return value ? value : "";
@@ -19,6 +21,12 @@ const Palette *palette_for(FILE *stream) {
     if (!stream || *variable("NO_COLOR")) return &none;
     if (*variable("CLICOLOR_FORCE") && strcmp(variable("CLICOLOR_FORCE"), "0") != 0) return &colours;
     return can_redraw(stream) ? &colours : &none;
+}
+
+const char *shell_quoted(Arena *arena, const char *word) {
+    Buffer text = {.arena = arena};
+    for (; *word; word++) buffer_format(&text, "%s%c", *word == '\'' ? "'\\'" : "", *word);
+    return arena_format(arena, "'%s'", buffer_text(&text));
 }
 
 void print_warnings(Diagnostics *diagnostics, bool shows_all) {

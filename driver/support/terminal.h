@@ -19,6 +19,9 @@ bool can_redraw(FILE *stream);
 // A terminal has colour unless NO_COLOR is set or TERM is `dumb`. CLICOLOR_FORCE gives it to any stream but a null one.
 const Palette *palette_for(FILE *stream);
 
+// The word in single quotes, for a command that the user is to paste into a shell.
+const char *shell_quoted(Arena *arena, const char *word);
+
 // These write on standard error. The warnings are then forgotten. Of many chains of calls, only the first few are shown
 // unless all are asked for.
 void print_warnings(Diagnostics *diagnostics, bool shows_all);

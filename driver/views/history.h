@@ -12,7 +12,7 @@
 typedef struct Stage {
     const char *name;
     const Listing *listing;
-    const Listing *before; // Null if it is the first in its form. It is `listing` if the pass changed nothing.
+    const Listing *before; // Null for the first stage in its form. The same as `listing` if the pass changed nothing.
 } Stage;
 
 typedef VECTOR(Stage) StageList;

@@ -95,7 +95,7 @@ TEST(a_file_that_is_cut_short_never_holds) {
     assert_int_equal(stat(path, &file), 0);
     for (off_t size = file.st_size; size--;) {
         assert_int_equal(truncate(path, size), 0);
-        assert_int_equal(check(&arena, path), STAMP_IS_WRONG);
+        assert_int_equal(check(&arena, path), STAMP_NEEDS_CLEAN_BUILD);
     }
     remove_folder(root);
     arena_free(&arena);
