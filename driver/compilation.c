@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "driver/input/keep-files.h"
-#include "driver/reports/statistics.h"
 #include "driver/support/files.h"
 #include "driver/support/progress.h"
 #include "frontend/debug/inspect.h"
@@ -58,9 +57,7 @@ static void set_up_pipeline(Compilation *compilation) {
 
 static void open_program(Compilation *compilation) {
     const Options *options = compilation->options;
-    static const OutputKind kinds[] = {
-        [EMIT_EXECUTABLE] = OUTPUT_EXECUTABLE, [EMIT_OBJECT] = OUTPUT_OBJECT, [EMIT_SHARED] = OUTPUT_SHARED};
-    compilation->program.output_kind = kinds[options->emit];
+    compilation->program.output_kind = options->output_kind;
     if (options->writes_debug_info)
         compilation->program.debug_level = options->level == OPTIMIZE_NONE ? DEBUG_VARIABLES : DEBUG_LINES;
     compilation->program.platform = options->platform;
@@ -136,16 +133,23 @@ static void generate(Compilation *compilation) {
 }
 
 bool compile_through(Compilation *compilation, Phase last) {
-    static void (*const phases[PHASE_COUNT])(Compilation *) = {open_input, reach, optimize, generate};
-    static const char *const activities[PHASE_COUNT] = {"opening assemblies", "finding what the program reaches",
-                                                        "optimising", "generating code"};
+    static const struct {
+        void (*run)(Compilation *);
+        const char *name, *activity; // For --stats, and for the line that shows progress.
+    } phases[PHASE_COUNT] = {
+        [PHASE_OPEN] = {open_input, "open assemblies", "opening assemblies"},
+        [PHASE_REACH] = {reach, "import and reach", "finding what the program reaches"},
+        [PHASE_OPTIMIZE] = {optimize, "optimise", "optimising"},
+        [PHASE_GENERATE] = {generate, "generate and link", "generating code"},
+    };
     for (; compilation->next_phase <= last && !compilation->diagnostics->error; compilation->next_phase++) {
         double start = now_in_seconds();
         Progress progress;
-        progress_start(&progress, activities[compilation->next_phase], compilation->options->start_time);
-        phases[compilation->next_phase](compilation);
+        progress_start(&progress, phases[compilation->next_phase].activity, compilation->options->start_time);
+        phases[compilation->next_phase].run(compilation);
         progress_stop(&progress);
-        compilation->seconds[compilation->next_phase] = now_in_seconds() - start;
+        PUSH(&compilation->arena, &compilation->phase_times,
+             (PhaseTime){phases[compilation->next_phase].name, now_in_seconds() - start});
     }
     return !compilation->diagnostics->error;
 }
@@ -178,7 +182,10 @@ static void print_last_step(const Bisection *bisection, Arena *arena) {
 static void print_reports(Compilation *compilation) {
     if (compilation->options->shows_remarks) print_remarks(&compilation->remarks.list, &compilation->arena);
     if (compilation->pipeline.bisection) print_last_step(compilation->pipeline.bisection, &compilation->arena);
-    if (compilation->options->shows_statistics) print_statistics(compilation);
+    if (compilation->options->shows_statistics)
+        print_statistics(&(Statistics){compilation->phase_times, compilation->pipeline.statistics,
+                                       frontend_files(compilation->frontend).count, &compilation->program,
+                                       &compilation->executable});
     frontend_report_pdbs(compilation->frontend, compilation->diagnostics);
 }
 

@@ -4,6 +4,7 @@
 #include "driver/options.h"
 #include "driver/reports/remark-list.h"
 #include "driver/reports/sizes.h"
+#include "driver/reports/statistics.h"
 #include "driver/reports/text-check.h"
 
 typedef enum Phase { PHASE_OPEN, PHASE_REACH, PHASE_OPTIMIZE, PHASE_GENERATE, PHASE_COUNT } Phase;
@@ -30,7 +31,7 @@ typedef struct Compilation {
     Frontend *frontend;
     Buffer executable;
     Phase next_phase;
-    double seconds[PHASE_COUNT];
+    PhaseTimeList phase_times;
 } Compilation;
 
 // Runs the phases up to and including `last` that have not run yet. Returns false after an error.

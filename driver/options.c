@@ -129,7 +129,7 @@ static void apply_flag(Options *options, const FlagInfo *flag, const char *value
         options->has_platform = true;
         options->platform = choose(flag, value, diagnostics);
         break;
-    case FLAG_EMIT: options->emit = choose(flag, value, diagnostics); break;
+    case FLAG_EMIT: options->output_kind = choose(flag, value, diagnostics); break;
     case FLAG_FORMAT:
         options->format = choose(flag, value, diagnostics);
         // The second choice of `pencil size` is json, where the other commands have dot.
@@ -278,7 +278,8 @@ bool parse_options(int count, char **arguments, Options *options, Diagnostics *d
 }
 
 void check_output_kind(const Options *options, Diagnostics *diagnostics) {
-    if (options->emit != EMIT_EXECUTABLE && !target_facts(options->platform, options->cpu_level).has_dynamic_loader)
+    if (options->output_kind != OUTPUT_EXECUTABLE &&
+        !target_facts(options->platform, options->cpu_level).has_dynamic_loader)
         report_error(diagnostics, "--emit makes libraries for Linux only, not for a kernel");
 }
 

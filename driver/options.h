@@ -14,7 +14,6 @@
 #define AFTER_ALL "all"
 
 typedef enum ViewFormat { VIEW_TEXT, VIEW_DOT, VIEW_HTML, VIEW_JSON } ViewFormat;
-typedef enum Emit { EMIT_EXECUTABLE, EMIT_OBJECT, EMIT_SHARED } Emit;
 
 typedef struct Options {
     Command command;
@@ -32,7 +31,7 @@ typedef struct Options {
     OptimizationLevel level;
     CpuLevel cpu_level;
     Platform platform;
-    Emit emit;
+    OutputKind output_kind;
     ViewFormat format;
     uint32_t thread_count;
     double start_time; // As now_in_seconds gives it.

@@ -85,7 +85,7 @@ static void write_outputs(Compilation *compilation, Stamp *stamp) {
     StringList inputs = files_read(compilation);
     check_outputs(compilation);
     StagedFile header = stage_header(compilation);
-    mode_t mode = options->emit == EMIT_OBJECT ? 0666 : 0777;
+    mode_t mode = options->output_kind == OUTPUT_OBJECT ? 0666 : 0777;
     StagedFile executable = stage_file(options->output, &compilation->executable, mode, diagnostics);
     if (executable.temporary) copy_native_libraries(options, stamp, diagnostics);
     if (executable.temporary) warn_of_absent_content(options, diagnostics);

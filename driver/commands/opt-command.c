@@ -1,4 +1,4 @@
-// pencil opt
+// pencil opt. It reads IR text, runs the passes that are named, and shows the result.
 #include <string.h>
 
 #include "base/unicode.h"
@@ -46,7 +46,7 @@ void run_opt_command(const Options *options, Diagnostics *diagnostics) {
             view_plain_ir(&text, &recorder.histories, options, true);
         else
             print_module(&text, &program, &scratch);
-        write_report(options->output, &text, diagnostics);
+        write_whole_file(options->output, &text, diagnostics);
     }
     recorder_free(&recorder);
     program_free(&program);

@@ -65,7 +65,7 @@ static void report_sizes(Compilation *compilation) {
         print_table(&text, compilation->sizes, palette_for(options->output ? NULL : stdout));
     }
     check_output(compilation, options->output);
-    write_report(options->output, &text, compilation->diagnostics);
+    write_whole_file(options->output, &text, compilation->diagnostics);
 }
 
 void run_size_command(const Options *options, Diagnostics *diagnostics) {

@@ -4,7 +4,7 @@
 
 const char *describe_settings(const Options *options, Arena *arena) {
     Buffer text = {.arena = arena};
-    buffer_format(&text, "%d %d %d %d %d %d %d %d %lu\n", options->emit, options->level, options->cpu_level,
+    buffer_format(&text, "%d %d %d %d %d %d %d %d %lu\n", options->output_kind, options->level, options->cpu_level,
                   options->platform, options->writes_debug_info, options->strip, options->is_strict,
                   options->has_step_limit, options->step_limit);
     buffer_format(&text, "%s\n", absolute_path(arena, options->assembly));

@@ -80,7 +80,7 @@ void add_variables_of_sdk(VariableNames *names, const char *folder) {
     Buffer list = {.arena = &scratch};
     if (!read_whole_file(path, &list, &(Diagnostics){.arena = &scratch}) || !list.size) {
         list = search_sdk(&scratch, folder);
-        write_report(path, &list, &(Diagnostics){.arena = &scratch});
+        write_whole_file(path, &list, &(Diagnostics){.arena = &scratch});
     }
     for (char *name, *rest = (char *)list.bytes; (name = strsep(&rest, " "));)
         if (!is_irrelevant(name)) add_variable_name(names, name, strlen(name));

@@ -13,8 +13,8 @@
 
 // A project's folder often has the program's name, and the output then goes inside it.
 static const char *default_output(const Options *options, Arena *arena) {
-    static const char *const extensions[] = {[EMIT_EXECUTABLE] = "", [EMIT_OBJECT] = ".o", [EMIT_SHARED] = ".so"};
-    const char *name = arena_format(arena, "%s%s", options->name, extensions[options->emit]);
+    static const char *const extensions[] = {[OUTPUT_EXECUTABLE] = "", [OUTPUT_OBJECT] = ".o", [OUTPUT_SHARED] = ".so"};
+    const char *name = arena_format(arena, "%s%s", options->name, extensions[options->output_kind]);
     bool is_home = is_folder(name) && is_same_file(name, folder_of(arena, options->input), arena);
     return is_home ? arena_format(arena, "%s/%s", name, name) : name;
 }

@@ -69,7 +69,7 @@ StringList referenced_assemblies(const Options *options, Stamp *stamp) {
 
 static void add_file(Job *job, const char *flag, const char *name, const void *bytes, size_t size) {
     const char *path = arena_format(job->arena, "%s/%s", job->options->cache, name);
-    write_report(path, &(Buffer){.bytes = (uint8_t *)bytes, .size = size}, job->diagnostics);
+    write_whole_file(path, &(Buffer){.bytes = (uint8_t *)bytes, .size = size}, job->diagnostics);
     add_path(job, flag, path);
 }
 

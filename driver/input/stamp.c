@@ -200,7 +200,7 @@ Verdict stamp_check(Stamp *stamp) {
 }
 
 void stamp_invalidate(const Stamp *stamp, Diagnostics *diagnostics) {
-    write_report(stamp->path, &(Buffer){.bytes = (uint8_t *)""}, diagnostics);
+    write_whole_file(stamp->path, &(Buffer){.bytes = (uint8_t *)""}, diagnostics);
 }
 
 // Files get their times from a clock that moves in ticks of some milliseconds. Once it has passed the start, any
@@ -283,7 +283,7 @@ void stamp_write(const Stamp *stamp, Diagnostics *diagnostics) {
         buffer_format(&contents, "%d%s%c%s%c", entry->dependence, entry->name, '\0', entry->state, '\0');
     if (stamp->is_partial) buffer_format(&contents, "%d%c%s%c", ON_RESULT, '\0', unknown_state, '\0');
     buffer_extend(&contents, 1);
-    write_report(stamp->path, &contents, diagnostics);
+    write_whole_file(stamp->path, &contents, diagnostics);
 }
 
 void stamp_ignore_file(const char *stamp_path, const char *path, Diagnostics *diagnostics) {

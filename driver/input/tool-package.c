@@ -118,7 +118,7 @@ static void unpack_folder(Package *package, const char *prefix, const char *fold
         const char *path = arena_format(&scratch, "%s/%s", folder, entry.name + strlen(prefix));
         Buffer contents = archive_unpack(&package->archive, &entry, &scratch);
         if (make_folder(folder_of(&scratch, path), package->diagnostics))
-            write_report(path, &contents, package->diagnostics);
+            write_whole_file(path, &contents, package->diagnostics);
         stamp_add(&package->stamp, ON_RESULT, path);
         arena_free(&scratch);
     }

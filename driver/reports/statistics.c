@@ -6,14 +6,12 @@
 #include <string.h>
 #include <sys/resource.h>
 
-static void print_phases(const Compilation *compilation) {
-    static const char *const names[PHASE_COUNT] = {"open assemblies", "import and reach", "optimise",
-                                                   "generate and link"};
+static void print_phases(const PhaseTimeList *phases) {
     double total = 0;
     fprintf(stderr, "%-26s %10s\n", "Phase", "ms");
-    for (Phase phase = 0; phase < compilation->next_phase; phase++) {
-        fprintf(stderr, "  %-24s %10.1f\n", names[phase], compilation->seconds[phase] * 1e3);
-        total += compilation->seconds[phase];
+    FOR_EACH (phase, phases) {
+        fprintf(stderr, "  %-24s %10.1f\n", phase.name, phase.seconds * 1e3);
+        total += phase.seconds;
     }
     fprintf(stderr, "  %-24s %10.1f\n", "total", total * 1e3);
 }
@@ -32,10 +30,9 @@ static void print_figure(const char *name, uint64_t figure) {
     fprintf(stderr, "  %-24s %10" PRIu64 "\n", name, figure);
 }
 
-static void print_counts(const Compilation *compilation) {
-    const Program *program = &compilation->program;
+static void print_counts(const Program *program, uint32_t assembly_count) {
     fputs("\nCounts\n", stderr);
-    print_figure("assemblies read", frontend_files(compilation->frontend).count);
+    print_figure("assemblies read", assembly_count);
     print_figure("methods seen", program->methods.count);
     print_figure("methods reached", program->reached.count);
     print_figure("types seen", program->types.count);
@@ -68,9 +65,9 @@ static void print_sizes(const Buffer *executable) {
     if (getrusage(RUSAGE_SELF, &usage) == 0) print_figure("pencil's peak memory", (uint64_t)usage.ru_maxrss * 1024);
 }
 
-void print_statistics(const Compilation *compilation) {
-    print_phases(compilation);
-    print_passes(compilation->pipeline.statistics);
-    print_counts(compilation);
-    print_sizes(&compilation->executable);
+void print_statistics(const Statistics *statistics) {
+    print_phases(&statistics->phases);
+    print_passes(statistics->passes);
+    print_counts(statistics->program, statistics->assembly_count);
+    print_sizes(statistics->executable);
 }

@@ -1,7 +1,23 @@
 // The report of --stats.
 #pragma once
 
-#include "driver/compilation.h"
+#include "base/buffer.h"
+#include "opt/pipeline.h"
 
-// Prints it on standard error, for the phases that have run.
-void print_statistics(const Compilation *compilation);
+typedef struct PhaseTime {
+    const char *name;
+    double seconds;
+} PhaseTime;
+
+typedef VECTOR(PhaseTime) PhaseTimeList;
+
+typedef struct Statistics {
+    PhaseTimeList phases;         // Those that have run.
+    const PassStatistics *passes; // One for each pass of the pipeline.
+    uint32_t assembly_count;
+    const Program *program;
+    const Buffer *executable; // Empty if no code was generated.
+} Statistics;
+
+// On standard error.
+void print_statistics(const Statistics *statistics);

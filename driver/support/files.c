@@ -156,7 +156,7 @@ void commit_file(const StagedFile *file, Diagnostics *diagnostics) {
     if (diagnostics->error) unlink(file->temporary);
 }
 
-void write_report(const char *path, const Buffer *contents, Diagnostics *diagnostics) {
+void write_whole_file(const char *path, const Buffer *contents, Diagnostics *diagnostics) {
     if (!path) {
         fputs(buffer_text(contents), stdout);
         return;

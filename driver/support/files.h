@@ -13,7 +13,7 @@ bool read_whole_file(const char *path, Buffer *contents, Diagnostics *diagnostic
 bool read_file_within(const char *path, size_t most_bytes, Buffer *contents, Diagnostics *diagnostics);
 
 // Writes the file whole or not at all. A null path means standard output.
-void write_report(const char *path, const Buffer *contents, Diagnostics *diagnostics);
+void write_whole_file(const char *path, const Buffer *contents, Diagnostics *diagnostics);
 // Likewise, but a file that has these contents already is left alone. `mode` is reduced by the umask.
 void update_file(const char *path, const Buffer *contents, mode_t mode, Diagnostics *diagnostics);
 

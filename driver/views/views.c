@@ -14,6 +14,6 @@ void show_histories(const HistoryList *histories, const Options *options, Diagno
         view_plain_ir(&text, histories, options, !is_terminal(stream));
     else
         view_text(&text, histories, options, palette_for(stream));
-    write_report(options->output, &text, diagnostics);
+    write_whole_file(options->output, &text, diagnostics);
     arena_free(&arena);
 }

@@ -20,7 +20,7 @@ build/address/pencil: build/address/driver/main.o build/address/libpencil.a
 	$(call step,link)
 	$(SANITIZER_CC) $(ADDRESS_FLAGS) $^ $(LIBRARIES) -o $@
 
-build/address/fuzz-package: WRAPPED := open_cache make_folder write_report remove_folder stamp_write
+build/address/fuzz-package: WRAPPED := open_cache make_folder write_whole_file remove_folder stamp_write
 build/address/fuzz-%: build/address/tests/readers/targets/%.o build/address/tests/readers/targets/common.o \
     build/address/libpencil.a
 	$(call step,link)

@@ -52,7 +52,7 @@ TEST(finds_each_path_or_gives_up) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Buffer text = {.arena = &arena};
         buffer_format(&text, "<Project Sdk='Microsoft.NET.Sdk'>%s</Project>", cases[i].body);
-        write_report(project, &text, &diagnostics);
+        write_whole_file(project, &text, &diagnostics);
         ProjectFiles files = {.stamp = &(Stamp){.arena = &arena},
                               .variables = &(VariableNames){.list = {.arena = &arena}}};
         read_project_files(&files, project, &diagnostics);

@@ -11,7 +11,7 @@
 
 bool pretend_to_open_cache(Options *options) IN_PLACE_OF(open_cache);
 bool check_path(const char *path) IN_PLACE_OF(make_folder);
-void check_written(const char *path) IN_PLACE_OF(write_report);
+void check_written(const char *path) IN_PLACE_OF(write_whole_file);
 void check_removed(const char *path) IN_PLACE_OF(remove_folder);
 void skip_stamp(void) IN_PLACE_OF(stamp_write);
 
