@@ -23,7 +23,7 @@ def test_stats_give_the_true_size(folder: Path) -> None:
 
 
 def test_opt_reads_what_it_writes(folder: Path) -> None:
-    first = pencil(folder, "opt", TESTS / "ir/every-form.ir").stdout
+    first = pencil(folder, "opt", TESTS / "ir/text/every-form.ir").stdout
     (folder / "again.ir").write_text(first)
     assert pencil(folder, "opt", "again.ir").stdout == first
 
