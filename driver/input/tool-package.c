@@ -9,7 +9,7 @@
 #include "driver/input/target-frameworks.h"
 #include "driver/input/xml.h"
 #include "driver/support/files.h"
-#include "frontend/read/assembly.h"
+#include "frontend/read/mapped-files.h"
 #include "ir/text/listing.h"
 
 static const char settings_name[] = "DotnetToolSettings.xml";

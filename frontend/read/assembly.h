@@ -2,7 +2,6 @@
 #pragma once
 
 #include "frontend/context.h"
-#include "frontend/read/mapped-files.h"
 #include "frontend/read/metadata-flags.h"
 #include "frontend/read/metadata.h"
 #include "frontend/read/pe.h"
