@@ -144,9 +144,9 @@ struct Field {
     Type *type;
     uint32_t offset; // From a class object's header, an unboxed value's start, or, if thread static, the ThreadState.
     bool is_static, is_thread_static;
-    bool
-        is_read_only; // Nothing writes it once its type or object is initialised. C#'s `readonly` does not ensure that.
-    Data *data;       // The storage of any other static.
+    // Nothing writes the field once its type or object is initialised. C#'s `readonly` alone does not ensure that.
+    bool is_read_only;
+    Data *data; // The storage of a static that is not thread static.
 };
 
 typedef enum MethodFlag {
