@@ -72,7 +72,7 @@ static Instruction *copy_instruction(Function *function, const Map *copies, cons
     copy->extra_results =
         arena_copy(&function->arena, original->extra_results, original->extra_result_count * sizeof(Location *));
     copy->grown_sources = NULL;
-    FOR_EACH_OPERAND(operand, copy) *operand = copy_operand(function, *operand);
+    FOR_EACH_OPERAND (operand, copy) *operand = copy_operand(function, *operand);
     if (original->op != OP_PHI) return copy;
     copy->incoming = NEW_ARRAY(&function->arena, Block *, original->source_count);
     for (uint32_t i = 0; i < original->source_count; i++) copy->incoming[i] = copy_of(copies, original->incoming[i]);
