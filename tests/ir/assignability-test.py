@@ -80,9 +80,9 @@ def random_hierarchy(chance: random.Random) -> Hierarchy:
     declare("struct Box<T>", [interface_over_parameter()])
     declare("struct S", some_interfaces())
     for number in range(4):
-        bases = ["object", f"G{chance.randrange(3)}<{chance.choice(made.references)}>"]
-        base = chance.choice(bases + 2 * [f"C{earlier}" for earlier in range(number)])
-        declare(f"{'sealed ' * (number == 3)}class C{number}", [base, *some_interfaces()])
+        classes = ["object", f"G{chance.randrange(3)}<{chance.choice(made.references)}>"]
+        parent = chance.choice(classes + 2 * [f"C{earlier}" for earlier in range(number)])
+        declare(f"{'sealed ' * (number == 3)}class C{number}", [parent, *some_interfaces()])
         made.references.append(f"C{number}")
     return made
 
