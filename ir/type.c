@@ -1,4 +1,6 @@
 // Which types are assignable to which (ECMA-335 I.8.7), and the requests to the loader for what a type still lacks.
+// This is the one full statement of assignability. It folds casts, and fills the sets of subtypes that casts consult at
+// run time. tests/ir/assignability-test.py holds the runtime and the stubs to the same answers.
 #include "ir/type.h"
 
 #include "abi/element-code.h"
@@ -25,12 +27,8 @@ static bool is_reference_assignable(Type *from, Type *to, int depth) {
 
 // Arrays ignore the sign of integers, and see through enums. Zero for any other type.
 static uint8_t reduced_code(const Type *type) {
-    if (type->kind != TYPE_VALUE) return 0;
-    uint8_t code = type->element_code;
-    if (code == ELEMENT_U1 || code == ELEMENT_U2 || code == ELEMENT_U4 || code == ELEMENT_U8 ||
-        code == ELEMENT_NATIVE_UINT)
-        return code - 1;
-    return (code >= ELEMENT_BOOLEAN && code <= ELEMENT_R8) || code == ELEMENT_NATIVE_INT ? code : 0;
+    return type->kind == TYPE_VALUE && is_primitive_code(type->element_code) ? code_without_sign(type->element_code)
+                                                                             : 0;
 }
 
 static bool is_element_assignable(Type *from, Type *to, int depth) {

@@ -1,3 +1,5 @@
+// The compiler has worked out which of its types fit which (ir/type.c), and left the answers in their descriptors. Only
+// the rule for arrays is repeated here, for the array types that are made at run time.
 #include "runtime/objects/casts.h"
 
 #include "runtime/exceptions/exceptions.h"
@@ -5,17 +7,11 @@
 // The code of a primitive or an enum. Zero for any other type.
 static uint8_t primitive_code(const TypeDescriptor *type) {
     uint8_t code = type->element_code;
-    bool is_primitive =
-        (code >= ELEMENT_BOOLEAN && code <= ELEMENT_R8) || code == ELEMENT_NATIVE_INT || code == ELEMENT_NATIVE_UINT;
+    bool is_primitive = is_primitive_code(code);
     return type->kind == TYPE_VALUE && is_primitive ? code : 0;
 }
 
-// Arrays do not tell an unsigned integer from the signed one of its size.
-static uint8_t signed_code(const TypeDescriptor *type) {
-    uint8_t code = primitive_code(type);
-    return code - (code == ELEMENT_U1 || code == ELEMENT_U2 || code == ELEMENT_U4 || code == ELEMENT_U8 ||
-                   code == ELEMENT_NATIVE_UINT);
-}
+static uint8_t signed_code(const TypeDescriptor *type) { return code_without_sign(primitive_code(type)); }
 
 static inline bool is_listed(const TypeDescriptor *from, const TypeDescriptor *to) {
     const TypeSet *set = relative_target(&to->subtypes);
