@@ -5,7 +5,7 @@ using System.Runtime.InteropServices;
 
 namespace Pencil;
 
-/// <summary>The mirror of runtime/collector/memory-limits.h.</summary>
+/// <summary>The mirror of runtime/memory-facts.h.</summary>
 static unsafe class CollectorSettings
 {
     [StructLayout(LayoutKind.Sequential)]

@@ -1,4 +1,4 @@
-// The exceptions that the bodies written by frontend/reflection/unsafe-accessors.c throw.
+// The exceptions that the bodies written by frontend/import/unsafe-accessors.c throw.
 using System;
 using System.Diagnostics;
 
