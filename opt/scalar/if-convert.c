@@ -2,16 +2,29 @@
 //   before:  entry: branch gt a, b: more, join        after:  entry: most = select gt a, b, a, b
 //            more:  jump join                                        jump join
 //            join:  most = phi entry: b, more: a
-// A branch stays if its result steers a later load or test, which could otherwise start before the condition is known.
+//
+// Afterwards both arms always run, and the result waits for the slower. Nothing tells how well a branch will be
+// predicted, so the work must be small enough to lose little on one that is: an arm may take as long as one
+// multiplication, and all the work together about a third of what a misprediction costs. A branch stays if its result
+// steers a later load or switch, which could otherwise start before the condition is known.
 #include "ir/graph.h"
 #include "opt/analysis/cold.h"
 #include "opt/analysis/values.h"
 #include "opt/scalar/scalar-passes.h"
 
-enum { MOST_ARM_INSTRUCTIONS = 2, MOST_SELECTS = 2, DEEPEST_STEERING = 3 };
+// Costs are in cycles, roughly.
+enum { SIMPLE_COST = 1, MULTIPLY_COST = 3, MOST_ARM_COST = 3, MOST_TOTAL_COST = 6, TOO_COSTLY = MOST_TOTAL_COST + 1 };
+enum { MOST_SELECTS = 2, DEEPEST_STEERING = 3 };
 
-static bool is_cheap(const Instruction *instruction) {
-    switch (instruction->op) {
+typedef struct Converter {
+    const Graph *graph;
+    OptimizationLevel level;
+} Converter;
+
+static bool is_power_of_two(int64_t value) { return value > 0 && !(value & (value - 1)); }
+
+static bool is_simple(Opcode op) {
+    switch (op) {
     case OP_ADD:
     case OP_SUB:
     case OP_AND:
@@ -24,43 +37,58 @@ static bool is_cheap(const Instruction *instruction) {
     case OP_USHR:
     case OP_EXTEND_I4:
     case OP_EXTEND_U4:
-    case OP_NARROW:
-        return instruction->destination->storage == STORAGE_I4 || instruction->destination->storage == STORAGE_I8;
+    case OP_NARROW: return true;
     default: return false;
     }
 }
 
-// A test of a low bit is mostly a toss of a coin, so a little more work is still cheaper than the branch.
-static bool tests_bit(const Instruction *branch) {
-    const Instruction *mask = branch->previous;
-    return mask && mask->op == OP_AND && mask->destination == branch->sources[0] &&
-           location_is_integer(mask->sources[1], 1);
+// A factor of one more than a small power of two takes one addition with a scaled operand.
+static uint32_t multiplication_cost(const Location *factor) {
+    enum { LARGEST_SCALE = 8 };
+    bool is_small = factor->kind == LOCATION_INTEGER && factor->integer > 1 && factor->integer <= LARGEST_SCALE + 1;
+    return is_small && is_power_of_two(factor->integer - 1) ? SIMPLE_COST : MULTIPLY_COST;
 }
 
-static bool is_fairly_cheap(const Instruction *instruction) {
-    if ((instruction->op != OP_MUL && instruction->op != OP_DIV) || instruction->sources[1]->kind != LOCATION_INTEGER)
-        return false;
-    return instruction->op == OP_MUL || instruction->sources[1]->integer == 2;
+// `divide` turns a division by a power of two into a shift, except at -Os. A signed one first needs a bias, which takes
+// two more instructions. Such a division cannot trap, so it is safe on either path.
+static uint32_t division_cost(const Converter *converter, const Instruction *division) {
+    const Location *divisor = division->sources[1];
+    if (converter->level == OPTIMIZE_SIZE || divisor->kind != LOCATION_INTEGER || !is_power_of_two(divisor->integer))
+        return TOO_COSTLY;
+    return division->op == OP_UDIV ? SIMPLE_COST : 3 * SIMPLE_COST;
 }
 
-static bool is_arm(const Graph *graph, const Block *block, bool is_toss) {
-    if (graph_node(graph, block)->predecessors.count != 1 || block->last->op != OP_JUMP) return false;
-    uint32_t count = 0;
-    for (const Instruction *instruction = block->first; instruction != block->last; instruction = instruction->next)
-        if (++count > MOST_ARM_INSTRUCTIONS || !(is_cheap(instruction) || (is_toss && is_fairly_cheap(instruction))))
-            return false;
-    return true;
+// What it costs to run the instruction where it is not needed. One that may fault or has an effect is TOO_COSTLY.
+static uint32_t instruction_cost(const Converter *converter, const Instruction *instruction) {
+    const Location *result = instruction->destination;
+    if (!result || (result->storage != STORAGE_I4 && result->storage != STORAGE_I8)) return TOO_COSTLY;
+    if (instruction->op == OP_MUL) return multiplication_cost(instruction->sources[1]);
+    if (instruction->op == OP_DIV || instruction->op == OP_UDIV) return division_cost(converter, instruction);
+    return is_simple(instruction->op) ? SIMPLE_COST : TOO_COSTLY;
+}
+
+// An arm is a block that only the branch leads to, and that ends with a jump. Any other block is TOO_COSTLY.
+static uint32_t arm_cost(const Converter *converter, const Block *block) {
+    if (graph_node(converter->graph, block)->predecessors.count != 1 || block->last->op != OP_JUMP) return TOO_COSTLY;
+    uint32_t cost = 0;
+    for (const Instruction *next = block->first; next != block->last && cost <= MOST_ARM_COST; next = next->next)
+        cost += instruction_cost(converter, next);
+    return cost;
 }
 
 static void mark_steering(const Values *values, bool *steers, const Location *value, int depth) {
     if (!value || value->kind != LOCATION_LOCAL || steers[value->id]) return;
     steers[value->id] = true;
     const Instruction *definition = value_definition(values, value);
-    if (!depth || !definition || (definition->op != OP_PHI && !is_cheap(definition))) return;
+    if (!depth || !definition) return;
+    Storage storage = value->storage;
+    bool is_arithmetic = is_simple(definition->op) && (storage == STORAGE_I4 || storage == STORAGE_I8);
+    if (definition->op != OP_PHI && !is_arithmetic) return;
     for (uint32_t i = 0; i < definition->source_count; i++)
         mark_steering(values, steers, definition->sources[i], depth - 1);
 }
 
+// By variable id: whether the address of a load, or the number of a switch, is computed from it in a few steps.
 static const bool *find_steering(Function *function, Arena *scratch) {
     Values values = values_new(function, scratch);
     bool *steers = NEW_ARRAY(scratch, bool, function->variable_count);
@@ -78,14 +106,18 @@ static const bool *find_steering(Function *function, Arena *scratch) {
 // `ways` are the two predecessors of the join: an arm, or the branch's own block.
 typedef struct Diamond {
     Block *top, *ways[2], *join;
+    uint32_t cost; // Of both arms.
 } Diamond;
 
-static bool find_diamond(const Graph *graph, Block *top, Diamond *diamond) {
+static bool find_diamond(const Converter *converter, Block *top, Diamond *diamond) {
     if (top->last->op != OP_BRANCH) return false;
     Block *joins[2];
+    diamond->cost = 0;
     for (int i = 0; i < 2; i++) {
         Block *successor = top->successors.items[i];
-        bool has_arm = is_arm(graph, successor, tests_bit(top->last));
+        uint32_t cost = arm_cost(converter, successor);
+        bool has_arm = cost <= MOST_ARM_COST;
+        if (has_arm) diamond->cost += cost;
         diamond->ways[i] = has_arm ? successor : top;
         joins[i] = has_arm ? successor->successors.items[0] : successor;
     }
@@ -101,7 +133,7 @@ static bool is_worth_it(const Diamond *diamond, const bool *steers) {
         if (++count > MOST_SELECTS || storage_is_float(phi->destination->storage) || steers[phi->destination->id])
             return false;
     }
-    return count > 0;
+    return count > 0 && diamond->cost + count * SIMPLE_COST <= MOST_TOTAL_COST;
 }
 
 static void convert(Function *function, const Diamond *diamond) {
@@ -133,12 +165,13 @@ static void convert(Function *function, const Diamond *diamond) {
 bool convert_ifs(Function *function, const PassContext *context) {
     if (function->blocks.count < 3 || function->has_memory_operands) return false;
     const Graph *graph = graph_new(function, context->scratch);
+    const Converter converter = {graph, context->level};
     const bool *steers = NULL;
     const bool *is_cold = NULL;
     bool has_changed = false;
     FOR_EACH (block, &graph->order) {
         Diamond diamond;
-        if (!find_diamond(graph, block, &diamond)) continue;
+        if (!find_diamond(&converter, block, &diamond)) continue;
         if (!steers) {
             steers = find_steering(function, context->scratch);
             is_cold = find_cold_blocks(function, graph, context->scratch);
