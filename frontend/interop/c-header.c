@@ -46,7 +46,7 @@ bool is_c_name(const char *name) {
     return *name && !isdigit((unsigned char)*name) && !is_reserved(name);
 }
 
-// The nearest C name that is not in `taken`, which gains it.
+// Returns the C name nearest to `wish` that is not in `taken`, and adds it there.
 static const char *take_name(Header *header, BytesMap *taken, const char *wish) {
     char *stem = arena_format(header->arena, "%s%s", !*wish || isdigit((unsigned char)*wish) ? "_" : "", wish);
     for (char *next = stem; *next; next++)
@@ -205,7 +205,8 @@ static bool is_laid_out_as_in_c(const Type *type, const MemberList *members) {
     return type->size == align_up(end, alignment) && type->alignment == alignment;
 }
 
-// Bytes beside a float would move it to an integer register. Floats beside an integer change nothing.
+// Fills a gap in a struct without changing how the struct is passed. Padding bytes beside a float would move it to an
+// integer register, while padding floats beside an integer change nothing.
 static void print_gap(Header *header, const Type *type, uint32_t start, uint32_t end, const char *indent,
                       BytesMap *taken) {
     if (start >= end) return;

@@ -6,7 +6,7 @@
 // The first line of each header. pencil writes over no file that lacks it.
 #define C_HEADER_MARK "// Written by pencil. Changes will be lost."
 
-// Whether both languages take it as the name of a function.
+// Whether both C and C++ allow a function to have this name.
 bool is_c_name(const char *name);
-// The text, in the front end's arena. It lays out types, so it comes before the program is closed.
+// Returns the header's text, in the front end's arena. This lays out types, so call it before the program is closed.
 const char *write_c_header(Frontend *frontend);

@@ -42,7 +42,7 @@ static NativeSignature signature_of(Builder *builder) {
     return native_signature_of(builder->frontend, subject, method_is_static(subject) ? FROM_NATIVE : FROM_THUNK);
 }
 
-// Where the record holds the value of this owner. If `owner` is the count of parameters, this gives the record's size.
+// Given the number of parameters as the owner, this returns the size of the whole record.
 static int32_t offset_in_record(const NativeSignature *signature, int32_t owner) {
     if (owner == OWNER_CONTEXT) return CONTEXT_OFFSET;
     if (owner == OWNER_RESULT_ADDRESS) return RESULT_ADDRESS_OFFSET;

@@ -32,7 +32,7 @@ static const char *entry_point_name(Arena *arena, const Metadata *metadata, Toke
     return NULL;
 }
 
-// Gives null, or why it cannot be exported.
+// Returns null, or why the method cannot be exported.
 static const char *find_fault(Frontend *frontend, const Method *method, const char *name, BytesMap *names) {
     Arena *arena = frontend->arena;
     const Method *other = string_map_get(names, name);
@@ -62,7 +62,7 @@ static void add_entry_point(Frontend *frontend, Token token, const char *name, B
     PUSH(arena, &program->entry_points, (EntryPoint){name, callback});
     PUSH(arena, &program->kept, callback);
     PUSH(arena, &program->exports, callback);
-    callback->export_symbol = arena_format(arena, "entry point %s", name); // No symbol of the runtime is like it.
+    callback->export_symbol = arena_format(arena, "entry point %s", name); // The spaces avoid the runtime's names.
 }
 
 void find_entry_points(Frontend *frontend) {

@@ -14,14 +14,14 @@ typedef struct Crossing {
     Value value;
     Location *scalar;
     Slot *native;
-    Location *managed; // Its address, if it is converted.
+    Location *managed; // The address of the managed value, if that is converted.
 } Crossing;
 
 typedef struct NativeCall {
     const NativeSignature *signature;
-    Method *function; // The runtime's, or else:
-    Location *code;
-    bool is_brief; // It neither blocks nor calls back.
+    Method *function; // The runtime's function to call, or null.
+    Location *code;   // The address to call, if there is no `function`.
+    bool is_brief;    // The native code neither blocks nor calls back.
     Crossing *arguments, result;
 } NativeCall;
 
@@ -76,7 +76,7 @@ static Location *native_address(Builder *builder, const Crossing *crossing) {
     return new_slot_address(builder->function, crossing->native, 0);
 }
 
-// The slot has whole words. That of a borrowed handle has one more, for the converter's own use.
+// The slot is rounded up to whole words. A borrowed handle gets one more, which says whether it has been borrowed.
 static Slot *new_native_slot(Builder *builder, Form *form) {
     uint32_t size = (uint32_t)align_up(form->size, 8) + (form->kind == FORM_BORROWED_HANDLE ? 8 : 0);
     Slot *slot = new_slot(builder->function, NULL, size, form->alignment > 8 ? 16 : 8);
@@ -87,7 +87,7 @@ static Slot *new_native_slot(Builder *builder, Form *form) {
     return slot;
 }
 
-// Nothing in this can throw.
+// Nothing that this emits can throw, so it needs no guard.
 static void prepare_argument(Builder *builder, Crossing *crossing) {
     Form *form = crossing->passed.form;
     Location *first = crossing->value.parts[0];
@@ -144,8 +144,8 @@ static void emit_transfer(Builder *builder, NativeCall *call) {
     }
 }
 
-// Keeps the arguments alive until the call has returned. Native code may hold the only other pointer to one, or only
-// the thunk of a delegate, and the collector sees neither.
+// Keeps the arguments alive until the call has returned. Native code may hold the only other pointer to one, and a
+// delegate's thunk does not keep its delegate alive.
 static void keep_arguments(Builder *builder, const NativeCall *call) {
     for (uint32_t i = 0; i < call->signature->parameters.count; i++) {
         const Crossing *crossing = &call->arguments[i];

@@ -47,17 +47,17 @@ typedef struct Form {
     uint32_t count;          // Of elements or characters.
     int32_t count_parameter; // The parameter whose value adds to an array's count, or -1.
     struct Form *element;    // Of an array or an object; or the first field.
-    const char *fault;       // Why it, or a part of it, has no native form, as a clause. Or null.
-    bool is_endless;         // The fault is that it holds itself.
+    const char *fault;       // Why the type, or a part of it, has no native form, as a clause. Or null.
+    bool is_endless;         // The fault is that the type holds itself.
 
-    // Of one with an ICustomMarshaler.
+    // Only for a form with an ICustomMarshaler.
     Type *marshaler; // Null if `assembly` knows none of that name.
     Assembly *assembly;
     const char *marshaler_name, *cookie;
 
-    Data *description; // Once a conversion has needed it.
+    Data *description; // The form as data for the stubs. Null until a conversion needs it.
 
-    // Of a field.
+    // Only for the form of a field.
     struct Form *next;
     const Field *field;
     uint32_t managed_offset, native_offset;
@@ -74,7 +74,7 @@ typedef struct FormRules {
     bool is_unicode;
     bool is_raw;        // The assembly has disabled the marshaller, so only plain memory passes.
     Cursor marshal_as;  // ECMA-335 II.23.4. Empty if there is none.
-    Assembly *assembly; // That has it.
+    Assembly *assembly; // The one that declares the MarshalAs.
 } FormRules;
 
 // Forms live in the front end's arena, and are never null.
@@ -83,10 +83,11 @@ Form *form_of(Frontend *frontend, Type *type, FormRules rules);
 Form *form_of_contents(Frontend *frontend, Type *type);
 // The MarshalAs of a Field or Param row.
 Cursor marshal_as_of(const Metadata *metadata, Token row);
-// Whether Marshal.SizeOf takes it. .NET looks for faults only in its own fields, and not in those of a struct in it.
+// Whether Marshal.SizeOf accepts the form. .NET looks for faults only in the type's own fields, and not in those of a
+// struct within it.
 bool form_is_measurable(const Form *form);
 bool form_owns_resources(const Form *form);
-// The type argument of the methods that convert it, or null.
+// The type argument of the methods that convert the form, or null.
 Type *converter_argument(const Form *form);
 // A NativeForm of the stubs. `names_fields` adds what Marshal.OffsetOf needs.
 Data *describe_form(Frontend *frontend, const Form *form, bool names_fields);

@@ -70,7 +70,8 @@ static void place_argument(Arena *arena, Placement *placement, const Passed *pas
     }
 }
 
-// The back end puts an integer on the stack only once the registers are used up, so padding uses them up.
+// The back end puts an integer on the stack only once the integer registers are used up. So if anything has to go on
+// the stack, padding fills the registers that are left.
 static void place_all(Arena *arena, NativeSignature *signature, Direction direction) {
     const NativePiece padding = {OWNER_NONE, 0, STORAGE_I8};
     Placement placement = {0};

@@ -14,7 +14,7 @@ typedef struct Passed {
 // A piece's owner is the index of a parameter, or one of these.
 enum { OWNER_RESULT = -1, OWNER_RESULT_ADDRESS = -2, OWNER_CONTEXT = -3, OWNER_NONE = -4 };
 
-// A scalar of a call in the IR.
+// One scalar argument or result of the call in the IR. A struct is passed as several pieces.
 typedef struct NativePiece {
     int32_t owner;
     uint32_t offset;
@@ -43,5 +43,5 @@ typedef enum Direction {
 NativeSignature native_signature_of(Frontend *frontend, const Method *method, Direction direction);
 // For a call through an unmanaged function pointer in this assembly.
 NativeSignature native_signature_at(const Assembly *assembly, const Signature *signature);
-// What native code passes: a pointer or the form.
+// The size of what native code passes: a pointer, or the value in its native form.
 static inline uint32_t passed_size(const Passed *passed) { return passed->is_by_reference ? 8 : passed->form->size; }

@@ -145,8 +145,8 @@ static const char *find_in_folder(Arena *arena, const char *folder, const char *
     return path ? path : find_file(arena, folder, arena_format(arena, "%s.exe", name));
 }
 
-// One with the name and the key of a part of the framework is another build of the same sources. It needs the same
-// stubs and native entry points, and earns the same trust.
+// An assembly with the name and the key of a part of the framework is another build of the same sources. It needs the
+// same stubs and native entry points, and earns the same trust.
 static bool is_build_of_framework(Frontend *frontend, const Assembly *assembly) {
     Cursor key = metadata_blob(&assembly->metadata, manifest, ASSEMBLY_PUBLIC_KEY);
     if (!key.size || !frontend->assemblies->framework) return false;

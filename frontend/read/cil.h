@@ -84,7 +84,7 @@ typedef struct CilInstruction {
     bool is_in_loop;
     uint32_t offset;
     Token constrained;
-    int32_t try_clause; // The innermost that protects it.
+    int32_t try_clause; // The innermost clause whose try block holds the instruction.
     uint32_t region;    // The innermost handler or filter that holds it, by its first instruction. Zero for none.
     int64_t operand;    // Of a switch: the number of targets.
     uint32_t *targets;
@@ -97,7 +97,7 @@ typedef struct Clause {
     uint32_t try_start, try_end, handler_start, handler_end, filter_start;
     Token caught;
     int32_t next;      // The clause to try after this one.
-    int32_t enclosing; // The innermost that protects the handler.
+    int32_t enclosing; // The innermost clause whose try block holds this one's handler.
 } Clause;
 
 typedef struct CilBody {
@@ -106,7 +106,7 @@ typedef struct CilBody {
     Cursor code;
     Token locals;
     bool zeroes_locals;
-    const CilInstruction *faulty; // If decoding failed at an instruction.
+    const CilInstruction *faulty; // The instruction at which decoding failed, or null.
 } CilBody;
 
 // Returns null, or what is wrong with the body.

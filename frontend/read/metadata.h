@@ -114,7 +114,7 @@ typedef struct Metadata {
     TableLayout tables[TABLE_COUNT];
 } Metadata;
 
-// `path` and `diagnostics` are set already. Returns null, or what is wrong.
+// The caller has set the metadata's `path` and `diagnostics`. Returns null, or what is wrong with the bytes.
 const char *metadata_read(Metadata *metadata, Cursor root);
 void metadata_report_damage(const Metadata *metadata, const char *what);
 
@@ -139,5 +139,6 @@ Token metadata_owner(const Metadata *metadata, Token member);
 TokenRange metadata_find(const Metadata *metadata, Table table, int column, Token key);
 // The first of them, or zero.
 Token metadata_find_one(const Metadata *metadata, Table table, int column, Token key);
-// Whether `parent` has a custom attribute of a type with this simple name. Its `arguments` may be null.
+// Whether `parent` has a custom attribute of a type with this simple name. If so, and `arguments` is not null, that
+// gets the bytes of the attribute's arguments.
 bool metadata_attribute(const Metadata *metadata, Token parent, const char *name, Cursor *arguments);

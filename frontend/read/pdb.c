@@ -189,7 +189,7 @@ static const char *read_pdb(Pdb *pdb, Cursor bytes, const DebugEntries *entries,
         SequencePointList points = read_points(pdb, token_new(TABLE_METHOD_DEBUG, row), arena);
         PUSH(arena, &pdb->points, points);
         point_count += points.count;
-        if (point_count > bytes.size) return "it is damaged"; // Many methods share one long list.
+        if (point_count > bytes.size) return "it is damaged"; // Methods could all share one long list.
     }
     for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_LOCAL_SCOPE); row++)
         variables_of(metadata, token_new(TABLE_LOCAL_SCOPE, row));

@@ -40,5 +40,5 @@ NamedLocalList pdb_named_locals(Assembly *assembly, Token method, Arena *arena);
 // `count` names, by the index of the local. Null where there is none. Locals that share an index get the first's.
 const char **pdb_local_names(Assembly *assembly, Token method, uint32_t count, Arena *arena);
 
-// Undoes raw deflate, which must give exactly this size. The result has failed otherwise.
+// Undoes raw deflate, which must give exactly this size. Otherwise the result is a failed cursor.
 Cursor inflate_bytes(Arena *arena, Cursor deflated, uint32_t size_in_bytes);

@@ -3,5 +3,6 @@
 
 #include "frontend/read/assembly.h"
 
-// Opens each that .NET would find, beside the input or beside the assembly, unless the program can name no culture.
+// Opens each satellite of the assembly that .NET would find, beside the input or beside the assembly itself. It opens
+// none if the program cannot name a culture.
 void open_satellites(Assembly *assembly);
