@@ -435,6 +435,10 @@ static void print_header(Printer *printer, const Function *function) {
     end_line(printer, LINE_DECLARATION);
 }
 
+static bool is_slot_printed(Printer *printer, const Slot *slot) {
+    return slot->is_exposed || known_name(printer, slot);
+}
+
 static void print_slot(Printer *printer, const Slot *slot) {
     put(printer, "    slot ");
     put_slot(printer, slot);
@@ -483,10 +487,13 @@ static void print_whole(Printer *printer, const Function *function) {
     FOR_EACH (block, &function->blocks) print_block(printer, block);
     printer->text = &rest;
     FOR_EACH (handler, &printer->handlers) print_handler(printer, handler);
+    // No instruction may be left of the inlined call that a slot belongs to.
+    FOR_EACH (slot, &function->slots)
+        if (printer->shows_positions && slot->site && is_slot_printed(printer, slot)) site_name(printer, slot->site);
     FOR_EACH (site, &printer->sites) print_site(printer, site);
     printer->text = text;
     FOR_EACH (slot, &function->slots)
-        if (slot->is_exposed || known_name(printer, slot)) print_slot(printer, slot);
+        if (is_slot_printed(printer, slot)) print_slot(printer, slot);
     buffer_append(text, rest.bytes, rest.size);
     buffer_append(text, blocks.bytes, blocks.size);
 }
@@ -505,7 +512,7 @@ void list_function(Listing *listing, const Function *function, LastingNames *nam
     FOR_EACH (block, &function->blocks) print_block(&printer, block);
     uint32_t blocks_end = listing->lines.count;
     FOR_EACH (slot, &function->slots)
-        if (slot->is_exposed || known_name(&printer, slot)) print_slot(&printer, slot);
+        if (is_slot_printed(&printer, slot)) print_slot(&printer, slot);
     FOR_EACH (handler, &printer.handlers) print_handler(&printer, handler);
 
     // The declarations move up, to follow the header.
