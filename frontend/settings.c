@@ -19,5 +19,7 @@ bool is_invariant_by(const Frontend *frontend, const char *name) {
 bool lacks_cultures(const Frontend *frontend) { return is_invariant_by(frontend, INVARIANT_SWITCH); }
 
 bool may_name_cultures(const Frontend *frontend) {
-    return !lacks_cultures(frontend) || is_switch_set(frontend, "System.Globalization.PredefinedCulturesOnly", "false");
+    // The environment can overrule PredefinedCulturesOnly, so only --invariant settles that no culture is ever named.
+    return !is_invariant_by(frontend, FINAL_INVARIANT_SWITCH) ||
+           is_switch_set(frontend, "System.Globalization.PredefinedCulturesOnly", "false");
 }

@@ -1,5 +1,6 @@
 """Satellite assemblies: those of a project, of its references and packages, and of a tool."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -98,6 +99,11 @@ def test_only_a_sound_satellite_in_the_folder_of_its_culture_counts(folder: Path
     assert pencil(folder, "run", "app.dll", "-O0").stdout == "piano"
     pencil(folder, "build", "app.dll", "-O0", "--invariant")
     assert b"piano" not in (folder / "app").read_bytes()
+
+    settings = {"runtimeOptions": {"configProperties": {"System.Globalization.Invariant": True}}}
+    (folder / "app.runtimeconfig.json").write_text(json.dumps(settings))
+    pencil(folder, "build", "app.dll", "-O0")
+    assert run([folder / "app"], env={"DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY": "0"}).stdout == "piano"
 
     (folder / "it/Motto.resources.dll").write_text("no assembly")
     refused(folder, ["build", "app.dll"], "it/Motto.resources.dll")
