@@ -24,6 +24,11 @@ void buffer_append_integer(Buffer *buffer, uint64_t value, size_t size_in_bytes)
     for (size_t i = 0; i < size_in_bytes; i++) bytes[i] = (uint8_t)(value >> (8 * i));
 }
 
+void buffer_append_uleb128(Buffer *buffer, uint64_t value) {
+    for (; value >= 0x80; value >>= 7) buffer_append_integer(buffer, value | 0x80, 1);
+    buffer_append_integer(buffer, value, 1);
+}
+
 void buffer_align(Buffer *buffer, size_t alignment) {
     buffer_extend(buffer, align_up(buffer->size, alignment) - buffer->size);
 }

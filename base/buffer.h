@@ -15,6 +15,8 @@ uint8_t *buffer_extend(Buffer *buffer, size_t size_in_bytes);
 void buffer_append(Buffer *buffer, const void *bytes, size_t size_in_bytes);
 // Appends the low bytes of `value`, least significant first.
 void buffer_append_integer(Buffer *buffer, uint64_t value, size_t size_in_bytes);
+// Appends an unsigned LEB128: seven bits a byte, least significant first, with the top bit set in all but the last.
+void buffer_append_uleb128(Buffer *buffer, uint64_t value);
 void buffer_align(Buffer *buffer, size_t alignment);
 void buffer_print(Buffer *buffer, const char *text);
 void buffer_format(Buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));

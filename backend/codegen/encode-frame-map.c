@@ -82,11 +82,6 @@ static uint32_t count_argument_words(const Machine *machine) {
     return size / WORD_SIZE;
 }
 
-static void put_number(Buffer *map, uint32_t number) {
-    for (; number >= 0x80; number >>= 7) buffer_append_integer(map, number | 0x80, 1);
-    buffer_append_integer(map, number, 1);
-}
-
 static uint32_t flags_of(const Mapper *mapper) {
     const Frame *frame = &mapper->machine->frame;
     uint32_t flags = (mapper->argument_count ? FRAME_HAS_ARGUMENTS : 0) | (frame->is_dynamic ? FRAME_IS_DYNAMIC : 0);
@@ -104,18 +99,19 @@ Buffer encode_frame_map(const Machine *machine, const EmittedCallList *calls, Ar
     uint32_t flags = flags_of(&mapper);
     if (!flags && !mapper.spans.count) return map;
 
-    put_number(&map, flags | (machine->frame.is_absent ? FRAME_IS_ABSENT : 0));
-    if (flags & FRAME_HAS_ARGUMENTS) put_number(&map, mapper.argument_count);
-    if (flags & FRAME_IS_DYNAMIC) put_number(&map, (machine->frame.size - machine->frame.outgoing_size) / WORD_SIZE);
+    buffer_append_uleb128(&map, flags | (machine->frame.is_absent ? FRAME_IS_ABSENT : 0));
+    if (flags & FRAME_HAS_ARGUMENTS) buffer_append_uleb128(&map, mapper.argument_count);
+    if (flags & FRAME_IS_DYNAMIC)
+        buffer_append_uleb128(&map, (machine->frame.size - machine->frame.outgoing_size) / WORD_SIZE);
     uint32_t previous = 0;
     FOR_EACH (span, &mapper.spans) {
         uint32_t start = calls->items[span->first_call].position;
-        put_number(&map, span->head);
-        if (span->head & SPAN_HAS_COUNT) put_number(&map, span->count);
-        put_number(&map, start - previous);
-        put_number(&map, calls->items[span->last_call].position - start);
+        buffer_append_uleb128(&map, span->head);
+        if (span->head & SPAN_HAS_COUNT) buffer_append_uleb128(&map, span->count);
+        buffer_append_uleb128(&map, start - previous);
+        buffer_append_uleb128(&map, calls->items[span->last_call].position - start);
         previous = start;
     }
-    put_number(&map, 0);
+    buffer_append_uleb128(&map, 0);
     return map;
 }

@@ -28,7 +28,7 @@ const SourceLine *statement_at(const Method *function, const InlineSite *site, u
 
 static void put_operation(Buffer *program, uint8_t opcode, uint32_t operand) {
     buffer_append(program, &opcode, 1);
-    put_unsigned(program, operand);
+    buffer_append_uleb128(program, operand);
 }
 
 static void end_sequence(Buffer *program, Registers *registers, uint32_t offset) {

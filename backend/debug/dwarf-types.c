@@ -84,8 +84,8 @@ static uint32_t describe_elements(Dwarf *dwarf, const Type *type) {
         add_type(dwarf, type->element);
     Buffer start = {.arena = dwarf->arena};
     buffer_append(&start, (const uint8_t[]){DO_OBJECT_ADDRESS, DO_ADD}, 2);
-    put_unsigned(&start, character ? STRING_DATA_OFFSET
-                                   : VECTOR_DATA_OFFSET + (type->kind == TYPE_ARRAY ? 8U * type->rank : 0));
+    buffer_append_uleb128(&start, character ? STRING_DATA_OFFSET
+                                            : VECTOR_DATA_OFFSET + (type->kind == TYPE_ARRAY ? 8U * type->rank : 0));
     add_expression(dwarf, AT_DATA_LOCATION, start.bytes, start.size);
     begin_entry(dwarf, TAG_SUBRANGE, false);
     static const uint8_t length[] = {DO_OBJECT_ADDRESS, DO_ADD, LENGTH_OFFSET, DO_LOAD_SIZED, sizeof(int32_t)};

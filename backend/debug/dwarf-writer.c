@@ -4,11 +4,6 @@
 #include <assert.h>
 #include <string.h>
 
-void put_unsigned(Buffer *buffer, uint64_t value) {
-    for (; value >= 0x80; value >>= 7) buffer_append_integer(buffer, value | 0x80, 1);
-    buffer_append_integer(buffer, value, 1);
-}
-
 void put_signed(Buffer *buffer, int64_t value) {
     for (; value < -0x40 || value >= 0x40; value >>= 7) buffer_append_integer(buffer, (uint64_t)value | 0x80, 1);
     buffer_append_integer(buffer, (uint64_t)value & 0x7f, 1);
@@ -78,12 +73,12 @@ void add_text(Dwarf *dwarf, DwarfAttribute attribute, const char *text) {
 
 void add_number(Dwarf *dwarf, DwarfAttribute attribute, uint64_t value) {
     add_attribute(dwarf, attribute, AS_UNSIGNED);
-    put_unsigned(dwarf->info, value);
+    buffer_append_uleb128(dwarf->info, value);
 }
 
 void add_expression(Dwarf *dwarf, DwarfAttribute attribute, const uint8_t *bytes, size_t size_in_bytes) {
     add_attribute(dwarf, attribute, AS_EXPRESSION);
-    put_unsigned(dwarf->info, size_in_bytes);
+    buffer_append_uleb128(dwarf->info, size_in_bytes);
     buffer_append(dwarf->info, bytes, size_in_bytes);
 }
 

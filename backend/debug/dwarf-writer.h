@@ -54,7 +54,6 @@ typedef struct Dwarf {
 } Dwarf;
 
 // dwarf-writer.c
-void put_unsigned(Buffer *buffer, uint64_t value);
 void put_signed(Buffer *buffer, int64_t value);
 void put_address(Dwarf *dwarf, DebugSectionKind section, Place place);
 void put_section_offset(Dwarf *dwarf, DebugSectionKind section, DebugSectionKind target, uint32_t offset);

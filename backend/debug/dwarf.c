@@ -122,7 +122,7 @@ static void describe_variable(Dwarf *dwarf, FrameVariable variable) {
     put_signed(&place, variable.offset);
     if (variable.source->closure_offset) {
         buffer_append(&place, (const uint8_t[]){DO_LOAD, DO_ADD}, 2);
-        put_unsigned(&place, variable.source->closure_offset);
+        buffer_append_uleb128(&place, variable.source->closure_offset);
     }
     add_expression(dwarf, AT_LOCATION, place.bytes, place.size);
 }

@@ -32,13 +32,13 @@ static void put_differences(const FrameReader *reader, Buffer *rules, const Fram
         buffer_append(
             rules, (const uint8_t[]){DEFINE_FRAME, state->frame_depth ? reader->frame_pointer : reader->stack_pointer},
             2);
-        put_unsigned(rules, (uint32_t)(state->frame_depth ? state->frame_depth : state->stack_depth));
+        buffer_append_uleb128(rules, (uint32_t)(state->frame_depth ? state->frame_depth : state->stack_depth));
     }
     for (uint32_t i = 0; i < GENERAL_REGISTER_COUNT; i++) {
         int32_t depth = state->saved_depths[i];
         if (depth == old->saved_depths[i]) continue;
         buffer_append_integer(rules, (depth ? SAVED : RESTORED) | reader->general_registers[i], 1);
-        if (depth) put_unsigned(rules, (uint32_t)depth / WORD);
+        if (depth) buffer_append_uleb128(rules, (uint32_t)depth / WORD);
     }
 }
 
