@@ -24,11 +24,19 @@ typedef struct Findings {
     bool has_missing_targets;   // A class has no implementation of an interface's method, or several.
 } Findings;
 
+typedef struct AssemblySource AssemblySource;
+
 typedef struct FrontendOptions {
+    // What an open program carries. If set, it stands for the source, the input, the references, the framework, the
+    // switches, the findings, and the Program's cpu_level, platform, output_kind and debug_level.
+    const uint8_t *cargo;
+    const AssemblySource *source; // frontend_open sets it.
     const char *input;
     StringList references; // Files, and folders to search.
     const char *framework; // The folder of System.Private.CoreLib.dll, or null to look for it.
     bool is_strict;        // A reached member that pencil cannot support is an error, not a warning.
+    bool has_app_folder;   // The assemblies beside the input are the application's.
+    StringList carried;    // More assemblies for an open program to carry, by name. "all" is the whole framework.
     KeptNameList kept;
     SwitchList switches;
     Findings findings;

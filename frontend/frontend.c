@@ -7,9 +7,12 @@
 #include "frontend/reach/interrupt-handlers.h"
 #include "frontend/reach/reach-state.h"
 #include "frontend/reach/reach.h"
+#include "frontend/read/assembly-files.h"
 
 Frontend *frontend_open(Program *program, const FrontendOptions *options, Diagnostics *diagnostics) {
-    Frontend *frontend = open_on_demand(program, options, diagnostics);
+    FrontendOptions with_files = *options;
+    with_files.source = &assembly_files;
+    Frontend *frontend = open_on_demand(program, &with_files, diagnostics);
     if (frontend) frontend->reach = NEW(frontend->arena, ReachState);
     return frontend;
 }

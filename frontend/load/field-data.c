@@ -8,7 +8,7 @@
 enum { LARGEST_ALIGNMENT = 8 };
 
 static Cursor bytes_of_row(const Assembly *assembly, Token row) {
-    return pe_bytes_at(&assembly->pe, metadata_cell(&assembly->metadata, row, FIELD_RVA_ADDRESS));
+    return pe_rest_of_section(&assembly->pe, metadata_cell(&assembly->metadata, row, FIELD_RVA_ADDRESS));
 }
 
 static bool is_compilers_own(const Field *field) {
@@ -40,6 +40,7 @@ static Data *copy_section(Frontend *frontend, const Assembly *assembly, Cursor r
     const char *name = arena_format(frontend->arena, "data of %s", assembly->name);
     Data *data = program_add_data(frontend->program, name, padding + size, LARGEST_ALIGNMENT);
     data->bytes = arena_allocate(frontend->arena, data->size);
+    unpack(assembly->pe.packed, rest.bytes + rest.size - size, size);
     memcpy(data->bytes + padding, rest.bytes + rest.size - size, size);
     return data;
 }
@@ -55,6 +56,7 @@ bool place_field_with_data(Frontend *frontend, Field *field, const char *name, u
         return false;
     }
     if (is_compilers_own(field)) {
+        unpack(assembly->pe.packed, rest.bytes, size);
         copy_own_bytes(frontend, field, name, rest.bytes, size);
         return true;
     }

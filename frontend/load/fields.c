@@ -6,6 +6,7 @@
 #include "frontend/load/loader.h"
 #include "frontend/load/missing.h"
 #include "frontend/load/signatures.h"
+#include "frontend/load/stubs.h"
 #include "frontend/read/assembly.h"
 
 static Field *new_field(Frontend *frontend, Type *owner, const char *name, Type *type) {
@@ -88,6 +89,7 @@ static Field *resolve_definition_token(Assembly *assembly, Token token) {
     Definition *definition = load_definition(assembly, metadata_owner(&assembly->metadata, token));
     if (has_failed(frontend)) return NULL;
     if (!definition->real) return load_field(frontend, definition->type, token);
+    ensure_bound(definition);
     const Token *real = map_get(&frontend->loader->field_aliases, token);
     return real ? load_field(frontend, definition->real->type, *real) : NULL;
 }

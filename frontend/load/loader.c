@@ -1,8 +1,5 @@
 #include "frontend/load/loader.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "frontend/load/definitions.h"
 #include "frontend/load/dispatch.h"
 #include "frontend/load/hierarchy.h"
@@ -10,40 +7,7 @@
 #include "frontend/load/stubs.h"
 #include "frontend/load/type-layout.h"
 #include "frontend/load/types.h"
-#include "frontend/read/framework.h"
-
-extern const uint8_t embedded_stubs[], embedded_stubs_end[];
-
-static void open_framework(Frontend *frontend) {
-    const char *folder = frontend->options.framework ? frontend->options.framework : find_framework(frontend->arena);
-    if (!folder) {
-        report_error(
-            frontend->diagnostics,
-            "%s: it needs the .NET 10 framework, which was not found. Install it, or name its folder with --framework",
-            frontend->options.input);
-        return;
-    }
-    frontend->assemblies->framework = folder;
-    const char *core = arena_format(frontend->arena, "%s/System.Private.CoreLib.dll", folder);
-    if (access(core, F_OK) == 0)
-        frontend->core = assembly_open(frontend, core, true);
-    else
-        report_error(frontend->diagnostics,
-                     "%s: it is no .NET 10 framework, since it has no System.Private.CoreLib.dll", folder);
-}
-
-// Opens the files, and leaves only the folders in the options.
-static void open_references(Frontend *frontend) {
-    StringList folders = {0};
-    FOR_EACH (path, &frontend->options.references) {
-        struct stat status;
-        if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-            PUSH(frontend->arena, &folders, path);
-        else
-            assembly_open(frontend, path, false);
-    }
-    frontend->options.references = folders;
-}
+#include "frontend/read/cargo.h"
 
 static void find_entry_point(Frontend *frontend) {
     Assembly *input = frontend->input;
@@ -71,21 +35,19 @@ static void load_essentials(Frontend *frontend) {
     program->string_type = primitive_type(frontend, ELEMENT_STRING);
     program->array_class = known_type(frontend, "System.Array");
     program->runtime_type = known_type(frontend, "System.RuntimeType");
-    Cursor stubs = {.bytes = embedded_stubs, .size = (size_t)(embedded_stubs_end - embedded_stubs)};
-    if (!has_failed(frontend)) frontend->stubs = assembly_from_bytes(frontend, "pencil's stubs", stubs, true);
 }
 
 void open_loader(Frontend *frontend) {
     frontend->assemblies = NEW(frontend->arena, AssemblySet);
     frontend->loader = NEW(frontend->arena, LoaderState);
-    frontend->input = assembly_open(frontend, frontend->options.input, false);
-    void (*const steps[])(Frontend *) = {open_framework, open_references, load_essentials, bind_stubs,
+    frontend->assemblies->source = frontend->options.cargo ? &carried_assemblies : frontend->options.source;
+    void (*const steps[])(Frontend *) = {frontend->assemblies->source->open, load_essentials, open_stubs,
                                          find_entry_point};
     for (size_t i = 0; i < COUNT_OF(steps) && !has_failed(frontend); i++) steps[i](frontend);
 }
 
 void close_loader(Frontend *frontend) {
-    FOR_EACH (assembly, &frontend->assemblies->open) assembly_close(assembly);
+    FOR_EACH (assembly, &frontend->assemblies->open) frontend->assemblies->source->close(assembly);
 }
 
 LoadedRows *loaded_rows(Assembly *assembly) {

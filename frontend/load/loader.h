@@ -8,6 +8,7 @@ typedef struct LoaderState {
     BytesMap shapes;    // Types and methods, by what they are made from.
     BytesMap known;     // Types, methods and fields that the compiler names.
     Map fields;         // By type and row.
+    BytesMap aliases;   // IndexLists of the stubs' tokens, by the simple name of the real type.
     Map field_aliases;  // From a token of the stubs to that of the real field.
     Map field_sections; // The Data that fields share, by where its section ends in the mapped file.
     Type *primitives[ELEMENT_CODE_COUNT];
@@ -24,7 +25,7 @@ typedef struct LoadedRows {
 // Opens the input, the framework and the references, binds the stubs and finds the entry point. After an error, only
 // close_loader may follow.
 void open_loader(Frontend *frontend);
-// Unmaps the files.
+// Closes the assemblies.
 void close_loader(Frontend *frontend);
 
 LoadedRows *loaded_rows(Assembly *assembly);

@@ -4,10 +4,12 @@
 #include "frontend/load/hierarchy.h"
 #include "frontend/load/loader.h"
 #include "frontend/load/missing.h"
+#include "frontend/load/stubs.h"
 #include "frontend/load/types.h"
 #include "frontend/read/assembly.h"
 
 MethodDefinition *load_method_definition(Definition *owner, Token token) {
+    ensure_bound(owner);
     Assembly *assembly = owner->assembly;
     MethodDefinition **known = &loaded_rows(assembly)->methods[token_row(token)];
     if (*known) return *known;
@@ -23,6 +25,7 @@ MethodDefinition *load_method_definition(Definition *owner, Token token) {
 }
 
 MethodDefinition *methods_named(Definition *definition, const char *name) {
+    ensure_bound(definition);
     BytesMap *names = &definition->method_names;
     for (Token token = names->count ? 0 : definition->methods.end; token > definition->methods.first; token--) {
         MethodDefinition *method = load_method_definition(definition, token - 1);

@@ -17,6 +17,7 @@ struct Definition {
     TokenRange fields, methods, overrides;
     Definition *real; // What an alias in the stubs stands for.
     VECTOR(Definition *) aliases;
+    bool is_bound;         // See stubs.h.
     BytesMap method_names; // The first method of each name, once one is looked for.
 };
 

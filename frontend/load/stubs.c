@@ -56,7 +56,8 @@ static void bind_method(Frontend *frontend, MethodDefinition *stub) {
     Signature signature = open_signature(stub);
     stub->real = find_real(stub->owner->real, name, &signature);
     if (!stub->real) {
-        if (!replaces && inherits_method(stub->owner->real, name)) return;
+        // A build has checked the rest. In a running program, the hierarchy may be in the middle of loading.
+        if (frontend->options.cargo || (!replaces && inherits_method(stub->owner->real, name))) return;
         if (replaces || stub->name[0] != '.') report_missing(frontend, stub->owner->real, name);
     } else if (replaces) {
         if (stub->real->replacement && is_for_kernels(frontend, stub->real->replacement->owner)) return;
@@ -83,6 +84,7 @@ static void bind_fields(Frontend *frontend, const Definition *alias) {
 }
 
 static void bind_type(Frontend *frontend, Definition *definition) {
+    if (!program_target(frontend->program).is_privileged && is_for_kernels(frontend, definition)) return;
     for (Token token = definition->methods.first; token < definition->methods.end; token++) {
         MethodDefinition *method = load_method_definition(definition, token);
         method->native_symbol = attribute_text(frontend, token, "ImportAttribute", NULL);
@@ -95,20 +97,71 @@ static void bind_type(Frontend *frontend, Definition *definition) {
     bind_fields(frontend, definition);
 }
 
-void bind_stubs(Frontend *frontend) {
-    Assembly *stubs = frontend->stubs;
-    for (uint32_t row = 1; row <= metadata_row_count(&stubs->metadata, TABLE_TYPE_DEF); row++) {
-        Definition *definition = load_definition(stubs, token_new(TABLE_TYPE_DEF, row));
-        if (has_failed(frontend)) return;
-        if (program_target(frontend->program).is_privileged || !is_for_kernels(frontend, definition))
-            bind_type(frontend, definition);
+// Aliases are listed under the last part of the real type's name, which is all that its row has.
+static void list_aliases(Frontend *frontend) {
+    const Metadata *metadata = &frontend->stubs->metadata;
+    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_TYPE_DEF); row++) {
+        const char *name = attribute_text(frontend, token_new(TABLE_TYPE_DEF, row), "AliasAttribute", NULL);
+        if (!name) continue;
+        const char *last = strrchr(name, strchr(name, '+') ? '+' : '.');
+        name = last ? last + 1 : name;
+        IndexList *aliases = string_map_get(&frontend->loader->aliases, name);
+        if (!aliases)
+            string_map_put(frontend->arena, &frontend->loader->aliases, name,
+                           aliases = NEW(frontend->arena, IndexList));
+        PUSH(frontend->arena, aliases, token_new(TABLE_TYPE_DEF, row));
     }
-    for (uint32_t row = 1; row <= metadata_row_count(&stubs->metadata, TABLE_METHOD_DEF); row++) {
+}
+
+static bool is_alias_in(Frontend *frontend, Token alias, const Assembly *assembly) {
+    Cursor arguments;
+    metadata_attribute(&frontend->stubs->metadata, alias, "AliasAttribute", &arguments);
+    cursor_blob(&arguments);
+    return !strcmp(read_text(frontend, &arguments), assembly->name);
+}
+
+void bind_stubs_of(Definition *definition) {
+    Frontend *frontend = definition->assembly->frontend;
+    definition->is_bound = true;
+    if (definition->assembly == frontend->stubs) {
+        if (definition->real)
+            ensure_bound(definition->real);
+        else
+            bind_type(frontend, definition);
+        return;
+    }
+    bool may_have_aliases = definition->token && definition->assembly->is_framework;
+    const IndexList *aliases =
+        may_have_aliases ? string_map_get(&frontend->loader->aliases, definition->type->name) : NULL;
+    if (!aliases) return;
+    FOR_EACH (token, aliases) {
+        if (!is_alias_in(frontend, token, definition->assembly)) continue;
+        Definition *alias = load_definition(frontend->stubs, token);
+        if (alias->real == definition) bind_type(frontend, alias);
+    }
+}
+
+static void list_exports(Frontend *frontend) {
+    const Metadata *metadata = &frontend->stubs->metadata;
+    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_METHOD_DEF); row++) {
         Token token = token_new(TABLE_METHOD_DEF, row);
         const char *symbol = attribute_text(frontend, token, "ExportAttribute", NULL);
         if (!symbol) continue;
-        Method *method = resolve_method(stubs, token, (Scope){0});
+        Method *method = resolve_method(frontend->stubs, token, (Scope){0});
         method->export_symbol = symbol;
         PUSH(frontend->arena, &frontend->program->exports, method);
     }
+}
+
+void open_stubs(Frontend *frontend) {
+    Assembly *stubs = frontend->stubs;
+    list_aliases(frontend);
+    // The build that packed a cargo has checked them all.
+    uint32_t count = frontend->options.cargo ? 0 : metadata_row_count(&stubs->metadata, TABLE_TYPE_DEF);
+    for (uint32_t row = 1; row <= count; row++) {
+        Definition *definition = load_definition(stubs, token_new(TABLE_TYPE_DEF, row));
+        if (has_failed(frontend)) return;
+        ensure_bound(definition);
+    }
+    list_exports(frontend);
 }

@@ -8,6 +8,8 @@
 
 typedef struct Pdb Pdb;
 
+enum { MANIFEST_ROW = TABLE_ASSEMBLY << 24 | 1 };
+
 struct Assembly {
     Frontend *frontend;
     const char *path, *name, *display_name;
@@ -18,27 +20,46 @@ struct Assembly {
     bool is_trusted;
     bool may_bind_to_runtime;  // Its P/Invokes mean the runtime's functions, whichever library they name.
     bool wraps_exceptions;     // Its handlers see a thrown object that is no Exception as a RuntimeWrappedException.
+    uint32_t cargo_number;     // Its place among those that an open program carries, from 1. Zero if it is not carried.
     BytesMap type_tokens;      // The TypeDefs and ExportedTypes, by name.
     BytesMap messages;         // Its string resources, by UTF-16 key.
     Pdb *pdb;                  // Null until it is first asked for.
     struct LoadedRows *loaded; // The loader's own.
 };
 
-// The files that one run has read.
+// Where assemblies come from: assembly-files.h in a build, and cargo.h in a running program.
+struct AssemblySource {
+    void (*open)(Frontend *frontend); // Sets its input, core and stubs, or reports an error.
+    // Both give null if there is no such assembly.
+    Assembly *(*find)(Frontend *frontend, const char *name);
+    Assembly *(*find_in_framework)(Frontend *frontend, const char *name);
+    // Gives the path of the assembly's PDB, or null. `file_name` is what the assembly calls it, or null.
+    const char *(*read_pdb)(const Assembly *assembly, const char *file_name, Cursor *bytes);
+    void (*close)(Assembly *assembly);
+};
+
+// What one run has read.
 typedef struct AssemblySet {
+    const AssemblySource *source;
     const char *framework; // Its folder.
+    struct Cargo *cargo;   // Private to cargo.c.
     VECTOR(Assembly *) open;
     BytesMap by_name; // In lower case.
     StringList pdb_files, pdb_warnings;
 } AssemblySet;
 
-// Both return null after an error. The bytes must outlive the program.
-Assembly *assembly_open(Frontend *frontend, const char *path, bool is_framework);
+// Both return null after an error. The bytes must outlive the program. Neither adds to the AssemblySet.
 Assembly *assembly_from_bytes(Frontend *frontend, const char *path, Cursor bytes, bool is_framework);
-void assembly_close(Assembly *assembly);
+Assembly *assembly_from_packed(Frontend *frontend, const char *path, PackedFile *file, bool is_framework);
+// Reads the headers of `pe.file`. Returns null, or why the file is of no use.
+const char *assembly_read(Assembly *assembly);
+// The one place that gives an assembly the rights that only the framework has.
+void mark_as_framework(Assembly *assembly);
 
-// Looks among the open assemblies, then in the framework, the folders given, and beside the input. An assembly in a
-// given folder wins over the framework's if its version is higher. Null if there is none.
+// What a name has been found to mean so far, or null.
+Assembly *assembly_named(Frontend *frontend, const char *name);
+void set_assembly_named(Frontend *frontend, const char *name, Assembly *assembly);
+// Asks the source. Null if there is none.
 Assembly *assembly_find(Frontend *frontend, const char *name);
 // Likewise, but the stubs never get an assembly that only shares its name with the framework's.
 Assembly *assembly_find_for(Assembly *referrer, const char *name);
@@ -46,3 +67,5 @@ Assembly *assembly_find_for(Assembly *referrer, const char *name);
 bool assembly_satisfies(const Assembly *assembly, const Assembly *referrer, Token reference);
 // As Assembly.FullName, for a row of Assembly or AssemblyRef.
 const char *assembly_display_name(const Assembly *assembly, Token row);
+// Likewise its four numbers, the first in the top bits.
+uint64_t assembly_version(const Metadata *metadata, Token row);

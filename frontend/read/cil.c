@@ -4,6 +4,7 @@
 
 enum { TINY_HEADER = 2, FAT_HEADER = 3, HAS_SECTIONS = 0x8, ZEROES_LOCALS = 0x10 };
 enum { SECTION_CLAUSES = 0x1, SECTION_FAT = 0x40, MORE_SECTIONS = 0x80, MOST_CLAUSES = 20000 };
+enum { FAT_HEADER_SIZE = 12, SECTION_HEADER_SIZE = 4 };
 
 typedef struct Decoder {
     CilBody *body;
@@ -90,15 +91,20 @@ static void read_clause(Decoder *decoder, Cursor *section, bool is_fat) {
     PUSH(decoder->arena, &decoder->body->clauses, clause);
 }
 
+// Reads the header of a section, and gives the size of what follows that.
+static uint32_t read_section_header(Cursor *header, uint8_t *kind) {
+    *kind = cursor_u8(header);
+    uint32_t size = (uint32_t)cursor_integer(header, 3);
+    if (!(*kind & SECTION_FAT)) size &= 0xff;
+    // Some compilers leave the header out of the size.
+    uint32_t clause_size = *kind & SECTION_FAT ? 24 : 12;
+    return *kind & SECTION_CLAUSES ? size / clause_size * clause_size : size - SECTION_HEADER_SIZE;
+}
+
 static void read_sections(Decoder *decoder, Cursor *rest) {
     for (uint8_t kind = MORE_SECTIONS; (kind & MORE_SECTIONS) && !decoder->fault;) {
         cursor_take(rest, align_up(rest->offset, 4) - rest->offset);
-        kind = cursor_u8(rest);
-        uint32_t size = (uint32_t)cursor_integer(rest, 3);
-        if (!(kind & SECTION_FAT)) size &= 0xff;
-        // Some compilers leave the header out of the size.
-        uint32_t clause_size = kind & SECTION_FAT ? 24 : 12;
-        Cursor section = cursor_take(rest, kind & SECTION_CLAUSES ? size / clause_size * clause_size : size - 4);
+        Cursor section = cursor_take(rest, read_section_header(rest, &kind));
         if (rest->has_failed) decoder->fault = "its exception clauses are cut short";
         while ((kind & SECTION_CLAUSES) && cursor_left(&section) && !decoder->fault)
             read_clause(decoder, &section, kind & SECTION_FAT);
@@ -155,8 +161,25 @@ static void link_instructions(Decoder *decoder) {
     }
 }
 
+Cursor method_body_bytes(const Assembly *assembly, Token method) {
+    const PeFile *pe = &assembly->pe;
+    uint32_t address = metadata_cell(&assembly->metadata, method, METHOD_DEF_ADDRESS);
+    Cursor header = pe_bytes_at(pe, address, FAT_HEADER_SIZE);
+    uint8_t flags = cursor_u8(&header);
+    if ((flags & 3) != FAT_HEADER) return pe_bytes_at(pe, address, 1 + (flags >> 2));
+    uint64_t size = (uint64_t)(cursor_u8(&header) >> 4) * 4;
+    cursor_u16(&header);
+    size += cursor_u32(&header);
+    for (uint8_t kind = flags & HAS_SECTIONS ? MORE_SECTIONS : 0; kind & MORE_SECTIONS;) {
+        size = align_up(size, 4) + SECTION_HEADER_SIZE;
+        Cursor section = cursor_at(pe_bytes_at(pe, address, size), size - SECTION_HEADER_SIZE);
+        size += read_section_header(&section, &kind);
+    }
+    return pe_bytes_at(pe, address, size > FAT_HEADER_SIZE ? size : FAT_HEADER_SIZE);
+}
+
 const char *decode_body(CilBody *body, const Assembly *assembly, Token method, Arena *arena) {
-    Cursor rest = pe_bytes_at(&assembly->pe, metadata_cell(&assembly->metadata, method, METHOD_DEF_ADDRESS));
+    Cursor rest = method_body_bytes(assembly, method);
     *body = (CilBody){0};
     Decoder decoder = {.body = body, .arena = arena};
     uint32_t flags = cursor_u8(&rest);

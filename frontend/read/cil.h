@@ -109,5 +109,7 @@ typedef struct CilBody {
     const CilInstruction *faulty; // The instruction at which decoding failed, or null.
 } CilBody;
 
+// The header, the code and the exception clauses, as far as the file has them. A failed cursor if it has none.
+Cursor method_body_bytes(const Assembly *assembly, Token method);
 // Returns null, or what is wrong with the body.
 const char *decode_body(CilBody *body, const Assembly *assembly, Token method, Arena *arena);

@@ -146,6 +146,8 @@ static void read_indexed_counts(Metadata *metadata) {
 }
 
 static const char *read_tables(Metadata *metadata, Cursor stream) {
+    enum { LARGEST_HEADER = 24 + 64 * 4 };
+    unpack(metadata->packed, stream.bytes, LARGEST_HEADER);
     cursor_take(&stream, 6);
     uint8_t heap_sizes = cursor_u8(&stream);
     cursor_u8(&stream);
@@ -171,6 +173,7 @@ static const char *read_tables(Metadata *metadata, Cursor stream) {
 }
 
 const char *metadata_read(Metadata *metadata, Cursor root) {
+    unpack(metadata->packed, root.bytes, CHUNK_SIZE / 8); // Far more than the root and its streams' headers take.
     if (cursor_u32(&root) != METADATA_SIGNATURE) return "its metadata is damaged";
     cursor_take(&root, 8);
     cursor_take(&root, cursor_u32(&root));
@@ -186,13 +189,16 @@ const char *metadata_read(Metadata *metadata, Cursor root) {
         if (!strcmp(name, "#Strings")) metadata->strings = stream;
         if (!strcmp(name, "#US")) metadata->user_strings = stream;
         if (!strcmp(name, "#Blob")) metadata->blobs = stream;
-        if (!strcmp(name, "#GUID")) metadata->guids = stream;
+        if (!strcmp(name, "#GUID")) metadata->guids = unpacked(metadata->packed, stream);
         if (!strcmp(name, "#Pdb")) metadata->pdb = stream;
     }
     if (metadata->pdb.size) read_indexed_counts(metadata);
     // With a NUL last, every offset in the heap starts a text that ends inside it.
     Cursor *strings = &metadata->strings;
-    while (strings->size && strings->bytes[strings->size - 1]) strings->size--;
+    for (; strings->size; strings->size--) {
+        unpack(metadata->packed, &strings->bytes[strings->size - 1], 1);
+        if (!strings->bytes[strings->size - 1]) break;
+    }
     return read_tables(metadata, tables);
 }
 
@@ -210,6 +216,7 @@ bool metadata_check(const Metadata *metadata, Token token, Table table) {
 static uint32_t raw_cell(const Metadata *metadata, Token row, int column) {
     const TableLayout *layout = &metadata->tables[token_table(row)];
     const uint8_t *cell = layout->rows + (size_t)(token_row(row) - 1) * layout->row_size + layout->offsets[column];
+    unpack(metadata->packed, cell, 4);
     uint32_t value = cell[0] | cell[1] << 8;
     if (layout->offsets[column + 1] - layout->offsets[column] == 4) value |= cell[2] << 16 | (uint32_t)cell[3] << 24;
     return value;
@@ -226,16 +233,29 @@ uint32_t metadata_cell(const Metadata *metadata, Token row, int column) {
     return token_new(tag < coding->count ? coding->tables[tag] : UNUSED_TAG, token_row(value >> coding->bits));
 }
 
+static const char *heap_text(const Metadata *metadata, uint32_t offset) {
+    const uint8_t *text = metadata->strings.bytes + offset;
+    PackedFile *file = metadata->packed;
+    for (const uint8_t *part = text; file;) {
+        unpack(file, part, 1);
+        size_t size = CHUNK_SIZE - (size_t)(part - file->bytes) % CHUNK_SIZE;
+        if (strnlen((const char *)part, size) < size) break;
+        part += size;
+    }
+    return (const char *)text;
+}
+
 const char *metadata_text(const Metadata *metadata, Token row, int column) {
     uint32_t offset = metadata_cell(metadata, row, column);
-    if (offset < metadata->strings.size) return (const char *)metadata->strings.bytes + offset;
+    if (offset < metadata->strings.size) return heap_text(metadata, offset);
     metadata_report_damage(metadata, "a name lies outside its heap");
     return "";
 }
 
 static Cursor heap_blob(const Metadata *metadata, Cursor heap, uint32_t offset) {
     heap = cursor_at(heap, offset);
-    Cursor blob = cursor_blob(&heap);
+    if (!heap.has_failed) unpack(metadata->packed, heap.bytes + offset, 4); // Its length.
+    Cursor blob = unpacked(metadata->packed, cursor_blob(&heap));
     if (blob.has_failed) metadata_report_damage(metadata, "a blob lies outside its heap");
     return blob;
 }

@@ -2,8 +2,8 @@
 // An index that points nowhere reports that the file is damaged, and gives zero, an empty text or a failed cursor.
 #pragma once
 
-#include "base/cursor.h"
 #include "base/diagnostics.h"
+#include "frontend/read/packed-file.h"
 
 typedef enum Table {
     TABLE_MODULE,
@@ -109,12 +109,13 @@ typedef struct TableLayout {
 typedef struct Metadata {
     const char *path;
     Diagnostics *diagnostics;
+    PackedFile *packed; // Or null. If set, only the GUIDs can be read as they are. The functions below unpack the rest.
     Cursor strings, user_strings, blobs, guids;
     Cursor pdb; // The #Pdb stream, which only a PDB has.
     TableLayout tables[TABLE_COUNT];
 } Metadata;
 
-// The caller has set the metadata's `path` and `diagnostics`. Returns null, or what is wrong with the bytes.
+// The caller has set the metadata's `path`, `diagnostics` and `packed`. Returns null, or what is wrong with the bytes.
 const char *metadata_read(Metadata *metadata, Cursor root);
 void metadata_report_damage(const Metadata *metadata, const char *what);
 

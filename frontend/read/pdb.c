@@ -5,7 +5,6 @@
 #include <zlib.h>
 
 #include "frontend/read/assembly.h"
-#include "frontend/read/mapped-files.h"
 
 enum { DOCUMENT_NAME, DOCUMENT_HASH = 2 };
 enum { METHOD_DEBUG_DOCUMENT, METHOD_DEBUG_POINTS };
@@ -73,17 +72,6 @@ static DebugEntries read_debug_entries(const Assembly *assembly) {
             if (*path == '/' || *path == '\\') found.file_name = path + 1;
     }
     return found;
-}
-
-static const char *find_beside(const Assembly *assembly, const DebugEntries *entries) {
-    Arena *arena = assembly->frontend->arena;
-    const char *name = basename(assembly->path);
-    const char *folder =
-        name > assembly->path ? arena_format(arena, "%.*s", (int)(name - assembly->path - 1), assembly->path) : ".";
-    const char *dot = strrchr(name, '.');
-    const char *path =
-        find_file(arena, folder, arena_format(arena, "%.*s.pdb", (int)(dot ? dot - name : LONGEST_PATH), name));
-    return path || !entries->file_name || !*entries->file_name ? path : find_file(arena, folder, entries->file_name);
 }
 
 static void check_cursor(const Pdb *pdb, Cursor cursor) {
@@ -198,31 +186,24 @@ static const char *read_pdb(Pdb *pdb, Cursor bytes, const DebugEntries *entries,
     return pdb->damage.error ? "it is damaged" : NULL;
 }
 
-static const char *read_file(const char *path, Cursor *bytes, Arena *arena) {
-    Cursor mapped = {0};
-    const char *fault = map_file(path, &mapped);
-    if (mapped.size) *bytes = (Cursor){.bytes = arena_copy(arena, mapped.bytes, mapped.size), .size = mapped.size};
-    unmap_file(mapped);
-    return fault ? "it cannot be read" : NULL;
-}
-
 static const Pdb *pdb_of(Assembly *assembly) {
     if (assembly->pdb) return assembly->pdb;
     Arena *arena = assembly->frontend->arena;
     Pdb *pdb = assembly->pdb = NEW(arena, Pdb);
     if (assembly->is_framework) return pdb;
     DebugEntries entries = read_debug_entries(assembly);
-    const char *path =
-        entries.embedded.size ? arena_format(arena, "the PDB in %s", assembly->path) : find_beside(assembly, &entries);
-    if (!path) return pdb;
     Cursor bytes = {0};
+    const AssemblySource *source = assembly->frontend->assemblies->source;
+    const char *path = entries.embedded.size ? arena_format(arena, "the PDB in %s", assembly->path)
+                                             : source->read_pdb(assembly, entries.file_name, &bytes);
+    if (!path) return pdb;
     const char *fault = NULL;
     if (entries.embedded.size) {
         uint32_t size = cursor_u32(&entries.embedded);
         bytes = inflate_bytes(arena, entries.embedded, size);
         if (size > LARGEST_INFLATED) fault = "it unpacks to over 256 MB";
     } else {
-        fault = read_file(path, &bytes, arena);
+        if (bytes.has_failed) fault = "it cannot be read";
         PUSH(arena, &assembly->frontend->assemblies->pdb_files, path);
     }
     *pdb = (Pdb){.metadata = {.path = path, .diagnostics = &pdb->damage}, .damage = {.arena = arena}};

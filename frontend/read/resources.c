@@ -45,8 +45,7 @@ Data *assembly_message(Assembly *assembly, const Data *key) {
         Token resource = token_new(TABLE_RESOURCE, row);
         const char *name = metadata_text(metadata, resource, RESOURCE_NAME);
         if (!ends_with(name, ".SR.resources") && !ends_with(name, ".Strings.resources")) continue;
-        Cursor start = cursor_at(assembly->pe.resources, metadata_cell(metadata, resource, RESOURCE_OFFSET));
-        index_messages(assembly, cursor_take(&start, cursor_u32(&start)));
+        index_messages(assembly, pe_resource(&assembly->pe, metadata_cell(metadata, resource, RESOURCE_OFFSET)));
     }
     const Cursor *text =
         bytes_map_get(&assembly->messages, key->bytes + STRING_DATA_OFFSET, key->size - STRING_DATA_OFFSET - 2);

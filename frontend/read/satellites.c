@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "frontend/read/assembly-files.h"
 #include "frontend/read/mapped-files.h"
 #include "frontend/settings.h"
 

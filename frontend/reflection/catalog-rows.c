@@ -76,8 +76,7 @@ void catalog_resources(CatalogBuilder *catalog, Assembly *assembly) {
     for (uint32_t i = 1; i <= metadata_row_count(metadata, TABLE_RESOURCE); i++) {
         Token row = token_new(TABLE_RESOURCE, i);
         if (metadata_cell(metadata, row, RESOURCE_HOME)) continue;
-        Cursor start = cursor_at(assembly->pe.resources, metadata_cell(metadata, row, RESOURCE_OFFSET));
-        Cursor bytes = cursor_take(&start, cursor_u32(&start));
+        Cursor bytes = pe_resource(&assembly->pe, metadata_cell(metadata, row, RESOURCE_OFFSET));
         if (bytes.has_failed) metadata_report_damage(metadata, "a resource lies outside the file");
         add_row(catalog, assembly,
                 (CatalogRow){row, .name = copy_text(catalog, assembly, row, RESOURCE_NAME),

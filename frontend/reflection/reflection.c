@@ -80,8 +80,7 @@ static void keep_by_descriptor(Reflection *reflection, const Assembly *assembly)
     for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_RESOURCE); row++) {
         Token resource = token_new(TABLE_RESOURCE, row);
         if (strcmp(metadata_text(metadata, resource, RESOURCE_NAME), name) != 0) continue;
-        Cursor start = cursor_at(assembly->pe.resources, metadata_cell(metadata, resource, RESOURCE_OFFSET));
-        Cursor contents = cursor_take(&start, cursor_u32(&start));
+        Cursor contents = pe_resource(&assembly->pe, metadata_cell(metadata, resource, RESOURCE_OFFSET));
         Buffer bytes = {.arena = reflection->arena};
         buffer_append(&bytes, contents.bytes, contents.size);
         KeptNameList names = options->read_descriptor(

@@ -7,6 +7,7 @@
 #include "frontend/bodies.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
+#include "frontend/read/assembly-files.h"
 #include "opt/pipeline.h"
 #include "tests/support/unit.h"
 
@@ -42,8 +43,10 @@ static int open_session(void **state) {
     Session *session = *state = test_calloc(1, sizeof *session);
     session->diagnostics.arena = &session->arena;
     session->program = (Program){.has_threads = true, .disguises = DISGUISED_EVERYTHING};
-    FrontendOptions options = {
-        .input = "build/tests/frontend/on-demand.dll", .runtime_defines = defines_nothing, .simplify = simplify};
+    FrontendOptions options = {.source = &assembly_files,
+                               .input = "build/tests/frontend/on-demand.dll",
+                               .runtime_defines = defines_nothing,
+                               .simplify = simplify};
     session->frontend = open_on_demand(&session->program, &options, &session->diagnostics);
     if (!session->frontend) fail_msg("%s", session->diagnostics.error);
     session->image = mmap(NULL, IMAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

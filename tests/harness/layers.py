@@ -23,7 +23,7 @@ MAY_INCLUDE = {
 PARTS: dict[str, str] = {
     "ir": "* text+verify",
     "opt": "common analysis scalar loops program preinit schedule schedule-rules pipeline",
-    "frontend": "* read load import intrinsics interop bodies reflection reach debug frontend",
+    "frontend": "* read load cargo import intrinsics interop bodies reflection reach debug frontend",
     "backend": "codegen link debug formats x86 *",
     "driver": "version support usage+options input reports compilation views commands crash+main",
     "runtime": "* exceptions objects collector processor+start linux metal",

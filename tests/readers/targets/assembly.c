@@ -13,7 +13,7 @@
 #include "frontend/bodies.h"
 #include "frontend/debug/inspect.h"
 #include "frontend/frontend.h"
-#include "frontend/read/assembly.h"
+#include "frontend/read/assembly-files.h"
 #include "frontend/read/framework.h"
 #include "frontend/read/type-index.h"
 #include "ir/verify.h"

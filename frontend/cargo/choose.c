@@ -1,0 +1,243 @@
+// A program carries the application's assemblies, and all that a carried assembly needs: those that its TypeRefs lead
+// through and to, and those that it names in texts, as Type.GetType and attributes do. A facade forwards to much of the
+// framework, so a forwarder counts only when something goes through it.
+#include "frontend/cargo/choose.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "frontend/load/sources.h"
+#include "frontend/read/assembly-files.h"
+#include "frontend/read/satellites.h"
+#include "frontend/read/type-index.h"
+
+enum { LONGEST_NAME = 1024 };
+
+typedef struct Chooser {
+    Frontend *frontend;
+    Arena *arena;
+    AssemblyList carried;
+    BytesMap framework_names;
+    Map is_aliased; // By Assembly: the stubs replace members of it.
+} Chooser;
+
+static void carry(Chooser *chooser, Assembly *assembly) {
+    // A file that is no use is left behind. The program hears of that if it asks for the file.
+    chooser->frontend->diagnostics->error = NULL;
+    if (!assembly || assembly->cargo_number) return;
+    PUSH(chooser->arena, &chooser->carried, assembly);
+    assembly->cargo_number = chooser->carried.count;
+}
+
+// The names of the folder's .dll files, sorted.
+static StringList assemblies_in(Arena *arena, const char *folder) {
+    StringList names = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        const char *dot = strrchr(name, '.');
+        if (dot && !strcasecmp(dot, ".dll")) PUSH(arena, &names, arena_format(arena, "%.*s", (int)(dot - name), name));
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}
+
+static bool is_installed(const Assembly *assembly) {
+    const char *folder = assembly->frontend->assemblies->framework;
+    return assembly->is_framework && !strncmp(assembly->path, folder, strlen(folder));
+}
+
+// A self-contained application has a copy of the whole framework in its folder.
+static void carry_folder(Chooser *chooser, const char *folder) {
+    StringList names = assemblies_in(chooser->arena, folder);
+    FOR_EACH (name, &names) {
+        Assembly *assembly = assembly_find(chooser->frontend, name);
+        carry(chooser, assembly && !is_installed(assembly) ? assembly : NULL);
+    }
+}
+
+static void carry_application(Chooser *chooser) {
+    Frontend *frontend = chooser->frontend;
+    FOR_EACH (assembly, &frontend->assemblies->open)
+        if (!is_installed(assembly)) carry(chooser, assembly);
+    FOR_EACH (folder, &frontend->options.references) carry_folder(chooser, folder);
+    const char *input = frontend->input->path;
+    if (frontend->options.has_app_folder)
+        carry_folder(chooser, arena_format(chooser->arena, "%.*s.", (int)(basename(input) - input), input));
+}
+
+static void carry_type(Chooser *chooser, const Type *type) {
+    if (type_source(type) && type_definition(type)) carry(chooser, type_definition(type)->assembly);
+    if (type->element) carry_type(chooser, type->element);
+    FOR_EACH (argument, &type->arguments) carry_type(chooser, argument);
+}
+
+// The stubs lead into assemblies that nothing else refers to.
+static void carry_reached(Chooser *chooser) {
+    const Program *program = chooser->frontend->program;
+    FOR_EACH (method, &program->reached)
+        if (method_source(method) && method_definition(method))
+            carry(chooser, method_definition(method)->owner->assembly);
+    FOR_EACH (type, &program->constructed) carry_type(chooser, type);
+}
+
+// Carries each assembly on the way to a top-level type.
+static void follow_type(Chooser *chooser, Assembly *referrer, const char *home_name, const char *name_space,
+                        const char *name) {
+    enum { MOST_FORWARDS = 16 };
+    for (int i = 0; i < MOST_FORWARDS; i++) {
+        Assembly *home = assembly_find_for(referrer, home_name);
+        bool is_optional = referrer == chooser->frontend->stubs && map_get(&chooser->is_aliased, (uintptr_t)home);
+        carry(chooser, is_optional ? NULL : home);
+        if (!home || !metadata_row_count(&home->metadata, TABLE_EXPORTED_TYPE)) return;
+        Token token = assembly_type_token(home, 0, name_space, name);
+        if (token_table(token) != TABLE_EXPORTED_TYPE) return;
+        home_name = metadata_text(&home->metadata, metadata_cell(&home->metadata, token, EXPORTED_TYPE_HOME),
+                                  ASSEMBLY_REF_NAME);
+        referrer = home;
+    }
+}
+
+static void follow_references(Chooser *chooser, Assembly *assembly) {
+    const Metadata *metadata = &assembly->metadata;
+    for (uint32_t i = 1; i <= metadata_row_count(metadata, TABLE_TYPE_REF); i++) {
+        Token row = token_new(TABLE_TYPE_REF, i);
+        Token scope = metadata_cell(metadata, row, TYPE_REF_SCOPE);
+        if (token_table(scope) != TABLE_ASSEMBLY_REF) continue;
+        follow_type(chooser, assembly, metadata_text(metadata, scope, ASSEMBLY_REF_NAME),
+                    metadata_text(metadata, row, TYPE_REF_NAMESPACE), metadata_text(metadata, row, TYPE_REF_NAME));
+    }
+    // GetReferencedAssemblies lists these, and programs load what it lists.
+    for (uint32_t i = 1; !assembly->is_framework && i <= metadata_row_count(metadata, TABLE_ASSEMBLY_REF); i++)
+        carry(chooser, assembly_find_for(assembly,
+                                         metadata_text(metadata, token_new(TABLE_ASSEMBLY_REF, i), ASSEMBLY_REF_NAME)));
+}
+
+static bool is_in_name(char character) {
+    return isalnum((unsigned char)character) || (character && strchr("._`+", character));
+}
+
+// Finds each "Type, Assembly" that names a part of the framework.
+static void follow_qualified_names(Chooser *chooser, Assembly *referrer, char *text) {
+    for (char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ',')) {
+        char *home = comma + 1 + strspn(comma + 1, " ");
+        size_t length = 0;
+        while (is_in_name(home[length])) length++;
+        const char *home_name = bytes_map_get(&chooser->framework_names, home, length);
+        if (!home_name) continue;
+        char *end = comma;
+        for (int depth = 0; end > text && (depth || end[-1] == ']'); end--)
+            depth += (end[-1] == ']') - (end[-1] == '[');
+        char *start = end;
+        while (start > text && is_in_name(start[-1])) start--;
+        char *name = arena_format(chooser->arena, "%.*s", (int)(end - start), start);
+        follow_type(chooser, referrer, home_name, "", strsep(&name, "+"));
+    }
+}
+
+static void follow_literal(Chooser *chooser, Assembly *referrer, Cursor utf16, bool may_be_bare) {
+    char text[LONGEST_NAME];
+    size_t length = 0;
+    while (cursor_left(&utf16) >= 2 && length + 1 < sizeof text) {
+        uint16_t unit = cursor_u16(&utf16);
+        text[length++] = (char)(unit && unit < 0x80 ? unit : '?');
+    }
+    text[length] = 0;
+    const char *bare = may_be_bare ? bytes_map_get(&chooser->framework_names, text, strcspn(text, ",")) : NULL;
+    if (bare) carry(chooser, assembly_find(chooser->frontend, bare));
+    follow_qualified_names(chooser, referrer, text);
+}
+
+// A text in an attribute's value has its length before it, which may look like a letter.
+static void follow_attribute(Chooser *chooser, Assembly *assembly, Cursor value) {
+    if (!memchr(value.bytes, ',', value.size)) return;
+    for (size_t offset = 2; offset < value.size; offset++) {
+        Cursor rest = cursor_at(value, offset);
+        Cursor blob = cursor_blob(&rest);
+        size_t length = 0;
+        while (length < blob.size && isprint(blob.bytes[length])) length++;
+        if (length < blob.size || length < 2 || length >= LONGEST_NAME) continue;
+        char text[LONGEST_NAME];
+        *(char *)mempcpy(text, blob.bytes, length) = 0;
+        follow_qualified_names(chooser, assembly, text);
+    }
+}
+
+static void follow_texts(Chooser *chooser, Assembly *assembly) {
+    const Metadata *metadata = &assembly->metadata;
+    for (Cursor heap = metadata->user_strings; cursor_left(&heap) && !heap.has_failed;)
+        follow_literal(chooser, assembly, cursor_blob(&heap), true);
+    for (uint32_t i = 1; i <= metadata_row_count(metadata, TABLE_CUSTOM_ATTRIBUTE); i++)
+        follow_attribute(chooser, assembly,
+                         metadata_blob(metadata, token_new(TABLE_CUSTOM_ATTRIBUTE, i), ATTRIBUTE_VALUE));
+}
+
+// The framework's texts lead to nearly all of it. So only the literals that early code uses are followed.
+static void follow_reached_literals(Chooser *chooser) {
+    Frontend *frontend = chooser->frontend;
+    FOR_EACH (data, &frontend->program->data) {
+        if (!data->is_reached || data->type != frontend->program->string_type) continue;
+        Cursor utf16 = {.bytes = data->bytes + STRING_DATA_OFFSET, .size = data->size - STRING_DATA_OFFSET - 2};
+        follow_literal(chooser, frontend->input, utf16, false);
+    }
+}
+
+static void note_aliased(Chooser *chooser) {
+    Assembly *stubs = chooser->frontend->stubs;
+    for (uint32_t row = 1; row <= metadata_row_count(&stubs->metadata, TABLE_TYPE_DEF); row++) {
+        Cursor arguments;
+        if (!metadata_attribute(&stubs->metadata, token_new(TABLE_TYPE_DEF, row), "AliasAttribute", &arguments))
+            continue;
+        cursor_blob(&arguments);
+        Cursor name = cursor_blob(&arguments);
+        Assembly *home = assembly_find_for(stubs, arena_format(chooser->arena, "%.*s", (int)name.size, name.bytes));
+        map_put(chooser->arena, &chooser->is_aliased, (uintptr_t)home, home);
+    }
+}
+
+// Returns a name that means no assembly, or null.
+static const char *carry_requested(Chooser *chooser, const StringList *framework) {
+    Frontend *frontend = chooser->frontend;
+    FOR_EACH (name, &frontend->options.carried) {
+        if (!strcmp(name, "all")) {
+            FOR_EACH (part, framework) carry(chooser, assembly_find(frontend, part));
+            continue;
+        }
+        Assembly *assembly = assembly_find(frontend, name);
+        if (!assembly) return name;
+        carry(chooser, assembly);
+    }
+    return NULL;
+}
+
+AssemblyList choose_cargo(Frontend *frontend) {
+    const char *error = frontend->diagnostics->error;
+    Chooser chooser = {.frontend = frontend, .arena = frontend->arena};
+    StringList framework = assemblies_in(chooser.arena, frontend->assemblies->framework);
+    FOR_EACH (name, &framework) string_map_put(chooser.arena, &chooser.framework_names, name, (void *)name);
+    carry(&chooser, frontend->input);
+    carry(&chooser, frontend->core);
+    carry(&chooser, frontend->stubs);
+    note_aliased(&chooser);
+    carry_application(&chooser);
+    const char *unknown = carry_requested(&chooser, &framework);
+    carry_reached(&chooser);
+    follow_reached_literals(&chooser);
+    FOR_EACH (assembly, &chooser.carried) {
+        follow_references(&chooser, assembly);
+        if (assembly->is_framework) continue;
+        follow_texts(&chooser, assembly);
+        uint32_t first_satellite = frontend->assemblies->open.count;
+        open_satellites(assembly);
+        for (uint32_t i = first_satellite; i < frontend->assemblies->open.count; i++)
+            carry(&chooser, frontend->assemblies->open.items[i]);
+    }
+    frontend->diagnostics->error = error;
+    if (unknown)
+        report_error(frontend->diagnostics, "--carry: there is no assembly named %s. Give its file with -r", unknown);
+    return chooser.carried;
+}

@@ -1,0 +1,74 @@
+#include "frontend/cargo/pack.h"
+
+#include "frontend/cargo/choose.h"
+#include "frontend/cargo/deflate-file.h"
+#include "frontend/cargo/strip.h"
+#include "frontend/read/cargo.h"
+
+static void write_number(Buffer *cargo, uint64_t number) { buffer_append_integer(cargo, number, 4); }
+
+static void write_text(Buffer *cargo, const char *text) { buffer_append(cargo, text, strlen(text) + 1); }
+
+static void write_settings(Buffer *cargo, const Frontend *frontend) {
+    const Program *program = frontend->program;
+    write_number(cargo, program->cpu_level);
+    write_number(cargo, program->platform);
+    write_number(cargo, program->output_kind);
+    write_number(cargo, program->debug_level);
+    const Findings *findings = &frontend->options.findings;
+    write_number(cargo, findings->has_dynamic_casts);
+    write_number(cargo, findings->has_missing_targets);
+    write_number(cargo, findings->written_statics.count);
+    FOR_EACH (name, &findings->written_statics) write_text(cargo, name);
+    write_number(cargo, frontend->options.switches.count);
+    FOR_EACH (setting, &frontend->options.switches) {
+        write_text(cargo, setting.name);
+        write_text(cargo, setting.value);
+    }
+}
+
+static void write_entry(Buffer *cargo, Assembly *assembly, size_t packed_size) {
+    const char *culture = metadata_text(&assembly->metadata, MANIFEST_ROW, ASSEMBLY_CULTURE);
+    bool is_named = !*culture && assembly_named(assembly->frontend, assembly->name) == assembly;
+    write_text(cargo, assembly->name);
+    write_text(cargo, culture);
+    write_text(cargo, basename(assembly->path));
+    write_number(cargo, (assembly->is_framework ? CARRIED_FRAMEWORK : 0) | (is_named ? CARRIED_BY_NAME : 0));
+    write_number(cargo, packed_size);
+}
+
+static void write_assemblies(Buffer *cargo, const AssemblyList *carried, uint32_t thread_count) {
+    Arena scratch = {0};
+    Buffer files = {.arena = cargo->arena};
+    write_number(cargo, carried->count);
+    FOR_EACH (assembly, carried) {
+        Buffer stripped = strip_assembly(assembly, &scratch);
+        Buffer packed = deflate_file((Cursor){.bytes = stripped.bytes, .size = stripped.size}, thread_count, &scratch);
+        write_entry(cargo, assembly, packed.size);
+        buffer_append(&files, packed.bytes, packed.size);
+        arena_reset(&scratch);
+    }
+    buffer_append(cargo, files.bytes, files.size);
+    arena_free(&scratch);
+}
+
+Data *pack_cargo(Frontend *frontend, uint32_t thread_count) {
+    enum { LARGEST_CARGO = 1 << 30 };
+    AssemblyList carried = choose_cargo(frontend);
+    Arena arena = {0};
+    Buffer cargo = {.arena = &arena};
+    write_settings(&cargo, frontend);
+    write_number(&cargo, frontend->input->cargo_number);
+    write_number(&cargo, frontend->core->cargo_number);
+    write_number(&cargo, frontend->stubs->cargo_number);
+    write_assemblies(&cargo, &carried, thread_count);
+    if (cargo.size > LARGEST_CARGO) {
+        report_error(frontend->diagnostics, "%s: it would carry over 1 GB of assemblies", frontend->input->path);
+        cargo.size = 0;
+    }
+    Data *data = program_add_data(frontend->program, "carried assemblies", (uint32_t)cargo.size, 8);
+    data->bytes = arena_copy(frontend->arena, cargo.bytes, cargo.size);
+    data->is_constant = true;
+    arena_free(&arena);
+    return data;
+}
