@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "abi/element-code.h"
+#include "frontend/cargo/order-names.h"
 #include "frontend/read/cil.h"
 
 enum { DIRECTORY_SIZE = 8, DIRECTORY_COUNT = 16, CLI_METADATA_OFFSET = 8, CLI_RESOURCES_OFFSET = 24 };
@@ -179,5 +180,8 @@ Buffer strip_assembly(const Assembly *assembly, Arena *arena) {
     Buffer file = {.arena = arena};
     write_headers(&file, &assembly->pe, sections.count);
     write_sections(&file, &stripper, &sections);
+    PeFile stripped = {.file = {.bytes = file.bytes, .size = file.size}};
+    Metadata metadata = {.diagnostics = &damage};
+    if (!pe_read(&stripped) && !metadata_read(&metadata, stripped.metadata)) order_names(&metadata, arena);
     return file;
 }

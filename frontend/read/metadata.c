@@ -213,6 +213,8 @@ bool metadata_check(const Metadata *metadata, Token token, Table table) {
     return false;
 }
 
+bool is_text_column(Table table, int column) { return schemas[table][column] == TEXT; }
+
 static uint32_t raw_cell(const Metadata *metadata, Token row, int column) {
     const TableLayout *layout = &metadata->tables[token_table(row)];
     const uint8_t *cell = layout->rows + (size_t)(token_row(row) - 1) * layout->row_size + layout->offsets[column];

@@ -125,6 +125,8 @@ static inline uint32_t metadata_row_count(const Metadata *metadata, Table table)
 // Whether the token names a row of this table. If not, it reports damage.
 bool metadata_check(const Metadata *metadata, Token token, Table table);
 
+bool is_text_column(Table table, int column);
+
 // A number, or a Token if the column points to a table.
 uint32_t metadata_cell(const Metadata *metadata, Token row, int column);
 const char *metadata_text(const Metadata *metadata, Token row, int column);

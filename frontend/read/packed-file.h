@@ -6,7 +6,7 @@
 
 #include "base/cursor.h"
 
-enum { CHUNK_SIZE = 32 << 10 };
+enum { CHUNK_SIZE = 16 << 10 };
 
 typedef struct PackedFile {
     uint8_t *bytes; // Room for the whole file. A byte means nothing until `unpack` has been asked for it.
