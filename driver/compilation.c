@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "driver/input/cache.h"
 #include "driver/input/keep-files.h"
 #include "driver/support/files.h"
 #include "driver/support/progress.h"
@@ -11,6 +12,16 @@
 static bool is_in_runtime(void *context, const char *symbol) {
     const Compilation *compilation = context;
     return runtime_defines(compilation->runtime, symbol);
+}
+
+static Buffer recall(void *context, uint64_t key, Arena *arena) {
+    (void)context;
+    return read_cached(key, arena);
+}
+
+static void remember(void *context, uint64_t key, const Buffer *bytes) {
+    (void)context;
+    write_cached(key, bytes);
 }
 
 static KeptNameList read_embedded_descriptor(void *context, const char *name, const Buffer *bytes) {
@@ -77,10 +88,14 @@ static void open_input(Compilation *compilation) {
         .references = options->references,
         .framework = options->framework,
         .is_strict = options->is_strict,
+        .has_app_folder = options->has_app_folder,
+        .carried = options->carried,
         .kept = options->kept,
         .switches = options->switches,
         .context = compilation,
         .read_descriptor = read_embedded_descriptor,
+        .recall = recall,
+        .remember = remember,
         .runtime_defines = is_in_runtime,
         .simplify = simplify_imported,
         .preinitialize = preinitialize_reached,

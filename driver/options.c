@@ -104,6 +104,7 @@ static void apply_flag(Options *options, const FlagInfo *flag, const char *value
         PUSH(diagnostics->arena, &options->properties, value + (*value == ':'));
         break;
     case FLAG_KEEP: PUSH(diagnostics->arena, &options->descriptors, value); break;
+    case FLAG_CARRY: PUSH(diagnostics->arena, &options->carried, value); break;
     case FLAG_MSBUILD: options->msbuild_notes = value; break;
     case 'g': options->writes_debug_info = true; break;
     case 'r': PUSH(diagnostics->arena, &options->references, value); break;

@@ -26,6 +26,7 @@ typedef struct Options {
     const char *configuration; // Or null.
     StringList properties;     // For MSBuild, as NAME=VALUE.
     StringList descriptors;    // Files that say what reflection needs.
+    StringList carried;        // More assemblies for an open program to carry.
     const char *msbuild_notes; // Set if MSBuild has started pencil.
     StringList arguments;      // For the program that is run.
     OptimizationLevel level;

@@ -67,6 +67,7 @@ const FlagInfo flag_table[] = {
     {'p', COMPILING, "--property", "NAME=VALUE", "A property for MSBuild; may repeat; also -p"},
     {'r', COMPILING, "-r", "FILE|DIR", "An assembly that INPUT needs, or a folder of them; may repeat"},
     {FLAG_KEEP, COMPILING, "--keep", "FILE", "An rd.xml or ILLink descriptor, for reflection; may repeat"},
+    {FLAG_CARRY, COMPILING, "--carry", "NAME", "One more assembly for an open program to carry, or all; may repeat"},
     {FLAG_FRAMEWORK, COMPILING, "--framework", "DIR", "The folder of System.Private.CoreLib.dll"},
     {FLAG_STRICT, COMPILING, "--strict", NULL, "Fail if the program reaches something unsupported"},
     {FLAG_DEPFILE, BUILD, "--depfile", "FILE", "Write a Make rule that lists the files that were read"},

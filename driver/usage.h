@@ -43,6 +43,7 @@ typedef enum Flag {
     FLAG_VERIFY_TEXT,
     FLAG_GDB,
     FLAG_KEEP,
+    FLAG_CARRY,
     FLAG_MSBUILD,
     FLAG_INVARIANT,
 } Flag;

@@ -1,6 +1,7 @@
 // What the user of the front end tells it.
 #pragma once
 
+#include "base/buffer.h"
 #include "ir/function.h"
 
 // Something to keep whole, if the program reaches reflection.
@@ -43,6 +44,9 @@ typedef struct FrontendOptions {
     void *context;
     // If set, it says what the ILLink.Descriptors.xml in an assembly outside the framework asks to keep.
     KeptNameList (*read_descriptor)(void *context, const char *name, const Buffer *bytes);
+    // If set, these keep what is slow to make from one build to the next. The first gives no bytes if it has none.
+    Buffer (*recall)(void *context, uint64_t key, Arena *arena);
+    void (*remember)(void *context, uint64_t key, const Buffer *bytes);
     bool (*runtime_defines)(void *context, const char *symbol);
     // Gets each function as it is imported. It folds branches, so that reachability follows only live calls.
     void (*simplify)(void *context, Function *function, Arena *scratch);

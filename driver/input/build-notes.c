@@ -93,6 +93,8 @@ void apply_notes(Options *options, const Notes *notes, Diagnostics *diagnostics)
         PUSH(arena, &options->switches,
              (Switch){arena_format(arena, "%.*s", length, text), text + length + (text[length] == '=')});
     }
+    StringList carried = note_values(arena, notes, "Carry");
+    FOR_EACH (name, &carried) PUSH(arena, &options->carried, name);
     StringList descriptors = note_values(arena, notes, "Descriptor");
     FOR_EACH (path, &descriptors) PUSH(arena, &options->descriptors, shortest_path(arena, path));
     const char *project = shortest_path(arena, note_value(arena, notes, "Project"));

@@ -85,3 +85,38 @@ bool open_cache(Options *options, Diagnostics *diagnostics) {
 void unlock_cache(const Options *options) {
     if (options->cache) flock(options->cache_lock, LOCK_UN);
 }
+
+// Null if there is no cache.
+static const char *folder_for_key(Arena *arena, uint64_t key) {
+    const char *root = cache_root(arena);
+    return root ? arena_format(arena, "%s/%016lx", root, key) : NULL;
+}
+
+// The file ends with a hash of the rest, since a crash may have cut it short.
+Buffer read_cached(uint64_t key, Arena *arena) {
+    const char *folder = folder_for_key(arena, key);
+    Buffer bytes = {.arena = arena};
+    uint64_t hash = 0;
+    if (!folder || !read_whole_file(arena_format(arena, "%s/bytes", folder), &bytes, &(Diagnostics){.arena = arena}) ||
+        bytes.size < sizeof hash)
+        return (Buffer){0};
+    bytes.size -= sizeof hash;
+    memcpy(&hash, bytes.bytes + bytes.size, sizeof hash);
+    utimensat(AT_FDCWD, arena_format(arena, "%s/%s", folder, lock_name), NULL, 0);
+    return hash == hash_bytes(bytes.bytes, bytes.size) ? bytes : (Buffer){0};
+}
+
+void write_cached(uint64_t key, const Buffer *bytes) {
+    Arena arena = {0};
+    Diagnostics ignored = {.arena = &arena};
+    const char *folder = folder_for_key(&arena, key);
+    if (folder && make_folder(folder, &ignored)) {
+        Buffer file = {.arena = &arena};
+        write_whole_file(arena_format(&arena, "%s/%s", folder, lock_name), &file, &ignored);
+        buffer_append(&file, bytes->bytes, bytes->size);
+        buffer_append_integer(&file, hash_bytes(bytes->bytes, bytes->size), sizeof(uint64_t));
+        write_whole_file(arena_format(&arena, "%s/bytes", folder), &file, &ignored);
+        remove_unused(&arena, cache_root(&arena));
+    }
+    arena_free(&arena);
+}

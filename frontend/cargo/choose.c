@@ -19,8 +19,10 @@ typedef struct Chooser {
     Frontend *frontend;
     Arena *arena;
     AssemblyList carried;
+    uint32_t followed_count; // Of those.
     BytesMap framework_names;
-    Map is_aliased; // By Assembly: the stubs replace members of it.
+    Map is_optional;     // By Assembly: the stubs use it only in a program that has it anyway.
+    bool adds_only_ways; // To the types of assemblies that are carried already.
 } Chooser;
 
 static void carry(Chooser *chooser, Assembly *assembly) {
@@ -85,21 +87,43 @@ static void carry_reached(Chooser *chooser) {
     FOR_EACH (type, &program->constructed) carry_type(chooser, type);
 }
 
+// The assembly that this one forwards a top-level type to, or null.
+static Assembly *next_home(Assembly *home, const char *name_space, const char *name) {
+    const Metadata *metadata = &home->metadata;
+    Token token =
+        metadata_row_count(metadata, TABLE_EXPORTED_TYPE) ? assembly_type_token(home, 0, name_space, name) : 0;
+    if (token_table(token) != TABLE_EXPORTED_TYPE) return NULL;
+    return assembly_find_for(
+        home, metadata_text(metadata, metadata_cell(metadata, token, EXPORTED_TYPE_HOME), ASSEMBLY_REF_NAME));
+}
+
 // Carries each assembly on the way to a top-level type.
 static void follow_type(Chooser *chooser, Assembly *referrer, const char *home_name, const char *name_space,
                         const char *name) {
     enum { MOST_FORWARDS = 16 };
-    for (int i = 0; i < MOST_FORWARDS; i++) {
-        Assembly *home = assembly_find_for(referrer, home_name);
-        bool is_optional = referrer == chooser->frontend->stubs && map_get(&chooser->is_aliased, (uintptr_t)home);
-        carry(chooser, is_optional ? NULL : home);
-        if (!home || !metadata_row_count(&home->metadata, TABLE_EXPORTED_TYPE)) return;
-        Token token = assembly_type_token(home, 0, name_space, name);
-        if (token_table(token) != TABLE_EXPORTED_TYPE) return;
-        home_name = metadata_text(&home->metadata, metadata_cell(&home->metadata, token, EXPORTED_TYPE_HOME),
-                                  ASSEMBLY_REF_NAME);
-        referrer = home;
+    bool is_for_stubs = referrer == chooser->frontend->stubs;
+    if (is_for_stubs && is_public_in_core(chooser->frontend, name_space, name)) return;
+    Assembly *way[MOST_FORWARDS];
+    uint32_t count = 0;
+    for (Assembly *home = assembly_find_for(referrer, home_name); home && count < MOST_FORWARDS;
+         home = next_home(home, name_space, name))
+        way[count++] = home;
+    if (count && chooser->adds_only_ways && !way[count - 1]->cargo_number) return;
+    for (uint32_t i = 0; i < count; i++)
+        if (!is_for_stubs || !map_get(&chooser->is_optional, (uintptr_t)way[i])) carry(chooser, way[i]);
+}
+
+// This constructor converts a text by way of TypeConverter, and hides the failure if that is missing.
+static bool converts_default_values(const Metadata *metadata) {
+    for (uint32_t i = 1; i <= metadata_row_count(metadata, TABLE_MEMBER_REF); i++) {
+        Token row = token_new(TABLE_MEMBER_REF, i);
+        Token parent = metadata_cell(metadata, row, MEMBER_REF_PARENT);
+        if (token_table(parent) == TABLE_TYPE_REF &&
+            !strcmp(metadata_text(metadata, parent, TYPE_REF_NAME), "DefaultValueAttribute") &&
+            cursor_peek(cursor_at(metadata_blob(metadata, row, MEMBER_REF_SIGNATURE), 1)) == 2)
+            return true;
     }
+    return false;
 }
 
 static void follow_references(Chooser *chooser, Assembly *assembly) {
@@ -170,13 +194,12 @@ static void follow_attribute(Chooser *chooser, Assembly *assembly, Cursor value)
 static void follow_texts(Chooser *chooser, Assembly *assembly) {
     const Metadata *metadata = &assembly->metadata;
     for (Cursor heap = metadata->user_strings; cursor_left(&heap) && !heap.has_failed;)
-        follow_literal(chooser, assembly, cursor_blob(&heap), true);
+        follow_literal(chooser, assembly, cursor_blob(&heap), !assembly->is_framework);
     for (uint32_t i = 1; i <= metadata_row_count(metadata, TABLE_CUSTOM_ATTRIBUTE); i++)
         follow_attribute(chooser, assembly,
                          metadata_blob(metadata, token_new(TABLE_CUSTOM_ATTRIBUTE, i), ATTRIBUTE_VALUE));
 }
 
-// The framework's texts lead to nearly all of it. So only the literals that early code uses are followed.
 static void follow_reached_literals(Chooser *chooser) {
     Frontend *frontend = chooser->frontend;
     FOR_EACH (data, &frontend->program->data) {
@@ -186,7 +209,15 @@ static void follow_reached_literals(Chooser *chooser) {
     }
 }
 
-static void note_aliased(Chooser *chooser) {
+static void make_optional(Chooser *chooser, const char *name) {
+    Assembly *assembly = assembly_find_for(chooser->frontend->stubs, name);
+    map_put(chooser->arena, &chooser->is_optional, (uintptr_t)assembly, assembly);
+}
+
+// Those whose members the stubs replace, and two that only the stubs of System.Net.Http need.
+static void find_optional(Chooser *chooser) {
+    make_optional(chooser, "System.Net.Primitives");
+    make_optional(chooser, "System.Private.Uri");
     Assembly *stubs = chooser->frontend->stubs;
     for (uint32_t row = 1; row <= metadata_row_count(&stubs->metadata, TABLE_TYPE_DEF); row++) {
         Cursor arguments;
@@ -194,8 +225,7 @@ static void note_aliased(Chooser *chooser) {
             continue;
         cursor_blob(&arguments);
         Cursor name = cursor_blob(&arguments);
-        Assembly *home = assembly_find_for(stubs, arena_format(chooser->arena, "%.*s", (int)name.size, name.bytes));
-        map_put(chooser->arena, &chooser->is_aliased, (uintptr_t)home, home);
+        make_optional(chooser, arena_format(chooser->arena, "%.*s", (int)name.size, name.bytes));
     }
 }
 
@@ -214,6 +244,22 @@ static const char *carry_requested(Chooser *chooser, const StringList *framework
     return NULL;
 }
 
+static void follow_carried(Chooser *chooser) {
+    Frontend *frontend = chooser->frontend;
+    while (chooser->followed_count < chooser->carried.count) {
+        Assembly *assembly = chooser->carried.items[chooser->followed_count++];
+        follow_references(chooser, assembly);
+        if (assembly->is_framework) continue;
+        follow_texts(chooser, assembly);
+        if (converts_default_values(&assembly->metadata))
+            carry(chooser, assembly_find(frontend, "System.ComponentModel.TypeConverter"));
+        uint32_t first_satellite = frontend->assemblies->open.count;
+        open_satellites(assembly);
+        for (uint32_t i = first_satellite; i < frontend->assemblies->open.count; i++)
+            carry(chooser, frontend->assemblies->open.items[i]);
+    }
+}
+
 AssemblyList choose_cargo(Frontend *frontend) {
     const char *error = frontend->diagnostics->error;
     Chooser chooser = {.frontend = frontend, .arena = frontend->arena};
@@ -222,20 +268,18 @@ AssemblyList choose_cargo(Frontend *frontend) {
     carry(&chooser, frontend->input);
     carry(&chooser, frontend->core);
     carry(&chooser, frontend->stubs);
-    note_aliased(&chooser);
+    find_optional(&chooser);
     carry_application(&chooser);
     const char *unknown = carry_requested(&chooser, &framework);
     carry_reached(&chooser);
     follow_reached_literals(&chooser);
-    FOR_EACH (assembly, &chooser.carried) {
-        follow_references(&chooser, assembly);
-        if (assembly->is_framework) continue;
-        follow_texts(&chooser, assembly);
-        uint32_t first_satellite = frontend->assemblies->open.count;
-        open_satellites(assembly);
-        for (uint32_t i = first_satellite; i < frontend->assemblies->open.count; i++)
-            carry(&chooser, frontend->assemblies->open.items[i]);
-    }
+    follow_carried(&chooser);
+    // The framework's other texts lead to nearly all of it, mostly for the sake of features that are off.
+    chooser.adds_only_ways = true;
+    FOR_EACH (assembly, &chooser.carried)
+        if (assembly->is_framework && assembly != frontend->core) follow_texts(&chooser, assembly);
+    chooser.adds_only_ways = false;
+    follow_carried(&chooser);
     frontend->diagnostics->error = error;
     if (unknown)
         report_error(frontend->diagnostics, "--carry: there is no assembly named %s. Give its file with -r", unknown);

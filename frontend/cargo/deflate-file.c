@@ -6,9 +6,11 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "base/map.h"
 #include "base/parallel.h"
 #include "frontend/read/packed-file.h"
 
+enum { LEVEL = 6, MEMORY_LEVEL = 8 };
 enum { CHUNK_ROOM = CHUNK_SIZE + 256 }; // Deflate adds a few bytes to what it cannot shrink.
 
 typedef struct DeflatedChunk {
@@ -22,7 +24,6 @@ typedef struct Job {
 } Job;
 
 static void deflate_chunk(void *context, uint32_t index, Arena *scratch) {
-    enum { LEVEL = 6, MEMORY_LEVEL = 8 };
     (void)scratch;
     const Job *job = context;
     DeflatedChunk *chunk = &job->chunks[index];
@@ -49,4 +50,10 @@ Buffer deflate_file(Cursor file, uint32_t thread_count, Arena *arena) {
     for (uint32_t i = 0, end = 0; i < count; i++) buffer_append_integer(&packed, end += job.chunks[i].size, 4);
     for (uint32_t i = 0; i < count; i++) buffer_append(&packed, job.chunks[i].bytes, job.chunks[i].size);
     return packed;
+}
+
+uint64_t deflation_key(Cursor file) {
+    const uint64_t parts[] = {hash_bytes(file.bytes, file.size), hash_bytes(zlibVersion(), strlen(zlibVersion())),
+                              CHUNK_SIZE, LEVEL};
+    return hash_bytes(parts, sizeof parts);
 }

@@ -6,3 +6,5 @@
 
 // The result is the same on any number of threads.
 Buffer deflate_file(Cursor file, uint32_t thread_count, Arena *arena);
+// A hash of all that the result depends on.
+uint64_t deflation_key(Cursor file);

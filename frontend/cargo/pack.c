@@ -37,13 +37,28 @@ static void write_entry(Buffer *cargo, Assembly *assembly, size_t packed_size) {
     write_number(cargo, packed_size);
 }
 
+// Deflating is what takes time, and the large parts of the framework are the same in every build.
+static Buffer pack_assembly(const Assembly *assembly, uint32_t thread_count, Arena *arena) {
+    enum { WORTH_KEEPING = 64 << 10 };
+    const FrontendOptions *options = &assembly->frontend->options;
+    Buffer stripped = strip_assembly(assembly, arena);
+    Cursor file = {.bytes = stripped.bytes, .size = stripped.size};
+    if (!options->recall || !assembly->is_framework || file.size < WORTH_KEEPING)
+        return deflate_file(file, thread_count, arena);
+    uint64_t key = deflation_key(file);
+    Buffer packed = options->recall(options->context, key, arena);
+    if (packed.size) return packed;
+    packed = deflate_file(file, thread_count, arena);
+    options->remember(options->context, key, &packed);
+    return packed;
+}
+
 static void write_assemblies(Buffer *cargo, const AssemblyList *carried, uint32_t thread_count) {
     Arena scratch = {0};
     Buffer files = {.arena = cargo->arena};
     write_number(cargo, carried->count);
     FOR_EACH (assembly, carried) {
-        Buffer stripped = strip_assembly(assembly, &scratch);
-        Buffer packed = deflate_file((Cursor){.bytes = stripped.bytes, .size = stripped.size}, thread_count, &scratch);
+        Buffer packed = pack_assembly(assembly, thread_count, &scratch);
         write_entry(cargo, assembly, packed.size);
         buffer_append(&files, packed.bytes, packed.size);
         arena_reset(&scratch);

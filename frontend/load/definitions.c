@@ -197,6 +197,9 @@ static Definition *stand_in(Assembly *referrer, const char *name_space, const ch
 static Definition *find_top_level(Assembly *referrer, Assembly *home, const char *name_space, const char *name);
 
 static Definition *find_through(Assembly *referrer, Token assembly_ref, const char *name_space, const char *name) {
+    Frontend *frontend = referrer->frontend;
+    if (referrer == frontend->stubs && is_public_in_core(frontend, name_space, name))
+        return find_top_level(referrer, frontend->core, name_space, name);
     Assembly *home = assembly_find_for(referrer, metadata_text(&referrer->metadata, assembly_ref, ASSEMBLY_REF_NAME));
     if (home && assembly_satisfies(home, referrer, assembly_ref))
         return find_top_level(referrer, home, name_space, name);

@@ -97,20 +97,15 @@ static void bind_type(Frontend *frontend, Definition *definition) {
     bind_fields(frontend, definition);
 }
 
-// Aliases are listed under the last part of the real type's name, which is all that its row has.
-static void list_aliases(Frontend *frontend) {
-    const Metadata *metadata = &frontend->stubs->metadata;
-    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_TYPE_DEF); row++) {
-        const char *name = attribute_text(frontend, token_new(TABLE_TYPE_DEF, row), "AliasAttribute", NULL);
-        if (!name) continue;
-        const char *last = strrchr(name, strchr(name, '+') ? '+' : '.');
-        name = last ? last + 1 : name;
-        IndexList *aliases = string_map_get(&frontend->loader->aliases, name);
-        if (!aliases)
-            string_map_put(frontend->arena, &frontend->loader->aliases, name,
-                           aliases = NEW(frontend->arena, IndexList));
-        PUSH(frontend->arena, aliases, token_new(TABLE_TYPE_DEF, row));
-    }
+// An alias is listed under the last part of the real type's name, which is all that the real type's row has.
+static void list_alias(Frontend *frontend, Token alias) {
+    Arena *arena = frontend->arena;
+    const char *name = attribute_text(frontend, alias, "AliasAttribute", NULL);
+    const char *last = strrchr(name, strchr(name, '+') ? '+' : '.');
+    if (last) name = last + 1;
+    IndexList *aliases = string_map_get(&frontend->loader->aliases, name);
+    if (!aliases) string_map_put(arena, &frontend->loader->aliases, name, aliases = NEW(arena, IndexList));
+    PUSH(arena, aliases, alias);
 }
 
 static bool is_alias_in(Frontend *frontend, Token alias, const Assembly *assembly) {
@@ -141,21 +136,22 @@ void bind_stubs_of(Definition *definition) {
     }
 }
 
-static void list_exports(Frontend *frontend) {
-    const Metadata *metadata = &frontend->stubs->metadata;
-    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_METHOD_DEF); row++) {
-        Token token = token_new(TABLE_METHOD_DEF, row);
-        const char *symbol = attribute_text(frontend, token, "ExportAttribute", NULL);
-        if (!symbol) continue;
-        Method *method = resolve_method(frontend->stubs, token, (Scope){0});
-        method->export_symbol = symbol;
-        PUSH(frontend->arena, &frontend->program->exports, method);
-    }
+static void list_export(Frontend *frontend, Token token) {
+    Method *method = resolve_method(frontend->stubs, token, (Scope){0});
+    method->export_symbol = attribute_text(frontend, token, "ExportAttribute", NULL);
+    PUSH(frontend->arena, &frontend->program->exports, method);
 }
 
 void open_stubs(Frontend *frontend) {
     Assembly *stubs = frontend->stubs;
-    list_aliases(frontend);
+    IndexList exports = {0};
+    for (uint32_t i = 1; i <= metadata_row_count(&stubs->metadata, TABLE_CUSTOM_ATTRIBUTE); i++) {
+        Token row = token_new(TABLE_CUSTOM_ATTRIBUTE, i);
+        const char *name = metadata_attribute_name(&stubs->metadata, row);
+        Token parent = metadata_cell(&stubs->metadata, row, ATTRIBUTE_PARENT);
+        if (!strcmp(name, "AliasAttribute")) list_alias(frontend, parent);
+        if (!strcmp(name, "ExportAttribute")) PUSH(frontend->arena, &exports, parent);
+    }
     // The build that packed a cargo has checked them all.
     uint32_t count = frontend->options.cargo ? 0 : metadata_row_count(&stubs->metadata, TABLE_TYPE_DEF);
     for (uint32_t row = 1; row <= count; row++) {
@@ -163,5 +159,5 @@ void open_stubs(Frontend *frontend) {
         if (has_failed(frontend)) return;
         ensure_bound(definition);
     }
-    list_exports(frontend);
+    FOR_EACH (token, &exports) list_export(frontend, token);
 }

@@ -325,7 +325,7 @@ Token metadata_find_one(const Metadata *metadata, Table table, int column, Token
     return range.first < range.end ? range.first : 0;
 }
 
-static const char *attribute_name(const Metadata *metadata, Token attribute) {
+const char *metadata_attribute_name(const Metadata *metadata, Token attribute) {
     Token constructor = metadata_cell(metadata, attribute, ATTRIBUTE_CONSTRUCTOR);
     Token type = token_table(constructor) == TABLE_MEMBER_REF ? metadata_cell(metadata, constructor, MEMBER_REF_PARENT)
                                                               : metadata_owner(metadata, constructor);
@@ -336,7 +336,7 @@ static const char *attribute_name(const Metadata *metadata, Token attribute) {
 bool metadata_attribute(const Metadata *metadata, Token parent, const char *name, Cursor *arguments) {
     TokenRange range = metadata_find(metadata, TABLE_CUSTOM_ATTRIBUTE, ATTRIBUTE_PARENT, parent);
     for (Token row = range.first; row < range.end; row++) {
-        if (strcmp(attribute_name(metadata, row), name) != 0) continue;
+        if (strcmp(metadata_attribute_name(metadata, row), name) != 0) continue;
         if (arguments) *arguments = cursor_at(metadata_blob(metadata, row, ATTRIBUTE_VALUE), 2);
         return true;
     }

@@ -142,6 +142,8 @@ Token metadata_owner(const Metadata *metadata, Token member);
 TokenRange metadata_find(const Metadata *metadata, Table table, int column, Token key);
 // The first of them, or zero.
 Token metadata_find_one(const Metadata *metadata, Table table, int column, Token key);
+// The simple name of the type of a CustomAttribute row.
+const char *metadata_attribute_name(const Metadata *metadata, Token attribute);
 // Whether `parent` has a custom attribute of a type with this simple name. If so, and `arguments` is not null, that
 // gets the bytes of the attribute's arguments.
 bool metadata_attribute(const Metadata *metadata, Token parent, const char *name, Cursor *arguments);

@@ -17,3 +17,5 @@ build/tests/frontend/on-demand.dll: tests/frontend/on-demand.cs tools/csc
 	@mkdir -p $(@D)
 	$(call step,csc)
 	tools/csc -target:library -nullable:enable -warnaserror -out:$@ $<
+
+build/tests/frontend/cargo/pack-test: | build/examples/primes.dll
