@@ -50,7 +50,7 @@ OBJECTS := $(filter-out build/driver/main.o,$(SOURCES:%.c=build/%.o))
 
 # Each name in EMBEDDED is a file that pencil carries, as `embedded_NAME`. It is the one prerequisite of its object.
 EMBEDDED := stubs
-include $(wildcard runtime/rules.mk runtime/*/rules.mk driver/rules.mk)
+include $(wildcard runtime/rules.mk runtime/*/rules.mk driver/rules.mk) late/rules.mk
 EMBEDDED_OBJECTS := $(EMBEDDED:%=build/embedded/%.o)
 
 build/pencil: build/driver/main.o build/libpencil.a
@@ -122,7 +122,7 @@ include tests/frontend/rules.mk tests/readers/rules.mk
 
 # Lint. clang-tidy looks at a file again only if that or a header has changed.
 
-C_FILES := $(shell find abi base ir frontend opt backend driver runtime tests tools -name '*.[ch]')
+C_FILES := $(shell find abi base ir frontend opt backend driver runtime late tests tools -name '*.[ch]')
 PYTHON_FILES := tests/run tests/fuzz tests/fuzz-readers $(wildcard tests/harness/*.py tests/readers/*.py)
 PYTHON_FILES += $(sort $(shell find tests -name '*-test.py') $(wildcard tests/random_programs/*.py))
 PYTHON_FILES += bench/run $(wildcard bench/measures/*.py)

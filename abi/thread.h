@@ -6,6 +6,7 @@
 // - Integers narrower than 32 bits are already extended to 32. The upper half of a 32-bit value's register is not
 //   to be trusted across a call.
 // - Nothing uses the red zone.
+// - r11 is the scratch register of abi/late.h.
 #pragma once
 
 #include <stddef.h>

@@ -49,7 +49,7 @@ typedef enum TypeFlag {
     TYPE_IS_OPEN = 1 << 9,                 // A generic definition or parameter, or built from one.
     TYPE_IS_VARIANT = 1 << 10,             // An instance of a generic with an `in` or `out` parameter.
     TYPE_HAS_LONG_MAP = 1 << 11,           // See TypeDescriptor.references.
-    TYPE_IS_MADE_AT_RUN_TIME = 1 << 12,    // An array has System.Array's number and methods. Any other has no objects.
+    TYPE_IS_MADE_AT_RUN_TIME = 1 << 12,    // It has the number of its nearest base that has one, and no subtypes.
     TYPE_IS_CONSTRUCTED = 1 << 13,         // The program can have an object of exactly this type.
     TYPE_HAS_CRITICAL_FINALIZER = 1 << 14, // Derives from CriticalFinalizerObject, so it is finalized last.
     // A struct that C would lay out alike: its layout is not automatic, and each field is a number, an enum, a pointer

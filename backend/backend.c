@@ -10,14 +10,17 @@
 #include "backend/x86/x86.h"
 
 extern const uint8_t embedded_runtime[], embedded_multiboot_runtime[], embedded_uefi_runtime[];
-extern const char embedded_imports[];
+extern const uint8_t embedded_open_runtime[];
+extern const char embedded_imports[], embedded_open_imports[];
 
-Runtime *runtime_load(Arena *arena, Platform platform) {
+Runtime *runtime_load(Arena *arena, Platform platform, bool is_open) {
     static const uint8_t *const objects[] = {[PLATFORM_LINUX] = embedded_runtime,
                                              [PLATFORM_MULTIBOOT] = embedded_multiboot_runtime,
                                              [PLATFORM_UEFI] = embedded_uefi_runtime};
     TargetFacts target = target_facts(platform, CPU_BASELINE);
-    Runtime *runtime = runtime_parse(arena, objects[platform], target.has_dynamic_loader ? embedded_imports : "");
+    const uint8_t *object = is_open ? embedded_open_runtime : objects[platform];
+    const char *imports = is_open ? embedded_open_imports : embedded_imports;
+    Runtime *runtime = runtime_parse(arena, object, target.has_dynamic_loader ? imports : "");
     runtime->is_privileged = target.is_privileged;
     return runtime;
 }

@@ -10,6 +10,7 @@ typedef struct BackendOptions {
     uint32_t thread_count;
     bool strip;
     bool prefers_size;
+    uint32_t late_level; // The OptimizationLevel, for the late compiler.
     bool records_positions;          // Fills in Code.positions.
     const MachineObserver *observer; // Or null.
     // If set, it sees the pieces of the output once that has been written.
@@ -17,9 +18,9 @@ typedef struct BackendOptions {
     void *layout_context;
 } BackendOptions;
 
-// The embedded runtime, parsed. It lives in the given arena.
+// The embedded runtime, parsed. It lives in the given arena. That of an open program has the late compiler in it.
 typedef struct Runtime Runtime;
-Runtime *runtime_load(Arena *arena, Platform platform);
+Runtime *runtime_load(Arena *arena, Platform platform, bool is_open);
 bool runtime_defines(const Runtime *runtime, const char *symbol);
 
 // Appends a file for the program's platform to `output`, with only what the runtime's entry point can reach.

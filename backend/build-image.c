@@ -12,6 +12,7 @@
 #include "backend/debug/unwind-tables.h"
 #include "backend/link/descriptors.h"
 #include "backend/link/image-tables.h"
+#include "backend/link/late-index.h"
 #include "backend/link/selector-slots.h"
 #include "backend/link/trace-tables.h"
 #include "backend/x86/x86.h"
@@ -41,9 +42,10 @@ static void link_methods(Linker *linker, const BackendOptions *options, LinkFact
                              NEW_ARRAY(linker->arena, const SourceMap *, methods->count)};
     parallel_for(options->thread_count, methods->count, generate_one, &generation);
     FOR_EACH (method, methods) {
-        link_code(linker, method, generation.codes[method_index]);
-        linker->methods[method->id]->source = generation.maps[method_index];
-        link_sites(linker, method, generation.codes[method_index]);
+        Piece *piece = linker->methods[method->id];
+        link_code(linker, piece, method, generation.codes[method_index]);
+        piece->source = generation.maps[method_index];
+        link_sites(linker, piece, generation.codes[method_index]);
     }
 }
 
@@ -66,14 +68,18 @@ const char *build_image(Layout *layout, Program *program, const Runtime *runtime
     Kept kept = shake_program(arena, program, runtime);
     Numbering numbering = number_types(arena, &kept.types, program->types.count);
     Linker linker = linker_new(arena, layout->abi, program, runtime, &kept);
-    MethodTables tables = assign_selector_slots(arena, program, &kept.dispatches);
+    MethodTables tables = assign_selector_slots(arena, program, &kept);
     linker.method_tables = tables.by_type;
-    link_methods(&linker, options,
-                 (LinkFacts){numbering.ranges, tables.slots, x86_processor.tail_call_room(&kept.methods)});
+    IndexWriter *late_index = program->is_open ? begin_late_index(&linker) : NULL;
+    uint32_t tail_call_room = x86_processor.tail_call_room(&kept.methods);
+    link_methods(&linker, options, (LinkFacts){numbering.ranges, tables.slots, tables.numbers, tail_call_room});
     link_runtime(&linker);
     link_data(&linker);
     link_descriptors(&linker, &numbering);
     reach_roots(&linker, layout);
+    if (late_index)
+        write_late_index(late_index, layout, &numbering, &tables,
+                         (LateIndex){.tail_call_room = tail_call_room, .optimization_level = options->late_level});
 
     // These list what has been reached, and add only names to it.
     Piece *functions = function_table(&linker, &layout->regions[REGION_METHODS]);

@@ -57,6 +57,13 @@ sealed class ExportAttribute(string symbol) : Attribute
     public string Symbol => symbol;
 }
 
+/// <summary>The late compiler calls the static method by this name. Every open program reaches it.</summary>
+[AttributeUsage(AttributeTargets.Method)]
+sealed class LateExportAttribute(string symbol) : Attribute
+{
+    public string Symbol => symbol;
+}
+
 /// <summary>
 /// On a static method with one type parameter, whose first parameter is an object. A call with <see cref="Exact"/> as
 /// the type argument is a virtual call: it runs the instance for the exact type of that object.

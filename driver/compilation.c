@@ -73,6 +73,8 @@ static void open_program(Compilation *compilation) {
         compilation->program.debug_level = options->level == OPTIMIZE_NONE ? DEBUG_VARIABLES : DEBUG_LINES;
     compilation->program.platform = options->platform;
     compilation->program.cpu_level = options->cpu_level;
+    compilation->runtime =
+        runtime_load(&compilation->arena, options->platform, compilation->frontend_options.findings.is_open);
     compilation->frontend =
         frontend_open(&compilation->program, &compilation->frontend_options, compilation->diagnostics);
     if (compilation->frontend && (compilation->names_variables || compilation->pipeline.remark))
@@ -82,7 +84,6 @@ static void open_program(Compilation *compilation) {
 static void open_input(Compilation *compilation) {
     const Options *options = compilation->options;
     set_up_pipeline(compilation);
-    compilation->runtime = runtime_load(&compilation->arena, options->platform);
     compilation->frontend_options = (FrontendOptions){
         .input = options->assembly,
         .references = options->references,
@@ -92,6 +93,10 @@ static void open_input(Compilation *compilation) {
         .carried = options->carried,
         .kept = options->kept,
         .switches = options->switches,
+        .findings.is_open = options->is_open,
+        .has_app_folder = options->has_app_folder,
+        .late_share = options->late_share,
+        .thread_count = options->thread_count,
         .context = compilation,
         .read_descriptor = read_embedded_descriptor,
         .recall = recall,
@@ -109,8 +114,10 @@ static void reach(Compilation *compilation) {
     Diagnostics *diagnostics = compilation->diagnostics;
     uint32_t warning_count = diagnostics->warnings.count;
     while (compilation->frontend && frontend_reach(compilation->frontend)) {
-        if (!frontend_add_findings(compilation->frontend, &compilation->frontend_options.findings, &compilation->arena))
+        if (!frontend_add_findings(compilation->frontend, &compilation->frontend_options.findings, &compilation->arena)) {
+            if (compilation->program.is_open) frontend_pack(compilation->frontend);
             return;
+        }
         if (compilation->restart_observer) compilation->restart_observer(compilation->pipeline.observer_context);
         frontend_close(compilation->frontend);
         program_free(&compilation->program);
@@ -135,6 +142,7 @@ static void generate(Compilation *compilation) {
     BackendOptions backend_options = {
         .thread_count = options->thread_count,
         .strip = options->strip,
+        .late_level = options->level,
         .prefers_size = options->level == OPTIMIZE_SIZE,
         .records_positions = compilation->machine_observer != NULL,
         .observer = compilation->machine_observer,

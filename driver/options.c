@@ -130,6 +130,11 @@ static void apply_flag(Options *options, const FlagInfo *flag, const char *value
         options->has_platform = true;
         options->platform = choose(flag, value, diagnostics);
         break;
+    case FLAG_OPEN: options->is_open = true; break;
+    case FLAG_COMPILE_LATE:
+        options->late_share = HALF_LATE + choose(flag, value, diagnostics);
+        options->is_open = true;
+        break;
     case FLAG_EMIT: options->output_kind = choose(flag, value, diagnostics); break;
     case FLAG_FORMAT:
         options->format = choose(flag, value, diagnostics);

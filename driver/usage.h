@@ -46,6 +46,8 @@ typedef enum Flag {
     FLAG_CARRY,
     FLAG_MSBUILD,
     FLAG_INVARIANT,
+    FLAG_OPEN,
+    FLAG_COMPILE_LATE,
 } Flag;
 
 typedef struct FlagInfo {

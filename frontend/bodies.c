@@ -92,7 +92,8 @@ static void build(Builder *builder) {
 Function *load_body(void *context, Method *method) {
     if (method->body || method->native_symbol || method_source(method)->is_importing) return method->body;
     // What it does is known only when reachability ends.
-    if (marker_of(context, method) >= RUNS_STATIC_CONSTRUCTORS && !method_source(method)->generate) return NULL;
+    bool must_wait = marker_of(context, method) >= RUNS_STATIC_CONSTRUCTORS && !method->owner->program->is_open;
+    if (must_wait && !method_source(method)->generate) return NULL;
     Builder builder = start_body(context, method);
     Activity outer = begin_activity(method, "import");
     build(&builder);
@@ -121,12 +122,20 @@ void load_late_body(Frontend *frontend, Method *marker, void (*generate)(Builder
     load_body(frontend, marker);
 }
 
+// Late code may start threads, and may view any object as another.
+static void assume_anything(Program *program) {
+    program->is_open = true;
+    program->has_threads = program_target(program).has_threads;
+    program->disguises = DISGUISED_EVERYTHING;
+}
+
 Frontend *open_on_demand(Program *program, const FrontendOptions *options, Diagnostics *diagnostics) {
     static const ImportHooks hooks = {load_body, expand_intrinsic, import_native_call, native_entry};
     Frontend *frontend = NEW(&program->arena, Frontend);
     *frontend =
         (Frontend){.program = program, .arena = &program->arena, .options = *options, .diagnostics = diagnostics};
     open_loader(frontend);
+    if (frontend->options.findings.is_open) assume_anything(program);
     open_importer(frontend, &hooks);
     open_intrinsics(frontend, interop_intrinsics);
     open_interop(frontend);

@@ -23,9 +23,13 @@ typedef struct Findings {
     StringList written_statics; // The names of `static readonly` fields that are to be no constants.
     bool has_dynamic_casts;     // A class is an IDynamicInterfaceCastable.
     bool has_missing_targets;   // A class has no implementation of an interface's method, or several.
+    bool is_open;               // It needs the late compiler.
 } Findings;
 
 typedef struct AssemblySource AssemblySource;
+
+// How much of what an open program reaches is left to its late compiler all the same, in order to test that.
+typedef enum LateShare { NOTHING_LATE, HALF_LATE, ALL_LATE } LateShare;
 
 typedef struct FrontendOptions {
     // What an open program carries. If set, it stands for the source, the input, the references, the framework, the
@@ -41,6 +45,8 @@ typedef struct FrontendOptions {
     KeptNameList kept;
     SwitchList switches;
     Findings findings;
+    LateShare late_share;
+    uint32_t thread_count;
     void *context;
     // If set, it says what the ILLink.Descriptors.xml in an assembly outside the framework asks to keep.
     KeptNameList (*read_descriptor)(void *context, const char *name, const Buffer *bytes);
@@ -48,6 +54,8 @@ typedef struct FrontendOptions {
     Buffer (*recall)(void *context, uint64_t key, Arena *arena);
     void (*remember)(void *context, uint64_t key, const Buffer *bytes);
     bool (*runtime_defines)(void *context, const char *symbol);
+    // If set, it gets each static that has been given its Data, and each thread static, whose offset it must set.
+    void (*place_static)(void *context, Field *field);
     // Gets each function as it is imported. It folds branches, so that reachability follows only live calls.
     void (*simplify)(void *context, Function *function, Arena *scratch);
     // If set, it gets each reached function before its calls are followed, and may decide how types are initialised.

@@ -6,6 +6,7 @@
 #include "frontend/reach/findings.h"
 #include "frontend/reach/interrupt-handlers.h"
 #include "frontend/reach/reach-state.h"
+#include "frontend/reach/open-program.h"
 #include "frontend/reach/reach.h"
 #include "frontend/read/assembly-files.h"
 
@@ -38,6 +39,8 @@ bool frontend_reach(Frontend *frontend) {
     warn_of_missing_lines(frontend);
     return !has_failed(frontend);
 }
+
+void frontend_pack(Frontend *frontend) { finish_open_program(frontend); }
 
 bool frontend_add_findings(Frontend *frontend, Findings *findings, Arena *arena) {
     return add_findings(frontend, findings, arena);

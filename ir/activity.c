@@ -1,6 +1,6 @@
 #include "ir/activity.h"
 
-_Thread_local Activity current_activity;
+PER_THREAD Activity current_activity;
 
 Activity begin_activity(const Method *method, const char *stage) {
     Activity outer = current_activity;

@@ -50,3 +50,16 @@ Data *program_string(Program *program, const void *utf16, uint32_t length) {
     bytes_map_put(&program->arena, &program->strings, utf16, text_size, string);
     return string;
 }
+
+Data *program_add_initializer(Program *program, Type *type) {
+    Arena *arena = &program->arena;
+    const char *name = arena_format(arena, "%s initializer", type_name(arena, type));
+    Data *data = type->startup->initializer = program_add_data(program, name, sizeof(ClassInitializer), 8);
+    type->startup->initialization = INITIALIZATION_AT_RUN_TIME;
+    data->bytes = arena_copy(arena, &(ClassInitializer){.pending = 1}, sizeof(ClassInitializer));
+    data->is_root = true;
+    PUSH(arena, &data->pointers,
+         (DataPointer){.offset = offsetof(ClassInitializer, constructor), .method = type->startup->constructor});
+    PUSH(arena, &data->pointers, (DataPointer){.offset = offsetof(ClassInitializer, type), .type = type});
+    return data;
+}

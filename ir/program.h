@@ -1,8 +1,8 @@
 // The whole program: its types, methods and data. It owns them all, in one arena.
-// Only one thread may add to it. After reachability it is closed, and passes change nothing but function bodies.
+// Only one thread may add to it. After reachability it is complete, and passes change nothing but function bodies.
 #pragma once
 
-#include "abi/image.h"
+#include "abi/late.h"
 #include "abi/platform.h"
 #include "base/map.h"
 #include "ir/debug-info.h"
@@ -42,6 +42,22 @@ typedef struct Loader {
     Method *(*resolve_virtual)(void *context, Type *type, Method *method);
 } Loader;
 
+// What a stable name of abi/late.h is made of. Its parts are `subject`, `head` and `arguments`, where those are set.
+typedef struct Spelling {
+    NameKind kind;
+    uint32_t number, assembly;
+    const Method *subject;
+    const Type *head;
+    const TypeList *arguments;
+} Spelling;
+
+// How the IR asks the front end for those.
+typedef struct Speller {
+    Spelling (*spell_type)(const Type *type);
+    Spelling (*spell_method)(const Method *method);
+    Spelling (*spell_static)(const Field *field);
+} Speller;
+
 // A function that a library offers to native code. The method is among the program's `exports` and `kept`.
 typedef struct EntryPoint {
     const char *name;
@@ -66,14 +82,17 @@ struct Program {
     Platform platform;
     OutputKind output_kind;
     DebugLevel debug_level;
+    // It carries the late compiler, so more types and methods may come at run time, whatever reachability has found.
+    bool is_open;
     TypeList types;
     MethodList methods;
     VECTOR(Data *) data;
+    FieldList statics; // Those that have been given storage.
     BytesMap strings;
     Type *object_type, *string_type, *array_class, *runtime_type;
 
     // Filled by reachability, in the order in which it found them.
-    bool is_closed;     // The lists below and the selectors' targets are complete.
+    bool is_complete;   // Nothing more is added to the lists below, or to the selectors' targets.
     MethodList reached; // Each has a body or a native symbol.
     MethodList exports; // The roots: methods with an export symbol.
     MethodList kept;    // The back end compiles these even if nothing calls them.
@@ -86,10 +105,21 @@ struct Program {
     // of a reference publishes the stores before it. docs/runtime.md says what code must then keep to.
     bool has_threads;
     uint32_t disguises; // The Disguises. For classes, see also TypeUse.is_disguise.
+    Data *cargo;        // Of an open program: its assemblies.
+    const Speller *speller; // Likewise.
 };
 
 static inline TargetFacts program_target(const Program *program) {
     return target_facts(program->platform, program->cpu_level);
+}
+
+// Whether it is known that no other types and methods will ever exist.
+static inline bool program_is_closed(const Program *program) { return program->is_complete && !program->is_open; }
+
+// Whether the static's value was worked out at build time.
+static inline bool is_prebuilt_static(const Field *field) {
+    const TypeStartup *startup = field->owner->startup;
+    return field->data && startup->constructor && startup->initialization == INITIALIZATION_DONE;
 }
 
 void program_free(Program *program);
@@ -98,3 +128,5 @@ Method *program_add_method(Program *program, Type *owner, const char *name);
 Data *program_add_data(Program *program, const char *name, uint32_t size, uint32_t alignment);
 // The one string object with this text, which is `length` UTF-16 units at any alignment.
 Data *program_string(Program *program, const void *utf16, uint32_t length);
+// Decides that the type's static constructor runs at run time, and gives its ClassInitializer.
+Data *program_add_initializer(Program *program, Type *type);

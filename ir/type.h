@@ -160,6 +160,7 @@ typedef enum MethodFlag {
     METHOD_IS_REACHED = 1 << 7,
     METHOD_IS_TRUSTED = 1 << 8, // Its CIL comes from a C# compiler and follows no null pointer. Its `this` is not null.
     METHOD_KEEPS_SMALL = 1 << 9, // It is not worth the optimisations that make code grow.
+    METHOD_IS_LATE = 1 << 10,    // It has no body, and is compiled when it is first called.
     METHOD_FRAMEWORK_FLAGS = METHOD_IS_FRAMEWORK | METHOD_IS_TRUSTED | METHOD_KEEPS_SMALL,
 } MethodFlag;
 
@@ -195,6 +196,12 @@ struct Selector {
     VECTOR(Target) targets; // One for each constructed type that can be the receiver.
 };
 
+// The type that the object of a virtual call must have. A [PerType] stub is static, and takes the object first.
+static inline Type *selector_receiver(const Selector *selector) {
+    const Method *method = selector->method;
+    return (method->flags & METHOD_IS_STATIC) && method->parameters.count ? method->parameters.items[0] : method->owner;
+}
+
 static inline uint32_t descriptor_flags(const Type *type) {
     return type->flags | (type->use->is_constructed ? TYPE_IS_CONSTRUCTED : 0);
 }
@@ -203,6 +210,11 @@ void type_load_hierarchy(Type *type);
 void type_lay_out(Type *type);
 
 static inline bool type_is_array(const Type *type) { return type->kind == TYPE_VECTOR || type->kind == TYPE_ARRAY; }
+// As far as its kind and flags tell. A Nullable and a ref struct have boxes only inside reflection, if at all.
+static inline bool type_can_have_objects(const Type *type) {
+    return !(type->flags & (TYPE_IS_OPEN | TYPE_IS_ABSTRACT | TYPE_IS_BYREF_LIKE)) && type->kind != TYPE_INTERFACE &&
+           type->kind <= TYPE_ARRAY && type->storage != STORAGE_VOID;
+}
 // Whether its subtypes are a TypeSet and not a range of numbers.
 static inline bool type_has_subtype_set(const Type *type) {
     return type->kind == TYPE_INTERFACE || type_is_array(type) || (type->flags & TYPE_IS_VARIANT);

@@ -15,6 +15,7 @@ typedef struct Late {
 
     struct LateNames *names;           // Private to early-names.c.
     struct LateLinker *linker;         // Private to link.c.
+    struct LateSelectors *selectors;   // Private to selectors.c.
     struct LateCompiler *compiler;     // Private to compile.c.
     struct LateReflection *reflection; // Private to reflection/. Null until that needs it.
     struct LateEmitter *emitter;       // Private to emit/. Likewise.

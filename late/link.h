@@ -2,7 +2,8 @@
 // address that it has, and the rest is made when it is first asked for. Each of these is for the work of a request.
 #pragma once
 
-#include "late/late.h"
+#include "backend/codegen/source-map.h"
+#include "late/memory.h"
 
 Type *type_of_descriptor(Late *late, const TypeDescriptor *descriptor);
 // A late descriptor has TYPE_IS_MADE_AT_RUN_TIME, and is as good as any other: it can have objects at once.
@@ -15,3 +16,22 @@ const void *entry_of_method(Late *late, Method *method);
 Method *method_at_address(Late *late, const void *address);
 
 void *address_of_data(Late *late, Data *data);
+
+// The rest is for the compiler's own files.
+
+void open_late_linker(Late *late);
+// As FrontendOptions.place_static.
+void place_late_static(void *late, Field *field);
+// Decides whether late code must check for the type's static constructor, as far as that has got by now.
+void update_initialization(Late *late, Type *type);
+// What a cast to the type can go by.
+TypeRange range_of_type(Late *late, Type *type);
+
+// Where a call of the method can go now. Null if it has no code yet.
+const void *code_of_method(Late *late, Method *method);
+// Puts the code into a block of its own. Nothing leads to it yet.
+LateFunction *link_function(Late *late, Method *method, const Code *code, const SourceMap *map);
+// Makes the method's entry, and all calls that are linked from now on, lead to this code.
+void publish_code(Late *late, Method *method, const void *code);
+// Gives a method whose entry native code may call, and that must therefore be compiled before the request ends. Or null.
+Method *next_urgent_method(Late *late);

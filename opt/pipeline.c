@@ -176,14 +176,20 @@ void optimize_reached(const PipelineOptions *options, Function *function, Arena 
     run_stage(&run, &reached_stage);
 }
 
-void optimize_alone(const PipelineOptions *options, Function *function, Arena *scratch) {
+void optimize_on_demand(const PipelineOptions *options, Function *function, CalleeSource callees, Arena *scratch) {
+    if (options->level == OPTIMIZE_NONE) return;
+    World *world = world_on_demand(scratch, function->program, callees);
+    Run run = {.options = options, .function = function, .world = world, .scratch = scratch, .version = 1};
+    run_stage(&run, &main_stage);
+    run_stage(&run, &closing_stage);
+}
+
+void lower_on_demand(const PipelineOptions *options, Function *function, Arena *scratch) {
     Run run = {.options = options, .function = function, .scratch = scratch, .version = 1};
     if (options->level == OPTIMIZE_NONE) {
         run_stage(&run, &unoptimised_stage);
         return;
     }
-    run_stage(&run, &lone_stage);
-    run_stage(&run, &closing_stage);
     run_stage(&run, &lowering_stage);
     run_stage(&run, &final_stage);
 }

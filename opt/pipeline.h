@@ -1,7 +1,8 @@
 // The way into the optimiser. Each imported function goes through optimize_early. Then it either goes through
-// optimize_reached and, with the rest of its program, optimize_program; or it goes through optimize_alone.
+// optimize_reached and, with the rest of its program, optimize_program; or it is optimised and lowered on demand.
 #pragma once
 
+#include "opt/program/world.h"
 #include "opt/common/pass.h"
 
 typedef struct PassStatistics {
@@ -54,11 +55,11 @@ void optimize_early(const PipelineOptions *options, Function *function, Arena *s
 // follows. It comes before reachability follows the function's calls, and may load other bodies.
 void optimize_reached(const PipelineOptions *options, Function *function, Arena *scratch);
 
-// Takes one function from optimize_early to the form that the back end asks for. The program need not be closed: no
-// call is inlined or made direct, and no static constructor is run. The passes do trust program->has_threads and what
-// is marked as a disguise, so a caller that cannot know those must set has_threads and DISGUISED_EVERYTHING.
-void optimize_alone(const PipelineOptions *options, Function *function, Arena *scratch);
-
+// Takes one function of an open program on from optimize_early, to the form in which its callers may inline it.
+// It may load types and ask for callees, and runs no static constructor.
+void optimize_on_demand(const PipelineOptions *options, Function *function, CalleeSource callees, Arena *scratch);
+// Takes it on from there to the form that the back end asks for.
+void lower_on_demand(const PipelineOptions *options, Function *function, Arena *scratch);
 // Optimises the reached methods of a closed program, callees first, with the same result on any number of threads.
 // It may replace a method's body. Each is left as backend/backend.h asks, but one that nothing refers to any more
 // is optimised to the end only for an observer.

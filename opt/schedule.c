@@ -122,14 +122,8 @@ const Stage early_stage = STAGE("early", 0, 1, PASS_DEAD_BLOCKS, PASS_FORWARD, P
 const Stage reached_stage =
     STAGE("reached", OPEN_PROGRAM, 1, PASS_PREINIT, PASS_FOLD, PASS_SIMPLIFY_PHIS, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
 
-#define PASSES_WITHIN_METHOD                                                                                           \
-    PASS_FOLD, PASS_DEAD_CODE, PASS_MERGE_BLOCKS, PASS_UNROLL, PASS_FOLD, PASS_ESCAPE, PASS_SCALAR_REPLACE, PASS_FOLD, \
-        PASS_SIMPLIFY_PHIS, PASS_GVN, PASS_FOLD, PASS_DEAD_CODE, PASS_MERGE_BLOCKS, PASS_THREAD_JUMPS
-
 // Callees first. What the main stage and the closing stage leave is what callers inline.
-const Stage main_stage = STAGE("main", CLOSED_PROGRAM, 4, PASS_DEVIRTUALISE, PASS_INLINE, PASSES_WITHIN_METHOD);
-// In place of the main stage, for a method that is compiled by itself.
-const Stage lone_stage = STAGE("lone", 0, 4, PASSES_WITHIN_METHOD);
+const Stage main_stage = STAGE("main", CLOSED_PROGRAM, 4, PASS_DEVIRTUALISE, PASS_INLINE, PASS_FOLD, PASS_DEAD_CODE, PASS_MERGE_BLOCKS, PASS_UNROLL, PASS_FOLD, PASS_ESCAPE, PASS_SCALAR_REPLACE, PASS_FOLD, PASS_SIMPLIFY_PHIS, PASS_GVN, PASS_FOLD, PASS_DEAD_CODE, PASS_MERGE_BLOCKS, PASS_THREAD_JUMPS);
 const Stage closing_stage = STAGE("closing", 0, 1, PASS_FOLD, PASS_FOLD_MEMORY, PASS_DEAD_CODE, PASS_MERGE_BLOCKS);
 
 // Once nothing more will be inlined.
@@ -150,7 +144,7 @@ const Stage *const *const routes[] = {
     ROUTE(&early_stage, &reached_stage, &main_stage, &closing_stage, &lowering_stage, &final_stage, &merging_stage),
     ROUTE(&early_stage, &reached_stage, &main_stage, &closing_stage, &unoptimised_stage),
     ROUTE(&early_stage, &reached_stage, &unoptimised_stage),
-    ROUTE(&early_stage, &lone_stage, &closing_stage, &lowering_stage, &final_stage),
+    ROUTE(&early_stage, &main_stage, &closing_stage, &lowering_stage, &final_stage),
     ROUTE(&early_stage, &unoptimised_stage),
     NULL,
 };

@@ -83,7 +83,7 @@ typedef struct Stage {
 #define STAGE(name, program, most_rounds, ...) \
     { name, program, most_rounds, (const PassId[]){__VA_ARGS__}, COUNT_OF(((const PassId[]){__VA_ARGS__})) }
 
-extern const Stage early_stage, reached_stage, main_stage, lone_stage, closing_stage, lowering_stage, final_stage;
+extern const Stage early_stage, reached_stage, main_stage, closing_stage, lowering_stage, final_stage;
 extern const Stage merging_stage, unoptimised_stage;
 
 // Each way that the pipeline may take a function from the importer to the back end, as stages that end with null.

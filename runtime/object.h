@@ -25,6 +25,13 @@ static inline bool is_subclass(const TypeDescriptor *type, const TypeDescriptor 
     return type->number - ancestor->number <= ancestor->last_subtype - ancestor->number;
 }
 
+// The same for any class. One that was made at run time has no numbers to go by.
+static inline bool derives_from(const TypeDescriptor *type, const TypeDescriptor *ancestor) {
+    if (!(ancestor->flags & TYPE_IS_MADE_AT_RUN_TIME)) return is_subclass(type, ancestor);
+    while (type && type != ancestor) type = relative_target(&type->base);
+    return type != NULL;
+}
+
 // Arrays and strings.
 static inline bool has_length(const TypeDescriptor *type) { return type->kind != TYPE_VALUE && type->element_size; }
 

@@ -5,6 +5,7 @@
 #include "runtime/managed.h"
 #include "runtime/platform.h"
 #include "runtime/processor.h"
+#include "runtime/late-runtime.h"
 
 #include <stdlib.h>
 
@@ -21,7 +22,8 @@ static void run_main(void *context) {
 
 Thread *runtime_initialize(void) {
     check_processor(pencil_image.cpu_level);
-    Thread *thread = calloc(1, THREAD_STATICS_OFFSET + (size_t)pencil_image.thread_statics_size);
+    if (late_runtime()) late_runtime()->reserve_memory();
+    Thread *thread = calloc(1, thread_size());
     if (!thread || !collector_initialize()) {
         write_error("Out of memory.\n");
         platform_abort();

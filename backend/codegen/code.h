@@ -17,7 +17,8 @@ typedef struct Fixup {
     FixupKind kind;
     uint32_t offset;
     int32_t addend;
-    uint32_t constant_size; // 16 or 32.
+    uint16_t constant_size; // 16 or 32.
+    bool is_call;           // The method's address goes nowhere but into the program counter.
     union {
         Method *method;
         Helper helper;
@@ -70,6 +71,7 @@ typedef struct Code {
 } Code;
 
 // A class and those that derive from it have exactly the numbers from `number` to `last_subtype`.
+// A type that is made at run time has an empty range, and only a helper can test for it.
 typedef struct TypeRange {
     uint32_t number, last_subtype;
 } TypeRange;
@@ -79,6 +81,7 @@ typedef struct TypeRange {
 typedef struct LinkFacts {
     const TypeRange *type_ranges;   // By the id of the type.
     const uint32_t *selector_slots; // By the id of the selector's method: the index in TypeDescriptor.methods.
+    const uint32_t *selector_numbers; // Likewise, in an open program: what a call passes.
     // Every call leaves at least this many bytes for arguments on the stack, so that any tail call can be a jump.
     uint32_t tail_call_room;
 } LinkFacts;

@@ -102,16 +102,14 @@ static Piece *subtypes_of(Linker *linker, const Numbering *numbering, Type *type
     return shared_constant(linker, set.bytes, set.size, _Alignof(TypeSet));
 }
 
-static void link_descriptor(Linker *linker, const Numbering *numbering, Type *type) {
+TypeDescriptor *describe_type(Linker *linker, Piece *piece, const Type *type, TypeRange range, uint32_t slot_count) {
     Arena *arena = linker->arena;
-    const MethodList *table = &linker->method_tables[type->id];
-    Piece *piece = piece_of_type(linker, type);
-    piece->size = (uint32_t)(sizeof(TypeDescriptor) + table->count * sizeof(uint64_t));
+    piece->size = (uint32_t)(sizeof(TypeDescriptor) + slot_count * sizeof(uint64_t));
     TypeDescriptor *descriptor = arena_allocate(arena, piece->size);
     piece->bytes = (const uint8_t *)descriptor;
     *descriptor = (TypeDescriptor){
-        .number = numbering->ranges[type->id].number,
-        .last_subtype = numbering->ranges[type->id].last_subtype,
+        .number = range.number,
+        .last_subtype = range.last_subtype,
         .flags = descriptor_flags(type),
         .kind = (uint8_t)type->kind,
         .element_code = type->element_code,
@@ -124,12 +122,24 @@ static void link_descriptor(Linker *linker, const Numbering *numbering, Type *ty
                 (Place){piece_of_type(linker, linker->program->runtime_type), 0});
     piece_set_relative(arena, piece, offsetof(TypeDescriptor, base), piece_of_type(linker, type->base));
     piece_set_relative(arena, piece, offsetof(TypeDescriptor, element), piece_of_type(linker, type->element));
-    piece_set_relative(arena, piece, offsetof(TypeDescriptor, subtypes), subtypes_of(linker, numbering, type));
     piece_set_relative(arena, piece, offsetof(TypeDescriptor, details), details_of(linker, type));
-    FOR_EACH (method, table)
-        if (method)
-            piece_refer(arena, piece, REFERENCE_POINTER, sizeof(TypeDescriptor) + method_index * sizeof(uint64_t),
-                        place_of_method(linker, method));
+    // An open program finds the methods of any type when they are called.
+    if (linker->program->is_open && type->has_layout && type_can_have_objects(type))
+        descriptor->flags |= TYPE_IS_CONSTRUCTED;
+    return descriptor;
+}
+
+static void link_descriptor(Linker *linker, const Numbering *numbering, Type *type) {
+    const MethodList *table = &linker->method_tables[type->id];
+    Piece *piece = piece_of_type(linker, type);
+    describe_type(linker, piece, type, numbering->ranges[type->id], table->count);
+    piece_set_relative(linker->arena, piece, offsetof(TypeDescriptor, subtypes), subtypes_of(linker, numbering, type));
+    bool is_found_late = linker->program->is_open && !type->use->is_constructed;
+    FOR_EACH (method, table) {
+        if (!method && !is_found_late) continue;
+        piece_refer(linker->arena, piece, REFERENCE_POINTER, sizeof(TypeDescriptor) + method_index * sizeof(uint64_t),
+                    method ? place_of_method(linker, method) : place_of_symbol(linker, LATE_DISPATCH_SYMBOL));
+    }
 }
 
 void link_descriptors(Linker *linker, const Numbering *numbering) {

@@ -8,17 +8,22 @@ static bool is_all_zeros(const uint8_t *bytes, uint32_t size) {
     return !bytes || !size || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
 
-static Piece *new_data_piece(Arena *arena, const Data *data) {
+// Late code may write a `static readonly` field, and nothing can tell that ahead of time.
+static bool is_read_only(const Program *program, const Data *data) {
+    return data->is_constant && !(program->is_open && data->field && is_prebuilt_static(data->field));
+}
+
+static Piece *new_data_piece(const Linker *linker, const Data *data) {
     Region region = REGION_DATA;
     if (!data->pointers.count && is_all_zeros(data->bytes, data->size))
         region = data->is_root ? REGION_ZEROED_ROOTS : REGION_ZEROS;
     else if (data->is_root)
         region = REGION_ROOTS;
-    else if (data->is_constant && !data->pointers.count)
+    else if (is_read_only(linker->program, data) && !data->pointers.count)
         region = REGION_CONSTANTS;
     bool holds_words = data->is_root || data->type;
     uint32_t alignment = holds_words && data->alignment < sizeof(uint64_t) ? sizeof(uint64_t) : data->alignment;
-    Piece *piece = piece_new(arena, region, data->bytes, data->size, alignment);
+    Piece *piece = piece_new(linker->arena, region, data->bytes, data->size, alignment);
     piece->data = data;
     return piece;
 }
@@ -47,8 +52,6 @@ Linker linker_new(Arena *arena, const ProcessorAbi *abi, const Program *program,
         .data = NEW_ARRAY(arena, Piece *, program->data.count),
         .sections = NEW_ARRAY(arena, Piece *, runtime->section_count),
         .image = piece_new(arena, REGION_CONSTANTS, NULL, sizeof(Image), _Alignof(Image)),
-        .sites = NEW_ARRAY(arena, Piece *, program->methods.count),
-        .frame_maps = NEW_ARRAY(arena, Piece *, program->methods.count),
     };
     linker.image->symbol = IMAGE_SYMBOL;
     FOR_EACH (method, &kept->methods) linker.methods[method->id] = piece_new(arena, REGION_METHODS, NULL, 0, 1);
@@ -56,13 +59,13 @@ Linker linker_new(Arena *arena, const ProcessorAbi *abi, const Program *program,
         linker.types[type->id] = piece_new(arena, REGION_DATA, NULL, 0, _Alignof(TypeDescriptor));
         linker.types[type->id]->type = type;
     }
-    FOR_EACH (data, &kept->data) linker.data[data->id] = new_data_piece(arena, data);
+    FOR_EACH (data, &kept->data) linker.data[data->id] = new_data_piece(&linker, data);
     FOR_EACH (section, &kept->sections) linker.sections[section->id] = new_section_piece(arena, section);
     return linker;
 }
 
 static Place place_of_body(const Linker *linker, const Method *method) {
-    if (method->body) {
+    if (method->body || (method->flags & METHOD_IS_LATE)) {
         assert(linker->methods[method->id]);
         return (Place){linker->methods[method->id], 0};
     }
@@ -71,6 +74,7 @@ static Place place_of_body(const Linker *linker, const Method *method) {
 }
 
 Place place_of_symbol(const Linker *linker, const char *name) {
+    if (linker->neighbours) return (Place){linker->neighbours->symbol(linker->neighbours->context, name), 0};
     const RuntimeSymbol *symbol = runtime_find(linker->runtime, name);
     if (symbol) {
         assert(linker->sections[symbol->section->id]);
@@ -82,16 +86,22 @@ Place place_of_symbol(const Linker *linker, const char *name) {
     return (Place){piece_for_error(linker->arena, "neither the runtime nor the stubs define %s", name), 0};
 }
 
-Place place_of_method(const Linker *linker, const Method *method) {
-    return method->native_symbol ? place_of_symbol(linker, method->native_symbol) : place_of_body(linker, method);
+static Place place_for_use(const Linker *linker, const Method *method, bool is_call) {
+    if (method->native_symbol) return place_of_symbol(linker, method->native_symbol);
+    if (!linker->neighbours) return place_of_body(linker, method);
+    return (Place){linker->neighbours->method(linker->neighbours->context, method, is_call), 0};
 }
 
+Place place_of_method(const Linker *linker, const Method *method) { return place_for_use(linker, method, false); }
+
 Piece *piece_of_type(const Linker *linker, const Type *type) {
+    if (type && linker->neighbours) return linker->neighbours->type(linker->neighbours->context, type);
     assert(!type || linker->types[type->id]);
     return type ? linker->types[type->id] : NULL;
 }
 
 static Piece *piece_of_data(const Linker *linker, const Data *data) {
+    if (linker->neighbours) return linker->neighbours->data(linker->neighbours->context, data);
     assert(linker->data[data->id]);
     return linker->data[data->id];
 }
@@ -116,19 +126,27 @@ static Place target_of_pointer(const Linker *linker, const DataPointer *pointer)
     return (Place){pointer->data ? piece_of_data(linker, pointer->data) : piece_of_type(linker, pointer->type), 0};
 }
 
-void link_data(Linker *linker) {
-    FOR_EACH (data, &linker->kept->data) {
-        FOR_EACH (pointer, &data->pointers) {
-            Place target = target_of_pointer(linker, &pointer);
-            target.offset += pointer.addend;
-            piece_refer(linker->arena, linker->data[data->id], REFERENCE_POINTER, pointer.offset, target);
-        }
+static void link_pointers(Linker *linker, Piece *piece) {
+    FOR_EACH (pointer, &piece->data->pointers) {
+        Place target = target_of_pointer(linker, &pointer);
+        target.offset += pointer.addend;
+        piece_refer(linker->arena, piece, REFERENCE_POINTER, pointer.offset, target);
     }
+}
+
+void link_data(Linker *linker) {
+    FOR_EACH (data, &linker->kept->data) link_pointers(linker, linker->data[data->id]);
+}
+
+Piece *link_lone_data(Linker *linker, const Data *data) {
+    Piece *piece = new_data_piece(linker, data);
+    link_pointers(linker, piece);
+    return piece;
 }
 
 static Place target_of_fixup(Linker *linker, const Fixup *fixup) {
     switch (fixup->kind) {
-    case FIXUP_METHOD: return place_of_method(linker, fixup->method);
+    case FIXUP_METHOD: return place_for_use(linker, fixup->method, fixup->is_call);
     case FIXUP_HELPER: return place_of_symbol(linker, symbol_of_helper(fixup->helper));
     case FIXUP_TYPE: return (Place){piece_of_type(linker, fixup->type), 0};
     case FIXUP_DATA: return (Place){piece_of_data(linker, fixup->data), 0};
@@ -136,8 +154,7 @@ static Place target_of_fixup(Linker *linker, const Fixup *fixup) {
     }
 }
 
-void link_code(Linker *linker, const Method *method, const Code *code) {
-    Piece *piece = linker->methods[method->id];
+void link_code(Linker *linker, Piece *piece, const Method *method, const Code *code) {
     piece->method = method;
     piece->bytes = code->bytes.bytes;
     piece->size = (uint32_t)code->bytes.size;

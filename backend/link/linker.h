@@ -6,17 +6,25 @@
 #include "backend/link/layout.h"
 #include "backend/link/shake.h"
 
+// Where things are that lie in a running program already, or are linked apart from this.
+typedef struct Neighbours {
+    void *context;
+    Piece *(*method)(void *context, const Method *method, bool is_call);
+    Piece *(*type)(void *context, const Type *type);
+    Piece *(*data)(void *context, const Data *data);
+    Piece *(*symbol)(void *context, const char *name);
+} Neighbours;
+
 typedef struct Linker {
     Arena *arena;
     const ProcessorAbi *abi;
     const Program *program;
+    const Neighbours *neighbours; // If set, they stand in for all from here to the tables.
     const Runtime *runtime;
     const Kept *kept;
     Piece **methods, **types, **data, **sections; // By id. Null for what is not kept.
     Piece *image;                                 // The Image of abi/image.h.
     MethodList *method_tables;                    // By the id of the type.
-    Piece **sites;                                // The CodeSites of each method, by id, or null.
-    Piece **frame_maps;                           // Likewise.
     BytesMap constants, inlined_frames, owner_names;
 } Linker;
 
@@ -25,7 +33,9 @@ Linker linker_new(Arena *arena, const ProcessorAbi *abi, const Program *program,
                   const Kept *kept);
 void link_runtime(Linker *linker);
 void link_data(Linker *linker);
-void link_code(Linker *linker, const Method *method, const Code *code);
+void link_code(Linker *linker, Piece *piece, const Method *method, const Code *code);
+// For a linker that has neighbours: a new piece with the data in it.
+Piece *link_lone_data(Linker *linker, const Data *data);
 
 Place place_of_symbol(const Linker *linker, const char *name);
 Place place_of_method(const Linker *linker, const Method *method);

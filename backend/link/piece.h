@@ -51,12 +51,14 @@ struct Piece {
     const char *symbol;             // What a symbol table should call it, or null.
     const Method *method;           // Whose code it is, or null.
     const struct SourceMap *source; // Of that code, or null.
+    Piece *sites, *frame_map;       // Likewise.
     const Type *type;               // Whose descriptor it is, or null.
     const Data *data;               // What it holds, or null.
     const RuntimeSection *section;  // What it was made from, or null.
     union {
         const Import *import; // In REGION_IMPORTS.
         const char *error;    // In REGION_ERRORS.
+        uint8_t *address;     // For the late compiler: where it lies in the running program, once it does.
     };
 };
 

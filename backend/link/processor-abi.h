@@ -35,4 +35,5 @@ typedef struct ProcessorAbi {
     // Returns false, and changes nothing, if it cannot.
     bool (*bypass_slot)(uint8_t *field);
     SlotJump slot_jump;
+    SlotJump cell_jump; // The same, but it leaves the slot's address in the scratch register. See LateCell.
 } ProcessorAbi;

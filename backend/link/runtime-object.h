@@ -4,9 +4,11 @@
 #include "ir/function.h"
 
 #define IMAGE_SYMBOL "pencil_image"
+#define EXECUTABLE_ENTRY_SYMBOL "pencil_start"
+#define LIBRARY_ENTRY_SYMBOL "pencil_start_library"
 
 static inline const char *entry_symbol(const Program *program) {
-    return program->output_kind == OUTPUT_EXECUTABLE ? "pencil_start" : "pencil_start_library";
+    return program->output_kind == OUTPUT_EXECUTABLE ? EXECUTABLE_ENTRY_SYMBOL : LIBRARY_ENTRY_SYMBOL;
 }
 
 typedef struct RuntimeSection RuntimeSection;

@@ -1,6 +1,8 @@
 // The lists of what is kept are also the work lists, so nothing here recurses.
 #include "backend/link/shake.h"
 
+#include <string.h>
+
 #include "base/bitset.h"
 
 // A target that will be needed if its type turns out to be kept.
@@ -35,8 +37,9 @@ static void keep_section(Shaker *shaker, const RuntimeSection *section) {
 }
 
 static void keep_body(Shaker *shaker, Method *method) {
-    if (method && method->body && is_first_visit(shaker->methods, method->id))
-        PUSH(shaker->arena, &shaker->kept.methods, method);
+    if (!method || !(method->body || (method->flags & METHOD_IS_LATE))) return;
+    MethodList *list = method->body ? &shaker->kept.methods : &shaker->kept.late_methods;
+    if (is_first_visit(shaker->methods, method->id)) PUSH(shaker->arena, list, method);
 }
 
 static void keep_symbol(Shaker *shaker, const char *name) {
@@ -75,6 +78,7 @@ static void keep_selector(Shaker *shaker, Selector *selector) {
     if (!selector || !is_first_visit(shaker->selectors, selector->method->id)) return;
     Dispatch *dispatch = NEW(shaker->arena, Dispatch);
     dispatch->selector = selector;
+    if (selector->method->owner->program->is_open) keep_type(shaker, selector_receiver(selector));
     PUSH(shaker->arena, &shaker->kept.dispatches, dispatch);
     FOR_EACH (target, &selector->targets) {
         if (bitset_has(shaker->types, target.type->id)) {
@@ -154,6 +158,25 @@ static void scan_section(Shaker *shaker, const RuntimeSection *section) {
     }
 }
 
+static bool is_way_in(const char *symbol) {
+    return !strcmp(symbol, EXECUTABLE_ENTRY_SYMBOL) || !strcmp(symbol, LIBRARY_ENTRY_SYMBOL);
+}
+
+static void keep_for_late_code(Shaker *shaker, const Program *program) {
+    StringList *names = &shaker->kept.late_symbols;
+    for (uint32_t i = 0; i < shaker->runtime->symbol_count; i++) {
+        const RuntimeSymbol *symbol = &shaker->runtime->symbols[i];
+        if (symbol->is_function && runtime_find(shaker->runtime, symbol->name) == symbol && !is_way_in(symbol->name))
+            PUSH(shaker->arena, names, symbol->name);
+    }
+    FOR_EACH (method, &program->exports) PUSH(shaker->arena, names, method->export_symbol);
+    FOR_EACH (name, names) keep_symbol(shaker, name);
+    keep_symbol(shaker, LATE_RUNTIME_SYMBOL);
+    keep_data(shaker, program->cargo);
+    FOR_EACH (field, &program->statics)
+        if (is_prebuilt_static(field)) keep_data(shaker, field->data);
+}
+
 Kept shake_program(Arena *arena, const Program *program, const Runtime *runtime) {
     Shaker shaker = {
         .arena = arena,
@@ -171,6 +194,7 @@ Kept shake_program(Arena *arena, const Program *program, const Runtime *runtime)
     keep_symbol(&shaker, entry_symbol(program));
     for (Helper helper = 0; helper < HELPER_COUNT; helper++) keep_symbol(&shaker, symbol_of_helper(helper));
     FOR_EACH (method, &program->kept) keep_body(&shaker, method);
+    if (program->is_open) keep_for_late_code(&shaker, program);
     keep_type(&shaker, program->runtime_type);
     keep_type(&shaker, program->array_class);
     FOR_EACH (type, &program->types)

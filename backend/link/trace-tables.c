@@ -26,6 +26,7 @@ static bool is_shown(const Method *method) {
 
 // Whether the program can ask for the assembly of a frame. Only then do the tables name assemblies.
 static bool names_assemblies(const Linker *linker) {
+    if (linker->program->is_open) return true;
     const RuntimeSymbol *finder = runtime_find(linker->runtime, ASSEMBLY_FINDER_SYMBOL);
     return finder && linker->sections[finder->section->id];
 }
@@ -172,12 +173,11 @@ static Piece *site_table(Linker *linker, const Piece *function, const Code *code
     return table;
 }
 
-void link_sites(Linker *linker, const Method *method, const Code *code) {
-    Piece *sites = site_table(linker, linker->methods[method->id], code);
-    linker->sites[method->id] = sites;
-    piece_refer(linker->arena, linker->methods[method->id], REFERENCE_KEEP, 0, (Place){sites, 0});
+void link_sites(Linker *linker, Piece *function, const Code *code) {
+    function->sites = site_table(linker, function, code);
+    piece_refer(linker->arena, function, REFERENCE_KEEP, 0, (Place){function->sites, 0});
     const Buffer *map = &code->frame_map;
-    if (map->size) linker->frame_maps[method->id] = shared_constant(linker, map->bytes, map->size, 1);
+    if (map->size) function->frame_map = shared_constant(linker, map->bytes, map->size, 1);
 }
 
 Piece *function_table(Linker *linker, const PieceList *functions) {
@@ -188,8 +188,8 @@ Piece *function_table(Linker *linker, const PieceList *functions) {
         const Method *method = function->method;
         size_t start = function_index * sizeof(FunctionEntry);
         piece_set_relative(arena, table, start + offsetof(FunctionEntry, code), function);
-        piece_set_relative(arena, table, start + offsetof(FunctionEntry, sites), linker->sites[method->id]);
-        piece_set_relative(arena, table, start + offsetof(FunctionEntry, frame_map), linker->frame_maps[method->id]);
+        piece_set_relative(arena, table, start + offsetof(FunctionEntry, sites), function->sites);
+        piece_set_relative(arena, table, start + offsetof(FunctionEntry, frame_map), function->frame_map);
         set_name(linker, table, start + offsetof(FunctionEntry, name), owner_name(linker, method),
                  is_shown(method) ? shared_text(linker, method->trace_name) : NULL);
     }

@@ -4,6 +4,6 @@
 #include "backend/link/linker.h"
 
 // Makes the method's CodeSites and handlers, which are reached whenever its code is.
-void link_sites(Linker *linker, const Method *method, const Code *code);
+void link_sites(Linker *linker, Piece *function, const Code *code);
 // A FunctionEntry for each of these pieces of code.
 Piece *function_table(Linker *linker, const PieceList *functions);

@@ -110,7 +110,9 @@ static void emit_call(Emitter *emitter, const MachineInstruction *instruction) {
     Operand target = instruction->operands[1];
     bool is_tail_call = instruction->op == MACHINE_TAIL_CALL;
     begin_code_range(emitter, emitter->block->handler, instruction->site);
-    if (target.kind == OPERAND_MEMORY) emit2(emitter, X86_MOV, 8, in_register(RAX), memory_at(RDI, 0));
+    Operand selector = instruction->operands[2];
+    if (target.kind == OPERAND_MEMORY || selector.kind) emit2(emitter, X86_MOV, 8, in_register(RAX), memory_at(RDI, 0));
+    if (selector.kind) emit2(emitter, X86_MOV, 4, in_register(R11), selector);
     if (is_tail_call)
         emit_epilogue(emitter);
     else if (emitter->machine->frame.is_absent)

@@ -128,8 +128,8 @@ static SlowPath *emit_is_instance(Emitter *emitter, const MachineInstruction *in
         emit_range_test(emitter, instruction);
     } else {
         jump_if_null(emitter, object, done);
-        // No set knows the array types that are made at run time, which can be of these types.
-        if (type_is_array(type) || type->arguments.count) {
+        // No set knows the types that are made at run time. In a closed program those are only arrays.
+        if (type_is_array(type) || type->arguments.count || emitter->machine->function->program->is_open) {
             slow = add_type_path(emitter, instruction, HELPER_IS_INSTANCE);
             emit2(emitter, X86_MOV, 8, temporary(instruction, 0), memory_at(object.base, 0));
             emit2(emitter, X86_TEST, 4, DESCRIPTOR(instruction->temporaries[0], flags),
@@ -145,7 +145,7 @@ static SlowPath *emit_is_instance(Emitter *emitter, const MachineInstruction *in
 
 static SlowPath *emit_check_cast(Emitter *emitter, const MachineInstruction *instruction) {
     SlowPath *slow = add_type_path(emitter, instruction, HELPER_CHECK_CAST);
-    slow->never_returns = !type_has_subtype_set(instruction->type);
+    slow->never_returns = instruction->temporary_count && !type_has_subtype_set(instruction->type);
     jump_if_null(emitter, instruction->operands[1], slow->resume);
     if (!instruction->temporary_count) {
         emit_jump(emitter, ALWAYS, slow->entry);

@@ -45,6 +45,11 @@ static bool bypass_slot(uint8_t *displacement) {
 
 static const uint8_t slot_jump[] = {OPCODE_INDIRECT, MODRM_JUMP_RIP, 0, 0, 0, 0};
 
+static const uint8_t cell_jump[] = {
+    0x4c, OPCODE_LEA, 0x1d, 0, 0, 0, 0, // lea r11, [rip + cell]
+    0x41, OPCODE_INDIRECT, 0x23, // jmp [r11]
+};
+
 const ProcessorAbi x86_abi = {
     .elf_machine = EM_X86_64,
     .pe_machine = PE_MACHINE_X86_64,
@@ -56,4 +61,5 @@ const ProcessorAbi x86_abi = {
     .relocation_kind = relocation_kind,
     .bypass_slot = bypass_slot,
     .slot_jump = {slot_jump, sizeof slot_jump, .distance_offset = 2, .addend = -4},
+    .cell_jump = {cell_jump, sizeof cell_jump, .distance_offset = 3, .addend = -4},
 };

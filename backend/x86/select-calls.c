@@ -183,8 +183,12 @@ bool call_ends_block(const Selection *selection, const Instruction *call) {
     return call_op(selection, call) != MACHINE_CALL;
 }
 
-Operand method_entry(const Selection *selection, const Method *method, Register descriptor) {
-    uint32_t slot = selection->machine->link.selector_slots[method->selector->method->id];
+static uint32_t slot_for(const Selection *selection, const Method *method) {
+    return selection->machine->link.selector_slots[method->id];
+}
+
+static Operand method_entry(const Selection *selection, const Method *method, Register descriptor) {
+    uint32_t slot = slot_for(selection, method);
     return memory_at(descriptor, (int32_t)(offsetof(TypeDescriptor, methods) + sizeof(void *) * slot));
 }
 
@@ -202,8 +206,11 @@ static void pass_on_stack(Selection *selection, const Location *argument, const 
 
 static Operand call_target(Selection *selection, const Instruction *call) {
     if (call->op == OP_CALL_INDIRECT) return in_register(RAX);
-    if (call->op == OP_CALL_VIRTUAL) return method_entry(selection, call->method, RAX);
-    return address_of(symbol_memory(selection->machine, (Fixup){.kind = FIXUP_METHOD, .method = call->method}, 0));
+    bool is_virtual = call->op == OP_CALL_VIRTUAL;
+    if (is_virtual && slot_for(selection, call->method) != NO_SLOT) return method_entry(selection, call->method, RAX);
+    Fixup target = is_virtual ? (Fixup){.kind = FIXUP_HELPER, .helper = HELPER_DISPATCH}
+                              : (Fixup){.kind = FIXUP_METHOD, .is_call = true, .method = call->method};
+    return address_of(symbol_memory(selection->machine, target, 0));
 }
 
 void select_call(Selection *selection) {
@@ -224,6 +231,8 @@ void select_call(Selection *selection) {
             pass_on_stack(selection, call->sources[i], &convention, op);
     }
     add_bare(selection, op, call_target(selection, call));
+    if (call->op == OP_CALL_VIRTUAL && machine->function->program->is_open)
+        selection->last->operands[2] = immediate(machine->link.selector_numbers[call->method->id]);
     add_clobbers(selection, CALLER_SAVED);
     for (uint32_t i = 0; i < input_count; i++) bind_input(selection, in_register(inputs[i].variable), inputs[i].reg);
     if (op == MACHINE_CALL) receive_results(selection);
@@ -249,6 +258,21 @@ void call_helper(Selection *selection, Helper helper, uint32_t count, const Oper
     add_bare(selection, helper >= HELPER_THROW ? MACHINE_FINAL_CALL : MACHINE_CALL, address_of(target));
     add_clobbers(selection, CALLER_SAVED);
     for (uint32_t i = 0; i < count; i++) bind_input(selection, arguments[i], argument_registers[i]);
+}
+
+// In an open program a slot may hold what only a call can use.
+Operand select_virtual_function(Selection *selection, Operand descriptor) {
+    const Method *method = selection->instruction->method;
+    const Machine *machine = selection->machine;
+    if (!machine->function->program->is_open)
+        return load_from(selection, STORAGE_I8, method_entry(selection, method, descriptor.base));
+    // Where the image takes no address from a slot, that may hold another method with equal code.
+    uint32_t slot = machine->function->program->is_complete ? slot_for(selection, method) : NO_SLOT;
+    Operand arguments[] = {descriptor,
+                           integer_operand(selection, STORAGE_I4, (int32_t)machine->link.selector_numbers[method->id]),
+                           integer_operand(selection, STORAGE_I4, (int32_t)slot)};
+    call_helper(selection, HELPER_FIND_METHOD, COUNT_OF(arguments), arguments);
+    return bind_output(selection, STORAGE_I8, RAX);
 }
 
 void select_throw(Selection *selection) {

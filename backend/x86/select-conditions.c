@@ -109,6 +109,11 @@ static bool wants_fast_paths(const Selection *selection) {
 // A Nullable is boxed as what it holds.
 static Type *boxed_type(Type *type) { return type->flags & TYPE_IS_NULLABLE ? type->element : type; }
 
+static bool is_made_at_run_time(const Selection *selection, const Type *type) {
+    TypeRange range = selection->machine->link.type_ranges[type->id];
+    return range.last_subtype < range.number;
+}
+
 static MachineInstruction *add_type_test(Selection *selection, MachineOp op, const Instruction *instruction) {
     Operand object = source_operand(selection, instruction->sources[0], 0);
     MachineInstruction *test = add_machine(selection, op, X86_CMP, 8, NO_OPERAND, object, NO_OPERAND);
@@ -119,6 +124,8 @@ static MachineInstruction *add_type_test(Selection *selection, MachineOp op, con
     // A cast to an array type nearly always finds exactly that type, and the helper takes the rest.
     if (op == MACHINE_CHECK_UNBOX || type_is_exact(type) || (op == MACHINE_CHECK_CAST && type_is_array(type)))
         test->test = IF_EQUAL;
+    else if (is_made_at_run_time(selection, type))
+        test->temporary_count = 0;
     else if (type_has_subtype_set(type))
         test->temporary_count = wants_fast_paths(selection) ? MOST_TEMPORARIES : 0;
     return test;

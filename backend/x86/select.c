@@ -99,9 +99,7 @@ static Operand select_value(Selection *selection) {
     case OP_SELECT: return select_choice(selection);
     case OP_IS_INSTANCE: return materialize_flags(selection, select_type_test(selection, instruction));
     case OP_TYPE_OF: return load_descriptor(selection);
-    case OP_VIRTUAL_FUNCTION:
-        return load_from(selection, STORAGE_I8,
-                         method_entry(selection, instruction->method, load_descriptor(selection).base));
+    case OP_VIRTUAL_FUNCTION: return select_virtual_function(selection, load_descriptor(selection));
     case OP_NEW:
     case OP_NEW_VECTOR: return select_allocation(selection);
     case OP_STACK_ALLOCATE:

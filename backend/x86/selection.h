@@ -142,6 +142,6 @@ void select_return(Selection *selection);
 void select_throw(Selection *selection);
 void call_helper(Selection *selection, Helper helper, uint32_t count, const Operand *arguments);
 Operand select_allocation(Selection *selection);
-Operand method_entry(const Selection *selection, const Method *method, Register descriptor);
+Operand select_virtual_function(Selection *selection, Operand descriptor);
 // As in Processor.
 uint32_t tail_call_room(const MethodList *methods);

@@ -28,7 +28,11 @@ static unsafe partial class Objects
     {
         // Without the flag the type has no virtual methods.
         if (!type->Has(TypeFlags.IsConstructed))
-            throw Missing("the objects of " + TypeNames.Text(type));
+        {
+            if (!Late.IsOpen)
+                throw Missing("the objects of " + TypeNames.Text(type));
+            Late.PrepareType(type);
+        }
         return Allocate(type);
     }
 

@@ -12,7 +12,7 @@ static bool is_invariant(Builder *builder, Method *method, int is_final) {
 
 // A Type object comes from a `typeof`, from an object, from a type that is made of it, or from reflection.
 static bool may_hold_type_object(Frontend *frontend, const Type *wanted) {
-    if (wanted->use->is_named || wanted->use->is_constructed) return true;
+    if (frontend->program->is_open || wanted->use->is_named || wanted->use->is_constructed) return true;
     if (known_method(frontend, "Pencil.Intrinsics", "Catalog", 0, NULL)->flags & METHOD_IS_REACHED) return true;
     FOR_EACH (type, &frontend->program->types) {
         if (type->element == wanted) return true;

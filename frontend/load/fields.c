@@ -68,7 +68,11 @@ Field *prepare_field(Frontend *frontend, Field *field) {
     if (!source->problem && field->type->kind == TYPE_VALUE) source->problem = type_source(field->type)->problem;
     if (!source->problem && (field->owner->flags & TYPE_IS_OPEN))
         source->problem = new_problem(frontend, false, "the field %s is used without type arguments", field->name);
-    if (field->is_static && !field->data && !field->offset && !source->problem) allocate_static(frontend, field);
+    if (!field->is_static || field->data || field->offset || source->problem) return field;
+    const FrontendOptions *options = &frontend->options;
+    if (!field->is_thread_static || !options->place_static) allocate_static(frontend, field);
+    if (options->place_static) options->place_static(options->context, field);
+    PUSH(frontend->arena, &frontend->program->statics, field);
     return field;
 }
 

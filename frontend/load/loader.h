@@ -11,6 +11,7 @@ typedef struct LoaderState {
     BytesMap aliases;   // IndexLists of the stubs' tokens, by the simple name of the real type.
     Map field_aliases;  // From a token of the stubs to that of the real field.
     Map field_sections; // The Data that fields share, by where its section ends in the mapped file.
+    Map trace_names;    // By Definition, and by MethodDefinition.
     Type *primitives[ELEMENT_CODE_COUNT];
     Type *broken_type; // Stands for any type after an error.
     uint32_t nesting;  // Of the loader's recursion.

@@ -1,6 +1,7 @@
 #include "frontend/reach/problems.h"
 
 #include "frontend/import/importer.h"
+#include "frontend/reach/open-program.h"
 #include "frontend/reach/reach-state.h"
 
 enum {
@@ -116,6 +117,8 @@ void cut_generic_recursion(Frontend *frontend, Method *method) {
     MethodSource *source = method_source(method);
     if (!source->definition || source->problem || method->body || weight_of(method) < 4) return;
     if (!repeats_too_often(frontend, method) && !is_one_too_many(frontend, method)) return;
+    if (can_be_late(method)) method->flags |= METHOD_IS_LATE;
+    if (frontend->program->is_open) return;
     Arena scratch = {0};
     source->problem = new_problem(
         frontend, false, "%s.%s needs ever larger type arguments, and pencil has stopped making instances of it",

@@ -10,7 +10,6 @@ typedef struct ReachState {
     Map reported;         // The problems that the user has been told of.
     Map recursive_counts; // By MethodDefinition: how many of its instances were reached through another of them.
     uint32_t deep_instance_count; // Of reached methods whose type arguments nest deeply.
-    Map trace_names;              // By Definition, and by MethodDefinition.
 } ReachState;
 
 // How a method came to be reached.

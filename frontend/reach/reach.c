@@ -10,7 +10,8 @@
 #include "frontend/load/types.h"
 #include "frontend/reach/problems.h"
 #include "frontend/reach/reach-state.h"
-#include "frontend/reach/trace-names.h"
+#include "frontend/reach/open-program.h"
+#include "frontend/load/trace-names.h"
 #include "frontend/reflection/reflection.h"
 
 // The constructed types that share one supertype, and the selectors that are called on that supertype. Each pair of a
@@ -47,7 +48,8 @@ static void reach_method(Reach *reach, Method *method) {
     method->flags |= METHOD_IS_REACHED;
     method_chain(method)->reached_from = method_chain(method)->cause = reach->current;
     cut_generic_recursion(reach->frontend, method);
-    PUSH(&reach->program->arena, &reach->program->reached, method);
+    if (is_forced_late(reach->frontend, method)) method->flags |= METHOD_IS_LATE;
+    if (!(method->flags & METHOD_IS_LATE)) PUSH(&reach->program->arena, &reach->program->reached, method);
 }
 
 static Family *family_of(Reach *reach, const Type *type) {
@@ -113,9 +115,7 @@ static void construct(Reach *reach, Type *type) {
 }
 
 static bool can_construct(Type *type) {
-    if ((type->flags & (TYPE_IS_OPEN | TYPE_IS_ABSTRACT | TYPE_IS_BYREF_LIKE)) || type->kind == TYPE_INTERFACE ||
-        type->kind > TYPE_ARRAY || type->storage == STORAGE_VOID)
-        return false;
+    if (!type_can_have_objects(type)) return false;
     type_lay_out(type);
     return !type_source(type)->problem;
 }
@@ -136,16 +136,7 @@ static void reach_data(Reach *reach, Data *data) {
 
 static void reach_initializer(Reach *reach, Type *type) {
     if (type->startup->initialization == INITIALIZATION_DONE || type->startup->initializer) return;
-    type->startup->initialization = INITIALIZATION_AT_RUN_TIME;
-    Arena *arena = &reach->program->arena;
-    const char *name = arena_format(arena, "%s initializer", type_name(reach->arena, type));
-    Data *data = type->startup->initializer = program_add_data(reach->program, name, sizeof(ClassInitializer), 8);
-    data->bytes = arena_copy(arena, &(ClassInitializer){.pending = 1}, sizeof(ClassInitializer));
-    data->is_root = true;
-    PUSH(arena, &data->pointers,
-         (DataPointer){.offset = offsetof(ClassInitializer, constructor), .method = type->startup->constructor});
-    PUSH(arena, &data->pointers, (DataPointer){.offset = offsetof(ClassInitializer, type), .type = type});
-    reach_data(reach, data);
+    reach_data(reach, program_add_initializer(reach->program, type));
     reach_method(reach, type->startup->constructor);
 }
 
@@ -208,7 +199,8 @@ static void scan_method(Reach *reach, Method *method) {
     reach->current = method;
     name_for_traces(reach->frontend, method);
     Marker marker = marker_of(reach->frontend, method);
-    if (marker) reach->markers[marker] = method;
+    // The late compiler does what the other markers ask for. These few spare it the commonest requests.
+    if (marker && (!reach->program->is_open || marker <= MAY_MAKE_OBJECTS)) reach->markers[marker] = method;
     Function *body = load_body(reach->frontend, method);
     const FrontendOptions *options = &reach->frontend->options;
     if (body && options->preinitialize) options->preinitialize(options->context, body, &reach->scratch);
@@ -294,6 +286,12 @@ static void apply_markers(Reach *reach) {
     }
 }
 
+// Late code may read any static, and cannot run a constructor again that has run at build time.
+static void reach_prebuilt_statics(Reach *reach) {
+    FOR_EACH (field, &reach->program->statics)
+        if (is_prebuilt_static(field)) reach_data(reach, field->data);
+}
+
 // Imports and scans again each body that rested on something now known to be false. Returns whether there was one.
 static bool scan_stale_bodies(Reach *reach) {
     MethodList stale = drop_stale_bodies(reach->frontend);
@@ -336,7 +334,8 @@ static Data *list_literals(Reach *reach) {
 }
 
 // After this, nothing is loaded on demand. Types that only a signature mentions are left without their fields.
-static void close_program(Reach *reach) {
+static void complete_program(Reach *reach) {
+    enum { DEEPEST_OPEN_TYPE_WITH_BASE = 4 }; // The base of such a type may name a deeper one.
     Program *program = reach->program;
     if (reach->reads_traces || program->debug_level != DEBUG_NONE) add_parameters_to_traces(reach->frontend);
     load_late_body(reach->frontend, reach->markers[RUNS_STATIC_CONSTRUCTORS], build_initializer_switch,
@@ -349,18 +348,20 @@ static void close_program(Reach *reach) {
                    reach->reflection ? reflection_entry_point(reach->frontend) : NULL);
     FOR_EACH (type, &program->types) {
         if (has_failed(reach->frontend)) break;
-        if (type->flags & TYPE_IS_OPEN && type->definition) continue;
+        bool may_need_base = program->is_open && type->depth <= DEEPEST_OPEN_TYPE_WITH_BASE;
+        if (type->flags & TYPE_IS_OPEN && type->definition && !may_need_base) continue;
         type_load_hierarchy(type);
         if (type->kind == TYPE_VALUE && !(type->flags & TYPE_IS_OPEN)) type_lay_out(type);
     }
     program->loader = (Loader){0};
-    program->is_closed = true;
+    program->is_complete = true;
 }
 
 void reach_program(Frontend *frontend) {
     Arena arena = {0};
     Program *program = frontend->program;
     Reach reach = {.frontend = frontend, .program = program, .arena = &arena};
+    if (program->is_open) add_late_exports(frontend);
     FOR_EACH (method, &program->exports) reach_method(&reach, method);
     construct(&reach, program->string_type);
     construct(&reach, program->runtime_type);
@@ -373,10 +374,11 @@ void reach_program(Frontend *frontend) {
         if (next < program->reached.count) continue;
         do {
             apply_markers(&reach);
+            if (program->is_open) reach_prebuilt_statics(&reach);
             scan_data(&reach);
         } while (scan_stale_bodies(&reach) || (next == program->reached.count && advance_reflection(&reach)));
     }
-    if (!has_failed(frontend)) close_program(&reach);
+    if (!has_failed(frontend)) complete_program(&reach);
     arena_free(&reach.scratch);
     arena_free(&arena);
 }

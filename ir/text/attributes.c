@@ -14,7 +14,8 @@ const char *const variance_names[] = {"invariant", "out", "in", NULL};
 
 const Attribute program_attributes[] = {
     {"cpu", ATTRIBUTE_CHOICE, MEMBER(Program, cpu_level), .choices = cpu_names},
-    {"closed", ATTRIBUTE_BOOL, MEMBER(Program, is_closed)},
+    {"closed", ATTRIBUTE_BOOL, MEMBER(Program, is_complete)},
+    {"late", ATTRIBUTE_BOOL, MEMBER(Program, is_open)},
     {"threads", ATTRIBUTE_BOOL, MEMBER(Program, has_threads)},
     {"disguises", ATTRIBUTE_NUMBER, MEMBER(Program, disguises)},
     {"object", ATTRIBUTE_TYPE, MEMBER(Program, object_type)},
@@ -102,6 +103,7 @@ const Attribute method_attributes[] = {
     {"never_returns", ATTRIBUTE_FLAG, MEMBER(Method, flags), .mask = METHOD_NEVER_RETURNS},
     {"pure", ATTRIBUTE_FLAG, MEMBER(Method, flags), .mask = METHOD_IS_PURE},
     {"reached", ATTRIBUTE_FLAG, MEMBER(Method, flags), .mask = METHOD_IS_REACHED},
+    {"late", ATTRIBUTE_FLAG, MEMBER(Method, flags), .mask = METHOD_IS_LATE},
     {"native", ATTRIBUTE_TEXT, MEMBER(Method, native_symbol)},
     {"export", ATTRIBUTE_TEXT, MEMBER(Method, export_symbol)},
     {"trace_type", ATTRIBUTE_TEXT, MEMBER(Method, trace_type)},

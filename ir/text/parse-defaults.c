@@ -247,7 +247,7 @@ void complete_declarations(Parser *parser) {
     parser->has_declarations = true;
     FOR_EACH (type, &program->types) {
         complete_type(parser, type, 0);
-        if (type->startup->constructor && !type->startup->initialization && program->is_closed)
+        if (type->startup->constructor && !type->startup->initialization && program->is_complete)
             type->startup->initialization = INITIALIZATION_AT_RUN_TIME;
         if (type->startup->initialization == INITIALIZATION_AT_RUN_TIME && type->startup->constructor &&
             !type->startup->initializer)

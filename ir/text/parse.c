@@ -212,12 +212,12 @@ static void parse_program(Parser *parser) {
     Program *program = parser->program;
     FOR_EACH_ATTRIBUTE (&parser->scanner) {
         if (accept_word(&parser->scanner, "open")) {
-            program->is_closed = false;
+            program->is_complete = false;
         } else if (accept_word(&parser->scanner, "excerpt")) {
             parser->is_excerpt = true;
         } else if (accept_word(&parser->scanner, "complete")) {
             parser->is_complete = true;
-            program->is_closed = false;
+            program->is_complete = false;
             program->cpu_level = CPU_BASELINE;
         } else {
             scan_attribute(parser, program_attributes, program);
@@ -337,7 +337,7 @@ static void parse_text(Parser *parser, const char *path, const char *text, Diagn
     if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0) text += strlen(byte_order_mark);
     parser->scanner = (Scanner){path, text, text, text, &parser->scratch, diagnostics};
     parser->program->cpu_level = CPU_X86_64_V3;
-    parser->program->is_closed = true;
+    parser->program->is_complete = true;
     parse_version(&parser->scanner);
     DeclarationList declarations = find_declarations(parser);
     parse_declarations(parser, &declarations);

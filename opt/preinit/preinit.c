@@ -53,7 +53,7 @@ bool preinitialize(Function *function, const PassContext *context) {
     FOR_EACH (block, &function->blocks) {
         FOR_EACH_INSTRUCTION (instruction, block) {
             if (instruction->op != OP_CHECK_INIT) continue;
-            if (!function->program->is_closed) decide(instruction->type, NULL);
+            if (!function->program->is_complete) decide(instruction->type, NULL);
             if (instruction->type->startup->initialization != INITIALIZATION_DONE) continue;
             instruction_unlink(instruction);
             has_changed = true;

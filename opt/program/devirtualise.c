@@ -1,6 +1,7 @@
 // devirtualise: uses what the closed program shows about types. Needs: SSA, a closed program.
 // - A virtual call becomes direct if the receiver's possible types all have one target. With two or three types and a
 //   small target, it becomes a choice among direct calls.
+//   In an open program other types may come, so the tests end with the virtual call, and even one target needs a test.
 // - An indirect call of a known address becomes direct, and the fields of a delegate that was made here are known.
 // - A call of a delegate that has few likely targets tests for each, and calls it directly.
 // - A test for a class that has no instance fails, and an array of a class that has no subclass takes any instance.
@@ -33,12 +34,21 @@ static bool may_be_receiver(const Program *program, Fact known, Type *type) {
     return type == program->array_class || type_is_assignable(type, known.type);
 }
 
+// While types are still being loaded, there are no lists of targets.
+static Choice ask_loader(const Program *program, Instruction *call, Fact known) {
+    const Loader *loader = &program->loader;
+    bool is_exact = known.type && known.is_exact && !type_is_array(known.type);
+    Method *method = is_exact ? loader->resolve_virtual(loader->context, known.type, call->method) : NULL;
+    return (Choice){.call = call, .targets = {{known.type, method}}, .count = method != NULL, .has_one_method = true};
+}
+
 static Choice find_choice(const Values *values, Instruction *instruction) {
     const Program *program = values->function->program;
     Choice choice = {.call = instruction, .has_one_method = true};
     const Selector *selector = instruction->method->selector;
-    if (!selector) return choice;
     Fact known = value_type(values, instruction->sources[0]);
+    if (program->loader.resolve_virtual) return ask_loader(program, instruction, known);
+    if (!selector) return choice;
     FOR_EACH (target, &selector->targets) {
         if (!may_be_receiver(program, known, target.type)) continue;
         if (!target.method) return (Choice){0};
@@ -50,6 +60,7 @@ static Choice find_choice(const Values *values, Instruction *instruction) {
         choice.has_array |= type_is_array(target.type) || target.type == program->array_class;
         if (!choice.has_one_method && choice.count > MOST_GUARDED_TYPES && !type_is_array(target.type)) break;
     }
+    choice.has_one_method &= !program->is_open;
     return choice;
 }
 
@@ -59,7 +70,7 @@ static void call_directly(Instruction *call, Method *method) {
 }
 
 static bool is_worth_guarding(const Function *function, const PassContext *context, const Choice *choice) {
-    if (choice->count < 2 || choice->count > MOST_GUARDED_TYPES || choice->has_array) return false;
+    if (!choice->count || choice->count > MOST_GUARDED_TYPES || choice->has_array) return false;
     if (context->level == OPTIMIZE_SIZE || choice->call->op != OP_CALL_VIRTUAL || choice->call->is_tail_call)
         return false;
     for (uint32_t i = 0; i < choice->count; i++) {
@@ -111,11 +122,11 @@ static Instruction *append_at_call(Function *function, Block *block, const Instr
     return instruction;
 }
 
-// With no method, the call stays indirect.
+// With no method, the call stays indirect or virtual.
 static void append_direct_call(Function *function, Block *block, const Instruction *call, Method *method, Block *join) {
     uint32_t count = call->source_count - (method && call->op == OP_CALL_INDIRECT);
     Instruction *direct = append_at_call(function, block, call, method ? OP_CALL : call->op, count, call->sources);
-    direct->method = method;
+    direct->method = method ? method : call->method;
     direct->extra_result_count = call->extra_result_count;
     direct->extra_results = NEW_ARRAY(&function->arena, Location *, call->extra_result_count);
     Instruction *phi = join->first;
@@ -142,7 +153,8 @@ static void guard_call(Function *function, const Choice *choice) {
         tested = new_local(function, STORAGE_REF, function->program->runtime_type);
         append_at_call(function, block, call, OP_TYPE_OF, 1, call->sources)->destination = tested;
     }
-    for (uint32_t i = 0; i + is_virtual < choice->count; i++) {
+    bool is_last_certain = is_virtual && !function->program->is_open;
+    for (uint32_t i = 0; i + is_last_certain < choice->count; i++) {
         Target target = choice->targets[i];
         Location *sources[] = {tested, is_virtual ? new_type_handle(function, target.type)
                                                   : new_function_address(function, target.method)};
@@ -154,8 +166,8 @@ static void guard_call(Function *function, const Choice *choice) {
         append_direct_call(function, match, call, target.method, join);
         block = other;
     }
-    block->is_cold = !is_virtual; // The indirect call that remains is cold, so no later run guards it again.
-    append_direct_call(function, block, call, is_virtual ? choice->targets[choice->count - 1].method : NULL, join);
+    block->is_cold = !is_last_certain; // The indirect call that remains is cold, so no later run guards it again.
+    append_direct_call(function, block, call, is_last_certain ? choice->targets[choice->count - 1].method : NULL, join);
 }
 
 typedef VECTOR(Choice) ChoiceList;

@@ -61,13 +61,20 @@ static const char *obstacle_to(const Inliner *inliner, const Instruction *call, 
     return call_fits_body(call, call->source_count, summary->body) ? NULL : "the arguments do not fit its parameters";
 }
 
+// A callee that has yet to be loaded is not worth that if the call is on the way to a throw.
+static bool is_worth_a_look(const Inliner *inliner, const Instruction *call) {
+    Opcode end = call->block->last->op;
+    return !world_is_on_demand(inliner->context->world) || (end != OP_THROW && end != OP_UNREACHABLE);
+}
+
 static void find_candidates(Inliner *inliner) {
     Arena *scratch = inliner->context->scratch;
     FOR_EACH (block, &inliner->function->blocks) {
         FOR_EACH_INSTRUCTION (instruction, block) {
             inliner->size += instruction_size(instruction);
             Candidate candidate = {.call = instruction};
-            if (instruction->op == OP_CALL && !obstacle_to(inliner, instruction, &candidate.callee))
+            if (instruction->op == OP_CALL && is_worth_a_look(inliner, instruction) &&
+                !obstacle_to(inliner, instruction, &candidate.callee))
                 PUSH(scratch, &inliner->candidates, candidate);
         }
     }

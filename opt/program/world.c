@@ -28,6 +28,7 @@ struct World {
     _Atomic uint8_t *verdicts; // By type id. Threads that race to fill one in agree.
     Map delegate_targets;      // A MethodList by type id.
     bool *has_subclass;        // By type id.
+    CalleeSource callees;      // Only of a world that is made on demand. That has none of the above.
     pthread_mutex_t lock;
     pthread_cond_t has_finished;
 };
@@ -193,6 +194,15 @@ World *world_new_unranked(Program *program) {
     return world;
 }
 
+World *world_on_demand(Arena *arena, Program *program, CalleeSource callees) {
+    World *world = NEW(arena, World);
+    world->program = program;
+    world->callees = callees;
+    return world;
+}
+
+bool world_is_on_demand(const World *world) { return world->callees.summarise != NULL; }
+
 const MethodList *world_methods(const World *world) { return &world->ranked; }
 
 void world_finish(World *world, Function *optimised, Arena *scratch) {
@@ -210,6 +220,7 @@ Function *world_optimised_body(const World *world, const Method *method) {
 }
 
 const Summary *world_summary(World *world, const Method *caller, const Method *callee) {
+    if (world_is_on_demand(world)) return world->callees.summarise(world->callees.context, (Method *)callee);
     const Member *member = &world->members[callee->id];
     if (!member->early.body || member->rank >= world->members[caller->id].rank) return &member->early;
     pthread_mutex_lock(&world->lock);
@@ -219,7 +230,7 @@ const Summary *world_summary(World *world, const Method *caller, const Method *c
 }
 
 bool world_has_one_caller(const World *world, const Method *method) {
-    return world->members[method->id].reference_count == 1;
+    return !world_is_on_demand(world) && world->members[method->id].reference_count == 1;
 }
 
 // Array types are also made at run time, so neither they nor their interfaces can be ruled out.
@@ -239,13 +250,13 @@ static bool find_instance(const World *world, Type *type) {
 }
 
 bool world_may_have_instance(World *world, Type *type) {
-    if (!world->program->is_closed) return true;
+    if (!program_is_closed(world->program)) return true;
     if (world->verdicts[type->id] == VERDICT_UNKNOWN)
         world->verdicts[type->id] = find_instance(world, type) ? VERDICT_INSTANCE : VERDICT_NO_INSTANCE;
     return world->verdicts[type->id] == VERDICT_INSTANCE;
 }
 
 bool world_is_leaf_class(const World *world, const Type *type) {
-    return world->program->is_closed && type->kind == TYPE_CLASS && type != world->program->object_type &&
+    return program_is_closed(world->program) && type->kind == TYPE_CLASS && type != world->program->object_type &&
            !(type->flags & (TYPE_IS_VARIANT | TYPE_IS_ABSTRACT)) && !world->has_subclass[type->id];
 }

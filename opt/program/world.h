@@ -9,11 +9,20 @@
 
 typedef struct World World;
 
+// Gives the summary of a callee, which has no body if it is not to be looked into. It may load and optimise the callee.
+typedef struct CalleeSource {
+    const Summary *(*summarise)(void *context, Method *callee);
+    void *context;
+} CalleeSource;
+
 // Ranks the reached methods, and sets METHOD_NEVER_RETURNS on those that have no `return`.
 World *world_new(Program *program, uint32_t thread_count);
 // For a pass that runs by itself: each method that has a body is seen as it is now.
 World *world_new_unranked(Program *program);
 void world_free(World *world);
+// For methods that are compiled one by one, in a program that is never complete. It lives in the arena.
+World *world_on_demand(Arena *arena, Program *program, CalleeSource callees);
+bool world_is_on_demand(const World *world);
 
 // The reached methods that have a body, by rank.
 const MethodList *world_methods(const World *world);

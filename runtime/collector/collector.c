@@ -10,6 +10,7 @@
 #include "runtime/collector/stack-roots.h"
 #include "runtime/platform.h"
 #include "runtime/threading.h"
+#include "runtime/late-runtime.h"
 
 #include <string.h>
 
@@ -73,11 +74,14 @@ void collector_remove_thread(Thread *thread) {
 static void mark_roots(const Thread *running, bool is_full) {
     const uint8_t *roots = relative_target(&pencil_image.roots);
     mark_references(mortal_objects_begin(is_full), roots + pencil_image.roots_size);
+    const LateRuntime *late = late_runtime();
+    if (late) mark_references(late->roots, late->roots + late->roots_size);
+    size_t statics_size = pencil_image.thread_statics_size + (late ? late->thread_statics_size : 0);
     if (threading) threading->mark_others();
     mark_from_safe_point(running);
     for (const Thread *thread = heap.threads; thread; thread = thread->next) {
         const uint8_t *statics = (const uint8_t *)thread + THREAD_STATICS_OFFSET;
-        mark_references(statics, statics + pencil_image.thread_statics_size);
+        mark_references(statics, statics + statics_size);
     }
     finalizers_mark_queued();
 }

@@ -90,8 +90,9 @@ static void step_out(Walk *walk, const Frame *frame) {
 
 // Only pencil's own code is sure to keep a frame in rbp.
 static bool is_in_runtime(uintptr_t address) {
-    return address >= (uintptr_t)relative_target(&pencil_image.code_start) &&
+    bool is_in_image = address >= (uintptr_t)relative_target(&pencil_image.code_start) &&
            address < (uintptr_t)relative_target(&pencil_image.code_end);
+    return is_in_image || function_at(address);
 }
 
 // What C does with its caller's registers is unknown, so a managed frame is exact only if its callee is managed too.

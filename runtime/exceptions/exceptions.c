@@ -34,7 +34,7 @@ static void flush_trace(Object *exception, TraceBatch *batch) {
 static bool takes(const HandlerEntry *handler, const Frame *owner, Object *exception, TraceBatch *batch) {
     if (handler->kind == HANDLER_CLEANUP) return false;
     const void *test = relative_target(&handler->test);
-    if (handler->kind == HANDLER_CATCH) return is_subclass(exception->type, test);
+    if (handler->kind == HANDLER_CATCH) return derives_from(exception->type, test);
     flush_trace(exception, batch);
     return call_filter(exception, (uint8_t *)owner + handler->shared_offset, test) != 0;
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/platform.h"
 #include "runtime/thread.h"
+#include "runtime/late-runtime.h"
 
 enum { HANDLER_CACHE_BITS = 9, SUFFICIENT_STACK_SIZE = 128 << 10 };
 
@@ -23,7 +24,7 @@ const FunctionEntry *function_at(uintptr_t address) {
     const FunctionEntry *first = relative_target(&pencil_image.functions);
     uint32_t count = pencil_image.function_count;
     if (!count || address < code_of(first) || address >= (uintptr_t)relative_target(&pencil_image.code_end))
-        return NULL;
+        return late_runtime() ? late_runtime()->function_at(address) : NULL;
     for (; count > 1; count -= count / 2)
         if (code_of(first + count / 2) <= address) first += count / 2;
     return first;
@@ -54,6 +55,11 @@ bool find_handler(uintptr_t return_address, const HandlerEntry **handler) {
     }
     *handler = entry >> 32 ? (const HandlerEntry *)((uintptr_t)origin + (uintptr_t)((int64_t)entry >> 32)) : NULL;
     return true;
+}
+
+void forget_handlers(void) {
+    for (size_t i = 0; i < sizeof handler_cache / sizeof *handler_cache; i++)
+        __atomic_store_n(&handler_cache[i], 0, __ATOMIC_RELAXED);
 }
 
 int32_t pencil_has_sufficient_stack(void) {

@@ -20,5 +20,7 @@ const CodeSite *site_at(const FunctionEntry *function, uintptr_t address);
 // Whether a return address is in managed code. If so, it sets the innermost handler there, or null.
 bool find_handler(uintptr_t return_address, const HandlerEntry **handler);
 
+// For when code has been freed, and other code may come to lie there.
+void forget_handlers(void);
 // Whether the current thread has room for any ordinary method to run.
 int32_t pencil_has_sufficient_stack(void);

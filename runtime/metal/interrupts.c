@@ -3,6 +3,7 @@
 
 #include "abi/image.h"
 #include "runtime/collector/heap.h"
+#include "runtime/late-runtime.h"
 #include "runtime/metal/processor-faults.h"
 #include "runtime/platform.h"
 
@@ -143,7 +144,7 @@ void pencil_handlers_store_references(void) { handlers_store_references = true; 
 // Returns false if there is no memory.
 int32_t pencil_set_interrupt_handler(uint8_t vector, void (*handler)(int32_t)) {
     if (!handler_thread) {
-        handler_thread = calloc(1, THREAD_STATICS_OFFSET + (size_t)pencil_image.thread_statics_size);
+        handler_thread = calloc(1, thread_size());
         if (!handler_thread) return false;
         handler_thread->is_interrupt = true;
         handler_thread->state.cards = heap.cards;

@@ -3,6 +3,7 @@
 #include "abi/image.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/threading.h"
+#include "runtime/late-runtime.h"
 
 #include <string.h>
 
@@ -100,11 +101,12 @@ const TypeDescriptor *pencil_array_type(const TypeDescriptor *element, int32_t r
     const TypeDescriptor *type = find_in_bucket(bucket, element, rank, kind);
     if (type) return type;
 
+    const TypeDescriptor *known = find_in_image(element, rank, kind);
+    if (!known && late_runtime()) known = late_runtime()->array_type(element, rank, is_vector);
     lock_heap();
     type = find_in_bucket(bucket, element, rank, kind);
     if (!type) {
-        type = find_in_image(element, rank, kind);
-        if (!type) type = make(element, (uint8_t)rank, kind);
+        type = known ? known : make(element, (uint8_t)rank, kind);
         Entry *entry = take(sizeof *entry);
         *entry = (Entry){*bucket, type};
         __atomic_store_n(bucket, entry, __ATOMIC_RELEASE);

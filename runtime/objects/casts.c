@@ -1,8 +1,9 @@
 // The compiler has worked out which of its types fit which (ir/type.c), and left the answers in their descriptors. Only
-// the rule for arrays is repeated here, for the array types that are made at run time.
+// the rule for arrays is repeated here, for the array types that a closed program makes at run time.
 #include "runtime/objects/casts.h"
 
 #include "runtime/exceptions/exceptions.h"
+#include "runtime/late-runtime.h"
 
 // The code of a primitive or an enum. Zero for any other type.
 static uint8_t primitive_code(const TypeDescriptor *type) {
@@ -35,7 +36,8 @@ static bool is_array_assignable(const TypeDescriptor *from, const TypeDescriptor
 
 static inline bool is_assignable(const TypeDescriptor *from, const TypeDescriptor *to) {
     if (from == to) return true;
-    return (from->flags | to->flags) & TYPE_IS_MADE_AT_RUN_TIME ? is_array_assignable(from, to) : is_listed(from, to);
+    if (!((from->flags | to->flags) & TYPE_IS_MADE_AT_RUN_TIME)) return is_listed(from, to);
+    return late_runtime() ? late_runtime()->is_assignable(from, to) : is_array_assignable(from, to);
 }
 
 int32_t pencil_is_assignable(const TypeDescriptor *from, const TypeDescriptor *to) { return is_assignable(from, to); }

@@ -20,7 +20,7 @@ Type *small_vector(Program *program, Type *element) {
 }
 
 void small_program_start(Program *program) {
-    *program = (Program){.is_closed = true};
+    *program = (Program){.is_complete = true};
     program->object_type = small_type(program, TYPE_CLASS, "Object", NULL);
     program->string_type = small_type(program, TYPE_CLASS, "String", program->object_type);
     program->array_class = small_type(program, TYPE_CLASS, "Array", program->object_type);

@@ -121,7 +121,7 @@ TEST(nothing_is_reached_or_imported_unasked) {
     Session *session = *state;
     compile_sample(session, "UseGenerics");
     assert_int_equal(session->program.reached.count, 0);
-    assert_false(session->program.is_closed);
+    assert_false(session->program.is_complete);
     FOR_EACH (method, &session->program.methods) assert_string_not_equal(method->name, "NeverAskedFor");
 }
 

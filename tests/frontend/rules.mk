@@ -1,12 +1,6 @@
 # on-demand-test.c gets only what compiles one method: no reachability, linker, listings or driver, and no Zydis or
 # nettle. These are objects and not an archive, so the link fails if any of them calls what is left out.
 
-ON_DEMAND_PARTS := base/% ir/% opt/% backend/codegen/% backend/x86/% \
-    $(addprefix frontend/,settings.o read/% load/% import/% intrinsics/% interop/% bodies.o)
-# IR text and its verifier, the listings, and what decodes instructions for the unwind tables.
-ON_DEMAND_LEFT_OUT := ir/text/% ir/verify.o backend/x86/list-% backend/x86/frame-states.o
-ON_DEMAND_OBJECTS := $(filter-out $(ON_DEMAND_LEFT_OUT:%=build/%),$(filter $(ON_DEMAND_PARTS:%=build/%),$(OBJECTS)))
-
 build/tests/frontend/on-demand-test: build/tests/frontend/on-demand-test.o \
     $(ON_DEMAND_OBJECTS) build/embedded/stubs.o build/embedded/metal_assembly.o \
     | build/tests/frontend/on-demand.dll

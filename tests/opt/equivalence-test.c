@@ -110,7 +110,7 @@ static void keeps_behaviour_of_methods_optimised_alone(void **state) {
         write_random_module(&text, seed);
         const Method *entry = parse(&program, buffer_text(&text), &arena);
         uint64_t expected = behaviour(entry, &arena);
-        program.is_closed = false;
+        program.is_complete = false;
         PipelineOptions options = {.level = seed % 4 ? OPTIMIZE_SPEED : OPTIMIZE_NONE, .verify = verify_or_abort};
         FOR_EACH (method, &program.methods) {
             if (!method->body) continue;

@@ -6,6 +6,7 @@
 #include "runtime/exceptions/traces.h"
 #include "runtime/objects/bytes.h"
 #include "runtime/platform.h"
+#include "runtime/late-runtime.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -45,7 +46,7 @@ static void unlock(void) { pthread_mutex_unlock(&heap_mutex); }
 
 // It is away, with nothing on its stack.
 static Thread *new_thread(void) {
-    Thread *thread = calloc(1, THREAD_STATICS_OFFSET + (size_t)pencil_image.thread_statics_size);
+    Thread *thread = calloc(1, thread_size());
     if (thread) linux_thread(thread)->mode = THREAD_AWAY;
     return thread;
 }

@@ -214,7 +214,7 @@ static void gives_the_same_bytes_on_any_number_of_threads(void **state) {
 
 static void the_embedded_runtime_defines_its_own_symbols_only(void **state) {
     SmallExecutable *executable = *state;
-    const Runtime *runtime = runtime_load(&executable->program.arena, PLATFORM_LINUX);
+    const Runtime *runtime = runtime_load(&executable->program.arena, PLATFORM_LINUX, false);
     assert_true(runtime_defines(runtime, "pencil_relocate"));
     assert_false(runtime_defines(runtime, "pencil_image"));
     assert_false(runtime_defines(runtime, "write"));

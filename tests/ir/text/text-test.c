@@ -44,7 +44,7 @@ TEST(short_text_gets_layouts_hierarchies_and_a_closed_program) {
     assert_int_equal(node->reference_offsets.items[0], 24);
     assert_int_equal(module_type(program, "Pair")->parts.count, 2);
     assert_true(type_is_assignable(node, module_type(program, "IEnumerable")));
-    assert_true(program->is_closed);
+    assert_true(program->is_complete);
     assert_int_equal(program->reached.count, 2);
     assert_ptr_equal(program->exports.items[0], find_method_named(program, "Main"));
     assert_string_equal(find_method_named(program, "Outside")->native_symbol, "Outside");

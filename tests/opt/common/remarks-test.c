@@ -25,10 +25,10 @@ static void check_remarks(const char *module, const char *expected) {
                                .verify = verify_or_abort,
                                .remark = collect,
                                .remark_context = &remarks};
-    program.is_closed = false;
+    program.is_complete = false;
     FOR_EACH (method, &program.reached)
         if (method->body) optimize_reached(&options, method->body, &arena);
-    program.is_closed = true;
+    program.is_complete = true;
     optimize_program(&options, &program);
     assert_string_equal(buffer_text(&remarks), expected);
     program_free(&program);

@@ -1,11 +1,11 @@
-#include "frontend/reach/trace-names.h"
+#include "frontend/load/trace-names.h"
 
 #include "abi/image.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
 #include "frontend/load/parameters.h"
 #include "frontend/load/signatures.h"
-#include "frontend/reach/reach-state.h"
+#include "frontend/load/loader.h"
 
 static bool is_hidden(const Method *method) {
     const MethodSource *source = method_source(method);
@@ -116,21 +116,21 @@ static MachineOrigin origin_of(Definition *machine) {
 }
 
 static const char *owner_text(Frontend *frontend, Definition *owner) {
-    const char *name = map_get(&frontend->reach->trace_names, (uintptr_t)owner);
+    const char *name = map_get(&frontend->loader->trace_names, (uintptr_t)owner);
     if (name) return name;
     Buffer text = {.arena = frontend->arena};
     print_owner(&text, owner->type);
     name = buffer_text(&text);
-    map_put(frontend->arena, &frontend->reach->trace_names, (uintptr_t)owner, (void *)name);
+    map_put(frontend->arena, &frontend->loader->trace_names, (uintptr_t)owner, (void *)name);
     return name;
 }
 
 static const char *method_text(Frontend *frontend, MethodDefinition *definition, bool has_parameters) {
     if (!has_parameters) return definition->name;
-    const char *name = map_get(&frontend->reach->trace_names, (uintptr_t)definition);
+    const char *name = map_get(&frontend->loader->trace_names, (uintptr_t)definition);
     if (name) return name;
     name = signature_text(frontend, definition);
-    map_put(frontend->arena, &frontend->reach->trace_names, (uintptr_t)definition, (void *)name);
+    map_put(frontend->arena, &frontend->loader->trace_names, (uintptr_t)definition, (void *)name);
     return name;
 }
 
@@ -164,7 +164,7 @@ void name_for_traces(Frontend *frontend, Method *method) {
     if (is_hidden(method))
         method->flags |= METHOD_IS_HIDDEN;
     else
-        set_names(frontend, method, !method_definition(method)->owner->assembly->is_framework);
+        set_names(frontend, method, frontend->program->is_open || !(method->flags & METHOD_IS_FRAMEWORK));
 }
 
 bool gives_a_trace(const Method *method) {

@@ -1,0 +1,41 @@
+# The runtime of an open program: the usual one, and the compiler built once more by the runtime's rules.
+
+# What compiles one method. tests/frontend/on-demand-test.c gets the same.
+ON_DEMAND_PARTS := base/% ir/% opt/% backend/codegen/% backend/x86/% \
+    $(addprefix frontend/,settings.o read/% load/% import/% intrinsics/% interop/% bodies.o)
+# IR text and its verifier, the listings, and what decodes instructions for the unwind tables.
+ON_DEMAND_LEFT_OUT := ir/text/% ir/verify.o backend/x86/list-% backend/x86/frame-states.o
+ON_DEMAND_OBJECTS := $(filter-out $(ON_DEMAND_LEFT_OUT:%=build/%),$(filter $(ON_DEMAND_PARTS:%=build/%),$(OBJECTS)))
+
+LATE_LINKING := descriptors linker piece runtime-object selector-slots shake trace-tables
+# What reads files, or finds the SDK.
+LATE_LEFT_OUT := $(addprefix frontend/read/,assembly-files.c framework.c mapped-files.c satellites.c)
+LATE_SOURCES := $(sort $(shell find late -name '*.[cS]'))
+LATE_OBJECTS := $(patsubst %,build/carried/%.o,$(LATE_SOURCES) $(LATE_LINKING:%=backend/link/%.c) \
+    $(filter-out $(LATE_LEFT_OUT),$(ON_DEMAND_OBJECTS:build/%.o=%.c)))
+
+$(LATE_OBJECTS): build/carried/%.o: % late/rules.mk
+	@mkdir -p $(@D)
+	$(call step,compile)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(RUNTIME_FLAGS) -mno-direct-extern-access -DPER_THREAD= -MMD -MP -c $< -o $@
+
+# Only the names that start with `pencil_` stay global, so that the compiler's and the runtime's do not meet. zlib's
+# inflate goes in too, as a program must not need a library in order to run its own code.
+build/late-compiler.o: $(LATE_OBJECTS)
+	$(call step,link)
+	$(LD) -r --unique $^ $(call library_files,libz.a) -o $@
+	objcopy --wildcard --keep-global-symbol='pencil_*' $@
+
+build/open-runtime.o: build/runtime.o build/late-compiler.o
+	$(call step,link)
+	$(LD) -r --unique $^ -o $@
+
+build/open-imports.txt: build/open-runtime.o tools/list-imports
+	$(call step,list)
+	tools/list-imports $< $(call library_files,libm.so.6 libc.so.6) > $@
+
+EMBEDDED += open_runtime open_imports
+build/embedded/open_runtime.o: build/open-runtime.o
+build/embedded/open_imports.o: build/open-imports.txt
+
+-include $(LATE_OBJECTS:.o=.d)
