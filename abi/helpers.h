@@ -13,8 +13,8 @@
     X(COPY_BYTES, "pencil_copy_bytes")               /* void (to, from, uint64 size): they may overlap */       \
     X(COPY_REFERENCES, "pencil_copy_references")     /* the same, by whole words, and marks cards */            \
     X(CLEAR_BYTES, "pencil_clear_bytes")             /* void (to, uint64 size) */                               \
-    X(DISPATCH, "pencil_late_dispatch") /* a virtual call that has no slot: see abi/late.h */ \
-    X(FIND_METHOD, "pencil_late_find_method") /* code (type, uint32 selector, uint32 slot) */ \
+    X(DISPATCH, "pencil_late_dispatch")              /* a virtual call that has no slot: see abi/late.h */      \
+    X(FIND_METHOD, "pencil_late_find_method")        /* code (type, uint32 selector, uint32 slot) */            \
     X(THROW, "pencil_throw")                         /* (object or null); none from here on returns */          \
     X(RETHROW, "pencil_rethrow")                     /* (exception) */                                          \
     X(RESUME, "pencil_resume")                       /* (exception, token) */                                   \

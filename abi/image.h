@@ -93,7 +93,7 @@ typedef struct Image {
     uint32_t type_count;       // Type numbers are below this.
     uint32_t cpu_level;
     Relative late_index, late_runtime; // In an open program: see abi/late.h and runtime/late-runtime.h.
-    Relative relocations; // The first ChainedPointer: see abi/pointer-chain.h.
+    Relative relocations;              // The first ChainedPointer: see abi/pointer-chain.h.
 } Image;
 
 extern const Image pencil_image __attribute__((visibility("hidden")));

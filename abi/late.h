@@ -34,7 +34,7 @@ typedef enum LateFailureKind {
 // | FIELD_DATA       | size, in `assembly`     |                        | The data that static fields share        |
 // | INITIALIZER      |                         | type                   | Its ClassInitializer, or null if it ran  |
 // | SELECTOR         |                         | method                 | No Relative: its number                  |
-typedef enum NameKind {
+typedef enum StableNameKind {
     NO_NAME,
     NAME_DEFINITION,
     NAME_PARAMETER,
@@ -49,7 +49,7 @@ typedef enum NameKind {
     NAME_FIELD_DATA,
     NAME_INITIALIZER,
     NAME_SELECTOR,
-} NameKind;
+} StableNameKind;
 
 // The distance of an IndexEntry from the start of LateIndex.entries, in bytes. Zero is none.
 typedef uint32_t NameId;
@@ -94,7 +94,8 @@ typedef struct LateIndex {
     uint32_t selector_count;
     Relative literals; // Relative[literal_count]: string objects, by length and then as memcmp orders their text.
     uint32_t literal_count;
-    Relative symbols; // EarlySymbol[symbol_count], as strcmp orders their names: the runtime's functions and the exports.
+    Relative
+        symbols; // EarlySymbol[symbol_count], as strcmp orders their names: the runtime's functions and the exports.
     uint32_t symbol_count;
     uint32_t most_slots;
     uint32_t tail_call_room;

@@ -10,7 +10,7 @@ typedef struct BackendOptions {
     uint32_t thread_count;
     bool strip;
     bool prefers_size;
-    uint32_t late_level; // The OptimizationLevel, for the late compiler.
+    uint32_t late_level;             // The OptimizationLevel, for the late compiler.
     bool records_positions;          // Fills in Code.positions.
     const MachineObserver *observer; // Or null.
     // If set, it sees the pieces of the output once that has been written.

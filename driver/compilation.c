@@ -114,7 +114,8 @@ static void reach(Compilation *compilation) {
     Diagnostics *diagnostics = compilation->diagnostics;
     uint32_t warning_count = diagnostics->warnings.count;
     while (compilation->frontend && frontend_reach(compilation->frontend)) {
-        if (!frontend_add_findings(compilation->frontend, &compilation->frontend_options.findings, &compilation->arena)) {
+        if (!frontend_add_findings(compilation->frontend, &compilation->frontend_options.findings,
+                                   &compilation->arena)) {
             if (compilation->program.is_open) frontend_pack(compilation->frontend);
             return;
         }

@@ -135,7 +135,7 @@ Frontend *open_on_demand(Program *program, const FrontendOptions *options, Diagn
     *frontend =
         (Frontend){.program = program, .arena = &program->arena, .options = *options, .diagnostics = diagnostics};
     open_loader(frontend);
-    if (frontend->options.findings.is_open) assume_anything(program);
+    if (options->findings.is_open || options->cargo) assume_anything(program);
     open_importer(frontend, &hooks);
     open_intrinsics(frontend, interop_intrinsics);
     open_interop(frontend);

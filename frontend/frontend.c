@@ -5,8 +5,8 @@
 #include "frontend/interop/entry-points.h"
 #include "frontend/reach/findings.h"
 #include "frontend/reach/interrupt-handlers.h"
-#include "frontend/reach/reach-state.h"
 #include "frontend/reach/open-program.h"
+#include "frontend/reach/reach-state.h"
 #include "frontend/reach/reach.h"
 #include "frontend/read/assembly-files.h"
 

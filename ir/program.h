@@ -43,19 +43,19 @@ typedef struct Loader {
 } Loader;
 
 // What a stable name of abi/late.h is made of. Its parts are `subject`, `head` and `arguments`, where those are set.
-typedef struct Spelling {
-    NameKind kind;
+typedef struct NameSpelling {
+    StableNameKind kind;
     uint32_t number, assembly;
     const Method *subject;
     const Type *head;
     const TypeList *arguments;
-} Spelling;
+} NameSpelling;
 
 // How the IR asks the front end for those.
 typedef struct Speller {
-    Spelling (*spell_type)(const Type *type);
-    Spelling (*spell_method)(const Method *method);
-    Spelling (*spell_static)(const Field *field);
+    NameSpelling (*spell_type)(const Type *type);
+    NameSpelling (*spell_method)(const Method *method);
+    NameSpelling (*spell_static)(const Field *field);
 } Speller;
 
 // A function that a library offers to native code. The method is among the program's `exports` and `kept`.
@@ -104,8 +104,8 @@ struct Program {
     // It may run managed code on several threads, so a collection can come between any two instructions, and a store
     // of a reference publishes the stores before it. docs/runtime.md says what code must then keep to.
     bool has_threads;
-    uint32_t disguises; // The Disguises. For classes, see also TypeUse.is_disguise.
-    Data *cargo;        // Of an open program: its assemblies.
+    uint32_t disguises;     // The Disguises. For classes, see also TypeUse.is_disguise.
+    Data *cargo;            // Of an open program: its assemblies.
     const Speller *speller; // Likewise.
 };
 

@@ -3,7 +3,7 @@
 
 enum { MOST_NAME_PARTS = (1 << 12) - 1 };
 
-static NameId name_of(Naming *naming, Spelling spelling) {
+static NameId name_of(Naming *naming, NameSpelling spelling) {
     uint32_t argument_count = spelling.arguments ? spelling.arguments->count : 0;
     if (!spelling.kind || argument_count >= MOST_NAME_PARTS) return 0;
     NameId few[8];
@@ -45,7 +45,7 @@ NameId name_of_static(Naming *naming, const Field *field) {
     return name_of(naming, naming->speller->spell_static(field));
 }
 
-NameId name_from(Naming *naming, NameKind kind, NameId part) {
+NameId name_from(Naming *naming, StableNameKind kind, NameId part) {
     return part ? naming->find(naming->context, (StableName){.kind = kind, .part_count = 1}, &part) : 0;
 }
 

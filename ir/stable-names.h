@@ -19,6 +19,6 @@ NameId name_of_type(Naming *naming, const Type *type);
 NameId name_of_method(Naming *naming, const Method *method);
 NameId name_of_static(Naming *naming, const Field *field);
 // A name that has no number and one part.
-NameId name_from(Naming *naming, NameKind kind, NameId part);
+NameId name_from(Naming *naming, StableNameKind kind, NameId part);
 
 uint32_t hash_name(StableName name, const NameId *parts);

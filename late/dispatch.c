@@ -1,6 +1,6 @@
 // Finds the target of a virtual call that no table of the image has.
-#include "frontend/import/dynamic-casts.h"
 #include "frontend/load/dispatch.h"
+#include "frontend/import/dynamic-casts.h"
 #include "frontend/load/methods.h"
 #include "late/compile.h"
 #include "late/early-names.h"

@@ -80,7 +80,8 @@ static void complete_early_descriptor(Late *late, Type *type, TypeDescriptor *ea
     early->base_size = whole->base_size;
     early->element_size = whole->element_size;
     early->references = whole->references;
-    if (whole->flags & TYPE_HAS_LONG_MAP) early->references = (uint32_t)(whole->references + (uintptr_t)whole - (uintptr_t)early);
+    if (whole->flags & TYPE_HAS_LONG_MAP)
+        early->references = (uint32_t)(whole->references + (uintptr_t)whole - (uintptr_t)early);
     __atomic_store_n(&early->flags, whole->flags & ~TYPE_IS_MADE_AT_RUN_TIME, __ATOMIC_RELEASE);
 }
 
@@ -115,7 +116,8 @@ void place_late_static(void *context, Field *field) {
     }
     const Type *type = field->type;
     uint32_t size = type->storage == STORAGE_STRUCT ? type->size : storage_size(type->storage);
-    uint32_t alignment = type->storage == STORAGE_STRUCT && type->alignment > sizeof(void *) ? type->alignment : sizeof(void *);
+    uint32_t alignment =
+        type->storage == STORAGE_STRUCT && type->alignment > sizeof(void *) ? type->alignment : sizeof(void *);
     field->offset = early ? (uint32_t)early->value : late_allocate_thread_static(size, alignment);
 }
 
@@ -126,7 +128,8 @@ void update_initialization(Late *late, Type *type) {
         if (early && !early->value)
             startup->initialization = INITIALIZATION_DONE;
         else
-            set_address(late, program_add_initializer(&late->program, type), early ? relative_target(&early->value) : NULL);
+            set_address(late, program_add_initializer(&late->program, type),
+                        early ? relative_target(&early->value) : NULL);
     }
     if (startup->initialization == INITIALIZATION_DONE) return;
     const ClassInitializer *initializer = map_get(&late->linker->data, startup->initializer->id);
@@ -161,7 +164,8 @@ static LinkedMethod *linked_method(Late *late, const Method *method) {
     linked = NEW(late->arena, LinkedMethod);
     linked->entry = method->native_symbol ? address_of_symbol(late, method->native_symbol) : early_entry(late, method);
     if (linked->entry && (method->native_symbol || !is_early_jump(linked->entry))) linked->code = linked->entry;
-    if (!late_has_failed(late) || !method->native_symbol) map_put(late->arena, &late->linker->methods, method->id, linked);
+    if (!late_has_failed(late) || !method->native_symbol)
+        map_put(late->arena, &late->linker->methods, method->id, linked);
     return linked;
 }
 

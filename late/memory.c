@@ -63,8 +63,8 @@ void *late_allocate(size_t size, size_t alignment) {
 }
 
 void *late_allocate_roots(size_t size, size_t alignment) {
-    void *start =
-        take(&roots, align_up(size, sizeof(void *)), alignment < sizeof(void *) ? sizeof(void *) : alignment, "the statics");
+    void *start = take(&roots, align_up(size, sizeof(void *)), alignment < sizeof(void *) ? sizeof(void *) : alignment,
+                       "the statics");
     __atomic_store_n(&pencil_late_runtime.roots_size, roots.used, __ATOMIC_RELEASE);
     return start;
 }

@@ -16,9 +16,7 @@ typedef struct PairTable {
 } PairTable;
 
 // What a table starts as.
-extern const struct EmptyPairTable {
-    uint64_t words[4];
-} empty_pair_table;
+extern const struct EmptyPairTable { uint64_t words[4]; } empty_pair_table;
 #define EMPTY_PAIR_TABLE ((PairTable *)&empty_pair_table)
 
 // All descriptors lie within 4 GB, so the low half of an address tells them apart.

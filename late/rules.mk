@@ -23,7 +23,7 @@ $(LATE_OBJECTS): build/carried/%.o: % late/rules.mk
 # inflate goes in too, as a program must not need a library in order to run its own code.
 build/late-compiler.o: $(LATE_OBJECTS)
 	$(call step,link)
-	$(LD) -r --unique $^ $(call library_files,libz.a) -o $@
+	$(LD) -r --unique $^ $(call library_files,libz.a libgcc.a) -o $@
 	objcopy --wildcard --keep-global-symbol='pencil_*' $@
 
 build/open-runtime.o: build/runtime.o build/late-compiler.o

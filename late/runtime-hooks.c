@@ -41,7 +41,8 @@ static int32_t is_assignable(const TypeDescriptor *from, const TypeDescriptor *t
 static uintptr_t make_array_type(Late *late, const void *request) {
     const ArrayShape *shape = request;
     Type *element = type_of_descriptor(late, shape->element);
-    Type *type = shape->is_vector ? vector_type(late->frontend, element) : array_type(late->frontend, element, shape->rank);
+    Type *type =
+        shape->is_vector ? vector_type(late->frontend, element) : array_type(late->frontend, element, shape->rank);
     const TypeDescriptor *descriptor = descriptor_of_type(late, type);
     const Problem *problem = type_source(type)->problem;
     return problem ? late_fail_for(late, problem) : (uintptr_t)descriptor;

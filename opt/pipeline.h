@@ -2,8 +2,8 @@
 // optimize_reached and, with the rest of its program, optimize_program; or it is optimised and lowered on demand.
 #pragma once
 
-#include "opt/program/world.h"
 #include "opt/common/pass.h"
+#include "opt/program/world.h"
 
 typedef struct PassStatistics {
     _Atomic uint64_t run_count, change_count, nanoseconds;

@@ -27,5 +27,6 @@ static inline const LateRuntime *late_runtime(void) { return relative_target(&pe
 
 // Of a Thread with all of its statics.
 static inline size_t thread_size(void) {
-    return THREAD_STATICS_OFFSET + (size_t) pencil_image.thread_statics_size + (pencil_image.late_runtime ? LATE_THREAD_STATICS_SIZE : 0);
+    return THREAD_STATICS_OFFSET + (size_t)pencil_image.thread_statics_size +
+           (pencil_image.late_runtime ? LATE_THREAD_STATICS_SIZE : 0);
 }

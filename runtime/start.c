@@ -2,10 +2,10 @@
 
 #include "runtime/collector/collector.h"
 #include "runtime/exceptions/traces.h"
+#include "runtime/late-runtime.h"
 #include "runtime/managed.h"
 #include "runtime/platform.h"
 #include "runtime/processor.h"
-#include "runtime/late-runtime.h"
 
 #include <stdlib.h>
 

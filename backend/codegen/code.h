@@ -79,8 +79,8 @@ typedef struct TypeRange {
 // What is decided for the program as a whole before any code is made. The linker fills it in. A table may be null if
 // the function makes no cast or no virtual call.
 typedef struct LinkFacts {
-    const TypeRange *type_ranges;   // By the id of the type.
-    const uint32_t *selector_slots; // By the id of the selector's method: the index in TypeDescriptor.methods.
+    const TypeRange *type_ranges;     // By the id of the type.
+    const uint32_t *selector_slots;   // By the id of the selector's method: the index in TypeDescriptor.methods.
     const uint32_t *selector_numbers; // Likewise, in an open program: what a call passes.
     // Every call leaves at least this many bytes for arguments on the stack, so that any tail call can be a jump.
     uint32_t tail_call_room;

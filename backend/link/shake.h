@@ -16,10 +16,10 @@ typedef VECTOR(Dispatch *) DispatchList;
 
 // Each list is in the order of discovery.
 typedef struct Kept {
-    MethodList methods; // Those with a body.
+    MethodList methods;      // Those with a body.
     MethodList late_methods; // Those that are left to the late compiler.
     StringList late_symbols; // The functions that late code can call by name.
-    TypeList types;     // Those that may need a descriptor, with all that their descriptors name.
+    TypeList types;          // Those that may need a descriptor, with all that their descriptors name.
     VECTOR(Data *) data;
     DispatchList dispatches;
     VECTOR(const RuntimeSection *) sections;

@@ -46,8 +46,8 @@ static bool bypass_slot(uint8_t *displacement) {
 static const uint8_t slot_jump[] = {OPCODE_INDIRECT, MODRM_JUMP_RIP, 0, 0, 0, 0};
 
 static const uint8_t cell_jump[] = {
-    0x4c, OPCODE_LEA, 0x1d, 0, 0, 0, 0, // lea r11, [rip + cell]
-    0x41, OPCODE_INDIRECT, 0x23, // jmp [r11]
+    0x4c, OPCODE_LEA,      0x1d, 0, 0, 0, 0, // lea r11, [rip + cell]
+    0x41, OPCODE_INDIRECT, 0x23,             // jmp [r11]
 };
 
 const ProcessorAbi x86_abi = {

@@ -2,10 +2,10 @@
 
 #include "abi/image.h"
 #include "frontend/load/definitions.h"
+#include "frontend/load/loader.h"
 #include "frontend/load/methods.h"
 #include "frontend/load/parameters.h"
 #include "frontend/load/signatures.h"
-#include "frontend/load/loader.h"
 
 static bool is_hidden(const Method *method) {
     const MethodSource *source = method_source(method);

@@ -7,11 +7,11 @@
 #include "frontend/load/definitions.h"
 #include "frontend/load/dispatch.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/trace-names.h"
 #include "frontend/load/types.h"
+#include "frontend/reach/open-program.h"
 #include "frontend/reach/problems.h"
 #include "frontend/reach/reach-state.h"
-#include "frontend/reach/open-program.h"
-#include "frontend/load/trace-names.h"
 #include "frontend/reflection/reflection.h"
 
 // The constructed types that share one supertype, and the selectors that are called on that supertype. Each pair of a

@@ -53,7 +53,8 @@ uint8_t *late_platform_reserve(size_t *size) {
 
 uint8_t *late_platform_map_code(uint8_t *start, size_t *size) {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < *size) *size = limit.rlim_cur / PAGE_BYTES * PAGE_BYTES;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < *size)
+        *size = limit.rlim_cur / PAGE_BYTES * PAGE_BYTES;
     int file = memfd_create("pencil-late-code", MFD_CLOEXEC);
     if (file < 0) return NULL;
     void *writable = MAP_FAILED;

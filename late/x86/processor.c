@@ -9,7 +9,7 @@
 const Processor *const late_processor = &x86_processor;
 const ProcessorAbi *const late_abi = &x86_abi;
 
-_Static_assert(offsetof(Image, cpu_level) == 56 && CPU_BASELINE == 0, "stubs.S knows where this is");
+_Static_assert(offsetof(Image, cpu_level) == 60 && CPU_BASELINE == 0, "stubs.S knows where this is");
 _Static_assert(offsetof(PairTable, pairs) == 16 && sizeof(Pair) == 16, "stubs.S searches such a table");
 
 static void write_distance(uint8_t *bytes, const uint8_t *address, size_t offset, const void *target) {

@@ -10,7 +10,7 @@
 \name:
 .endm
 
-    .set IMAGE_CPU_LEVEL, 56
+    .set IMAGE_CPU_LEVEL, 60
 
 function pencil_late_call
     lea rax, [rip + late_compile_cell]

@@ -35,7 +35,7 @@ static Word constant_value(const Frame *frame, const Location *value) {
     switch (value->kind) {
     case LOCATION_TYPE: return address_of_descriptor(frame->sandbox, value->handle);
     case LOCATION_FUNCTION: return address_of_code(frame->sandbox, value->method);
-    case LOCATION_DATA: return address_of_data(frame->sandbox, value->data, value->offset);
+    case LOCATION_DATA: return pointer_to_data(frame->sandbox, value->data, value->offset);
     default: return (Word){value->offset, frame->slots[value->slot->id].target};
     }
 }
@@ -47,7 +47,7 @@ static inline Word value_of(const Frame *frame, const Location *value) {
 
 static Word address_of(const Frame *frame, const Location *memory) {
     Word address = memory->kind == LOCATION_SLOT     ? frame->slots[memory->slot->id]
-                   : memory->kind == LOCATION_STATIC ? address_of_data(frame->sandbox, memory->data, 0)
+                   : memory->kind == LOCATION_STATIC ? pointer_to_data(frame->sandbox, memory->data, 0)
                                                      : value_of(frame, memory->base);
     uint64_t offset = (uint64_t)address.bits + (uint64_t)memory->offset;
     if (memory->index) {

@@ -35,7 +35,7 @@ static Chunk *chunk_for(Sandbox *sandbox, const void *key, Chunk contents) {
     return chunk;
 }
 
-Word address_of_data(Sandbox *sandbox, Data *data, int64_t offset) {
+Word pointer_to_data(Sandbox *sandbox, Data *data, int64_t offset) {
     bool is_own = data->field && data->field->owner == sandbox->type && !data->is_constant;
     Chunk contents = {is_own ? CHUNK_OWN_STATIC : CHUNK_DATA, data->size, .type = data->type, .data = data};
     return (Word){offset, chunk_for(sandbox, data, contents)};
@@ -122,7 +122,7 @@ static void fill_in_data(Sandbox *sandbox, Chunk *chunk) {
     chunk->bytes = arena_allocate(&sandbox->arena, data->size + 1);
     if (data->bytes) memcpy(chunk->bytes, data->bytes, data->size);
     FOR_EACH (pointer, &data->pointers) {
-        Word address = pointer.data   ? address_of_data(sandbox, pointer.data, 0)
+        Word address = pointer.data   ? pointer_to_data(sandbox, pointer.data, 0)
                        : pointer.type ? address_of_descriptor(sandbox, pointer.type)
                                       : address_of_code(sandbox, pointer.method);
         address.bits = pointer.addend;

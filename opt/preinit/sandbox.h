@@ -55,7 +55,7 @@ struct Sandbox {
 void give_up(Sandbox *sandbox, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void spend_steps(Sandbox *sandbox, uint64_t count);
 
-Word address_of_data(Sandbox *sandbox, Data *data, int64_t offset);
+Word pointer_to_data(Sandbox *sandbox, Data *data, int64_t offset);
 Word address_of_descriptor(Sandbox *sandbox, Type *type);
 Word address_of_code(Sandbox *sandbox, Method *method);
 // These give zeroed memory, or null after giving up. `length` counts only for an array or a string.

@@ -8,9 +8,9 @@
 #include "runtime/collector/marking.h"
 #include "runtime/collector/mortal-objects.h"
 #include "runtime/collector/stack-roots.h"
+#include "runtime/late-runtime.h"
 #include "runtime/platform.h"
 #include "runtime/threading.h"
-#include "runtime/late-runtime.h"
 
 #include <string.h>
 

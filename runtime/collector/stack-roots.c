@@ -91,7 +91,7 @@ static void step_out(Walk *walk, const Frame *frame) {
 // Only pencil's own code is sure to keep a frame in rbp.
 static bool is_in_runtime(uintptr_t address) {
     bool is_in_image = address >= (uintptr_t)relative_target(&pencil_image.code_start) &&
-           address < (uintptr_t)relative_target(&pencil_image.code_end);
+                       address < (uintptr_t)relative_target(&pencil_image.code_end);
     return is_in_image || function_at(address);
 }
 

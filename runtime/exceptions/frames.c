@@ -1,8 +1,8 @@
 #include "runtime/exceptions/frames.h"
 
+#include "runtime/late-runtime.h"
 #include "runtime/platform.h"
 #include "runtime/thread.h"
-#include "runtime/late-runtime.h"
 
 enum { HANDLER_CACHE_BITS = 9, SUFFICIENT_STACK_SIZE = 128 << 10 };
 

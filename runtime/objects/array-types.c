@@ -2,8 +2,8 @@
 
 #include "abi/image.h"
 #include "runtime/exceptions/exceptions.h"
-#include "runtime/threading.h"
 #include "runtime/late-runtime.h"
+#include "runtime/threading.h"
 
 #include <string.h>
 

@@ -38,8 +38,8 @@ TEST(a_program_that_went_through_text_gives_the_same_executable) {
     Program *copy = parsed_copy(&compilation.program);
 
     Buffer executable = {.arena = &arena};
-    assert_null(write_executable(copy, runtime_load(&arena, PLATFORM_LINUX, false), &(BackendOptions){.thread_count = 1},
-                                 &executable));
+    assert_null(write_executable(copy, runtime_load(&arena, PLATFORM_LINUX, false),
+                                 &(BackendOptions){.thread_count = 1}, &executable));
     assert_true(compile_through(&compilation, PHASE_GENERATE));
     assert_int_equal(executable.size, compilation.executable.size);
     assert_true(memcmp(executable.bytes, compilation.executable.bytes, executable.size) == 0);

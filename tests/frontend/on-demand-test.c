@@ -66,6 +66,12 @@ static int close_session(void **state) {
     return 0;
 }
 
+static const Summary *look_at_no_callee(void *context, Method *callee) {
+    static const Summary opaque;
+    (void)context, (void)callee;
+    return &opaque;
+}
+
 // Compiles the method, and then each that it calls. Gives where its code starts.
 static uint8_t *compile(Session *session, Method *method) {
     uint8_t *start = map_get(&session->starts, method->id);
@@ -74,7 +80,8 @@ static uint8_t *compile(Session *session, Method *method) {
     assert_non_null(body);
     Function *function = function_clone(body);
     Arena scratch = {0};
-    optimize_alone(&pipeline, function, &scratch);
+    optimize_on_demand(&pipeline, function, (CalleeSource){.summarise = look_at_no_callee}, &scratch);
+    lower_on_demand(&pipeline, function, &scratch);
     const Code *code = generate_code(function, &(CodeOptions){.processor = &x86_processor}, &scratch);
     arena_free(&scratch);
 

@@ -15,6 +15,7 @@ MAY_INCLUDE = {
     "opt": "base ir",
     "backend": "base ir",
     "driver": "base ir frontend opt backend",
+    "late": "base ir frontend opt backend runtime",
     "runtime": "build",  # The list of lazy imports is generated.
 }
 

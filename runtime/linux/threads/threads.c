@@ -4,9 +4,9 @@
 #include "abi/image.h"
 #include "runtime/collector/collector.h"
 #include "runtime/exceptions/traces.h"
+#include "runtime/late-runtime.h"
 #include "runtime/objects/bytes.h"
 #include "runtime/platform.h"
-#include "runtime/late-runtime.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -40,7 +40,8 @@ static Selector *add_dispatch(Example *example, uint32_t type_mask, Method *shar
 }
 
 static MethodTables assign(Example *example) {
-    return assign_selector_slots(&example->program.arena, &example->program, &(Kept){.dispatches = example->dispatches});
+    return assign_selector_slots(&example->program.arena, &example->program,
+                                 &(Kept){.dispatches = example->dispatches});
 }
 
 static void every_call_finds_its_target(void **state) {
