@@ -94,7 +94,6 @@ static void open_input(Compilation *compilation) {
         .kept = options->kept,
         .switches = options->switches,
         .findings.is_open = options->is_open,
-        .has_app_folder = options->has_app_folder,
         .late_share = options->late_share,
         .thread_count = options->thread_count,
         .context = compilation,
