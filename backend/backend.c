@@ -10,15 +10,17 @@
 #include "backend/x86/x86.h"
 
 extern const uint8_t embedded_runtime[], embedded_multiboot_runtime[], embedded_uefi_runtime[];
-extern const uint8_t embedded_open_runtime[];
+extern const uint8_t embedded_open_runtime[], embedded_open_multiboot_runtime[], embedded_open_uefi_runtime[];
 extern const char embedded_imports[], embedded_open_imports[];
 
 Runtime *runtime_load(Arena *arena, Platform platform, bool is_open) {
-    static const uint8_t *const objects[] = {[PLATFORM_LINUX] = embedded_runtime,
-                                             [PLATFORM_MULTIBOOT] = embedded_multiboot_runtime,
-                                             [PLATFORM_UEFI] = embedded_uefi_runtime};
+    static const struct {
+        const uint8_t *closed, *open;
+    } objects[] = {[PLATFORM_LINUX] = {embedded_runtime, embedded_open_runtime},
+                   [PLATFORM_MULTIBOOT] = {embedded_multiboot_runtime, embedded_open_multiboot_runtime},
+                   [PLATFORM_UEFI] = {embedded_uefi_runtime, embedded_open_uefi_runtime}};
     TargetFacts target = target_facts(platform, CPU_BASELINE);
-    const uint8_t *object = is_open ? embedded_open_runtime : objects[platform];
+    const uint8_t *object = is_open ? objects[platform].open : objects[platform].closed;
     const char *imports = is_open ? embedded_open_imports : embedded_imports;
     Runtime *runtime = runtime_parse(arena, object, target.has_dynamic_loader ? imports : "");
     runtime->is_privileged = target.is_privileged;

@@ -81,7 +81,7 @@ uint32_t late_allocate_thread_static(size_t size, size_t alignment) {
 static uint8_t *take_code(size_t size) {
     if (!writable_code) {
         writable_code = code.size ? late_platform_map_code(code.start, &code.size) : NULL;
-        code.committed = code.size;
+        if (writable_code != code.start) code.committed = code.size;
         owners.size = align_up(code.size / GRANULE_BYTES * sizeof(uint32_t), COMMIT_BYTES);
         owners.start = writable_code ? platform_reserve(owners.size) : NULL;
         if (!owners.start) run_out("the code");

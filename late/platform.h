@@ -9,7 +9,7 @@
 // Sets the size, which is zero if there is none.
 uint8_t *late_platform_reserve(size_t *size);
 // Makes a part of that executable, and gives the same memory at an address where it is writable. Null on failure.
-// It may make the size smaller.
+// It may make the size smaller. If it gives `start` itself, the part still needs platform_commit.
 uint8_t *late_platform_map_code(uint8_t *start, size_t *size);
 // The top of a stack for the compiler, or null.
 void *late_platform_new_stack(void);

@@ -14,6 +14,9 @@ const void *late_compile_cell(LateCell *cell);
 void pencil_late_dispatch(void);
 const void *late_find_target(uint64_t key); // Only if late_targets, of pair-table.h, has none.
 
+// Whether a kernel's call of this function becomes one instruction, so that no runtime has the function.
+bool names_an_instruction(const char *symbol);
+
 // Calls the function with the stack pointer at `stack_top`.
 void call_on_stack(void (*function)(void *), void *argument, void *stack_top);
 

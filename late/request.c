@@ -61,8 +61,8 @@ uintptr_t late_fail_for(Late *late, const Problem *problem) {
 bool late_has_failed(const Late *late) { return current->failure.message || late->diagnostics.error; }
 
 static bool runtime_defines(void *context, const char *symbol) {
-    (void)context;
-    return early_symbol(symbol) != NULL;
+    const Late *late = context;
+    return early_symbol(symbol) || (program_target(&late->program).is_privileged && names_an_instruction(symbol));
 }
 
 static void start(Late *late) {

@@ -10,23 +10,33 @@ ON_DEMAND_OBJECTS := $(filter-out $(ON_DEMAND_LEFT_OUT:%=build/%),$(filter $(ON_
 LATE_LINKING := descriptors linker piece runtime-object selector-slots shake trace-tables
 # What reads files, or finds the SDK.
 LATE_LEFT_OUT := $(addprefix frontend/read/,assembly-files.c framework.c mapped-files.c satellites.c)
-LATE_SOURCES := $(sort $(shell find late -name '*.[cS]'))
+LATE_SOURCES := $(filter-out late/linux/% late/metal/%,$(sort $(shell find late -name '*.[cS]')))
 LATE_OBJECTS := $(patsubst %,build/carried/%.o,$(LATE_SOURCES) $(LATE_LINKING:%=backend/link/%.c) \
     $(filter-out $(LATE_LEFT_OUT),$(ON_DEMAND_OBJECTS:build/%.o=%.c)))
+LATE_LINUX_OBJECTS := $(patsubst %,build/carried/%.o,$(wildcard late/linux/*.c))
+LATE_METAL_OBJECTS := $(patsubst %,build/carried/%.o,$(wildcard late/metal/*.c))
 
-$(LATE_OBJECTS): build/carried/%.o: % late/rules.mk
+# These are the C library, so the C compiler must not turn one of them into a call of itself.
+$(LATE_METAL_OBJECTS): RUNTIME_FLAGS += -ffreestanding
+$(LATE_OBJECTS) $(LATE_LINUX_OBJECTS) $(LATE_METAL_OBJECTS): build/carried/%.o: % late/rules.mk
 	@mkdir -p $(@D)
 	$(call step,compile)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(RUNTIME_FLAGS) -mno-direct-extern-access -DPER_THREAD= -MMD -MP -c $< -o $@
 
 # Only the names that start with `pencil_` stay global, so that the compiler's and the runtime's do not meet. zlib's
 # inflate goes in too, as a program must not need a library in order to run its own code.
-build/late-compiler.o: $(LATE_OBJECTS)
+build/late-compiler.o: $(LATE_OBJECTS) $(LATE_LINUX_OBJECTS)
+build/late-compiler-metal.o: $(LATE_OBJECTS) $(LATE_METAL_OBJECTS)
+build/late-compiler-metal.o: LATE_LINK_FLAGS := --wrap=inflate
+build/late-compiler.o build/late-compiler-metal.o:
 	$(call step,link)
-	$(LD) -r --unique $^ $(call library_files,libz.a libgcc.a) -o $@
+	$(LD) -r --unique $(LATE_LINK_FLAGS) $^ $(call library_files,libz.a libgcc.a) -o $@
 	objcopy --wildcard --keep-global-symbol='pencil_*' $@
 
 build/open-runtime.o: build/runtime.o build/late-compiler.o
+build/open-multiboot.o: build/runtime-multiboot.o build/late-compiler-metal.o
+build/open-uefi.o: build/runtime-uefi.o build/late-compiler-metal.o
+build/open-runtime.o build/open-multiboot.o build/open-uefi.o:
 	$(call step,link)
 	$(LD) -r --unique $^ -o $@
 
@@ -34,8 +44,10 @@ build/open-imports.txt: build/open-runtime.o tools/list-imports
 	$(call step,list)
 	tools/list-imports $< $(call library_files,libm.so.6 libc.so.6) > $@
 
-EMBEDDED += open_runtime open_imports
+EMBEDDED += open_runtime open_imports open_multiboot_runtime open_uefi_runtime
+build/embedded/open_multiboot_runtime.o: build/open-multiboot.o
+build/embedded/open_uefi_runtime.o: build/open-uefi.o
 build/embedded/open_runtime.o: build/open-runtime.o
 build/embedded/open_imports.o: build/open-imports.txt
 
--include $(LATE_OBJECTS:.o=.d)
+-include $(patsubst %.o,%.d,$(LATE_OBJECTS) $(LATE_LINUX_OBJECTS) $(LATE_METAL_OBJECTS))

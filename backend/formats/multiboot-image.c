@@ -14,19 +14,25 @@ enum {
     PAGE_BYTES = 4096
 };
 
-static bool reaches_symbol(const Layout *layout, const char *name) {
-    FOR_EACH (piece, &layout->regions[REGION_RUNTIME_CODE]) {
-        if (!piece->section) continue;
-        FOR_EACH (symbol, &piece->section->symbols)
-            if (strcmp(symbol->name, name) == 0) return true;
-    }
+static bool defines_symbol(const Piece *piece, const char *name) {
+    if (!piece->section) return false;
+    FOR_EACH (symbol, &piece->section->symbols)
+        if (strcmp(symbol->name, name) == 0) return true;
+    return false;
+}
+
+// An open kernel has every function of the runtime, so it is not enough that the function is there.
+static bool calls_symbol(const Layout *layout, const char *name) {
+    FOR_EACH (method, &layout->regions[REGION_METHODS])
+        FOR_EACH (reference, &method->references)
+            if (defines_symbol(reference.target.piece, name)) return true;
     return false;
 }
 
 static MultibootHeader multiboot_header(const Layout *layout) {
     const Segment *writable = &layout->segments[SEGMENT_WRITABLE];
     uint32_t flags = WANTS_MEMORY_MAP | GIVES_ADDRESSES;
-    if (reaches_symbol(layout, "pencil_open_framebuffer")) flags |= WANTS_VIDEO_MODE;
+    if (calls_symbol(layout, "pencil_open_framebuffer")) flags |= WANTS_VIDEO_MODE;
     return (MultibootHeader){
         .magic = MAGIC,
         .flags = flags,

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "backend/x86/privileged.h"
 #include "backend/x86/x86.h"
 #include "late/pair-table.h"
 
@@ -11,6 +12,8 @@ const ProcessorAbi *const late_abi = &x86_abi;
 
 _Static_assert(offsetof(Image, cpu_level) == 60 && CPU_BASELINE == 0, "stubs.S knows where this is");
 _Static_assert(offsetof(PairTable, pairs) == 16 && sizeof(Pair) == 16, "stubs.S searches such a table");
+
+bool names_an_instruction(const char *symbol) { return is_privileged_instruction(symbol); }
 
 static void write_distance(uint8_t *bytes, const uint8_t *address, size_t offset, const void *target) {
     int32_t distance = (int32_t)((uintptr_t)target - (uintptr_t)(address + offset + sizeof distance));

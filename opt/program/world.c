@@ -29,9 +29,17 @@ struct World {
     Map delegate_targets;      // A MethodList by type id.
     bool *has_subclass;        // By type id.
     CalleeSource callees;      // Only of a world that is made on demand. That has none of the above.
+    // It is called through a pointer so that the late compiler, which never waits, links nothing of threads.
+    void (*await)(World *world, const Member *member);
     pthread_mutex_t lock;
     pthread_cond_t has_finished;
 };
+
+static void await_optimised(World *world, const Member *member) {
+    pthread_mutex_lock(&world->lock);
+    while (!member->optimised) pthread_cond_wait(&world->has_finished, &world->lock);
+    pthread_mutex_unlock(&world->lock);
+}
 
 static World *allocate_world(Program *program) {
     Arena arena = {0};
@@ -43,6 +51,7 @@ static World *allocate_world(Program *program) {
     world->has_subclass = NEW_ARRAY(&world->arena, bool, program->types.count);
     FOR_EACH (type, &program->types)
         if (type->base) world->has_subclass[type->base->id] = true;
+    world->await = await_optimised;
     pthread_mutex_init(&world->lock, NULL);
     pthread_cond_init(&world->has_finished, NULL);
     return world;
@@ -223,9 +232,7 @@ const Summary *world_summary(World *world, const Method *caller, const Method *c
     if (world_is_on_demand(world)) return world->callees.summarise(world->callees.context, (Method *)callee);
     const Member *member = &world->members[callee->id];
     if (!member->early.body || member->rank >= world->members[caller->id].rank) return &member->early;
-    pthread_mutex_lock(&world->lock);
-    while (!member->optimised) pthread_cond_wait(&world->has_finished, &world->lock);
-    pthread_mutex_unlock(&world->lock);
+    world->await(world, member);
     return &member->late;
 }
 

@@ -32,6 +32,16 @@ bool pages_give(uint64_t start, uint64_t size) {
     return true;
 }
 
+static inline uint64_t cut_from(FreeRange **link, uint64_t taken, uint64_t size) {
+    FreeRange *range = *link;
+    uint64_t start = (uintptr_t)range, end = end_of(range);
+    *link = range->next;
+    free_size -= range->size;
+    pages_give(start, taken - start);
+    pages_give(taken + size, end - taken - size);
+    return taken;
+}
+
 uint64_t pages_take(uint64_t size, uint64_t alignment, Preference preference) {
     FreeRange **chosen = NULL;
     for (FreeRange **link = &first_range; *link; link = &(*link)->next) {
@@ -40,14 +50,16 @@ uint64_t pages_take(uint64_t size, uint64_t alignment, Preference preference) {
         if (preference == PREFER_LOW) break;
     }
     if (!chosen) return 0;
-    FreeRange *range = *chosen;
-    uint64_t start = (uintptr_t)range, end = end_of(range);
-    uint64_t taken = preference == PREFER_LOW ? align_up(start, alignment) : align_down(end - size, alignment);
-    *chosen = range->next;
-    free_size -= range->size;
-    pages_give(start, taken - start);
-    pages_give(taken + size, end - taken - size);
-    return taken;
+    uint64_t lowest = align_up((uintptr_t)*chosen, alignment), highest = align_down(end_of(*chosen) - size, alignment);
+    return cut_from(chosen, preference == PREFER_LOW ? lowest : highest, size);
+}
+
+uint64_t pages_take_within(uint64_t size, uint64_t lowest, uint64_t limit) {
+    for (FreeRange **link = &first_range; *link; link = &(*link)->next) {
+        uint64_t start = (uintptr_t)*link > lowest ? (uintptr_t)*link : lowest;
+        if (start + size <= end_of(*link) && start + size <= limit) return cut_from(link, start, size);
+    }
+    return 0;
 }
 
 uint64_t pages_free_size(void) { return free_size; }

@@ -10,4 +10,6 @@ typedef enum Preference { PREFER_LOW, PREFER_HIGH } Preference;
 bool pages_give(uint64_t start, uint64_t size);
 // Consecutive pages that are not zeroed, or 0.
 uint64_t pages_take(uint64_t size, uint64_t alignment, Preference preference);
+// Likewise, from between two addresses.
+uint64_t pages_take_within(uint64_t size, uint64_t lowest, uint64_t limit);
 uint64_t pages_free_size(void);

@@ -1,0 +1,87 @@
+// The late compiler's platform in a kernel.
+#include "late/platform.h"
+
+#include <string.h>
+#include <zlib.h>
+
+#include "abi/image.h"
+#include "runtime/exceptions/traces.h"
+#include "runtime/metal/memory/pages.h"
+#include "runtime/platform.h"
+#include "runtime/thread.h"
+
+enum {
+    WINDOW_BYTES = 512 << 20,
+    FARTHEST_BYTES = 1 << 30, // From the image's tables. The image itself may take the rest of a Relative's reach.
+    MOST_STACK_BYTES = 8 << 20,
+    GUARD_BYTES = 64 << 10,
+    MEMORY_SHARE = 16,
+};
+
+#define FS_BASE_REGISTER UINT32_C(0xc0000100)
+
+static uint64_t saved_fs_base;
+
+static size_t share_of_memory(size_t most) {
+    size_t share = align_up(pages_free_size() / MEMORY_SHARE, LARGE_PAGE_SIZE);
+    return share < most ? share : most;
+}
+
+// The addresses around the image all stand for memory or devices. But a distance wraps round, so the top of the address
+// space is near a low image. For one that the firmware has put high, only a stretch of physical memory will do.
+uint8_t *late_platform_reserve(size_t *size) {
+    uintptr_t image = align_down((uintptr_t)&pencil_image, PAGE_SIZE);
+    if (image < FARTHEST_BYTES) {
+        *size = WINDOW_BYTES;
+        return (uint8_t *)-(uintptr_t)(WINDOW_BYTES + LARGE_PAGE_SIZE);
+    }
+    for (*size = share_of_memory(WINDOW_BYTES); *size; *size = align_down(*size / 2, LARGE_PAGE_SIZE)) {
+        uint64_t start = pages_take_within(*size, image - FARTHEST_BYTES, image + FARTHEST_BYTES);
+        if (start) return memset((void *)start, 0, *size);
+    }
+    return NULL;
+}
+
+// All of a kernel's pages can be written and run.
+uint8_t *late_platform_map_code(uint8_t *start, size_t *size) { // NOLINT(readability-non-const-parameter)
+    (void)size;
+    return start;
+}
+
+void *late_platform_new_stack(void) {
+    size_t size = share_of_memory(MOST_STACK_BYTES);
+    uint8_t *start = platform_reserve(GUARD_BYTES + size);
+    return start && platform_commit(start + GUARD_BYTES, size) ? start + GUARD_BYTES + size : NULL;
+}
+
+// There is one thread, so only an interrupt could come in a second time.
+void late_platform_lock(void) {
+    // zlib was built for Linux. Its stack protector reads a word of the thread's block, through fs.
+    static const uint64_t thread_block[8];
+    if (current_thread()->is_interrupt) {
+        write_error("An interrupt handler needs a method or a type that was not compiled ahead of time.\n");
+        write_fatal_trace(0, __builtin_frame_address(0));
+        platform_abort();
+    }
+    saved_fs_base = read_model_register(FS_BASE_REGISTER);
+    write_model_register(FS_BASE_REGISTER, (uintptr_t)thread_block);
+}
+
+void late_platform_unlock(void) { write_model_register(FS_BASE_REGISTER, saved_fs_base); }
+
+// The linker puts this in place of inflate, which keeps values below the stack pointer, where an interrupt would write.
+int real_inflate(z_stream *stream, int flush) __asm__("__real_inflate");
+int inflate_undisturbed(z_stream *stream, int flush) __asm__("__wrap_inflate");
+
+int inflate_undisturbed(z_stream *stream, int flush) {
+    bool were_enabled = disable_interrupts();
+    int result = real_inflate(stream, flush);
+    restore_interrupts(were_enabled);
+    return result;
+}
+
+bool late_platform_logs(void) { return false; }
+
+void late_platform_log(const char *name, const void *code, size_t size, uint64_t nanoseconds) {
+    (void)name, (void)code, (void)size, (void)nanoseconds;
+}
