@@ -75,13 +75,10 @@ const Intrinsic switch_intrinsics[] = {
     {0},
 };
 
-// Zero if there is none. The table of lists need not be sorted.
+// Zero if there is none.
 static Token find_property(const Definition *owner, const char *name) {
     const Metadata *metadata = &owner->assembly->metadata;
-    Token list = token_new(TABLE_PROPERTY_MAP, metadata_row_count(metadata, TABLE_PROPERTY_MAP));
-    while (token_row(list) && metadata_cell(metadata, list, MAP_PARENT) != owner->token) list--;
-    TokenRange rows = token_row(list) ? metadata_list(metadata, list, MAP_LIST) : (TokenRange){0};
-    for (Token row = rows.first; row < rows.end; row++)
+    FOR_EACH_ROW (row, metadata_groups(metadata, owner->token, TABLE_PROPERTY))
         if (!strcmp(metadata_text(metadata, row, GROUP_NAME), name)) return row;
     return 0;
 }

@@ -23,7 +23,7 @@ Fitness argument_fitness(Assembly *assembly, Token parameter, Type *argument, Sc
         (!(flags & MAY_BE_BYREF_LIKE) && (argument->flags & TYPE_IS_BYREF_LIKE)))
         return ARGUMENT_VIOLATES;
     TokenRange rows = metadata_find(metadata, TABLE_GENERIC_PARAM_CONSTRAINT, CONSTRAINT_OWNER, parameter);
-    for (Token row = rows.first; row < rows.end; row++) {
+    FOR_EACH_ROW (row, rows) {
         Type *bound = resolve_type(assembly, metadata_cell(metadata, row, CONSTRAINT_TYPE), scope);
         if (type_source(bound)->problem) return CONSTRAINT_UNUSABLE;
         if (!type_is_assignable(argument, bound)) return ARGUMENT_VIOLATES;

@@ -2,7 +2,9 @@
 
 #include "frontend/load/loader.h"
 #include "frontend/load/missing.h"
+#include "frontend/load/unfinished.h"
 #include "frontend/read/assembly.h"
+#include "frontend/read/growth.h"
 #include "frontend/read/type-index.h"
 
 typedef struct Primitive {
@@ -71,7 +73,7 @@ static void load_enum(Definition *definition) {
     const Metadata *metadata = &definition->assembly->metadata;
     Type *type = definition->type;
     uint8_t code = 0;
-    for (Token field = definition->fields.first; field < definition->fields.end; field++) {
+    FOR_EACH_ROW (field, definition->fields) {
         if (!(metadata_cell(metadata, field, FIELD_FLAGS) & MEMBER_STATIC))
             code = cursor_peek(cursor_at(metadata_blob(metadata, field, FIELD_SIGNATURE), 1));
         Token constant = metadata_find_one(metadata, TABLE_CONSTANT, CONSTANT_PARENT, field);
@@ -125,10 +127,10 @@ static void load_parameters(Definition *definition) {
     const Metadata *metadata = &definition->assembly->metadata;
     Type *type = definition->type;
     TokenRange rows = metadata_find(metadata, TABLE_GENERIC_PARAM, GENERIC_PARAM_OWNER, definition->token);
-    if (rows.first == rows.end) return;
+    if (!range_count(rows)) return;
     type->flags |= TYPE_IS_OPEN;
-    uint8_t *variances = NEW_ARRAY(frontend->arena, uint8_t, rows.end - rows.first);
-    for (Token row = rows.first; row < rows.end; row++) {
+    uint8_t *variances = NEW_ARRAY(frontend->arena, uint8_t, range_count(rows));
+    FOR_EACH_ROW (row, rows) {
         const char *name = metadata_text(metadata, row, GENERIC_PARAM_NAME);
         Type *parameter = new_definition(definition->assembly, TYPE_PARAMETER, name)->type;
         parameter->flags = TYPE_IS_OPEN;
@@ -136,7 +138,7 @@ static void load_parameters(Definition *definition) {
         parameter->element_code = ELEMENT_TYPE_PARAMETER;
         PUSH(frontend->arena, &type->arguments, parameter);
         uint32_t flags = metadata_cell(metadata, row, GENERIC_PARAM_FLAGS);
-        variances[row - rows.first] = flags & 1 ? COVARIANT : flags & 2 ? CONTRAVARIANT : INVARIANT;
+        variances[type->arguments.count - 1] = flags & 1 ? COVARIANT : flags & 2 ? CONTRAVARIANT : INVARIANT;
         if (flags & 3) type->variances = variances;
     }
 }
@@ -161,6 +163,15 @@ static Definition *aliased_definition(Assembly *stubs, Token token) {
     return real;
 }
 
+void read_definition(Definition *definition) {
+    const Metadata *metadata = &definition->assembly->metadata;
+    definition->fields = metadata_list(metadata, definition->token, TYPE_DEF_FIELDS);
+    definition->methods = metadata_list(metadata, definition->token, TYPE_DEF_METHODS);
+    definition->type->attributes = metadata_cell(metadata, definition->token, TYPE_DEF_FLAGS);
+    classify(definition);
+    load_parameters(definition);
+}
+
 Definition *load_definition(Assembly *assembly, Token token) {
     Frontend *frontend = assembly->frontend;
     const Metadata *metadata = &assembly->metadata;
@@ -174,15 +185,14 @@ Definition *load_definition(Assembly *assembly, Token token) {
     Definition *definition = *known =
         new_definition(assembly, TYPE_CLASS, metadata_text(metadata, token, TYPE_DEF_NAME));
     definition->token = token;
-    definition->fields = metadata_list(metadata, token, TYPE_DEF_FIELDS);
-    definition->methods = metadata_list(metadata, token, TYPE_DEF_METHODS);
     Type *type = definition->type;
     const char *name_space = metadata_text(metadata, token, TYPE_DEF_NAMESPACE);
     type->name_space = *name_space && !enclosing ? name_space : NULL;
     type->enclosing = enclosing;
-    type->attributes = metadata_cell(metadata, token, TYPE_DEF_FLAGS);
-    classify(definition);
-    load_parameters(definition);
+    if (is_unfinished(metadata, token))
+        await_definition(definition);
+    else
+        read_definition(definition);
     if (assembly == frontend->stubs) definition->real = aliased_definition(assembly, token);
     leave_nested(frontend);
     return definition;
@@ -198,6 +208,9 @@ static Definition *find_top_level(Assembly *referrer, Assembly *home, const char
 
 static Definition *find_through(Assembly *referrer, Token assembly_ref, const char *name_space, const char *name) {
     Frontend *frontend = referrer->frontend;
+    const Growth *growth = referrer->metadata.growth;
+    Assembly *meant = growth ? map_get(&growth->assemblies, assembly_ref) : NULL;
+    if (meant) return find_top_level(referrer, meant, name_space, name);
     if (referrer == frontend->stubs && is_public_in_core(frontend, name_space, name))
         return find_top_level(referrer, frontend->core, name_space, name);
     Assembly *home = assembly_find_for(referrer, metadata_text(&referrer->metadata, assembly_ref, ASSEMBLY_REF_NAME));

@@ -6,6 +6,8 @@
 
 // For a TypeDef, as it is written. An alias stays an alias.
 Definition *load_definition(Assembly *assembly, Token token);
+// The part of that which needs all of the type's rows.
+void read_definition(Definition *definition);
 // For a TypeDef or a TypeRef, through forwarders and aliases.
 Definition *resolve_definition(Assembly *assembly, Token token);
 // `name` is as in metadata, such as System.Enum+EnumInfo`1.

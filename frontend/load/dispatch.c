@@ -30,7 +30,7 @@ typedef struct Overrides {
 static Overrides overrides_of(Type *type, const char *name) {
     Definition *definition = type_definition(type);
     if (!definition || !definition->token) return (Overrides){0};
-    if (!definition->overrides.first)
+    if (!definition->overrides.end)
         definition->overrides =
             metadata_find(&definition->assembly->metadata, TABLE_METHOD_IMPL, METHOD_IMPL_CLASS, definition->token);
     return (Overrides){.type = type, .name = name, .rows = definition->overrides};
@@ -40,7 +40,7 @@ static bool next_override(Overrides *overrides) {
     while (overrides->rows.first < overrides->rows.end) {
         Assembly *assembly = type_definition(overrides->type)->assembly;
         const Metadata *metadata = &assembly->metadata;
-        Token row = overrides->rows.first++;
+        Token row = take_row(&overrides->rows);
         Token declaration = metadata_cell(metadata, row, METHOD_IMPL_DECLARATION);
         int name_column = token_table(declaration) == TABLE_MEMBER_REF ? MEMBER_REF_NAME : METHOD_DEF_NAME;
         if (strcmp(metadata_text(metadata, declaration, name_column), overrides->name) != 0) continue;

@@ -1,6 +1,6 @@
 // A compiler's own fields, for array initialisers and spans, each get a constant copy of their bytes, which the linker
 // drops if it is not used. Other fields may overlap, or be read past their ends, so those of one section of the file
-// are offsets into one copy of it.
+// are offsets into one copy of it. An assembly that a running program builds has no sections.
 #include "frontend/load/field-data.h"
 
 #include "frontend/load/loader.h"
@@ -8,6 +8,7 @@
 enum { LARGEST_ALIGNMENT = 8 };
 
 static Cursor bytes_of_row(const Assembly *assembly, Token row) {
+    if (assembly->metadata.growth) return metadata_blob(&assembly->metadata, row, FIELD_RVA_ADDRESS);
     return pe_rest_of_section(&assembly->pe, metadata_cell(&assembly->metadata, row, FIELD_RVA_ADDRESS));
 }
 
@@ -23,7 +24,7 @@ static void copy_own_bytes(Frontend *frontend, Field *field, const char *name, c
     Data *data = field->data = program_add_data(frontend->program, name, size, alignment);
     data->field = field;
     data->bytes = arena_copy(frontend->arena, bytes, size);
-    data->is_constant = true;
+    data->is_constant = is_compilers_own(field);
 }
 
 // From the first field's bytes to the end of the section, which `rest` reaches too.
@@ -55,7 +56,7 @@ bool place_field_with_data(Frontend *frontend, Field *field, const char *name, u
         metadata_report_damage(metadata, "the data of a field is missing, or holds references");
         return false;
     }
-    if (is_compilers_own(field)) {
+    if (is_compilers_own(field) || metadata->growth) {
         unpack(assembly->pe.packed, rest.bytes, size);
         copy_own_bytes(frontend, field, name, rest.bytes, size);
         return true;

@@ -78,7 +78,7 @@ Field *prepare_field(Frontend *frontend, Field *field) {
 
 Token find_field(const Definition *definition, const char *name, const Type *open_type) {
     const Metadata *metadata = &definition->assembly->metadata;
-    for (Token token = definition->fields.first; token < definition->fields.end; token++) {
+    FOR_EACH_ROW (token, definition->fields) {
         if (strcmp(metadata_text(metadata, token, FIELD_NAME), name) != 0) continue;
         if (!open_type) return token;
         Type *type = read_field_type(definition->assembly, metadata_blob(metadata, token, FIELD_SIGNATURE), (Scope){0});
@@ -92,6 +92,9 @@ static Field *resolve_definition_token(Assembly *assembly, Token token) {
     if (!metadata_check(&assembly->metadata, token, TABLE_FIELD)) return NULL;
     Definition *definition = load_definition(assembly, metadata_owner(&assembly->metadata, token));
     if (has_failed(frontend)) return NULL;
+    if (is_unfinished(&assembly->metadata, definition->token))
+        return unusable_field(frontend, definition->type, metadata_text(&assembly->metadata, token, FIELD_NAME),
+                              type_source(definition->type)->problem);
     if (!definition->real) return load_field(frontend, definition->type, token);
     ensure_bound(definition);
     const Token *real = map_get(&frontend->loader->field_aliases, token);

@@ -50,7 +50,8 @@ static void load_defined(Frontend *frontend, Type *type, const Definition *defin
     TokenRange rows = metadata_find(metadata, TABLE_INTERFACE_IMPL, INTERFACE_IMPL_CLASS, definition->token);
     // The loop stops at the first problem. If the type implements ever larger instances of itself, each further
     // interface would double the work.
-    for (Token row = rows.first; row < rows.end && !type_source(type)->problem; row++) {
+    FOR_EACH_ROW (row, rows) {
+        if (type_source(type)->problem) break;
         Type *interface =
             resolve_type(assembly, metadata_cell(metadata, row, INTERFACE_IMPL_INTERFACE), type_scope(type));
         if (interface->kind == TYPE_INTERFACE || type_source(interface)->problem)

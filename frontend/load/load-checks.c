@@ -21,7 +21,8 @@ static const Problem *types_load_problem(Frontend *frontend, const TypeList *typ
 static const Problem *fields_load_problem(const Definition *definition) {
     Assembly *assembly = definition->assembly;
     const Problem *problem = NULL;
-    for (Token field = definition->fields.first; field < definition->fields.end && !problem; field++) {
+    FOR_EACH_ROW (field, definition->fields) {
+        if (problem) break;
         Cursor signature = metadata_blob(&assembly->metadata, field, FIELD_SIGNATURE);
         bool is_instance = cursor_peek(cursor_at(signature, 1)) == ELEMENT_GENERIC_INSTANCE;
         if (cursor_peek(cursor_at(signature, is_instance ? 2 : 1)) == ELEMENT_VALUE_TYPE &&
@@ -40,7 +41,8 @@ static bool is_comparable(const Type *type) { return !type_source(type)->problem
 // Types that are missing or depend on type arguments are given the benefit of the doubt.
 static bool may_share_signature(const MethodDefinition *method, const MethodDefinition *wanted) {
     if (parameter_count_of(method) != parameter_count_of(wanted)) return false;
-    if (wanted->owner->assembly->is_framework) return true; // It never changes, and is the most common by far.
+    // The framework never changes, and is the most common by far. But no compiler has checked a TypeBuilder's type.
+    if (wanted->owner->assembly->is_framework && !method->owner->assembly->metadata.growth) return true;
     Signature mine = open_signature(method);
     Signature theirs = open_signature(wanted);
     for (uint32_t i = 0; i <= mine.parameters.count && i <= theirs.parameters.count; i++) {
@@ -65,8 +67,8 @@ static bool may_implement(const Type *holder, const MethodDefinition *wanted) {
          method = method->next_overload)
         if (may_implement_by_name(method, wanted)) return true;
     const Metadata *metadata = &definition->assembly->metadata;
-    for (TokenRange rows = overrides_in(definition); rows.first < rows.end; rows.first++) {
-        Token declaration = metadata_cell(metadata, rows.first, METHOD_IMPL_DECLARATION);
+    FOR_EACH_ROW (row, overrides_in(definition)) {
+        Token declaration = metadata_cell(metadata, row, METHOD_IMPL_DECLARATION);
         int column = token_table(declaration) == TABLE_MEMBER_REF ? MEMBER_REF_NAME : METHOD_DEF_NAME;
         if (strcmp(metadata_text(metadata, declaration, column), wanted->name) == 0) return true;
     }
@@ -93,7 +95,7 @@ static const Problem *abstract_load_problem(const Definition *definition, const 
         (definition->type->flags & TYPE_IS_ABSTRACT))
         return NULL;
     Definition *demanding = type_definition(supertype);
-    for (Token token = demanding->methods.first; token < demanding->methods.end; token++) {
+    FOR_EACH_ROW (token, demanding->methods) {
         const MethodDefinition *method = load_method_definition(demanding, token);
         bool is_demand = (method->flags & METHOD_ABSTRACT) && !(method->flags & METHOD_FINAL); // Not a re-abstraction.
         if (is_demand && !may_be_implemented(definition->type, method))
@@ -104,8 +106,8 @@ static const Problem *abstract_load_problem(const Definition *definition, const 
 
 static const Problem *overrides_load_problem(const Definition *definition) {
     Assembly *assembly = definition->assembly;
-    for (TokenRange rows = overrides_in(definition); rows.first < rows.end; rows.first++) {
-        Token declaration = metadata_cell(&assembly->metadata, rows.first, METHOD_IMPL_DECLARATION);
+    FOR_EACH_ROW (row, overrides_in(definition)) {
+        Token declaration = metadata_cell(&assembly->metadata, row, METHOD_IMPL_DECLARATION);
         Type *owner = NULL;
         if (token_table(declaration) == TABLE_MEMBER_REF &&
             !resolve_method_definition(assembly, declaration, type_scope(definition->type), &owner) &&

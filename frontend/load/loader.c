@@ -50,15 +50,23 @@ void close_loader(Frontend *frontend) {
     FOR_EACH (assembly, &frontend->assemblies->open) frontend->assemblies->source->close(assembly);
 }
 
+static void *with_room(const Assembly *assembly, void *pointers, uint32_t *room, Table table) {
+    uint32_t needed = metadata_row_count(&assembly->metadata, table) + 1;
+    if (needed <= *room) return pointers;
+    void **grown = NEW_ARRAY(assembly->frontend->arena, void *, *room + needed);
+    if (*room) memcpy(grown, pointers, *room * sizeof *grown);
+    *room += needed;
+    return grown;
+}
+
 LoadedRows *loaded_rows(Assembly *assembly) {
-    if (assembly->loaded) return assembly->loaded;
-    Arena *arena = assembly->frontend->arena;
-    const Metadata *metadata = &assembly->metadata;
-    LoadedRows *rows = assembly->loaded = NEW(arena, LoadedRows);
-    rows->definitions = NEW_ARRAY(arena, Definition *, metadata_row_count(metadata, TABLE_TYPE_DEF) + 1);
-    rows->referenced_types = NEW_ARRAY(arena, Definition *, metadata_row_count(metadata, TABLE_TYPE_REF) + 1);
-    rows->methods = NEW_ARRAY(arena, MethodDefinition *, metadata_row_count(metadata, TABLE_METHOD_DEF) + 1);
-    rows->referenced_methods = NEW_ARRAY(arena, MethodDefinition *, metadata_row_count(metadata, TABLE_MEMBER_REF) + 1);
+    if (assembly->loaded && !assembly->metadata.growth) return assembly->loaded;
+    if (!assembly->loaded) assembly->loaded = NEW(assembly->frontend->arena, LoadedRows);
+    LoadedRows *rows = assembly->loaded;
+    rows->definitions = with_room(assembly, rows->definitions, &rows->room[0], TABLE_TYPE_DEF);
+    rows->referenced_types = with_room(assembly, rows->referenced_types, &rows->room[1], TABLE_TYPE_REF);
+    rows->methods = with_room(assembly, rows->methods, &rows->room[2], TABLE_METHOD_DEF);
+    rows->referenced_methods = with_room(assembly, rows->referenced_methods, &rows->room[3], TABLE_MEMBER_REF);
     return rows;
 }
 

@@ -12,6 +12,7 @@ typedef struct LoaderState {
     Map field_aliases;  // From a token of the stubs to that of the real field.
     Map field_sections; // The Data that fields share, by where its section ends in the mapped file.
     Map trace_names;    // By Definition, and by MethodDefinition.
+    Map waits;          // Private to unfinished.c.
     Type *primitives[ELEMENT_CODE_COUNT];
     Type *broken_type; // Stands for any type after an error.
     uint32_t nesting;  // Of the loader's recursion.
@@ -21,6 +22,7 @@ typedef struct LoaderState {
 typedef struct LoadedRows {
     Definition **definitions, **referenced_types;
     MethodDefinition **methods, **referenced_methods;
+    uint32_t room[4]; // How many rows each of those can take, in that order.
 } LoadedRows;
 
 // Opens the input, the framework and the references, binds the stubs and finds the entry point. After an error, only
@@ -29,6 +31,7 @@ void open_loader(Frontend *frontend);
 // Closes the assemblies.
 void close_loader(Frontend *frontend);
 
+// Its arrays move when the assembly has grown.
 LoadedRows *loaded_rows(Assembly *assembly);
 
 // Guards a recursion whose depth the input decides. If it returns true, the caller ends with leave_nested.

@@ -6,6 +6,7 @@
 #include "frontend/load/missing.h"
 #include "frontend/load/stubs.h"
 #include "frontend/load/types.h"
+#include "frontend/load/unfinished.h"
 #include "frontend/read/assembly.h"
 
 MethodDefinition *load_method_definition(Definition *owner, Token token) {
@@ -27,8 +28,8 @@ MethodDefinition *load_method_definition(Definition *owner, Token token) {
 MethodDefinition *methods_named(Definition *definition, const char *name) {
     ensure_bound(definition);
     BytesMap *names = &definition->method_names;
-    for (Token token = names->count ? 0 : definition->methods.end; token > definition->methods.first; token--) {
-        MethodDefinition *method = load_method_definition(definition, token - 1);
+    for (uint32_t i = names->count ? 0 : range_count(definition->methods); i; i--) {
+        MethodDefinition *method = load_method_definition(definition, range_row(definition->methods, i - 1));
         if (method->owner != definition) {
             metadata_report_damage(&definition->assembly->metadata, "two types share a method");
             return NULL;
@@ -124,6 +125,12 @@ static MethodKey method_key(MethodKind kind, uint32_t owner, uint64_t detail) {
     return (MethodKey){ELEMENT_CODE_COUNT + kind, owner, detail};
 }
 
+// One that was made of an unfinished type is made again.
+static Method *made_method(const Frontend *frontend, const void *key, size_t key_size) {
+    Method *method = bytes_map_get(&frontend->loader->shapes, key, key_size);
+    return method && awaited_by(frontend, method_source(method)->problem) ? NULL : method;
+}
+
 Method *instantiate_method(Frontend *frontend, MethodDefinition *definition, Type *owner, const TypeList *arguments) {
     TypeList none = {0};
     if (!arguments) arguments = &none;
@@ -134,7 +141,7 @@ Method *instantiate_method(Frontend *frontend, MethodDefinition *definition, Typ
     MethodKey head = method_key(METHOD_DEFINED, owner->id, (uintptr_t)definition);
     memcpy(key, &head, sizeof head);
     FOR_EACH (argument, arguments) key[sizeof head / 4 + argument_index] = argument->id;
-    Method *method = bytes_map_get(&frontend->loader->shapes, key, key_size);
+    Method *method = made_method(frontend, key, key_size);
     if (method) return method;
 
     method = new_method(frontend, owner, definition->name, METHOD_DEFINED);
@@ -280,8 +287,9 @@ MethodDefinition *resolve_method_definition(Assembly *assembly, Token token, Sco
         if (!metadata_check(metadata, token, TABLE_METHOD_DEF)) return NULL;
         Definition *definition = load_definition(assembly, metadata_owner(metadata, token));
         if (has_failed(assembly->frontend)) return NULL;
-        method = load_method_definition(definition, token);
         *owner = (definition->real ? definition->real : definition)->type;
+        if (is_unfinished(metadata, definition->token)) return NULL;
+        method = load_method_definition(definition, token);
     }
     return method->real ? method->real : method;
 }
@@ -298,10 +306,12 @@ Method *resolve_method(Assembly *assembly, Token token, Scope scope) {
     MethodDefinition *definition = resolve_method_definition(assembly, token, scope, &owner);
     if (has_failed(frontend)) return broken_method(frontend);
     if (definition) return instantiate_method(frontend, definition, owner, &arguments);
-    Method *method = type_is_array(owner) ? array_method(assembly, token, owner, scope) : NULL;
-    if (method) return method;
-    const char *name = metadata_text(metadata, token, MEMBER_REF_NAME);
     const Problem *problem = type_source(owner)->problem;
+    bool is_of_array = type_is_array(owner) && !awaited_by(frontend, problem);
+    Method *method = is_of_array ? array_method(assembly, token, owner, scope) : NULL;
+    if (method) return method;
+    const char *name =
+        metadata_text(metadata, token, token_table(token) == TABLE_MEMBER_REF ? MEMBER_REF_NAME : METHOD_DEF_NAME);
     if (!problem) problem = missing_member(assembly, token, owner);
     return unusable_method(frontend, owner, name, problem);
 }

@@ -2,6 +2,11 @@
 
 Token parameter_row(const MethodDefinition *definition, uint32_t sequence) {
     const Metadata *metadata = &definition->owner->assembly->metadata;
+    if (metadata->growth) {
+        FOR_EACH_ROW (row, metadata_list(metadata, definition->token, METHOD_DEF_PARAMETERS))
+            if (metadata_cell(metadata, row, PARAM_SEQUENCE) == sequence) return row;
+        return 0;
+    }
     bool is_last = token_row(definition->token) == metadata_row_count(metadata, TABLE_METHOD_DEF);
     Token limit = token_new(TABLE_PARAM, metadata_row_count(metadata, TABLE_PARAM) + 1);
     Token end = is_last ? limit : metadata_cell(metadata, definition->token + 1, METHOD_DEF_PARAMETERS);

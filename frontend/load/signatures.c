@@ -44,9 +44,11 @@ static uint32_t read_count(Assembly *assembly, Cursor *blob) {
 static Type *check_kind(Assembly *assembly, Type *type, uint8_t code) {
     TypeSource *source = type_source(type);
     if (source->problem) source->is_named_as_value |= code == ELEMENT_VALUE_TYPE;
+    if (source->problem) source->is_named_as_class |= code == ELEMENT_CLASS;
     const Definition *definition = source->definition;
-    if (source->problem || !definition || !definition->token || definition->assembly == assembly ||
-        definition->assembly->is_framework || (type->kind == TYPE_VALUE) == (code == ELEMENT_VALUE_TYPE))
+    if (source->problem || !definition || !definition->token ||
+        (definition->assembly == assembly && !assembly->metadata.growth) || definition->assembly->is_framework ||
+        (type->kind == TYPE_VALUE) == (code == ELEMENT_VALUE_TYPE))
         return type;
     return check_kind(assembly, new_unusable_type(assembly, type->name, changed_kind(assembly, type)), code);
 }
@@ -63,6 +65,10 @@ static Type *read_instance(Assembly *assembly, Cursor *blob, Scope scope) {
         PUSH(assembly->frontend->arena, &arguments, argument);
     }
     if (!definition->token) return definition->type; // It is missing.
+    // An unfinished type has no parameters yet, so its first use says how many there will be.
+    if (!definition->type->arguments.count && is_unfinished(&definition->assembly->metadata, definition->token))
+        while (definition->type->arguments.count < arguments.count)
+            PUSH(assembly->frontend->arena, &definition->type->arguments, assembly->frontend->loader->broken_type);
     if (arguments.count != definition->type->arguments.count) return damaged(assembly);
     return instantiate_type(assembly->frontend, definition, arguments.items);
 }

@@ -47,7 +47,8 @@ typedef struct TypeSource {
     uint32_t position; // Of a placeholder. For a function pointer, its calling convention.
     bool is_method_placeholder;
     bool is_loading, is_laying_out;
-    bool is_named_as_value;      // A signature calls it a struct. That is all that is known of a missing type.
+    bool is_named_as_value; // A signature calls it a struct. That is all that is known of a missing type.
+    bool is_named_as_class;
     bool is_checked;             // type_load_problem has looked at it.
     const Problem *load_problem; // What that has found.
     uint32_t declared_count; // How many of its `interfaces`, from the first, it names itself or through one another.

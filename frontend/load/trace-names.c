@@ -44,10 +44,10 @@ static const char *signature_text(Frontend *frontend, const MethodDefinition *de
     Buffer text = {.arena = frontend->arena};
     buffer_print(&text, definition->name);
     TokenRange rows = metadata_find(&assembly->metadata, TABLE_GENERIC_PARAM, GENERIC_PARAM_OWNER, definition->token);
-    for (Token row = rows.first; row < rows.end; row++)
-        buffer_format(&text, "%s%s", row == rows.first ? "[" : ",",
+    FOR_EACH_ROW (row, rows)
+        buffer_format(&text, "%s%s", row == range_row(rows, 0) ? "[" : ",",
                       metadata_text(&assembly->metadata, row, GENERIC_PARAM_NAME));
-    buffer_print(&text, rows.first < rows.end ? "](" : "(");
+    buffer_print(&text, range_count(rows) ? "](" : "(");
     Signature signature = open_signature(definition);
     FOR_EACH (parameter, &signature.parameters) {
         if (parameter_index) buffer_print(&text, ", ");
@@ -59,11 +59,11 @@ static const char *signature_text(Frontend *frontend, const MethodDefinition *de
         const TypeSource *source = type_source(root);
         const TypeList *of_type = &definition->owner->type->arguments;
         if (root->kind == TYPE_PARAMETER &&
-            source->position < (source->is_method_placeholder ? rows.end - rows.first : of_type->count)) {
+            source->position < (source->is_method_placeholder ? range_count(rows) : of_type->count)) {
             suffix += strlen(root->name);
             buffer_print(&text,
                          source->is_method_placeholder
-                             ? metadata_text(&assembly->metadata, rows.first + source->position, GENERIC_PARAM_NAME)
+                             ? metadata_text(&assembly->metadata, range_row(rows, source->position), GENERIC_PARAM_NAME)
                              : of_type->items[source->position]->name);
         }
         buffer_print(&text, suffix);
@@ -101,7 +101,7 @@ static MachineOrigin origin_of(Definition *machine) {
     if (!parent || !methods_named(machine, "MoveNext") ||
         !metadata_attribute(metadata, machine->token, "CompilerGeneratedAttribute", NULL))
         return (MachineOrigin){0};
-    for (Token token = parent->methods.first; token < parent->methods.end; token++) {
+    FOR_EACH_ROW (token, parent->methods) {
         // Compilers name the type after the method, and comparing names is much quicker than finding attributes.
         const char *name = metadata_text(metadata, token, METHOD_DEF_NAME);
         if (!strstr(machine->type->name, strrchr(name, '.') ? strrchr(name, '.') + 1 : name)) continue;

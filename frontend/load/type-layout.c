@@ -92,7 +92,7 @@ static void place_explicitly(Layout *layout) {
 static void collect_fields(Layout *layout) {
     Type *type = layout->type;
     const Definition *definition = type_definition(type);
-    for (Token token = definition->fields.first; token < definition->fields.end; token++) {
+    FOR_EACH_ROW (token, definition->fields) {
         if (metadata_cell(layout->metadata, token, FIELD_FLAGS) & MEMBER_STATIC) continue;
         Field *field = load_field(layout->frontend, type, token);
         if (is_struct(field)) type_lay_out(field->type);

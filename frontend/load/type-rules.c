@@ -56,7 +56,7 @@ static const char *method_impl_fault(const MethodDefinition *body, const MethodD
 static const Problem *broken_method_rule(Definition *definition) {
     Assembly *assembly = definition->assembly;
     const Metadata *metadata = &assembly->metadata;
-    for (Token token = definition->methods.first; token < definition->methods.end; token++) {
+    FOR_EACH_ROW (token, definition->methods) {
         if (!(metadata_cell(metadata, token, METHOD_DEF_FLAGS) & METHOD_VIRTUAL)) continue;
         MethodDefinition *method = load_method_definition(definition, token);
         const char *fault = overriding_fault(assembly->frontend, method);
@@ -64,9 +64,9 @@ static const Problem *broken_method_rule(Definition *definition) {
             return refuse_member(definition, arena_format(assembly->frontend->arena, "method %s", method->name), fault);
     }
     TokenRange rows = metadata_find(metadata, TABLE_METHOD_IMPL, METHOD_IMPL_CLASS, definition->token);
-    for (Token row = rows.first; row < rows.end; row++) {
+    FOR_EACH_ROW (row, rows) {
         Token token = metadata_cell(metadata, row, METHOD_IMPL_BODY);
-        if (token < definition->methods.first || token >= definition->methods.end) continue;
+        if (token_table(token) != TABLE_METHOD_DEF || metadata_owner(metadata, token) != definition->token) continue;
         Type *owner = NULL;
         const MethodDefinition *body = load_method_definition(definition, token);
         const MethodDefinition *declaration = resolve_method_definition(
@@ -111,7 +111,7 @@ const Problem *broken_definition_rule(Definition *definition) {
     if (type->kind == TYPE_CLASS && has_fixed_layout(type) && type->base && !has_fixed_layout(type->base) &&
         type->base != frontend->program->object_type)
         return broken_rule(definition, "it has a fixed layout, but its base class has none");
-    for (Token field = definition->fields.first; field < definition->fields.end; field++) {
+    FOR_EACH_ROW (field, definition->fields) {
         const char *fault = field_fault(definition, field);
         if (!fault) continue;
         const char *name = metadata_text(&definition->assembly->metadata, field, FIELD_NAME);
@@ -124,13 +124,13 @@ const Problem *broken_definition_rule(Definition *definition) {
 static const char *find_violation(Assembly *assembly, Token generic, const TypeList *arguments, Scope scope) {
     Arena *arena = assembly->frontend->arena;
     TokenRange rows = metadata_find(&assembly->metadata, TABLE_GENERIC_PARAM, GENERIC_PARAM_OWNER, generic);
-    if (rows.end - rows.first != arguments->count) return NULL;
+    if (range_count(rows) != arguments->count) return NULL;
     FOR_EACH (argument, arguments) {
         type_load_hierarchy(argument);
         if ((argument->flags & TYPE_IS_OPEN) || type_source(argument)->problem) return NULL;
     }
     FOR_EACH (argument, arguments) {
-        Token row = rows.first + argument_index;
+        Token row = range_row(rows, argument_index);
         if (argument_fitness(assembly, row, argument, scope) == ARGUMENT_VIOLATES)
             return arena_format(arena, "%s violates the constraint of its type parameter %s",
                                 type_name(arena, argument),

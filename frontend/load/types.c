@@ -2,6 +2,7 @@
 
 #include "frontend/load/definitions.h"
 #include "frontend/load/loader.h"
+#include "frontend/load/unfinished.h"
 
 enum { DEEPEST_TYPE = 256, HEAVIEST_TYPE = 1 << 16, MOST_TYPES = 1000000 };
 
@@ -45,6 +46,7 @@ static Type *new_composite(Frontend *frontend, TypeKind kind, Storage storage, T
         source->problem = new_problem(frontend, false, "a type nests more than %d deep, or names more than %d types",
                                       DEEPEST_TYPE, HEAVIEST_TYPE);
     }
+    await_parts(frontend, type);
     if (type->id > MOST_TYPES)
         report_error(frontend->diagnostics, "%s: it needs more than %d types", frontend->input->path, MOST_TYPES);
     return type;
@@ -52,6 +54,24 @@ static Type *new_composite(Frontend *frontend, TypeKind kind, Storage storage, T
 
 static TypeList copy_list(Frontend *frontend, Type *const *types, uint32_t count) {
     return (TypeList){arena_copy(frontend->arena, types, count * sizeof(Type *)), count, count};
+}
+
+void take_after_generic(Type *instance) {
+    const Type *generic = instance->definition;
+    instance->kind = generic->kind;
+    instance->storage = generic->storage;
+    instance->flags |= generic->flags & (TYPE_IS_ENUM | TYPE_IS_FLAGS_ENUM | TYPE_IS_BYREF_LIKE | TYPE_IS_DELEGATE |
+                                         TYPE_IS_SEALED | TYPE_IS_ABSTRACT);
+    if (generic->variances) instance->flags |= TYPE_IS_VARIANT;
+    instance->attributes = generic->attributes;
+    instance->element_code = generic->element_code;
+    instance->variances = generic->variances;
+    instance->element = generic->element;
+    instance->enum_members = generic->enum_members;
+    if (type_is_known(generic, "System", "Nullable`1")) {
+        instance->flags |= TYPE_IS_NULLABLE;
+        instance->element = instance->arguments.items[0];
+    }
 }
 
 Type *instantiate_type(Frontend *frontend, Definition *definition, Type *const *arguments) {
@@ -64,26 +84,27 @@ Type *instantiate_type(Frontend *frontend, Definition *definition, Type *const *
     if (type) return type;
     type = new_composite(frontend, generic->kind, generic->storage, arguments, count);
     type_source(type)->definition = definition;
-    type->flags |= generic->flags & (TYPE_IS_ENUM | TYPE_IS_FLAGS_ENUM | TYPE_IS_BYREF_LIKE | TYPE_IS_DELEGATE |
-                                     TYPE_IS_SEALED | TYPE_IS_ABSTRACT);
-    if (generic->variances) type->flags |= TYPE_IS_VARIANT;
-    type->attributes = generic->attributes;
-    type->element_code = generic->element_code;
     type->name = generic->name;
     type->name_space = generic->name_space;
     type->assembly = generic->assembly;
     type->enclosing = generic->enclosing;
     type->definition = generic;
     type->arguments = copy_list(frontend, arguments, count);
-    type->variances = generic->variances;
-    type->element = generic->element;
-    type->enum_members = generic->enum_members;
-    if (type_is_known(generic, "System", "Nullable`1")) {
-        type->flags |= TYPE_IS_NULLABLE;
-        type->element = arguments[0];
+    take_after_generic(type);
+    if (!type_source(type)->problem && awaited_by(frontend, type_source(generic)->problem)) {
+        type_source(type)->problem = type_source(generic)->problem;
+        await_parts(frontend, type);
     }
     keep_shape(frontend, &shape, type);
     return type;
+}
+
+void check_element(Frontend *frontend, Type *type) {
+    if (!type_is_array(type) || type_source(type)->problem) return;
+    const Type *element = type->element;
+    if (element->storage == STORAGE_VOID || element->kind == TYPE_BYREF || (element->flags & TYPE_IS_BYREF_LIKE))
+        type_source(type)->problem =
+            new_problem(frontend, false, "an array cannot hold %s", type_name(frontend->arena, element));
 }
 
 static Type *new_holder(Frontend *frontend, TypeKind kind, Storage storage, ElementCode code, Type *element) {
@@ -95,11 +116,7 @@ static Type *new_holder(Frontend *frontend, TypeKind kind, Storage storage, Elem
     if (!type_is_array(type)) return type;
     type->rank = 1;
     type->flags |= TYPE_IS_SEALED;
-    bool can_hold =
-        element->storage != STORAGE_VOID && element->kind != TYPE_BYREF && !(element->flags & TYPE_IS_BYREF_LIKE);
-    if (!can_hold && !type_source(type)->problem)
-        type_source(type)->problem =
-            new_problem(frontend, false, "an array cannot hold %s", type_name(frontend->arena, element));
+    check_element(frontend, type);
     return type;
 }
 

@@ -24,3 +24,8 @@ static inline bool type_is_primitive(const Type *type) {
     return type->kind == TYPE_VALUE && type->storage != STORAGE_STRUCT && type->storage != STORAGE_VOID &&
            !(type->flags & TYPE_IS_ENUM);
 }
+
+// Copies into an instance what its generic type says about it.
+void take_after_generic(Type *instance);
+// Gives an array a problem if it cannot hold its element. Any other type is left alone.
+void check_element(Frontend *frontend, Type *type);

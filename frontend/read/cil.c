@@ -162,6 +162,7 @@ static void link_instructions(Decoder *decoder) {
 }
 
 Cursor method_body_bytes(const Assembly *assembly, Token method) {
+    if (assembly->metadata.growth) return metadata_blob(&assembly->metadata, method, METHOD_DEF_ADDRESS);
     const PeFile *pe = &assembly->pe;
     uint32_t address = metadata_cell(&assembly->metadata, method, METHOD_DEF_ADDRESS);
     Cursor header = pe_bytes_at(pe, address, FAT_HEADER_SIZE);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "frontend/read/growth.h"
+
 // A column is a number, an index into a heap, a coded index, or INDEX(table).
 typedef enum ColumnKind {
     END,
@@ -226,6 +228,7 @@ static uint32_t raw_cell(const Metadata *metadata, Token row, int column) {
 
 uint32_t metadata_cell(const Metadata *metadata, Token row, int column) {
     if (!metadata_check(metadata, row, token_table(row))) return 0;
+    if (metadata->growth) return grown_row(metadata, row)->cells[column];
     uint32_t value = raw_cell(metadata, row, column);
     uint8_t kind = schemas[token_table(row)][column];
     if (kind <= BLOB) return value;
@@ -273,12 +276,18 @@ Cursor metadata_user_string(const Metadata *metadata, Token token) {
     return text;
 }
 
+static TokenRange owned_rows(const Metadata *metadata, Token owner, Table table) {
+    const IndexList *rows = map_get(&metadata->growth->owned, owned_key(owner, table));
+    return rows ? (TokenRange){.end = rows->count, .listed = rows->items} : (TokenRange){0};
+}
+
 TokenRange metadata_list(const Metadata *metadata, Token row, int column) {
     Table table = schemas[token_table(row)][column] - FIRST_INDEX;
+    if (metadata->growth) return owned_rows(metadata, row, table);
     Token limit = token_new(table, metadata_row_count(metadata, table) + 1);
     bool is_last = token_row(row) == metadata_row_count(metadata, token_table(row));
-    TokenRange range = {metadata_cell(metadata, row, column),
-                        is_last ? limit : metadata_cell(metadata, row + 1, column)};
+    TokenRange range = {.first = metadata_cell(metadata, row, column),
+                        .end = is_last ? limit : metadata_cell(metadata, row + 1, column)};
     if (range.first && range.first <= range.end && range.end <= limit) return range;
     metadata_report_damage(metadata, "a list of members is out of order");
     return (TokenRange){0};
@@ -298,12 +307,31 @@ static uint32_t count_below(const Metadata *metadata, Table table, int column, u
     return low;
 }
 
+static Table map_of(Table groups) { return groups == TABLE_EVENT ? TABLE_EVENT_MAP : TABLE_PROPERTY_MAP; }
+
+// The maps need not be sorted by their types.
+TokenRange metadata_groups(const Metadata *metadata, Token type, Table table) {
+    if (metadata->growth) return owned_rows(metadata, type, table);
+    Token list = token_new(map_of(table), metadata_row_count(metadata, map_of(table)));
+    while (token_row(list) && metadata_cell(metadata, list, MAP_PARENT) != type) list--;
+    return token_row(list) ? metadata_list(metadata, list, MAP_LIST) : (TokenRange){0};
+}
+
+static Token row_that_lists(const Metadata *metadata, Table table, int column, Token member) {
+    return token_new(table, count_below(metadata, table, column, token_row(member) + 1));
+}
+
 Token metadata_owner(const Metadata *metadata, Token member) {
-    int column = token_table(member) == TABLE_FIELD ? TYPE_DEF_FIELDS : TYPE_DEF_METHODS;
-    return token_new(TABLE_TYPE_DEF, count_below(metadata, TABLE_TYPE_DEF, column, token_row(member) + 1));
+    Table table = token_table(member);
+    if (metadata->growth) return metadata_check(metadata, member, table) ? grown_row(metadata, member)->owner : 0;
+    if (table == TABLE_PARAM) return row_that_lists(metadata, TABLE_METHOD_DEF, METHOD_DEF_PARAMETERS, member);
+    if (table == TABLE_PROPERTY || table == TABLE_EVENT)
+        return metadata_cell(metadata, row_that_lists(metadata, map_of(table), MAP_LIST, member), MAP_PARENT);
+    return row_that_lists(metadata, TABLE_TYPE_DEF, table == TABLE_FIELD ? TYPE_DEF_FIELDS : TYPE_DEF_METHODS, member);
 }
 
 TokenRange metadata_find(const Metadata *metadata, Table table, int column, Token key) {
+    if (metadata->growth) return owned_rows(metadata, key, table);
     uint32_t value = token_row(key);
     uint8_t kind = schemas[table][column];
     if (kind < FIRST_INDEX) {
@@ -322,7 +350,12 @@ TokenRange metadata_find(const Metadata *metadata, Table table, int column, Toke
 
 Token metadata_find_one(const Metadata *metadata, Table table, int column, Token key) {
     TokenRange range = metadata_find(metadata, table, column, key);
-    return range.first < range.end ? range.first : 0;
+    return take_row(&range);
+}
+
+bool is_unfinished(const Metadata *metadata, Token type) {
+    return metadata->growth && metadata_check(metadata, type, TABLE_TYPE_DEF) &&
+           grown_row(metadata, type)->is_unfinished;
 }
 
 const char *metadata_attribute_name(const Metadata *metadata, Token attribute) {
@@ -334,8 +367,7 @@ const char *metadata_attribute_name(const Metadata *metadata, Token attribute) {
 }
 
 bool metadata_attribute(const Metadata *metadata, Token parent, const char *name, Cursor *arguments) {
-    TokenRange range = metadata_find(metadata, TABLE_CUSTOM_ATTRIBUTE, ATTRIBUTE_PARENT, parent);
-    for (Token row = range.first; row < range.end; row++) {
+    FOR_EACH_ROW (row, metadata_find(metadata, TABLE_CUSTOM_ATTRIBUTE, ATTRIBUTE_PARENT, parent)) {
         if (strcmp(metadata_attribute_name(metadata, row), name) != 0) continue;
         if (arguments) *arguments = cursor_at(metadata_blob(metadata, row, ATTRIBUTE_VALUE), 2);
         return true;

@@ -95,9 +95,27 @@ static inline Token token_new(Table table, uint32_t row) { return row ? (uint32_
 static inline Table token_table(Token token) { return (Table)(token >> 24); }
 static inline uint32_t token_row(Token token) { return token & 0xffffff; }
 
+// Some rows of one table, by rising token. In a file they are always the run from `first` up to `end`.
 typedef struct TokenRange {
     Token first, end;
+    const Token *listed; // If set, the rows are these, and the two above are indexes.
 } TokenRange;
+
+static inline uint32_t range_count(TokenRange range) { return range.end - range.first; }
+static inline Token range_row(TokenRange range, uint32_t index) {
+    return range.listed ? range.listed[range.first + index] : range.first + index;
+}
+// Takes the first row out of the range. Zero if it is empty.
+static inline Token take_row(TokenRange *range) {
+    if (range->first >= range->end) return 0;
+    Token row = range_row(*range, 0);
+    range->first++;
+    return row;
+}
+// Declares `row` as each Token in turn. `break` and `continue` work.
+#define FOR_EACH_ROW(row, range)                                                              \
+    for (TokenRange row##_rest = (range), *row##_on = &row##_rest; row##_on; row##_on = NULL) \
+        for (Token row = take_row(row##_on); row; (row) = take_row(row##_on))
 
 typedef struct TableLayout {
     const uint8_t *rows;
@@ -113,6 +131,7 @@ typedef struct Metadata {
     Cursor strings, user_strings, blobs, guids;
     Cursor pdb; // The #Pdb stream, which only a PDB has.
     TableLayout tables[TABLE_COUNT];
+    struct Growth *growth; // Null, unless a running program builds the assembly. See growth.h.
 } Metadata;
 
 // The caller has set the metadata's `path`, `diagnostics` and `packed`. Returns null, or what is wrong with the bytes.
@@ -136,12 +155,16 @@ Cursor metadata_user_string(const Metadata *metadata, Token token);
 
 // The run of rows that a column starts, such as the fields of a TypeDef.
 TokenRange metadata_list(const Metadata *metadata, Token row, int column);
-// The TypeDef whose list has this field or method.
+// The rows of Property or of Event that a TypeDef has.
+TokenRange metadata_groups(const Metadata *metadata, Token type, Table table);
+// The TypeDef that has this field, method, property or event, or the MethodDef that has this Param.
 Token metadata_owner(const Metadata *metadata, Token member);
 // The rows of a sorted table whose column points to `key`.
 TokenRange metadata_find(const Metadata *metadata, Table table, int column, Token key);
 // The first of them, or zero.
 Token metadata_find_one(const Metadata *metadata, Table table, int column, Token key);
+// Whether the TypeDef is that of a TypeBuilder which has not created its type yet.
+bool is_unfinished(const Metadata *metadata, Token type);
 // The simple name of the type of a CustomAttribute row.
 const char *metadata_attribute_name(const Metadata *metadata, Token attribute);
 // Whether `parent` has a custom attribute of a type with this simple name. If so, and `arguments` is not null, that

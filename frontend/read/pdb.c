@@ -157,8 +157,8 @@ static SequencePointList read_points(const Pdb *pdb, Token row, Arena *arena) {
 static TokenRange variables_of(const Metadata *metadata, Token scope) {
     Token limit = token_new(TABLE_LOCAL_VARIABLE, metadata_row_count(metadata, TABLE_LOCAL_VARIABLE) + 1);
     bool is_last = token_row(scope) == metadata_row_count(metadata, TABLE_LOCAL_SCOPE);
-    TokenRange range = {metadata_cell(metadata, scope, LOCAL_SCOPE_VARIABLES),
-                        is_last ? limit : metadata_cell(metadata, scope + 1, LOCAL_SCOPE_VARIABLES)};
+    TokenRange range = {.first = metadata_cell(metadata, scope, LOCAL_SCOPE_VARIABLES),
+                        .end = is_last ? limit : metadata_cell(metadata, scope + 1, LOCAL_SCOPE_VARIABLES)};
     if (range.first && range.first <= range.end && range.end <= limit) return range;
     metadata_report_damage(metadata, "a scope's list of locals is out of order");
     return (TokenRange){0};

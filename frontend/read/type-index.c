@@ -40,6 +40,10 @@ static void index_types(Assembly *assembly) {
         index_type(assembly, token_new(TABLE_TYPE_DEF, row), enclosing[row], TYPE_DEF_NAMESPACE, TYPE_DEF_NAME);
 }
 
+void index_new_type(Assembly *assembly, Token type, Token enclosing) {
+    index_type(assembly, type, enclosing, TYPE_DEF_NAMESPACE, TYPE_DEF_NAME);
+}
+
 Token assembly_type_token(Assembly *assembly, Token enclosing, const char *name_space, const char *name) {
     if (!assembly->type_tokens.count) index_types(assembly);
     char room[USUAL_KEY_SIZE];
