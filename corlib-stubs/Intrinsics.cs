@@ -130,6 +130,12 @@ static unsafe class Intrinsics
     [System.Diagnostics.CodeAnalysis.DoesNotReturn]
     public static extern void Unsupported(string message);
 
+    /// <summary>
+    /// Opens the program, and does nothing in one that is open. Under <c>--closed</c> it warns, and throws at run time.
+    /// The message is this constant and then "needs the late compiler". A closed program has no code after the call.
+    /// </summary>
+    public static extern void NeedsLateCompiler(string what);
+
     /// <summary>The processor's conversions, which give the least value for NaN and out of range.</summary>
     public static extern int TruncateToInt32(double value);
 

@@ -89,6 +89,7 @@ static void open_input(Compilation *compilation) {
         .references = options->references,
         .framework = options->framework,
         .is_strict = options->is_strict,
+        .stays_closed = options->is_closed,
         .has_app_folder = options->has_app_folder,
         .carried = options->carried,
         .kept = options->kept,
@@ -109,6 +110,7 @@ static void open_input(Compilation *compilation) {
 
 // Methods are folded while the program is still being found. In the rare program that then turns out to write a
 // constant, or to break another rule that they were folded by, all of them are suspect, so the search starts again.
+// So it does, at once, in a program that needs the late compiler.
 static void reach(Compilation *compilation) {
     Diagnostics *diagnostics = compilation->diagnostics;
     uint32_t warning_count = diagnostics->warnings.count;
@@ -118,6 +120,7 @@ static void reach(Compilation *compilation) {
             if (compilation->program.is_open) frontend_pack(compilation->frontend);
             return;
         }
+        if (compilation->options->explains_opening && compilation->frontend_options.findings.is_open) return;
         if (compilation->restart_observer) compilation->restart_observer(compilation->pipeline.observer_context);
         frontend_close(compilation->frontend);
         program_free(&compilation->program);

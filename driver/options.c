@@ -131,6 +131,8 @@ static void apply_flag(Options *options, const FlagInfo *flag, const char *value
         options->platform = choose(flag, value, diagnostics);
         break;
     case FLAG_OPEN: options->is_open = true; break;
+    case FLAG_CLOSED: options->is_closed = true; break;
+    case FLAG_LATE: options->explains_opening = true; break;
     case FLAG_COMPILE_LATE:
         options->late_share = HALF_LATE + choose(flag, value, diagnostics);
         options->is_open = true;
@@ -236,20 +238,21 @@ static const char *take_operand(Command command, StringList *operands, const cha
 }
 
 // The one operand of `pencil why` is its pattern, unless it is plainly a file.
-static bool lacks_input(Command command, const StringList *operands) {
-    if (command != COMMAND_WHY || operands->count != 1) return !operands->count;
+static bool lacks_input(bool takes_pattern, const StringList *operands) {
+    if (!takes_pattern || operands->count != 1) return !operands->count;
     const char *word = operands->items[0];
     return !strchr(word, '/') && !has_extension(word, ".dll") && !has_extension(word, ".cs");
 }
 
 static void apply_operands(Options *options, StringList operands, Diagnostics *diagnostics) {
     Command command = options->command;
-    if (command_compiles(command) && lacks_input(command, &operands))
+    bool takes_pattern = command == COMMAND_WHY && !options->explains_opening;
+    if (command_compiles(command) && lacks_input(takes_pattern, &operands))
         options->input = ".";
     else if (command_compiles(command))
         options->input = take_operand(command, &operands, "a program", diagnostics);
     if (command == COMMAND_OPT) options->input = take_operand(command, &operands, "a file of IR text", diagnostics);
-    if (command == COMMAND_WHY)
+    if (takes_pattern)
         options->pattern = take_operand(command, &operands, "a part of the name of a method or type", diagnostics);
     if (command == COMMAND_HELP && operands.count)
         options->topic = parse_command(take_operand(command, &operands, "a command", diagnostics), diagnostics);
@@ -279,6 +282,8 @@ bool parse_options(int count, char **arguments, Options *options, Diagnostics *d
     options->start_time = now_in_seconds();
     if (options->shows_diff && options->format == VIEW_DOT)
         report_error(diagnostics, "a graph cannot show --diff; --format html has both");
+    if (options->is_open && options->is_closed)
+        report_error(diagnostics, "--closed cannot go with %s", options->late_share ? "--compile-late" : "--open");
     check_output_kind(options, diagnostics);
     return !diagnostics->error;
 }

@@ -39,7 +39,8 @@ typedef struct Options {
     bool has_level, has_platform, has_cpu_level, has_step_limit;
     uint64_t step_limit; // Of --bisect.
     bool writes_debug_info, uses_debugger;
-    bool is_open; // Whether or not it needs to be.
+    bool is_open, is_closed; // Whether or not it needs the late compiler.
+    bool explains_opening;   // `pencil why --late`
     LateShare late_share;
     bool strip, is_strict, verify, verifies_text, shows_statistics, shows_remarks, shows_diff;
 

@@ -22,7 +22,8 @@ const CommandInfo command_table[COMMAND_COUNT] = {
                     "pencil ir hello.cs --method Deposit --after all --diff\n"
                     "pencil ir hello.cs --format html -o page.html\n"},
     [COMMAND_WHY] = {"why", "[INPUT] PATTERN [flags]", "Show the shortest chain of calls that keeps a method or type",
-                     "pencil why hello.cs System.Decimal\n"},
+                     "pencil why hello.cs System.Decimal\n"
+                     "pencil why app.csproj --late\n"},
     [COMMAND_SIZE] = {"size", "[INPUT] [flags]", "Break the executable down by assembly, namespace and type",
                       "pencil size -Os --strip\n"
                       "pencil size hello.cs --format html -o treemap.html\n"},
@@ -40,6 +41,7 @@ enum {
     BUILD = 1 << COMMAND_BUILD,
     RUN = 1 << COMMAND_RUN,
     IR = 1 << COMMAND_IR,
+    WHY = 1 << COMMAND_WHY,
     SIZE = 1 << COMMAND_SIZE,
     OPT = 1 << COMMAND_OPT,
     COMPILING = (1 << COMMAND_OPT) - 1,
@@ -55,6 +57,7 @@ const FlagInfo flag_table[] = {
     {FLAG_DIFF, IR | OPT, "--diff", NULL, "Show only what each pass changed"},
     {FLAG_FORMAT, IR | OPT, "--format", "text|dot|html", "Text (default), a graph for Graphviz, or a page"},
     {FLAG_FORMAT, SIZE, "--format", "text|json|html", "The largest parts (default), all of them, or a treemap"},
+    {FLAG_LATE, WHY, "--late", NULL, "In place of PATTERN: show what makes the program carry the late compiler"},
     {FLAG_GDB, RUN, "--gdb", NULL, "Run the program in gdb, or make QEMU wait for gdb"},
     {'O', COMPILING | OPT, "-O", "0|2|s", "Do not optimise, optimise for speed (default), or for size"},
     {'g', COMPILING, "-g", NULL, "Write debug information, and lines in stack traces"},
@@ -69,6 +72,7 @@ const FlagInfo flag_table[] = {
     {FLAG_KEEP, COMPILING, "--keep", "FILE", "An rd.xml or ILLink descriptor, for reflection; may repeat"},
     {FLAG_CARRY, COMPILING, "--carry", "NAME", "One more assembly for an open program to carry, or all; may repeat"},
     {FLAG_OPEN, COMPILING, "--open", NULL, "Carry the late compiler, even if the program does not need it"},
+    {FLAG_CLOSED, COMPILING, "--closed", NULL, "Carry no late compiler, and warn of whatever would need it"},
     {FLAG_FRAMEWORK, COMPILING, "--framework", "DIR", "The folder of System.Private.CoreLib.dll"},
     {FLAG_STRICT, COMPILING, "--strict", NULL, "Fail if the program reaches something unsupported"},
     {FLAG_DEPFILE, BUILD, "--depfile", "FILE", "Write a Make rule that lists the files that were read"},

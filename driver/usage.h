@@ -47,6 +47,8 @@ typedef enum Flag {
     FLAG_MSBUILD,
     FLAG_INVARIANT,
     FLAG_OPEN,
+    FLAG_CLOSED,
+    FLAG_LATE,
     FLAG_COMPILE_LATE,
 } Flag;
 

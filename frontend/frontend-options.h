@@ -24,6 +24,7 @@ typedef struct Findings {
     bool has_dynamic_casts;     // A class is an IDynamicInterfaceCastable.
     bool has_missing_targets;   // A class has no implementation of an interface's method, or several.
     bool is_open;               // It needs the late compiler.
+    const char *opening;        // What needs it, with the chain of calls. Null if the user has asked for it.
 } Findings;
 
 typedef struct AssemblySource AssemblySource;
@@ -40,6 +41,7 @@ typedef struct FrontendOptions {
     StringList references; // Files, and folders to search.
     const char *framework; // The folder of System.Private.CoreLib.dll, or null to look for it.
     bool is_strict;        // A reached member that pencil cannot support is an error, not a warning.
+    bool stays_closed;     // What would open the program draws a warning instead.
     bool has_app_folder;   // The assemblies beside the input are the application's.
     StringList carried;    // More assemblies for an open program to carry, by name. "all" is the whole framework.
     KeptNameList kept;

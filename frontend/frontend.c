@@ -30,6 +30,7 @@ bool frontend_reach(Frontend *frontend) {
         return false;
     }
     reach_program(frontend);
+    if (frontend->reach->opening) return !has_failed(frontend);
     check_interrupt_handlers(frontend);
     uint32_t count = frontend->diagnostics->warnings.count;
     if (count && frontend->options.is_strict) {

@@ -9,10 +9,11 @@ typedef struct Frontend Frontend;
 
 // `program` starts zeroed but for its cpu_level. Returns null after an error.
 Frontend *frontend_open(Program *program, const FrontendOptions *options, Diagnostics *diagnostics);
-// Imports all that can run, and closes the program. Returns false after an error.
+// Imports all that can run, and completes the program, unless it turns out to need the late compiler that it lacks.
+// Returns false after an error.
 bool frontend_reach(Frontend *frontend);
-// Adds what the closed program shows, and returns whether any of that is new. If so the program is wrong, and has to be
-// read again with these findings. A program with added roots is only looked at, and adds none.
+// Adds what the program shows, and returns whether any of that is new. If so the program is wrong, and has to be
+// read again with these findings. A program with added roots is only looked at, and can only open.
 bool frontend_add_findings(Frontend *frontend, Findings *findings, Arena *arena);
 // For an open program, once the findings are final: gives it its cargo.
 void frontend_pack(Frontend *frontend);

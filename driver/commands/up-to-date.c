@@ -4,9 +4,10 @@
 
 const char *describe_settings(const Options *options, Arena *arena) {
     Buffer text = {.arena = arena};
-    buffer_format(&text, "%d %d %d %d %d %d %d %d %d %d %lu\n", options->output_kind, options->level,
+    buffer_format(&text, "%d %d %d %d %d %d %d %d %d %d %d %lu\n", options->output_kind, options->level,
                   options->cpu_level, options->platform, options->writes_debug_info, options->strip, options->is_strict,
-                  options->is_open, options->late_share, options->has_step_limit, options->step_limit);
+                  options->is_open, options->is_closed, options->late_share, options->has_step_limit,
+                  options->step_limit);
     buffer_format(&text, "%s\n", absolute_path(arena, options->assembly));
     buffer_format(&text, "%s\n", options->framework ? absolute_path(arena, options->framework) : "");
     FOR_EACH (path, &options->references) buffer_format(&text, "-r %s\n", absolute_path(arena, path));

@@ -1,4 +1,5 @@
 // pencil why: of the methods and of the types that match, the one nearest to a root, with the calls that lead there.
+// With --late, the calls that open the program.
 #include <stdio.h>
 #include <string.h>
 
@@ -57,7 +58,25 @@ static void explain(Compilation *compilation) {
                      compilation->options->input, pattern, suggest_names(arena, pattern, &names, 0));
 }
 
+// The answer is about the program itself, whatever --open or --closed would make of it.
+static void explain_opening(Options options, Diagnostics *diagnostics) {
+    options.is_open = options.is_closed = false;
+    Compilation compilation = {.options = &options, .diagnostics = diagnostics};
+    if (compile_through(&compilation, PHASE_REACH)) {
+        const char *opening = compilation.frontend_options.findings.opening;
+        if (opening)
+            printf("The program is open, as %s\n", opening);
+        else
+            puts("The program is closed: nothing in it needs the late compiler.");
+    }
+    compilation_finish(&compilation);
+}
+
 void run_why_command(const Options *options, Diagnostics *diagnostics) {
+    if (options->explains_opening) {
+        explain_opening(*options, diagnostics);
+        return;
+    }
     Compilation compilation = {.options = options, .diagnostics = diagnostics};
     if (compile_through(&compilation, PHASE_REACH)) explain(&compilation);
     compilation_finish(&compilation);

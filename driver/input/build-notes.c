@@ -28,6 +28,9 @@ static const Setting level_setting = {"PencilOptimize", "Speed, Size or None",
                                                          {"0", OPTIMIZE_NONE},
                                                          {0}}};
 
+static const Setting closed_setting = {"PencilClosed", "true or false",
+                                       (const Spelling[]){{"true", true}, {"false", false}, {0}}};
+
 static Setting target_setting(Arena *arena) {
     VECTOR(Spelling) spellings = {0};
     for (uint32_t i = 0; platform_name(i); i++) PUSH(arena, &spellings, (Spelling){platform_name(i), (int)i});
@@ -83,6 +86,8 @@ void apply_notes(Options *options, const Notes *notes, Diagnostics *diagnostics)
     const Spelling *platform = options->has_platform ? NULL : read_setting(&targets, notes, diagnostics);
     const Spelling *level = options->has_level ? NULL : read_setting(&level_setting, notes, diagnostics);
     const Spelling *cpu = options->has_cpu_level ? NULL : read_setting(&cpu_setting, notes, diagnostics);
+    const Spelling *closed = options->is_open ? NULL : read_setting(&closed_setting, notes, diagnostics);
+    if (closed) options->is_closed |= closed->value;
     if (platform) options->platform = platform->value;
     if (level) options->level = level->value;
     if (cpu) options->cpu_level = cpu->value;

@@ -223,6 +223,15 @@ static bool unsupported(Builder *builder, Method *method, int detail) {
     return message != NULL;
 }
 
+static bool needs_late_compiler(Builder *builder, Method *method, int detail) {
+    (void)method, (void)detail;
+    const char *reason = constant_text(builder);
+    if (!reason) return false;
+    pop(builder);
+    if (!builder->frontend->program->is_open) abandon(builder, new_late_problem(builder->frontend, reason));
+    return true;
+}
+
 // Its CIL is a call of itself, which the JIT replaces.
 static bool needs_virtual_machine(Builder *builder, Method *method, int detail) {
     (void)method, (void)detail;
@@ -251,6 +260,7 @@ const Intrinsic compiler_intrinsics[] = {
     {INTRINSICS, "Overrides", 2, overrides, 0},
     {INTRINSICS, "MulticastThunk", 0, multicast_thunk, 0},
     {INTRINSICS, "Unsupported", 1, unsupported, 0},
+    {INTRINSICS, "NeedsLateCompiler", 1, needs_late_compiler, 0},
     {"System.Runtime.CompilerServices.RuntimeHelpers", "GetMethodTable", 1, needs_virtual_machine, 0},
     // Nothing can listen, so what a program would log need not be compiled.
     {"System.Diagnostics.Tracing.EventSource", "IsEnabled", ANY_COUNT, fold_call, false},

@@ -17,6 +17,7 @@ typedef struct Problem {
     const char *message;
     bool is_fatal;              // The input is damaged. Otherwise it is a warning and a throw.
     bool needs_system;          // A kernel has reached a system call.
+    bool needs_late_compiler;   // An open program would not have the problem.
     const LoadFailure *failure; // Null if it is pencil that lacks something, and not the program.
 } Problem;
 
@@ -26,5 +27,11 @@ __attribute__((format(printf, 3, 4))) static inline const Problem *new_problem(F
     va_start(arguments, format);
     Problem problem = {.message = arena_vformat(frontend->arena, format, arguments), .is_fatal = is_fatal};
     va_end(arguments);
+    return arena_copy(frontend->arena, &problem, sizeof problem);
+}
+
+// `what` is the subject of the message, as in "DynamicMethod". Code that meets the problem opens the program.
+static inline const Problem *new_late_problem(Frontend *frontend, const char *what) {
+    Problem problem = {arena_format(frontend->arena, "%s needs the late compiler", what), .needs_late_compiler = true};
     return arena_copy(frontend->arena, &problem, sizeof problem);
 }

@@ -19,6 +19,11 @@ static bool has_missing_target(const Program *program) {
 }
 
 bool add_findings(Frontend *frontend, Findings *findings, Arena *arena) {
+    if (frontend->reach->opening) {
+        findings->is_open = true;
+        findings->opening = frontend->reach->opening;
+        return true;
+    }
     if (frontend->reach->extra_roots.count) return false;
     Findings old = *findings;
     find_written_statics(frontend, &findings->written_statics, arena);

@@ -40,10 +40,35 @@ static const Method *outermost_library_caller(const Method *method) {
     return method;
 }
 
+static void report_opening(Frontend *frontend, const Method *method, const char *message) {
+    if (frontend->program->is_open || frontend->reach->opening) return;
+    Buffer text = {.arena = frontend->diagnostics->arena};
+    if (!frontend->options.stays_closed) {
+        buffer_print(&text, message);
+        print_chain(&text, frontend, method);
+        frontend->reach->opening = buffer_text(&text);
+        return;
+    }
+    // One member of the class library may need it in dozens of places, and one warning says as much.
+    const Method *member = outermost_library_caller(method);
+    if (map_get(&frontend->reach->reported, (uintptr_t)member)) return;
+    map_put(frontend->arena, &frontend->reach->reported, (uintptr_t)member, frontend);
+    buffer_format(&text, "%s: %s, which a closed program lacks", frontend->input->path, message);
+    print_chain(&text, frontend, method);
+    PUSH(text.arena, &frontend->diagnostics->warnings, buffer_text(&text));
+}
+
+void need_late_compiler(Frontend *frontend, const Method *method, const char *what) {
+    report_opening(frontend, method, new_late_problem(frontend, what)->message);
+}
+
 void report_problem(Frontend *frontend, const Method *method, const Data *message) {
     const Problem *problem = map_get(&frontend->importer->problems, message->id);
     if (!problem || map_get(&frontend->reach->reported, message->id)) return;
-    // Reflection may never call it. If it does, the exception names the problem.
+    if (problem->needs_late_compiler) {
+        report_opening(frontend, method, problem->message);
+        return;
+    }
     const MethodDefinition *definition = method_definition(method);
     // A method that only reflection has asked for may never be called. If it is, its exception names the problem.
     if (frontend->reach->is_speculating &&

@@ -7,6 +7,7 @@ typedef struct ReachState {
     MethodList extra_roots; // Reached, and these types constructed, whether or not the program needs them.
     TypeList extra_types;
     bool is_speculating;  // What is reached from now on is there only because reflection might use it.
+    const char *opening;  // Once something needs the late compiler: as in Findings. The search then ends.
     Map reported;         // The problems that the user has been told of.
     Map recursive_counts; // By MethodDefinition: how many of its instances were reached through another of them.
     uint32_t deep_instance_count; // Of reached methods whose type arguments nest deeply.

@@ -357,28 +357,32 @@ static void complete_program(Reach *reach) {
     program->is_complete = true;
 }
 
+// A program that opens is read again from the start, so the rest of this search would be wasted.
+static bool must_stop(const Frontend *frontend) { return has_failed(frontend) || frontend->reach->opening; }
+
 void reach_program(Frontend *frontend) {
     Arena arena = {0};
     Program *program = frontend->program;
     Reach reach = {.frontend = frontend, .program = program, .arena = &arena};
     if (program->is_open) add_late_exports(frontend);
     FOR_EACH (method, &program->exports) reach_method(&reach, method);
+    FOR_EACH (method, &program->kept) reach_method(&reach, method);
     construct(&reach, program->string_type);
     construct(&reach, program->runtime_type);
     construct(&reach, program->array_class);
     FOR_EACH (method, &frontend->reach->extra_roots) reach_method(&reach, method);
     FOR_EACH (type, &frontend->reach->extra_types) construct_if_possible(&reach, type);
-    for (uint32_t next = 0; next < program->reached.count && !has_failed(frontend);) {
+    for (uint32_t next = 0; next < program->reached.count && !must_stop(frontend);) {
         scan_method(&reach, program->reached.items[next++]);
         scan_data(&reach);
-        if (next < program->reached.count) continue;
+        if (next < program->reached.count || must_stop(frontend)) continue;
         do {
             apply_markers(&reach);
             if (program->is_open) reach_prebuilt_statics(&reach);
             scan_data(&reach);
         } while (scan_stale_bodies(&reach) || (next == program->reached.count && advance_reflection(&reach)));
     }
-    if (!has_failed(frontend)) complete_program(&reach);
+    if (!must_stop(frontend)) complete_program(&reach);
     arena_free(&reach.scratch);
     arena_free(&arena);
 }
