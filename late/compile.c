@@ -68,7 +68,7 @@ static const Summary *summarise_callee(void *context, Method *callee);
 
 // The caller owns the result, which is null after an error.
 static Function *load_and_optimise(Late *late, Method *method, Arena *scratch) {
-    name_for_traces(late->frontend, method);
+    if (!method->trace_assembly) name_for_traces(late->frontend, method);
     Function *function = load_body(late->frontend, method);
     if (!function) return NULL;
     method->body = NULL;

@@ -18,6 +18,7 @@ typedef struct Late {
     struct LateSelectors *selectors;   // Private to selectors.c.
     struct LateCompiler *compiler;     // Private to compile.c.
     struct LateReflection *reflection; // Private to reflection/. Null until that needs it.
+    struct DynamicCompiler *dynamic;   // Private to emit/dynamic-methods.c. Likewise.
     struct LateEmitter *emitter;       // Private to emit/. Likewise.
 } Late;
 

@@ -197,6 +197,10 @@ void publish_code(Late *late, Method *method, const void *code) {
     if (linked->cell) __atomic_store_n(&linked->cell->target, code, __ATOMIC_RELEASE);
 }
 
+void rebind_method(Late *late, Method *method, const void *code) {
+    *linked_method(late, method) = (LinkedMethod){.entry = code, .code = code};
+}
+
 Method *method_at_address(Late *late, const void *address) {
     const LateFunction *function = (const LateFunction *)late_function_at((uintptr_t)address);
     Method *method = function ? function->method : map_get(&late->linker->entries, (uintptr_t)address);

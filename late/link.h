@@ -33,6 +33,8 @@ const void *code_of_method(Late *late, Method *method);
 LateFunction *link_function(Late *late, Method *method, const Code *code, const SourceMap *map);
 // Makes the method's entry, and all calls that are linked from now on, lead to this code.
 void publish_code(Late *late, Method *method, const void *code);
+// For a Method that stands for one function after another: only what is linked from now on leads to this code.
+void rebind_method(Late *late, Method *method, const void *code);
 // Gives a method whose entry native code may call, and that must therefore be compiled before the request ends. Or
 // null.
 Method *next_urgent_method(Late *late);

@@ -15,7 +15,9 @@ uint32_t late_allocate_thread_static(size_t size, size_t alignment);
 typedef struct LateFunction {
     FunctionEntry entry;
     uint32_t code_size, block_size;
-    Method *method;
+    Method *method; // Null in the blocks of a dynamic method, which have the next two.
+    const struct Handle *keeper;
+    struct LateFunction *next;
 } LateFunction;
 
 // Executable memory for code that has no frame and is never freed, aligned to 16.

@@ -11,6 +11,7 @@ extern const ProcessorAbi *const late_abi;
 // arguments, calls the function below it, and jumps to the code that this gives.
 void pencil_late_call(void);
 const void *late_compile_cell(LateCell *cell);
+void pencil_late_call_dynamic(void); // It calls the `method` of the cell, which is a function like the one above.
 void pencil_late_dispatch(void);
 const void *late_find_target(uint64_t key); // Only if late_targets, of pair-table.h, has none.
 

@@ -14,6 +14,8 @@ typedef struct LateRuntime {
     void (*reserve_memory)(void);
     // Null if the address is not in late code. Safe in a signal handler.
     const FunctionEntry *(*function_at)(uintptr_t address);
+    // Keeps each dynamic method that one of these words points into. It is null until there is such a method.
+    void (*mark_code)(const void *start, const void *end);
     // For types of which at least one was made at run time. These two may block, and may throw.
     int32_t (*is_assignable)(const TypeDescriptor *from, const TypeDescriptor *to);
     const TypeDescriptor *(*array_type)(const TypeDescriptor *element, int32_t rank, int32_t is_vector);

@@ -113,6 +113,15 @@ static bool move_copies_out(Builder *builder, const TypeList *parameters, Locati
     return false;
 }
 
+// .NET is stricter with arguments than with what is stored or returned. So it refuses a number that lacks its box.
+static bool can_be_passed(const Value *value, const Type *type) {
+    Storage given = value->boxed ? STORAGE_REF : value->storage;
+    Storage wanted = storage_widened(type->storage);
+    if ((given == STORAGE_I4 && wanted == STORAGE_REF) || (given == STORAGE_REF && wanted == STORAGE_I4)) return false;
+    return (given == STORAGE_STRUCT) == (wanted == STORAGE_STRUCT) &&
+           storage_is_float(given) == storage_is_float(wanted);
+}
+
 static void pop_arguments(Builder *builder, const TypeList *parameters, LocationList *sources) {
     if (!parameters->count) return;
     peek(builder, parameters->count - 1);
@@ -121,6 +130,7 @@ static void pop_arguments(Builder *builder, const TypeList *parameters, Location
     builder->stack.count -= parameters->count;
     const Value *values = &builder->stack.items[builder->stack.count];
     FOR_EACH (type, parameters) {
+        if (!can_be_passed(&values[type_index], type)) reject(builder, "a value on the stack has the wrong type");
         Value value = coerce(builder, values[type_index], type);
         if (!is_spread(type)) PUSH(builder->scratch, sources, address_of_copy(builder, value, type));
         for (uint32_t i = 0; is_spread(type) && i < part_count(type); i++)

@@ -84,10 +84,14 @@ static uint64_t widening_key(uint32_t index, uint32_t depth) { return (uint64_t)
 
 static Value merge_holder(Flow *flow, Value first, uint32_t index, uint32_t depth) {
     if (first.storage == STORAGE_STRUCT) return new_holder(flow->builder, first.type);
-    Storage storage = first.storage;
-    if (map_get(flow->widened, widening_key(index, depth)))
-        storage = storage_is_float(storage) ? STORAGE_R8 : STORAGE_I8;
-    return scalar_value(temporary(flow->builder, storage, NULL));
+    const Storage *wider = map_get(flow->widened, widening_key(index, depth));
+    return scalar_value(temporary(flow->builder, wider ? *wider : first.storage, NULL));
+}
+
+// The collector must see a reference, even where another branch brings a number in its place.
+static bool is_wider(Storage storage, Storage held) {
+    return (held == STORAGE_I4 && storage_is_word(storage)) || (held == STORAGE_R4 && storage == STORAGE_R8) ||
+           (held == STORAGE_I8 && (storage == STORAGE_REF || storage == STORAGE_BYREF));
 }
 
 static void pass_value(Flow *flow, const Entry *entry, uint32_t depth) {
@@ -95,9 +99,12 @@ static void pass_value(Flow *flow, const Entry *entry, uint32_t depth) {
     Value holder = entry->stack[depth];
     Value value = builder->stack.items[depth];
     if (holder.storage != STORAGE_STRUCT) {
-        if ((holder.storage == STORAGE_I4 && storage_is_word(value.storage)) ||
-            (holder.storage == STORAGE_R4 && value.storage == STORAGE_R8)) {
-            map_put(builder->scratch, flow->widened, widening_key(entry->index, depth), flow);
+        uint64_t key = widening_key(entry->index, depth);
+        const Storage *wider = map_get(flow->widened, key);
+        if (is_wider(value.storage, holder.storage)) {
+            if (!wider || is_wider(value.storage, *wider))
+                map_put(builder->scratch, flow->widened, key,
+                        arena_copy(builder->scratch, &value.storage, sizeof value.storage));
             flow->must_restart = true;
         }
         EMIT(builder, OP_MOVE, holder.parts[0], coerce_scalar(builder, value, holder.storage));
@@ -147,9 +154,20 @@ static Block *enter(Flow *flow, Context *context, uint32_t index) {
     return entry->block;
 }
 
+// Only leave goes out of a try block. Control goes in at its start, with nothing on the stack.
+static bool keeps_to_try_blocks(const Flow *flow, uint32_t target) {
+    int32_t current = instruction_at(flow, flow->index)->try_clause;
+    int32_t clause = instruction_at(flow, target)->try_clause;
+    while (clause != current && clause != NO_CLAUSE && clause_at(flow, clause)->try_start == target &&
+           !flow->builder->stack.count)
+        clause = clause_at(flow, clause)->next;
+    return clause == current;
+}
+
 Block *flow_target(Flow *flow, uint32_t index) {
     if (instruction_at(flow, index)->region != instruction_at(flow, flow->index)->region)
         reject(flow->builder, "control goes into or out of a handler");
+    if (!keeps_to_try_blocks(flow, index)) reject(flow->builder, "control goes into or out of a try block");
     return enter(flow, flow->context, index);
 }
 
@@ -159,7 +177,7 @@ static void set_catch_type(Flow *flow, Handler *handler, Type *type) {
     Type *exception = known_type(frontend, "System.Exception");
     bool can_be_wrapped = type == exception || !type_is_assignable(type, exception) ||
                           type_is_known(type, "System.Runtime.CompilerServices", "RuntimeWrappedException");
-    bool unwraps = !flow->assembly->wraps_exceptions && can_be_wrapped && type != frontend->program->object_type;
+    bool unwraps = !flow->tokens.assembly->wraps_exceptions && can_be_wrapped && type != frontend->program->object_type;
     if (!unwraps && type->kind == TYPE_CLASS && !type_has_subtype_set(type)) {
         handler->caught = type;
         return;
@@ -168,11 +186,12 @@ static void set_catch_type(Flow *flow, Handler *handler, Type *type) {
     handler->filter = known_method(frontend, "Pencil.Exceptions", unwraps ? "MatchesUnwrapped" : "Matches", 2, type);
 }
 
-static Method *filter_method(Flow *flow, uint32_t clause) {
-    Frontend *frontend = flow->builder->frontend;
+Method *filter_method(Frontend *frontend, Method *owner, uint32_t clause) {
     bool is_new = false;
-    Method *filter = derived_method(frontend, flow->owner, METHOD_FILTER, clause, &is_new);
+    Method *filter = derived_method(frontend, owner, METHOD_FILTER, clause, &is_new);
     if (!is_new) return filter;
+    method_source(filter)->generate = method_source(owner)->generate;
+    method_source(filter)->detail = method_source(owner)->detail;
     filter->flags |= METHOD_IS_STATIC;
     filter->result = primitive_type(frontend, ELEMENT_I4);
     filter->parameters.count = 0;
@@ -202,16 +221,17 @@ static void start_handler(Flow *flow, Context *context, int32_t index) {
     } else {
         if (clause->kind == CLAUSE_FILTER) {
             handler->kind = HANDLER_FILTER;
-            handler->filter = filter_method(flow, (uint32_t)index);
+            handler->filter = filter_method(builder->frontend, flow->owner, (uint32_t)index);
             handler->shared = flow->shared;
         } else {
-            Type *type = resolve_type(flow->assembly, clause->caught, method_scope(flow->owner));
+            Type *type = type_of_token(builder, &flow->tokens, clause->caught);
+            if (!type) return;
             set_catch_type(flow, handler, type);
             if (type_source(type)->problem && type_source(type)->problem->is_fatal)
                 abandon(builder, type_source(type)->problem);
         }
         push_scalar(builder, guard->exception);
-        if (!flow->assembly->wraps_exceptions) call_known(builder, "Pencil.Exceptions", "Unwrap", 1, NULL);
+        if (!flow->tokens.assembly->wraps_exceptions) call_known(builder, "Pencil.Exceptions", "Unwrap", 1, NULL);
     }
     emit_jump(builder, enter(flow, context, clause->handler_start));
 }

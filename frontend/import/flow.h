@@ -6,7 +6,7 @@
 #pragma once
 
 #include "frontend/import/stack.h"
-#include "frontend/read/cil.h"
+#include "frontend/import/tokens.h"
 
 typedef struct Context Context;
 
@@ -24,7 +24,7 @@ typedef struct Flow {
     Builder *builder;
     const CilBody *body;
     Method *owner; // Of the body. It differs from the builder's method in a filter.
-    Assembly *assembly;
+    Tokens tokens;
     Slot *shared;
     Handler *filter_guard; // Set in a filter.
     Context *context;
@@ -32,10 +32,13 @@ typedef struct Flow {
     VECTOR(Entry *) pending;
     VECTOR(Context *) contexts;
     // Where a later predecessor brings a wider number than the first did, the import must start again.
-    // This map, which lasts from one attempt to the next, says which entries of the stack to widen.
+    // This map, which lasts from one attempt to the next, says which entries of the stack to widen, and to what.
     Map *widened;
     bool must_restart;
 } Flow;
+
+// The function that the filter of one of the method's clauses becomes.
+Method *filter_method(Frontend *frontend, Method *owner, uint32_t clause);
 
 // Jumps from the current block to the first instruction.
 void flow_begin(Flow *flow, uint32_t index);

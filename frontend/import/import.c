@@ -8,13 +8,11 @@
 #include "frontend/import/flow.h"
 #include "frontend/import/importer.h"
 #include "frontend/import/lines-and-variables.h"
-#include "frontend/import/member-handles.h"
 #include "frontend/import/ordinal-calls.h"
 #include "frontend/import/raw-memory.h"
 #include "frontend/import/thunks.h"
 #include "frontend/import/variable-names.h"
 #include "frontend/load/definitions.h"
-#include "frontend/load/fields.h"
 #include "frontend/load/load-checks.h"
 #include "frontend/load/methods.h"
 #include "frontend/load/type-layout.h"
@@ -23,23 +21,18 @@ typedef struct Importer {
     Builder *builder;
     Flow flow;
     Variables variables;
-    Assembly *assembly;
-    Scope scope;
     bool *is_imported;           // By instruction. Null if nothing is to be checked.
     const Problem *load_problem; // The first that is found.
 } Importer;
 
 static Type *usable_type(Importer *importer, Token token) {
     Builder *builder = importer->builder;
-    Type *type = resolve_type(importer->assembly, token, importer->scope);
+    Type *type = type_of_token(builder, &importer->flow.tokens, token);
+    if (!type) return NULL;
     if (type->storage == STORAGE_STRUCT) type_lay_out(type);
     if (type->storage == STORAGE_VOID || (type->flags & TYPE_IS_OPEN))
         reject(builder, "a type is void, or lacks its arguments");
     return is_usable(builder, type_source(type)->problem) && !builder->has_ended ? type : NULL;
-}
-
-static Method *operand_method(const Importer *importer, const CilInstruction *instruction) {
-    return resolve_method(importer->assembly, (Token)instruction->operand, importer->scope);
 }
 
 static void import_constant(Builder *builder, Storage storage, int64_t bits) {
@@ -48,41 +41,6 @@ static void import_constant(Builder *builder, Storage storage, int64_t bits) {
         scalar_value(new_location(builder->function, (Location){.kind = kind, .storage = storage, .integer = bits}));
     if (storage == STORAGE_I4 && bits >= 0 && bits <= UINT8_MAX) value.narrow = STORAGE_U1;
     push(builder, value);
-}
-
-static void import_string(Importer *importer, Token token) {
-    Builder *builder = importer->builder;
-    Cursor text = metadata_user_string(&importer->assembly->metadata, token);
-    Data *string = program_string(builder->frontend->program, text.bytes, (uint32_t)(text.size / 2));
-    if (!builder->is_trusted) PUSH(builder->frontend->arena, &builder->frontend->importer->literals, string);
-    push_scalar(builder, new_data_address(builder->function, string, 0));
-}
-
-static void import_token(Importer *importer, Token token) {
-    Builder *builder = importer->builder;
-    Frontend *frontend = builder->frontend;
-    Table table = token_table(token);
-    if (table == TABLE_TYPE_DEF || table == TABLE_TYPE_REF || table == TABLE_TYPE_SPEC) {
-        Type *type = resolve_type(importer->assembly, token, importer->scope);
-        if (is_usable(builder, type_source(type)->problem))
-            push_type_handle(builder, new_type_handle(builder->function, type));
-        return;
-    }
-    bool is_field = table == TABLE_FIELD ||
-                    (table == TABLE_MEMBER_REF && cursor_peek(metadata_blob(&importer->assembly->metadata, token,
-                                                                            MEMBER_REF_SIGNATURE)) == SIGNATURE_FIELD);
-    if (!is_field) {
-        import_method_handle(builder, importer->assembly, token, importer->scope);
-        return;
-    }
-    Field *field = resolve_field(importer->assembly, token, importer->scope);
-    if (!field->data || !field->data->bytes) {
-        import_field_handle(builder, field);
-        return;
-    }
-    Value handle = zero_value(builder, known_type(frontend, "System.RuntimeFieldHandle"));
-    handle.field = field;
-    push(builder, handle);
 }
 
 static void import_duplicate(Builder *builder) {
@@ -131,35 +89,47 @@ static void import_switch(Importer *importer, const CilInstruction *instruction)
 }
 
 // jmp passes the method's own arguments on.
-static void import_jump_to_method(Importer *importer, Method *method) {
+static void push_own_arguments(Importer *importer) {
     for (uint32_t i = 0; i < importer->variables.argument_count; i++)
         import_variable(importer->builder, &importer->variables,
                         &(CilInstruction){.op = CIL_LOAD_ARGUMENT, .operand = i});
-    import_call(importer->builder, method, CALL_TAIL);
-    import_return(importer->builder);
+}
+
+// For a static method of which only the code is known.
+static void import_given_call(Importer *importer, const GivenToken *callee, CilOp op, uint32_t flags) {
+    Builder *builder = importer->builder;
+    Location *code = emit_copy(builder, integer(builder, STORAGE_I8, (intptr_t)callee->code), NULL);
+    if (op == CIL_FUNCTION) {
+        push_scalar(builder, code);
+        return;
+    }
+    if (op != CIL_CALL && op != CIL_JUMP_TO_METHOD) reject(builder, "a static method is used as another kind");
+    call_address(builder, code, &callee->signature->parameters, callee->signature->result, flags);
 }
 
 static void import_method_operation(Importer *importer, const CilInstruction *instruction) {
     Builder *builder = importer->builder;
+    const Tokens *tokens = &importer->flow.tokens;
+    Token token = (Token)instruction->operand;
     Type *constraint = instruction->constrained ? usable_type(importer, instruction->constrained) : NULL;
-    bool returns_next = instruction[1].op == CIL_RETURN;
-    uint32_t flags = ((instruction->prefixes & PREFIX_TAIL) && returns_next ? CALL_TAIL : 0) |
-                     (instruction->op == CIL_CALL_VIRTUAL ? CALL_VIRTUAL : 0);
+    bool is_tail = instruction->op == CIL_JUMP_TO_METHOD ||
+                   ((instruction->prefixes & PREFIX_TAIL) && instruction[1].op == CIL_RETURN);
+    uint32_t flags = (is_tail ? CALL_TAIL : 0) | (instruction->op == CIL_CALL_VIRTUAL ? CALL_VIRTUAL : 0);
     if (instruction->op == CIL_CALL_INDIRECT) {
-        const Metadata *metadata = &importer->assembly->metadata;
-        if (!metadata_check(metadata, (Token)instruction->operand, TABLE_SIGNATURE)) return;
-        Signature signature = read_signature(
-            importer->assembly, metadata_blob(metadata, (Token)instruction->operand, ONLY_COLUMN), importer->scope);
-        import_indirect_call(builder, &signature, flags);
+        const Signature *signature = signature_of_token(builder, tokens, token);
+        if (signature) import_indirect_call(builder, signature, flags);
         return;
     }
-    Method *method = operand_method(importer, instruction);
+    if (given_token(tokens, token)->code) {
+        import_given_call(importer, given_token(tokens, token), instruction->op, flags);
+        return;
+    }
+    Method *method = method_of_token(builder, tokens, token);
     if (builder->has_ended || has_failed(builder->frontend)) return;
     switch (instruction->op) {
     case CIL_NEW_OBJECT: import_new_object(builder, method); break;
     case CIL_FUNCTION: import_function(builder, constraint, method); break;
     case CIL_VIRTUAL_FUNCTION: import_virtual_function(builder, method); break;
-    case CIL_JUMP_TO_METHOD: import_jump_to_method(importer, method); break;
     default:
         if (constraint)
             import_constrained_call(builder, constraint, method, flags);
@@ -200,10 +170,13 @@ static void import_typed_operation(Importer *importer, const CilInstruction *ins
 
 static void import_end(Importer *importer, bool ends_filter) {
     const Flow *flow = &importer->flow;
-    bool is_in_handler = flow->body->instructions.items[flow->index].region != 0;
-    if (ends_filter ? !flow->filter_guard : is_in_handler)
-        reject(importer->builder, "ret or endfilter is out of place");
-    import_return(importer->builder);
+    Builder *builder = importer->builder;
+    const CilInstruction *instruction = &flow->body->instructions.items[flow->index];
+    if (ends_filter ? !flow->filter_guard : instruction->region || instruction->try_clause != NO_CLAUSE)
+        reject(builder, "ret or endfilter is out of place");
+    if (builder->stack.count > (builder->method->result->storage != STORAGE_VOID))
+        reject(builder, "the stack holds more than the result");
+    import_return(builder);
 }
 
 static void import_instruction(Importer *importer, const CilInstruction *instruction) {
@@ -216,8 +189,8 @@ static void import_instruction(Importer *importer, const CilInstruction *instruc
     case CIL_NOP: break;
     case CIL_LOAD_ARGUMENT ... CIL_STORE_LOCAL: import_variable(builder, &importer->variables, instruction); break;
     case CIL_CONSTANT: import_constant(builder, instruction->detail, instruction->operand); break;
-    case CIL_STRING: import_string(importer, token); break;
-    case CIL_TOKEN: import_token(importer, token); break;
+    case CIL_STRING: import_string(builder, &flow->tokens, token); break;
+    case CIL_TOKEN: import_token(builder, &flow->tokens, token); break;
     case CIL_DUPLICATE: import_duplicate(builder); break;
     case CIL_POP: pop_lazily(builder); break;
     case CIL_UNARY: import_unary(builder, instruction->detail); break;
@@ -246,15 +219,21 @@ static void import_instruction(Importer *importer, const CilInstruction *instruc
         else
             import_stack_allocation(builder, flow->body->zeroes_locals, instruction->is_in_loop);
         break;
-    case CIL_LOAD_FIELD ... CIL_STORE_FIELD:
-        import_field(builder, resolve_field(importer->assembly, token, importer->scope),
-                     (Access)(instruction->op - CIL_LOAD_FIELD), !instruction->detail,
-                     instruction->prefixes & PREFIX_VOLATILE);
+    case CIL_LOAD_FIELD ... CIL_STORE_FIELD: {
+        Field *field = field_of_token(builder, &flow->tokens, token);
+        if (field)
+            import_field(builder, field, (Access)(instruction->op - CIL_LOAD_FIELD), !instruction->detail,
+                         instruction->prefixes & PREFIX_VOLATILE);
         break;
+    }
     case CIL_TYPED_REFERENCE_TYPE: import_read_typed_reference(builder, NULL); break;
     case CIL_ARGUMENT_LIST: reject(builder, "arglist is outside a vararg method"); break;
-    case CIL_CALL ... CIL_VIRTUAL_FUNCTION:
-    case CIL_JUMP_TO_METHOD: import_method_operation(importer, instruction); break;
+    case CIL_CALL ... CIL_VIRTUAL_FUNCTION: import_method_operation(importer, instruction); break;
+    case CIL_JUMP_TO_METHOD:
+        push_own_arguments(importer);
+        import_method_operation(importer, instruction);
+        import_return(builder);
+        break;
     case CIL_BRANCH_ZERO:
     case CIL_BRANCH: import_branch(importer, instruction); break;
     case CIL_SWITCH: import_switch(importer, instruction); break;
@@ -274,15 +253,17 @@ static void import_instruction(Importer *importer, const CilInstruction *instruc
 static bool can_load(Importer *importer, const CilInstruction *instruction) {
     if (!importer->is_imported || importer->is_imported[importer->flow.index]) return true;
     importer->is_imported[importer->flow.index] = true;
-    importer->load_problem = instruction_load_problem(importer->assembly, instruction, importer->scope);
+    const Tokens *tokens = &importer->flow.tokens;
+    importer->load_problem = instruction_load_problem(tokens->assembly, instruction, tokens->scope);
     return !importer->load_problem;
 }
 
 static void check_clauses(Importer *importer) {
     const CilBody *body = importer->flow.body;
+    const Tokens *tokens = &importer->flow.tokens;
     FOR_EACH (clause, &body->clauses)
         if (importer->is_imported && importer->is_imported[clause.try_start] && !importer->load_problem)
-            importer->load_problem = clause_load_problem(importer->assembly, body, &clause, importer->scope);
+            importer->load_problem = clause_load_problem(tokens->assembly, body, &clause, tokens->scope);
 }
 
 static void import_blocks(Importer *importer) {
@@ -324,44 +305,62 @@ static int compare_blocks(const void *a, const void *b) {
 }
 
 // Returns false if the import must be done again, with the entries of the stack that `widened` has gained. After a load
-// problem, the function is unfinished or null.
+// problem, the function is unfinished or null. `code` is null for a given body.
 static bool attempt_import(Builder *builder, const MethodDefinition *code, const CilBody *body, Map *widened,
                            const Problem **load_problem) {
     const MethodSource *source = method_source(builder->method);
     bool is_filter = source->kind == METHOD_FILTER;
     Method *owner = is_filter ? source->subject : builder->method;
-    Assembly *assembly = code->owner->assembly;
-    Importer importer = {.builder = builder, .assembly = assembly, .scope = method_scope(owner)};
+    const GivenBody *given = given_body(builder->method);
+    Assembly *assembly = code ? code->owner->assembly : given->assembly;
+    Importer importer = {.builder = builder};
     Flow *flow = &importer.flow;
-    *flow = (Flow){.builder = builder, .body = body, .owner = owner, .assembly = assembly, .widened = widened};
+    *flow = (Flow){builder, body, owner, {assembly, method_scope(owner), given}, .widened = widened};
     TypeList locals = {0};
     bool *pinned = NULL;
     if (body->locals && metadata_check(&assembly->metadata, body->locals, TABLE_SIGNATURE))
-        locals = read_types(assembly, metadata_blob(&assembly->metadata, body->locals, ONLY_COLUMN), importer.scope,
+        locals = read_types(assembly, metadata_blob(&assembly->metadata, body->locals, ONLY_COLUMN), flow->tokens.scope,
                             &pinned);
     // .NET runs a ReadyToRun image's own code, which fails only at the instruction that needs what is missing.
-    if (!assembly->is_trusted && !assembly->pe.is_precompiled) {
+    if (code && !assembly->is_trusted && !assembly->pe.is_precompiled) {
         importer.is_imported = NEW_ARRAY(builder->scratch, bool, body->instructions.count + 1);
         *load_problem = entry_load_problem(builder->frontend, owner, &locals);
         if (*load_problem) return true;
     }
     const Value *arguments = fix_comparison(builder, begin_function(builder));
-    importer.variables = declare_variables(builder, owner, body, &locals, pinned, is_filter ? NULL : arguments,
-                                           is_filter ? arguments[1].parts[0] : NULL);
-    if (builder->frontend->importer->names_variables) name_variables(builder, &importer.variables, code);
-    describe_source(builder, &importer.variables, code);
+    importer.variables =
+        declare_variables(builder, owner, body, code ? &locals : &given->locals, code ? pinned : given->pinned,
+                          is_filter ? NULL : arguments, is_filter ? arguments[1].parts[0] : NULL);
+    if (code && builder->frontend->importer->names_variables) name_variables(builder, &importer.variables, code);
+    if (code) describe_source(builder, &importer.variables, code);
     flow->shared = importer.variables.shared;
     if (is_filter) {
         flow->filter_guard = guard_filter(builder);
         push(builder, arguments[0]);
         if (!assembly->wraps_exceptions) call_known(builder, "Pencil.Exceptions", "Unwrap", 1, NULL);
-    } else {
+    } else if (code) {
         emit_entry_initialization(builder);
     }
     flow_begin(flow, is_filter ? body->clauses.items[source->index].filter_start : 0);
     import_blocks(&importer);
     *load_problem = importer.load_problem;
     return *load_problem || !flow->must_restart || has_failed(builder->frontend);
+}
+
+static void import_decoded(Builder *builder, const MethodDefinition *code, const CilBody *body) {
+    Map widened = {0};
+    const Problem *load_problem = NULL;
+    Builder fresh = *builder;
+    for (; !attempt_import(builder, code, body, &widened, &load_problem); *builder = fresh)
+        function_free(builder->function);
+    if (load_problem) {
+        function_free(builder->function);
+        *builder = fresh;
+        build_unsupported(builder, load_problem);
+        return;
+    }
+    BlockList *blocks = &builder->function->blocks;
+    if (!has_failed(builder->frontend)) qsort(blocks->items + 1, blocks->count - 1, sizeof(Block *), compare_blocks);
 }
 
 void import_cil(Builder *builder, const MethodDefinition *code) {
@@ -373,17 +372,12 @@ void import_cil(Builder *builder, const MethodDefinition *code) {
                      code->owner->assembly->path, method_name(builder->scratch, builder->method), place, fault);
         return;
     }
-    Map widened = {0};
-    const Problem *load_problem = NULL;
-    Builder fresh = *builder;
-    for (; !attempt_import(builder, code, &body, &widened, &load_problem); *builder = fresh)
-        function_free(builder->function);
-    if (load_problem) {
-        function_free(builder->function);
-        *builder = fresh;
-        build_unsupported(builder, load_problem);
-        return;
-    }
-    BlockList *blocks = &builder->function->blocks;
-    if (!has_failed(builder->frontend)) qsort(blocks->items + 1, blocks->count - 1, sizeof(Block *), compare_blocks);
+    import_decoded(builder, code, &body);
+}
+
+void import_given_body(Builder *builder) { import_decoded(builder, NULL, &given_body(builder->method)->cil); }
+
+const GivenBody *given_body(const Method *method) {
+    const MethodSource *source = method_source(method);
+    return source->generate == import_given_body ? source->detail : NULL;
 }

@@ -124,13 +124,38 @@ Location *coerce_scalar(Builder *builder, Value value, Storage storage) {
     return zero_scalar(builder, wanted);
 }
 
-Value coerce(Builder *builder, Value value, Type *type) {
-    value = make_box(builder, value);
-    if (type->storage == STORAGE_STRUCT || type->storage == STORAGE_VOID) {
-        if (value.storage == STORAGE_STRUCT && value.type == type) return value;
+static Type *type_of_value(Builder *builder, Value value) {
+    static const ElementCode codes[STORAGE_COUNT] = {[STORAGE_I4] = ELEMENT_I4,
+                                                     [STORAGE_I8] = ELEMENT_I8,
+                                                     [STORAGE_R8] = ELEMENT_R8,
+                                                     [STORAGE_REF] = ELEMENT_OBJECT};
+    if (value.storage == STORAGE_STRUCT) return value.type;
+    return codes[value.storage] ? primitive_type(builder->frontend, codes[value.storage]) : NULL;
+}
+
+// .NET takes a struct for another type of its size, and the reverse. Code that programs emit counts on that.
+static Value reinterpret(Builder *builder, Value value, Type *type) {
+    Type *given = type_of_value(builder, value);
+    if (!given || type->storage == STORAGE_VOID || size_of_type(given) != size_of_type(type)) {
         reject(builder, "a value on the stack has the wrong type");
         return zero_value(builder, type);
     }
+    Slot *slot = new_slot_for(builder, given->flags & TYPE_HAS_REFERENCES ? given : type);
+    store(builder, slot_place(slot), given, value);
+    value = load(builder, slot_place(slot), type);
+    value.is_borrowed = false;
+    return value;
+}
+
+Value coerce(Builder *builder, Value value, Type *type) {
+    value = make_box(builder, value);
+    if (value.storage == STORAGE_STRUCT && value.type == type) return value;
+    // It likewise takes zero or null for the default value of any type.
+    bool is_zero = value.storage != STORAGE_STRUCT && location_is_integer(value.parts[0], 0);
+    if (is_zero && (type->storage == STORAGE_STRUCT || storage_is_float(type->storage)))
+        return zero_value(builder, type);
+    if (value.storage == STORAGE_STRUCT || type->storage == STORAGE_STRUCT || type->storage == STORAGE_VOID)
+        return reinterpret(builder, value, type);
     if (type->storage == STORAGE_REF && value.storage == STORAGE_REF) {
         if (value.type && type_is_array(value.type) && type_is_array(type))
             note_reinterpretation(builder, value.type, type);

@@ -1,6 +1,7 @@
 #include "frontend/interop/native-calls.h"
 
 #include "frontend/import/calls.h"
+#include "frontend/import/import.h"
 #include "frontend/import/objects.h"
 #include "frontend/import/thread-use.h"
 #include "frontend/load/definitions.h"
@@ -259,7 +260,8 @@ static void emit_native_call(Builder *builder, NativeCall call, const TypeList *
 
 void import_native_call(Builder *builder, const Signature *signature, Location *code) {
     const MethodDefinition *caller = method_definition(builder->method);
-    const Assembly *assembly = (caller->replacement ? caller->replacement : caller)->owner->assembly;
+    const Assembly *assembly = caller ? (caller->replacement ? caller->replacement : caller)->owner->assembly
+                                      : given_body(builder->method)->assembly;
     NativeSignature native = native_signature_at(assembly, signature);
     if (check_native_signature(builder, &native, builder->method))
         emit_native_call(builder, (NativeCall){.signature = &native, .code = code}, &signature->parameters);

@@ -1,10 +1,16 @@
 // The intrinsics for the methods of reflection that need to know who their caller is.
+#include "frontend/import/import.h"
 #include "frontend/import/member-handles.h"
 #include "frontend/intrinsics/intrinsics.h"
 #include "frontend/load/methods.h"
 
 static bool current_method(Builder *builder, Method *method, int detail) {
-    (void)method, (void)detail;
+    (void)detail;
+    const GivenBody *given = given_body(builder->method);
+    if (given) {
+        push_given_object(builder, given->tokens, method->result);
+        return true;
+    }
     MethodDefinition *caller = method_definition(builder->method);
     push_member_handle(builder, (NamedMember){.owner = caller->owner->type, .method = caller}, "Method");
     return true;

@@ -180,7 +180,10 @@ Cursor method_body_bytes(const Assembly *assembly, Token method) {
 }
 
 const char *decode_body(CilBody *body, const Assembly *assembly, Token method, Arena *arena) {
-    Cursor rest = method_body_bytes(assembly, method);
+    return decode_bytes(body, method_body_bytes(assembly, method), arena);
+}
+
+const char *decode_bytes(CilBody *body, Cursor rest, Arena *arena) {
     *body = (CilBody){0};
     Decoder decoder = {.body = body, .arena = arena};
     uint32_t flags = cursor_u8(&rest);

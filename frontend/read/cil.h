@@ -113,3 +113,5 @@ typedef struct CilBody {
 Cursor method_body_bytes(const Assembly *assembly, Token method);
 // Returns null, or what is wrong with the body.
 const char *decode_body(CilBody *body, const Assembly *assembly, Token method, Arena *arena);
+// Likewise, for bytes such as method_body_bytes gives.
+const char *decode_bytes(CilBody *body, Cursor rest, Arena *arena);

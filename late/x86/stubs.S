@@ -17,6 +17,11 @@ function pencil_late_call
     jmp ask_and_jump
     .size pencil_late_call, . - pencil_late_call
 
+function pencil_late_call_dynamic
+    mov rax, [r11 + 8]
+    jmp ask_and_jump
+    .size pencil_late_call_dynamic, . - pencil_late_call_dynamic
+
 // This is pair_table_find, with the key that late_find_target takes.
 function pencil_late_dispatch
     mov r10d, [rdi]

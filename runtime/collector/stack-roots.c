@@ -1,6 +1,7 @@
 #include "runtime/collector/stack-roots.h"
 
 #include "runtime/collector/marking.h"
+#include "runtime/late-runtime.h"
 
 // A function's frame, as the walk outwards has found it.
 typedef struct Walk {
@@ -112,7 +113,15 @@ static void mark_frames(const Thread *thread, Walk *walk, bool is_exact) {
     mark_all_up_to(walk, (const void *)thread->stack_base);
 }
 
+// Frame maps leave out the addresses of code, which a thread may be running or be about to call.
+static __attribute__((noinline)) void mark_code(const void *start, const void *end) {
+    const LateRuntime *late = late_runtime();
+    if (late && late->mark_code) late->mark_code(start, end);
+}
+
 void mark_callers(const Thread *thread, const SafePoint *point, const void *stack_top) {
+    mark_code(point, point + 1);
+    mark_code(stack_top, (const void *)thread->stack_base);
     Walk walk = {{0}, stack_top, (const uintptr_t *)point->frame.caller, point->frame.return_address - 1};
     for (int i = 0; i < SAVED_REGISTER_COUNT; i++) walk.registers[i] = point->registers[i];
     mark_frames(thread, &walk, true);
@@ -143,6 +152,7 @@ static void mark_from_loop(const Thread *thread, const Interruption *state) {
 }
 
 void mark_interrupted(const Thread *thread, const Interruption *state, const void *stack_top) {
+    mark_code(stack_top, (const void *)thread->stack_base);
     if (thread->safe_point) {
         mark_pointers(stack_top, thread->safe_point);
         mark_from_safe_point(thread);

@@ -33,14 +33,14 @@ static void put_number(Writer *writer, size_t number) {
 static void put_method(Writer *writer, const MethodName *name, const SourceFrame *source) {
     const char *type = relative_target(&name->type);
     writer->is_after_plain_method = false;
-    if (!type || !*type) return;
     const char *method = relative_target(&name->method);
+    if (!type || !method) return;
     size_t size = 0;
     while ((uint8_t)method[size] > (writer->has_true_names ? 0 : ASYNC_MARK)) size++;
     writer->is_after_plain_method = method[size] != ASYNC_MARK;
     put(writer, "   at ");
     put(writer, type);
-    put(writer, ".");
+    if (*type) put(writer, "."); // A dynamic method has no type.
     put_bytes(writer, method, size);
     if (source) {
         put(writer, " in ");
