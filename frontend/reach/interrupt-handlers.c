@@ -2,7 +2,11 @@
 // because the runtime panics there. Static constructors may too, because they are run before any handler is.
 #include "frontend/reach/interrupt-handlers.h"
 
+#include "frontend/load/definitions.h"
+#include "frontend/load/methods.h"
+#include "frontend/read/cil.h"
 #include "frontend/read/metal-assembly.h"
+#include "frontend/read/type-index.h"
 
 typedef struct Check {
     Frontend *frontend;
@@ -141,6 +145,7 @@ static void check_native(Check *check, const Method *method) {
 static void check_method(Check *check, Method *method) {
     enum { HELPER_DEPTH = 2 };
     if (method->native_symbol) check_native(check, method);
+    if (method->flags & METHOD_IS_LATE) refuse(check, method, "needs the late compiler, which does", "");
     if (!method->body) return;
     Arena scratch = {0};
     const bool *only_throws = find_throwing_blocks(&scratch, method->body, HELPER_DEPTH);
@@ -155,7 +160,8 @@ static void check_method(Check *check, Method *method) {
 // stores a reference.
 static void complete_preparation(const Check *check, Function *function) {
     Instruction *end = LAST(&function->blocks)->last;
-    end->sources[0] = new_integer(function, STORAGE_I4, check->stores_references);
+    // Reflection can make a handler of a method that has not been checked.
+    end->sources[0] = new_integer(function, STORAGE_I4, check->stores_references || function->program->is_open);
     FOR_EACH (type, &check->initialized) {
         Instruction *initialization = instruction_new(function, OP_CHECK_INIT, NULL, 0, NULL);
         initialization->type = type;
@@ -177,4 +183,61 @@ void check_interrupt_handlers(Frontend *frontend) {
         if (!has_failed(frontend)) check_method(&check, method);
     complete_preparation(&check, preparation->body);
     arena_free(&check.arena);
+}
+
+static bool is_handler_constructor(const Metadata *metadata, Token member) {
+    Token type = token_table(member) == TABLE_MEMBER_REF ? metadata_cell(metadata, member, MEMBER_REF_PARENT) : 0;
+    return token_table(type) == TABLE_TYPE_REF &&
+           !strcmp(metadata_text(metadata, type, TYPE_REF_NAME), "InterruptHandler") &&
+           !strcmp(metadata_text(metadata, type, TYPE_REF_NAMESPACE), METAL_ASSEMBLY_NAME);
+}
+
+static bool makes_handler(const Assembly *assembly, Token method) {
+    Arena scratch = {0};
+    CilBody body = {0};
+    bool does = false;
+    if (!decode_body(&body, assembly, method, &scratch)) {
+        FOR_EACH (step, &body.instructions)
+            does |= step.op == CIL_NEW_OBJECT && is_handler_constructor(&assembly->metadata, (Token)step.operand);
+    }
+    arena_free(&scratch);
+    return does;
+}
+
+static void keep_makers_in(Assembly *assembly) {
+    const Metadata *metadata = &assembly->metadata;
+    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_METHOD_DEF); row++) {
+        Token token = token_new(TABLE_METHOD_DEF, row);
+        if (!makes_handler(assembly, token)) continue;
+        Definition *owner = load_definition(assembly, metadata_owner(metadata, token));
+        Cursor signature = load_method_definition(owner, token)->signature;
+        if ((owner->type->flags & TYPE_IS_OPEN) || (cursor_u8(&signature) & SIGNATURE_GENERIC)) continue;
+        PUSH(assembly->frontend->arena, &assembly->frontend->program->kept,
+             resolve_method(assembly, token, (Scope){0}));
+    }
+}
+
+void keep_handler_makers(Frontend *frontend) {
+    Program *program = frontend->program;
+    if (!program_target(program).is_privileged) return;
+    uint32_t kept_count = program->kept.count;
+    Assembly *metal = NULL;
+    // The list grows by what each assembly refers to.
+    FOR_EACH (assembly, &frontend->assemblies->open) {
+        const Metadata *metadata = &assembly->metadata;
+        for (uint32_t row = 1; !assembly->is_framework && row <= metadata_row_count(metadata, TABLE_ASSEMBLY_REF);
+             row++) {
+            const char *name = metadata_text(metadata, token_new(TABLE_ASSEMBLY_REF, row), ASSEMBLY_REF_NAME);
+            Assembly *referred = assembly_find_for(assembly, name);
+            if (!referred || strcmp(name, METAL_ASSEMBLY_NAME) != 0) continue;
+            metal = referred;
+            keep_makers_in(assembly);
+        }
+    }
+    if (program->kept.count == kept_count) return;
+    // This leads to what calls the handlers.
+    Definition *interrupts = load_definition(metal, assembly_type_token(metal, 0, METAL_ASSEMBLY_NAME, "Interrupts"));
+    PUSH(frontend->arena, &program->kept,
+         resolve_method(metal, methods_named(interrupts, "SetHandler")->token, (Scope){0}));
+    frontend->options.late_share = NOTHING_LATE;
 }
