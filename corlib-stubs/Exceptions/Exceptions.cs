@@ -35,6 +35,8 @@ static unsafe class Exceptions
             state._stackTraceString = null;
         }
         state._xptrs = 0;
+        if (Late.IsOpen)
+            RuntimeCounters.CountException();
         if (ExceptionEvents.OnThrow != null)
             ExceptionEvents.OnThrow(exception, frame);
         return exception;

@@ -55,9 +55,9 @@ static const Intrinsic hardware = {.expand = hardware_instruction};
 
 void open_intrinsics(Frontend *frontend, const Intrinsic *more) {
     frontend->intrinsics = NEW(frontend->arena, IntrinsicIndex);
-    const Intrinsic *tables[] = {memory_intrinsics, number_intrinsics, type_intrinsics,   compiler_intrinsics,
-                                 switch_intrinsics, copied_intrinsics, thread_intrinsics, more,
-                                 caller_intrinsics, culture_intrinsics};
+    const Intrinsic *tables[] = {memory_intrinsics, number_intrinsics,  type_intrinsics,        compiler_intrinsics,
+                                 switch_intrinsics, copied_intrinsics,  thread_intrinsics,      more,
+                                 caller_intrinsics, culture_intrinsics, event_source_intrinsics};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const Intrinsic *row = tables[i]; row->name; row++) {
             const char *key = arena_format(frontend->arena, "%s.%s/%d", row->type, row->name, row->parameter_count);

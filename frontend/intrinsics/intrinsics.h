@@ -16,7 +16,7 @@ typedef struct Intrinsic {
 
 // Each ends with a row of nulls.
 extern const Intrinsic memory_intrinsics[], number_intrinsics[], type_intrinsics[], compiler_intrinsics[];
-extern const Intrinsic thread_intrinsics[], caller_intrinsics[];
+extern const Intrinsic thread_intrinsics[], caller_intrinsics[], event_source_intrinsics[];
 
 // `more` is one further table, from a part that comes after this one.
 void open_intrinsics(Frontend *frontend, const Intrinsic *more);

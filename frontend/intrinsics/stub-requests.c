@@ -262,7 +262,5 @@ const Intrinsic compiler_intrinsics[] = {
     {INTRINSICS, "Unsupported", 1, unsupported, 0},
     {INTRINSICS, "NeedsLateCompiler", 1, needs_late_compiler, 0},
     {"System.Runtime.CompilerServices.RuntimeHelpers", "GetMethodTable", 1, needs_virtual_machine, 0},
-    // Nothing can listen, so what a program would log need not be compiled.
-    {"System.Diagnostics.Tracing.EventSource", "IsEnabled", ANY_COUNT, fold_call, false},
     {0},
 };

@@ -5,10 +5,13 @@
 #include "frontend/cargo/pack.h"
 #include "frontend/load/methods.h"
 #include "frontend/load/spelling.h"
+#include "frontend/reach/interrupt-handlers.h"
+#include "frontend/reach/listener-code.h"
 #include "frontend/read/assembly.h"
 #include "ir/function.h"
 
 void add_late_exports(Frontend *frontend) {
+    keep_handler_makers(frontend);
     Assembly *stubs = frontend->stubs;
     for (uint32_t row = 1; row <= metadata_row_count(&stubs->metadata, TABLE_METHOD_DEF); row++) {
         Token token = token_new(TABLE_METHOD_DEF, row);
@@ -29,8 +32,9 @@ bool can_be_late(const Method *method) {
 
 bool is_forced_late(const Frontend *frontend, const Method *method) {
     LateShare share = frontend->options.late_share;
-    if (share == NOTHING_LATE || !can_be_late(method)) return false;
-    if (share == ALL_LATE) return true;
+    if (!can_be_late(method)) return false;
+    if (share == ALL_LATE || needs_a_listener(method)) return true;
+    if (share == NOTHING_LATE) return false;
     // The stubs stay early, or start-up alone would leave little to chance.
     const MethodDefinition *definition = method_definition(method);
     return definition->owner->assembly != frontend->stubs && definition != frontend->entry_point &&

@@ -9,6 +9,7 @@
 #include "frontend/load/methods.h"
 #include "frontend/load/trace-names.h"
 #include "frontend/load/types.h"
+#include "frontend/reach/listener-code.h"
 #include "frontend/reach/open-program.h"
 #include "frontend/reach/problems.h"
 #include "frontend/reach/reach-state.h"
@@ -45,7 +46,7 @@ typedef struct Reach {
 
 static void reach_method(Reach *reach, Method *method) {
     if (method->flags & METHOD_IS_REACHED) return;
-    method->flags |= METHOD_IS_REACHED;
+    method->flags = (method->flags & ~METHOD_IS_LATE) | METHOD_IS_REACHED;
     method_chain(method)->reached_from = method_chain(method)->cause = reach->current;
     cut_generic_recursion(reach->frontend, method);
     if (is_forced_late(reach->frontend, method)) method->flags |= METHOD_IS_LATE;
@@ -195,6 +196,16 @@ static void scan_instruction(Reach *reach, const Instruction *instruction) {
     }
 }
 
+// The callee is left to the late compiler, unless something else reaches it.
+static void scan_rare_instruction(Reach *reach, const Instruction *instruction) {
+    if (instruction->op != OP_CALL || !can_be_late(instruction->method)) {
+        scan_instruction(reach, instruction);
+        return;
+    }
+    for (uint32_t i = 0; i < instruction->source_count; i++) scan_location(reach, instruction->sources[i]);
+    if (!(instruction->method->flags & METHOD_IS_REACHED)) instruction->method->flags |= METHOD_IS_LATE;
+}
+
 static void scan_method(Reach *reach, Method *method) {
     reach->current = method;
     name_for_traces(reach->frontend, method);
@@ -205,9 +216,12 @@ static void scan_method(Reach *reach, Method *method) {
     const FrontendOptions *options = &reach->frontend->options;
     if (body && options->preinitialize) options->preinitialize(options->context, body, &reach->scratch);
     arena_reset(&reach->scratch);
+    bool may_log = body && reach->program->is_open && (method->flags & METHOD_IS_FRAMEWORK);
+    const bool *is_usual = may_log ? find_blocks_without_listener(&reach->scratch, body) : NULL;
     for (uint32_t i = 0; body && i < body->blocks.count; i++) {
         const Block *block = body->blocks.items[i];
-        FOR_EACH_INSTRUCTION (instruction, block) scan_instruction(reach, instruction);
+        FOR_EACH_INSTRUCTION (instruction, block)
+            (may_log && !is_usual[block->id] ? scan_rare_instruction : scan_instruction)(reach, instruction);
         for (const Handler *handler = block->handler; handler; handler = handler->outer) {
             if (handler->filter) reach_method(reach, handler->filter);
             if (handler->caught) type_lay_out(handler->caught);
