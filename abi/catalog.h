@@ -1,5 +1,6 @@
 // What reflection knows at run time: a part of the assemblies' metadata, and the code that it can call.
 // corlib-stubs/Reflection/Catalog.cs mirrors this file. A program that reaches no reflection has none of it.
+// An open program has no Catalog: its late compiler makes rows and entries on demand, as the end of this file says.
 //
 // An "offset" counts bytes from the start of the Catalog, and zero is none. Text is UTF-8 and ends with a NUL. A blob
 // starts with its length, compressed as in ECMA-335 II.23.2. Entry zero of the types and of the code is null.
@@ -87,6 +88,17 @@ typedef struct CatalogEntry {
 typedef struct CatalogMember {
     uint32_t type, token, arguments, code;
 } CatalogMember;
+
+// In an open program, offsets are signed and count from the Image, and an entry has offsets in place of indexes of
+// code. Signatures are as in the metadata. A TypeDef and an ExportedType have their full name. An InterfaceImpl and a
+// constraint have the token of their type as `extra`. Virtual slots and the contents of resources are asked for apart.
+//
+// This stands for a CatalogMember there. A method of an array has the token that listed_array_method takes.
+typedef struct LateMember {
+    const struct TypeDescriptor *owner;
+    uint32_t token, argument_count;
+    const struct TypeDescriptor *arguments[];
+} LateMember;
 
 // Goes on from `hash`, which starts as zero. It ignores letter case, and all that is not ASCII.
 static inline uint32_t hash_type_name(uint32_t hash, const char *text) {

@@ -12,6 +12,7 @@ LATE_LINKING := descriptors linker piece runtime-object selector-slots shake tra
 LATE_LEFT_OUT := $(addprefix frontend/read/,assembly-files.c framework.c mapped-files.c satellites.c)
 LATE_SOURCES := $(filter-out late/linux/% late/metal/%,$(sort $(shell find late -name '*.[cS]')))
 LATE_OBJECTS := $(patsubst %,build/carried/%.o,$(LATE_SOURCES) $(LATE_LINKING:%=backend/link/%.c) \
+    $(addprefix frontend/reflection/,invokers.c rows.c) \
     $(filter-out $(LATE_LEFT_OUT),$(ON_DEMAND_OBJECTS:build/%.o=%.c)))
 LATE_LINUX_OBJECTS := $(patsubst %,build/carried/%.o,$(wildcard late/linux/*.c))
 LATE_METAL_OBJECTS := $(patsubst %,build/carried/%.o,$(wildcard late/metal/*.c))

@@ -49,8 +49,9 @@ static unsafe class ArrayCreation
             throw new NotSupportedException(SR.GetResourceString("NotSupported_OpenType"));
         if (element->Code == ElementCode.Void)
             throw new NotSupportedException(SR.GetResourceString("NotSupported_VoidArray"));
-        // The runtime knows neither the size of such an element nor what may be stored in one.
-        if (TypeQueries.Root(element)->Has(TypeFlags.IsMadeAtRunTime) && (element->IsValueType || lengths[0] != 0))
+        // A closed program knows neither the size of such an element nor what may be stored in one.
+        if (!Late.IsOpen && TypeQueries.Root(element)->Has(TypeFlags.IsMadeAtRunTime) &&
+            (element->IsValueType || lengths[0] != 0))
             throw Objects.Missing("the arrays of " + TypeNames.Text(element));
 
         Intrinsics.MayMakeArrays();

@@ -12,11 +12,11 @@ static unsafe class ArrayInitialization
         TypeDescriptor* element = Arrays.ElementType(array);
         if (!element->IsValueType || element->HoldsPrimitive)
             return;
-        // An array type that was made at run time has no code of its own, but the vector of its elements may have.
+        // An array type that a closed program makes at run time has no code, but the vector of its elements may have.
         Array pattern = array;
-        if (TypeDescriptor.OfObject(array)->Has(TypeFlags.IsMadeAtRunTime))
+        if (!Late.IsOpen && TypeDescriptor.OfObject(array)->Has(TypeFlags.IsMadeAtRunTime))
             pattern = ArrayCreation.NewVector(ArrayCreation.ArrayType(element, 1, isVector: true), 0);
-        if (TypeDescriptor.OfObject(pattern)->Has(TypeFlags.IsMadeAtRunTime))
+        if (!Late.IsOpen && TypeDescriptor.OfObject(pattern)->Has(TypeFlags.IsMadeAtRunTime))
             throw Objects.Missing("the arrays of " + TypeNames.Text(element));
         var constructor = (delegate*<ref byte, void>)ElementConstructor<Exact>(pattern);
         for (int i = 0; constructor != null && i < array.Length; i++)

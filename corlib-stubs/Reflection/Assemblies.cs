@@ -15,7 +15,7 @@ static unsafe class Assemblies
     [ThreadStatic]
     static RuntimeType? caller;
 
-    public static RuntimeAssembly Entry => LoadedModule.All[0].Assembly;
+    public static RuntimeAssembly Entry => LoadedModule.Entry.Assembly;
     public static RuntimeAssembly OfCaller => caller is null ? Entry : LoadedType.Of(caller).Module.Assembly;
 
     /// <summary>
@@ -25,6 +25,11 @@ static unsafe class Assemblies
 
     public static RuntimeAssembly? Find(AssemblyName name)
     {
+        if (Late.IsOpen)
+        {
+            LateModule* found = LateMetadata.FindModule(name.Name ?? "", name.CultureName ?? "");
+            return found == null ? null : LoadedModule.Of(found).Assembly;
+        }
         foreach (LoadedModule module in LoadedModule.All)
         {
             if (module.Name.Equals(name.Name, StringComparison.OrdinalIgnoreCase) &&
@@ -40,6 +45,13 @@ static unsafe class Assemblies
     public static Type? FindType(LoadedModule home, string name, ReadOnlySpan<string> nestedNames, bool ignoresCase)
     {
         Intrinsics.MayFindTypes();
+        if (Late.IsOpen)
+        {
+            RuntimeType? type = FindLate(home, 0, name, ignoresCase);
+            for (int i = 0; type is not null && i < nestedNames.Length; i++)
+                type = FindLate(LoadedType.Of(type).Module, LoadedType.Of(type).Token, nestedNames[i], ignoresCase);
+            return type?.AsType;
+        }
         StringComparison comparison = ignoresCase ? StringComparison.OrdinalIgnoreCase : StringComparison.Ordinal;
         // The framework forwards types from one assembly to another. The core library forwards none.
         bool forwards = home.IsFramework && home != LoadedType.Of(typeof(object)).Module;
@@ -86,6 +98,22 @@ static unsafe class Assemblies
     public static Version VersionOf(LoadedModule module) =>
         Version.Parse(module.FullName.AsSpan(module.Name.Length + ", Version=".Length).ToString().Split(',')[0]);
 
+    static RuntimeType? FindLate(LoadedModule module, int enclosing, string name, bool ignoresCase)
+    {
+        RuntimeType? type = LateMetadata.FindType(module.Native, enclosing, name);
+        foreach (Table table in (ReadOnlySpan<Table>)[Table.TypeDef, Table.ExportedType])
+        {
+            if (type is not null || !ignoresCase || table == Table.ExportedType && enclosing != 0)
+                break;
+            foreach (string other in Names(module.Children(enclosing, table)))
+            {
+                if (other.Equals(name, StringComparison.OrdinalIgnoreCase))
+                    type ??= LateMetadata.FindType(module.Native, enclosing, other);
+            }
+        }
+        return type;
+    }
+
     static Row* FindChild(LoadedModule module, int parent, string name, StringComparison comparison)
     {
         foreach (Row* row in module.Children(parent, Table.TypeDef))
@@ -123,6 +151,18 @@ enum StackCrawlMark;
 ref struct QCallAssembly
 {
     public nint _assembly;
+}
+
+[Alias("System.Runtime.CompilerServices.ObjectHandleOnStack")]
+unsafe ref struct ObjectHandleOnStack
+{
+    public void* _ptr;
+}
+
+[Alias("System.Reflection.MetadataToken")]
+struct MetadataToken
+{
+    public int Value;
 }
 
 [Alias("System.Reflection.Assembly")]
@@ -172,7 +212,9 @@ sealed unsafe class RuntimeAssembly
     static byte* GetResource(QCallAssembly assembly, string name, out uint size)
     {
         Row* row = Assemblies.FindResource(LoadedModule.At(assembly._assembly).Assembly, name);
-        Blob contents = row == null ? default : row->Blob;
+        Blob contents = row == null ? default
+                      : Late.IsOpen ? LateMetadata.Contents(LoadedModule.At(assembly._assembly).Native, row->Token)
+                      : row->Blob;
         size = (uint)contents.Left;
         return contents.Next;
     }
@@ -233,6 +275,16 @@ sealed unsafe class RuntimeAssembly
     Type[] GetExportedTypes() => Array.FindAll<Type>(Unsafe.As<Type[]>(this.Loaded.Types()), type => type.IsVisible);
 
     [Replace]
+    static void GetForwardedType(QCallAssembly assembly, MetadataToken token, ObjectHandleOnStack type)
+    {
+        Intrinsics.NeedsLateCompiler("Assembly.GetForwardedTypes");
+        LoadedModule module = LoadedModule.At(assembly._assembly);
+        Row* row = module.Get(token.Value);
+        if ((Table)(row->Extra >>> 24) == Table.AssemblyRef)
+            Unsafe.AsRef<object?>(type._ptr) = LateMetadata.FindType(module.Native, 0, Catalog.Text(row->Name));
+    }
+
+    [Replace]
     string[] GetManifestResourceNames() => Assemblies.Names(Assemblies.Resources(this));
 
     [Replace]
@@ -289,13 +341,40 @@ static class AssemblyLoadContextAlias
 [Alias("System.Runtime.CompilerServices.RuntimeHelpers")]
 static unsafe class Preparation
 {
-    // Every initialiser of a module has run before Main, and every method is compiled.
+    // In a closed program, every initialiser of a module has run before Main, and every method is compiled.
     [Replace]
-    static void RunModuleConstructor(QCallModule module) { }
+    static void RunModuleConstructor(QCallModule module)
+    {
+        if (Late.IsOpen && LoadedModule.At(module._module) is var loaded && loaded != LoadedModule.Entry)
+            Activation.RunStaticConstructor(loaded.TypeOf(LoadedModule.GlobalsToken, [], []).AsType);
+    }
 
     [Replace]
     static void CompileMethod(MethodPointer method) { }
 
     [Replace]
-    static void PrepareMethod(MethodPointer method, nint* typeArguments, int count) { }
+    static void PrepareMethod(MethodPointer pointer, nint* typeArguments, int count)
+    {
+        if (!Late.IsOpen)
+            return;
+        LoadedMethod method = pointer.Loaded;
+        if ((method.Attributes & MethodAttributes.Abstract) != 0)
+            throw new ArgumentException(SR.GetResourceString("Argument_CannotPrepareAbstract"));
+        if (count > 0)
+        {
+            RuntimeType[] types = Tokens.Types(new ReadOnlySpan<nint>(typeArguments, count));
+            int ofOwner = method.Owner.Arguments.Length;
+            if (count != ofOwner + method.Arguments.Length)
+                throw new ArgumentException(SR.GetResourceString("Argument_InvalidGenericInstantiation"));
+            if (ofOwner > 0)
+                method = method.In(MadeTypes.Instance(method.Owner.Definition.Type, types[..ofOwner]));
+            method = method.Instance(types[ofOwner..]);
+        }
+        if (method.IsOpen)
+            throw new ArgumentException(SR.GetResourceString("Argument_InvalidGenericInstantiation"));
+        // Only CIL needs compiling.
+        if (!method.Owner.Type.Descriptor->IsArray &&
+            LateMetadata.Contents(method.Owner.Module.Native, method.Row->Token).Left > 0)
+            LateMetadata.PrepareMethod(method.Native);
+    }
 }

@@ -69,7 +69,7 @@ static unsafe class Assignability
         Rows rows = parameter.Module.Children(parameter.Row->Token, Table.Constraint);
         var bounds = new RuntimeType[rows.Count];
         for (int i = 0; i < bounds.Length; i++)
-            bounds[i] = new SignatureReader(rows[i]->Blob, typeArguments, methodArguments).ReadType();
+            bounds[i] = parameter.Module.TypeIn(rows[i], typeArguments, methodArguments);
         return bounds;
     }
 
@@ -155,6 +155,8 @@ sealed unsafe class LoadedTypeQueries : OpenTypeQueries
 
     public override void RunStaticConstructor(RuntimeType type)
     {
+        if (Late.IsOpen && (!TypeQueries.IsNamed(type.Descriptor) || type.ContainsGenericParameters))
+            return;
         CatalogEntry* entry = LoadedType.Of(type).FindEntry(CatalogEntry.Initializer);
         if (entry != null)
             ((delegate*<void>)Catalog.Function(entry->Code))();

@@ -21,12 +21,15 @@ enum Table
     FieldLayout,
     MethodSemantics = 0x18,
     MethodImpl,
-    ImplMap = 0x1c,
+    TypeSpec = 0x1b,
+    ImplMap,
     Assembly = 0x20,
     AssemblyRef = 0x23,
-    Resource = 0x28,
+    ExportedType = 0x27,
+    Resource,
     GenericParam = 0x2a,
-    Constraint = 0x2c,
+    MethodSpec,
+    Constraint,
 }
 
 [StructLayout(LayoutKind.Sequential)]
@@ -37,7 +40,8 @@ unsafe struct Catalog
     /// <summary>Guards the making of whatever must exist only once.</summary>
     public static readonly object Gate = new();
 
-    public static Catalog* Header => (Catalog*)Intrinsics.Catalog();
+    /// <summary>An open program has no catalog, and this is only where offsets count from.</summary>
+    public static Catalog* Header => (Catalog*)(Late.IsOpen ? LateMetadata.Origin() : Intrinsics.Catalog());
 
     public static byte* At(int offset) => offset == 0 ? null : (byte*)Header + offset;
 
@@ -46,7 +50,7 @@ unsafe struct Catalog
     public static RuntimeType Type(int index) =>
         TypeQueries.AsRuntimeType(((TypeDescriptor**)At(Header->Descriptors))[index]);
 
-    public static nint Function(int index) => ((nint*)At(Header->Code))[index];
+    public static nint Function(int index) => Late.IsOpen ? (nint)At(index) : ((nint*)At(Header->Code))[index];
 
     public static string Text(int offset) => TypeNames.Decode(At(offset));
 
@@ -118,6 +122,10 @@ unsafe struct Blob(byte* start, int length)
         Next += sizeof(T);
         return ((T*)Next)[-1];
     }
+
+    /// <summary>Moves past so many bytes, and gives the first.</summary>
+    public byte* Take(int size) =>
+        size >= 0 && size <= Left ? (Next += size) - size : throw new BadImageFormatException();
 
     /// <summary>ECMA-335 II.23.2.</summary>
     public int ReadNumber()

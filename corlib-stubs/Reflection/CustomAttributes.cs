@@ -1,4 +1,4 @@
-// Makes the objects of custom attributes from their rows in the catalog.
+// Makes the objects of custom attributes from their rows.
 using System;
 using System.Reflection;
 using System.Runtime.CompilerServices;
@@ -24,6 +24,8 @@ unsafe struct AttributeReader(RuntimeModule module, nint start, nint end)
         if (!type.IsArray)
             return Boxing.Read(ref *Take((int)TypeDescriptor.Of(type)->ElementSize), TypeDescriptor.Of(type));
         int count = *(int*)Take(sizeof(int));
+        if (count > Blob.Left)
+            throw new CustomAttributeFormatException();
         Array? values = count < 0 ? null : Array.CreateInstanceFromArrayType(type, count);
         for (int i = 0; i < count; i++)
             values!.SetValue(ReadValue(type.GetElementType()!), i);
@@ -132,7 +134,7 @@ static unsafe class CustomAttributeAlias
         ConstArray value, out AttributeTargets targets, out bool allowsMultiple, out bool isInherited)
     {
         var reader =
-            new AttributeReader(LoadedModule.All[0].Module, value.m_constArray, value.m_constArray + value.m_length);
+            new AttributeReader(LoadedModule.Entry.Module, value.m_constArray, value.m_constArray + value.m_length);
         reader.ReadShort();
         (targets, allowsMultiple, isInherited) = ((AttributeTargets)reader.Blob.Read<int>(), false, true);
         for (int count = reader.ReadShort(); count > 0; count--)

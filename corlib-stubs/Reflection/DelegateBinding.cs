@@ -47,12 +47,12 @@ static unsafe class DelegateBinding
         return true;
     }
 
-    /// <summary>What the open thunk of a delegate calls.</summary>
+    /// <summary>What the open thunk of a delegate calls. An open program uses that only for virtual methods.</summary>
     [StackTraceHidden]
     public static nint CodeFor(object open, object? first)
     {
         var self = Unsafe.As<DelegateAlias>(open);
-        return Unsafe.As<MethodInfo>(self._methodBase!) is { IsVirtual: true } info &&
+        return Late.IsOpen || Unsafe.As<MethodInfo>(self._methodBase!) is { IsVirtual: true } info &&
             LoadedMethod.Of(info).Entry->Resolver != 0
             ? ((delegate*<object?, nint>)self._methodPtrAux)(first)
             : self._methodPtrAux;
@@ -61,14 +61,17 @@ static unsafe class DelegateBinding
     public static MethodInfo MethodOf(DelegateAlias single)
     {
         Intrinsics.MayNameDelegates();
-        for (int i = 0; single._methodBase is null && i < Catalog.Header->MemberCount; i++)
+        if (Late.IsOpen)
+            single._methodBase ??= LateMembers.MethodAt(Delegates.CodeOf(single))?.Info;
+        for (int i = 0; !Late.IsOpen && single._methodBase is null && i < Catalog.Header->MemberCount; i++)
         {
             if (Catalog.Function(NamedMembers.At(i)->Code) == single._methodPtr)
                 single._methodBase = NamedMembers.Method(i);
         }
         return Unsafe.As<MethodInfo?>(single._methodBase) ??
-               throw new NotSupportedException(
-                   "pencil knows the method of a delegate only if the class library did not make it.");
+               throw new NotSupportedException(Late.IsOpen
+                   ? "The delegate was made from the address of something that is no method."
+                   : "pencil knows the method of a delegate only if the class library did not make it.");
     }
 
     public static LoadedMethod InvokeOf(LoadedType type)
@@ -98,12 +101,17 @@ static unsafe class DelegateBinding
             !Fits(offered[1], owner.IsActualValueType ? MadeTypes.Holder(TypeKind.ByRef, owner) : owner, true))
             return false;
         Intrinsics.MayBindDelegates();
+        if (Late.IsOpen && method.Entry->Resolver == 0)
+        {
+            made._methodPtr = LateMetadata.OpenEntry(method.Native);
+            return true;
+        }
         CatalogEntry* thunk = type.FindEntry(CatalogEntry.OpenThunk);
         made._target = made;
         made._methodPtr = thunk != null
             ? Catalog.Function(thunk->Code)
             : throw Objects.Missing("the delegates of " + type.Type);
-        made._methodPtrAux = Catalog.Function(method.Entry->Resolver | method.Entry->Code);
+        made._methodPtrAux = Catalog.Function(method.Entry->Resolver != 0 ? method.Entry->Resolver : method.Entry->Code);
         return true;
     }
 

@@ -1,4 +1,4 @@
-// FieldInfo over the catalog: the handles of fields, and reading and writing their values.
+// FieldInfo: the handles of fields, and reading and writing their values.
 using System;
 using System.Globalization;
 using System.Reflection;
@@ -16,6 +16,9 @@ sealed unsafe class LoadedField(LoadedType owner, Row* row)
     public RuntimeFieldHandle Handle => RuntimeFieldHandle.FromIntPtr(Objects.AddressOf(this));
     public bool IsStatic => ((FieldAttributes)Row->Flags & FieldAttributes.Static) != 0;
 
+    /// <summary>In an open program, the late compiler's Field.</summary>
+    public nint Native => LateMetadata.Field(Owner.Type, Row->Token);
+
     CatalogEntry* Entry
     {
         get
@@ -25,7 +28,9 @@ sealed unsafe class LoadedField(LoadedType owner, Row* row)
                 throw new InvalidOperationException(SR.GetResourceString("Arg_UnboundGenField"));
             if (entry == null)
                 entry = Owner.FindEntry(Row->Token);
-            return entry != null ? entry : throw Objects.Missing($"the field {Owner.Type}.{Catalog.Text(Row->Name)}");
+            return Late.IsOpen || entry != null
+                ? entry
+                : throw Objects.Missing($"the field {Owner.Type}.{Catalog.Text(Row->Name)}");
         }
     }
 
@@ -48,6 +53,13 @@ sealed unsafe class LoadedField(LoadedType owner, Row* row)
         else
             Bytes.CopyValues(ref variable, ref Objects.Data(value!), 1,
                 type.Descriptor->IsPointer ? TypeDescriptor.Of(typeof(nint)) : type.Descriptor);
+    }
+
+    /// <summary>Runs the static constructor, and says whether it has returned.</summary>
+    public bool HasInitializedOwner()
+    {
+        _ = ref In(null);
+        return LateMetadata.IsInitialized(Owner.Type) != 0;
     }
 
     public ref byte In(object? target) => ref In(ref IsStatic ? ref Unsafe.NullRef<byte>() : ref Objects.Data(target!));
@@ -154,7 +166,7 @@ sealed class FieldAccessor
     {
         LoadedField field = LoadedField.Of(_fieldInfo);
         var info = Unsafe.As<FieldInfo>(_fieldInfo);
-        if (field.IsStatic && info.IsInitOnly)
+        if (field.IsStatic && info.IsInitOnly && (!Late.IsOpen || field.HasInitializedOwner()))
             ThrowHelperFieldAccessException(info);
         if (!field.IsStatic && !field.Owner.Type.ContainsGenericParameters)
             VerifyTarget(target);

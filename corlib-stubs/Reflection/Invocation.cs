@@ -1,4 +1,4 @@
-// MethodBase.Invoke and Activator.CreateInstance, through the invokers that the compiler put in the catalog.
+// MethodBase.Invoke and Activator.CreateInstance, through the invokers that the compiler makes.
 using System;
 using System.Diagnostics;
 using System.Reflection;
@@ -52,23 +52,28 @@ static unsafe class Invocation
         if (type.AsType == typeof(string))
             return Call(constructor, null, arguments);
         if (type.Descriptor->IsArray)
-            return ArrayConstructors.Run(type.AsType, arguments);
+            return ArrayMethods.Construct(type.AsType, arguments, constructor.Types.Length - 1);
         if (type.IsNullableOfT)
             return Boxing.Read(ref *(byte*)arguments[0], type.Descriptor->Element);
         _ = constructor.Entry;
         object made = Objects.New(type.Descriptor);
-        Call(constructor, made, arguments);
+        // The commonest constructor needs no invoker.
+        if (constructor.Row->Blob.Next[1] == 0)
+            ((delegate*<object, void>)CodeOn(constructor, made))(made);
+        else
+            Call(constructor, made, arguments);
         return made;
     }
 
     public static LoadedMethod? DefaultConstructor(RuntimeType type)
     {
-        foreach (LoadedMethod method in LoadedType.Of(type).Methods)
+        LoadedType loaded = LoadedType.Of(type);
+        foreach (LoadedMethod method in loaded.DefaultConstructor is null ? loaded.Methods : [])
         {
             if (method.IsConstructor && !method.IsStatic && method.Row->Blob.Next[1] == 0)
-                return method;
+                return loaded.DefaultConstructor = method;
         }
-        return null;
+        return loaded.DefaultConstructor;
     }
 
     public static object? CreateDefault(RuntimeType type, bool isPublicOnly, bool wrapsExceptions)
@@ -100,7 +105,7 @@ static unsafe class Invocation
     /// <summary>A box that holds the Nullable itself, which only reflection's own code ever sees.</summary>
     public static object BoxOfNullable(object? value, RuntimeType type)
     {
-        if (type.Descriptor->Has(TypeFlags.IsMadeAtRunTime))
+        if (!Late.IsOpen && type.Descriptor->Has(TypeFlags.IsMadeAtRunTime))
             throw Objects.Missing("the objects of " + type);
         object box = Objects.Allocate(type.Descriptor);
         Boxing.TryUnbox(value, ref Objects.Data(box), type.Descriptor);
@@ -110,6 +115,14 @@ static unsafe class Invocation
     /// <summary>The address of a value, or of a variable that holds a reference.</summary>
     public static void* AddressOf(ref object? argument, RuntimeType type) =>
         type.IsActualValueType ? Unsafe.AsPointer(ref Objects.Data(argument!)) : Unsafe.AsPointer(ref argument);
+}
+
+// The library would otherwise emit a method for each one that is invoked twice. Those of a shape share an invoker.
+[Alias("System.LocalAppContextSwitches")]
+static class InvocationSwitches
+{
+    static bool ForceInterpretedInvoke { [Replace] get => true; }
+    static bool ForceEmitInvoke { [Replace] get => false; }
 }
 
 // Stacks are scanned conservatively, so nothing on them needs to be declared.

@@ -1,6 +1,9 @@
-// Looks up one assembly's rows in the catalog, by token or by parent.
+// Looks up one assembly's rows by token or by parent: in the catalog or, in an open program, through the late compiler.
 using System;
+using System.Collections.Generic;
+using System.Reflection;
 using System.Runtime.CompilerServices;
+using System.Threading;
 
 namespace Pencil;
 
@@ -11,26 +14,44 @@ sealed unsafe class LoadedModule
 {
     public const int ModuleToken = 1, AssemblyToken = (int)Table.Assembly << 24 | 1;
 
+    /// <summary>The type that holds a module's global members.</summary>
+    public const int GlobalsToken = (int)Table.TypeDef << 24 | 1;
+
     static LoadedModule[]? all;
+    static LoadedModule? entry;
 
     readonly CatalogModule* record;
     readonly Row* rows;
+
+    /// <summary>Set in an open program.</summary>
+    public readonly LateModule* Native;
+
     public readonly RuntimeAssembly Assembly = new();
     public readonly RuntimeModule Module = new();
     public bool WasAskedFor;
 
-    LoadedModule(CatalogModule* record)
+    LoadedModule(void* source)
     {
-        this.record = record;
-        rows = (Row*)Catalog.At(record->Rows);
+        if (Late.IsOpen)
+        {
+            Native = (LateModule*)source;
+        }
+        else
+        {
+            record = (CatalogModule*)source;
+            rows = (Row*)Catalog.At(record->Rows);
+        }
         Assembly.m_assembly = Module.m_pData = Objects.AddressOf(this);
         Module.m_runtimeAssembly = Assembly;
     }
 
-    /// <summary>The input is the first.</summary>
+    /// <summary>In an open program, asking opens every assembly that is carried.</summary>
     public static LoadedModule[] All => all ?? LoadAll();
 
-    public bool IsFramework => record->IsFramework != 0;
+    /// <summary>That of the input.</summary>
+    public static LoadedModule Entry => Late.IsOpen ? entry ??= Of(LateMetadata.InputModule()) : All[0];
+
+    public bool IsFramework => (Late.IsOpen ? Native->IsFramework : record->IsFramework) != 0;
     public Blob AbsentNames => Catalog.BlobAt(record->AbsentNames);
     public Row* Manifest => Find(AssemblyToken);
     public string FullName => Catalog.Text(Manifest->Name);
@@ -51,9 +72,20 @@ sealed unsafe class LoadedModule
 
     public static LoadedModule At(nint handle) => Unsafe.As<LoadedModule>(Objects.At(handle));
 
-    /// <summary>The token's row, or null if the catalog has none.</summary>
+    public static LoadedModule Of(LateModule* native)
+    {
+        ref LoadedModule? known = ref Unsafe.As<nint, LoadedModule?>(ref native->Loaded);
+        return known ?? Interlocked.CompareExchange(ref known, new LoadedModule(native), null) ?? known;
+    }
+
+    /// <summary>For the late compiler's Assembly.</summary>
+    public static LoadedModule OfAssembly(nint assembly) => Of(LateMetadata.ModuleOf(assembly));
+
+    /// <summary>The token's row, or null if there is none.</summary>
     public Row* Find(int token)
     {
+        if (Late.IsOpen)
+            return LateMetadata.Row(Native, token);
         int index = FirstFrom(token);
         return index < record->RowCount && InTokenOrder(index)->Token == token ? InTokenOrder(index) : null;
     }
@@ -61,18 +93,41 @@ sealed unsafe class LoadedModule
     public Row* Get(int token)
     {
         Row* row = Find(token);
-        return row != null ? row : throw Objects.Missing($"the metadata token 0x{token:x8} of {Name}");
+        return row != null ? row
+             : Late.IsOpen ? throw new BadImageFormatException()
+             : throw Objects.Missing($"the metadata token 0x{token:x8} of {Name}");
     }
 
     /// <summary>The rows of a table that have this parent, by rising token.</summary>
     public Rows Children(int parent, Table table) =>
-        new(FirstChildFrom(parent, table), FirstChildFrom(parent, table + 1));
+        Late.IsOpen
+            ? LateMetadata.Children(Native, parent, table)
+            : new(FirstChildFrom(parent, table), FirstChildFrom(parent, table + 1));
 
     public Row* Child(int parent, Table table) => Children(parent, table) is { Count: > 0 } found ? found[0] : null;
+
+    /// <summary>For a TypeDef, a TypeRef or a TypeSpec. Only an open program heeds the type arguments.</summary>
+    public RuntimeType TypeOf(int token, RuntimeType[] typeArguments, RuntimeType[] methodArguments)
+    {
+        if (Late.IsOpen)
+            return LateMetadata.ResolveType(Native, token, typeArguments, methodArguments);
+        Row* row = Get(token);
+        return row->Table == Table.TypeDef
+            ? Catalog.Type(row->Extra)
+            : new SignatureReader(row->Blob, null, [], []).ReadType();
+    }
+
+    /// <summary>The type that an InterfaceImpl or a constraint names.</summary>
+    public RuntimeType TypeIn(Row* row, RuntimeType[] typeArguments, RuntimeType[] methodArguments) =>
+        Late.IsOpen
+            ? TypeOf(row->Extra, typeArguments, methodArguments)
+            : new SignatureReader(row->Blob, null, typeArguments, methodArguments).ReadType();
 
     /// <summary>Every type that has a row, nested ones too, by rising token.</summary>
     public RuntimeType[] Types()
     {
+        if (Late.IsOpen)
+            return LoadTypes();
         int first = FirstFrom((int)Table.TypeDef << 24);
         var types = new RuntimeType[FirstFrom((int)Table.TypeDef + 1 << 24) - first];
         for (int i = 0; i < types.Length; i++)
@@ -80,12 +135,43 @@ sealed unsafe class LoadedModule
         return types;
     }
 
+    // As on .NET, the types that load come first, and then a null for each that does not.
+    RuntimeType[] LoadTypes()
+    {
+        var types = new List<RuntimeType>();
+        var failures = new List<Exception>();
+        for (int token = GlobalsToken; (token = LateMetadata.NextType(Native, token)) != 0;)
+        {
+            try
+            {
+                types.Add(TypeOf(token, [], []));
+            }
+            catch (Exception failure) when (failure is not OutOfMemoryException)
+            {
+                failures.Add(failure);
+            }
+        }
+        if (failures.Count == 0)
+            return types.ToArray();
+        var partial = new Type?[types.Count + failures.Count];
+        Array.Copy(types.ToArray(), partial, types.Count);
+        throw new ReflectionTypeLoadException(
+            partial, failures.ToArray(), SR.GetResourceString("ReflectionTypeLoad_LoadFailed"));
+    }
+
     static LoadedModule[] LoadAll()
     {
+        if (Late.IsOpen)
+        {
+            var carried = new List<LoadedModule>();
+            for (LateModule* next; (next = LateMetadata.CarriedModule(carried.Count)) != null;)
+                carried.Add(Of(next));
+            return all = carried.ToArray();
+        }
         var modules = new LoadedModule[Catalog.Header->ModuleCount];
         for (int i = 0; i < modules.Length; i++)
             modules[i] = new LoadedModule((CatalogModule*)Catalog.At(Catalog.Header->Modules) + i);
-        return System.Threading.Interlocked.CompareExchange(ref all, modules, null) ?? modules;
+        return Interlocked.CompareExchange(ref all, modules, null) ?? modules;
     }
 
     Row* InTokenOrder(int index) => rows + ((int*)Catalog.At(record->ByToken))[index];

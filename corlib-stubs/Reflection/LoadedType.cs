@@ -1,4 +1,4 @@
-// A type's methods, fields and interfaces, read from the catalog when they are first asked for.
+// A type's methods, fields and interfaces, read from the rows of its module when they are first asked for.
 using System;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;
@@ -9,13 +9,18 @@ namespace Pencil;
 /// <summary>What reflection has learnt of a type. Each type has one, which is never freed.</summary>
 sealed unsafe class LoadedType
 {
-    // By the number of the type.
+    static TypeCache known;
+
+    // In a closed program: the index in the catalog by the number of the type, and the types that have no number.
     static int[]? indexes;
-    static LoadedType?[]? compiled;
-    static readonly Dictionary<nint, LoadedType> others = new();
+    static Dictionary<nint, LoadedType>? others;
 
     public readonly RuntimeType Type;
     readonly CatalogType* record;
+    LoadedModule? module;
+    int token;
+    CatalogEntry* initializer, openThunk;
+    int slotCount = -1;
     RuntimeTypeCache? cache;
     RuntimeType[]? arguments, interfaces;
     LoadedMethod[]? methods;
@@ -24,13 +29,15 @@ sealed unsafe class LoadedType
     /// <summary>Set if the type is a generic parameter of a method.</summary>
     public LoadedMethod? DeclaringMethod;
 
-    LoadedType(RuntimeType type, int index)
+    /// <summary>Its constructor without parameters, once Activator has used it.</summary>
+    public LoadedMethod? DefaultConstructor;
+
+    LoadedType(RuntimeType type, CatalogType* record)
     {
         Type = type;
-        record = Catalog.TypeRecord(index);
+        this.record = record;
     }
 
-    public int Index => (int)(record - Catalog.TypeRecord(0));
     public RuntimeTypeCache Cache => cache ?? Once(ref cache, new RuntimeTypeCache(Type));
 
     /// <summary>
@@ -50,7 +57,17 @@ sealed unsafe class LoadedType
         }
     }
 
-    public LoadedModule Module => LoadedModule.All[Definition.Record->Module];
+    public LoadedModule Module => module ?? FindHome();
+
+    /// <summary>That of <see cref="Definition"/>.</summary>
+    public int Token
+    {
+        get
+        {
+            _ = Module;
+            return token;
+        }
+    }
 
     /// <summary>Its TypeDef or GenericParam. Null for any other type.</summary>
     public Row* Row
@@ -58,10 +75,10 @@ sealed unsafe class LoadedType
         get
         {
             if (TypeQueries.IsNamed(Type.Descriptor))
-                return Module.Get(Definition.Record->Token);
+                return Module.Get(Token);
             if (!Type.IsGenericParameter)
                 return null;
-            int owner = DeclaringMethod is null ? Definition.Record->Token : DeclaringMethod.Row->Token;
+            int owner = DeclaringMethod is null ? Token : DeclaringMethod.Row->Token;
             return Module.Children(owner, Table.GenericParam)[Type.GenericParameterPosition];
         }
     }
@@ -76,35 +93,36 @@ sealed unsafe class LoadedType
     public LoadedField[] Fields => fields ?? Once(ref fields, LoadFields());
 
     public int SlotCount => Type.Descriptor->IsArray ? Of(typeof(Array)).SlotCount
-                          : TypeQueries.IsNamed(Type.Descriptor) ? RowWithMembers->Flags & ~Pencil.Row.HasMembers
-                          : 0;
+                          : !TypeQueries.IsNamed(Type.Descriptor) ? 0
+                          : !Late.IsOpen ? RowWithMembers->Flags & ~Pencil.Row.HasMembers
+                          : slotCount >= 0 ? slotCount
+                          : slotCount = LateMetadata.Slot(Type, 0);
 
     public Row* RowWithMembers
     {
         get
         {
             Intrinsics.MayListMembers();
-            return (Row->Flags & Pencil.Row.HasMembers) != 0 ? Row : throw Objects.Missing("the members of " + Type);
+            return Late.IsOpen || (Row->Flags & Pencil.Row.HasMembers) != 0
+                ? Row
+                : throw Objects.Missing("the members of " + Type);
         }
     }
 
-    CatalogType* Record => record->Token != 0 ? record : throw Objects.Missing("the metadata of " + Type);
-
     public static LoadedType Of(Type type) => Of(Unsafe.As<RuntimeType>(type));
 
-    public static LoadedType Of(RuntimeType type)
-    {
-        LoadedType?[]? known = compiled;
-        uint number = type.Descriptor->Number;
-        bool isMade = type.Descriptor->Has(TypeFlags.IsMadeAtRunTime);
-        return !isMade && known is not null && number < (uint)known.Length && known[number] is { } found
-            ? found
-            : Load(type);
-    }
+    public static LoadedType Of(RuntimeType type) => Unsafe.As<LoadedType?>(known.Find(type.Descriptor)) ?? Load(type);
 
-    /// <summary>The entry with a member's code or offset, or null if the catalog has none.</summary>
+    /// <summary>The entry with a member's code or offset, or null if there is none.</summary>
     public CatalogEntry* FindEntry(int token, ReadOnlySpan<RuntimeType> methodArguments = default)
     {
+        if (Late.IsOpen)
+        {
+            if (token is not (CatalogEntry.Initializer or CatalogEntry.OpenThunk))
+                return LateMetadata.Entry(Type, token);
+            ref CatalogEntry* kept = ref token == CatalogEntry.Initializer ? ref initializer : ref openThunk;
+            return kept != null ? kept : kept = LateMetadata.Entry(Type, token);
+        }
         var entry = (CatalogEntry*)Catalog.At(record->Entries);
         for (int i = 0; i < record->EntryCount; i++, entry++)
         {
@@ -127,7 +145,13 @@ sealed unsafe class LoadedType
             else
                 high = middle;
         }
-        throw Objects.Missing("a method of " + Type);
+        // The methods of an array are in no order.
+        foreach (LoadedMethod method in Late.IsOpen ? all : [])
+        {
+            if (method.Row->Token == token)
+                return method;
+        }
+        throw Late.IsOpen ? new MissingMethodException() : Objects.Missing("a method of " + Type);
     }
 
     public LoadedField Field(int token)
@@ -147,14 +171,12 @@ sealed unsafe class LoadedType
         {
             foreach (LoadedMethod method in Of(level).Methods)
             {
-                if (method.Row->Extra == slot)
+                if (method.Slot == slot)
                     return method;
             }
         }
         return null;
     }
-
-    public RuntimeType Resolve(Blob type) => new SignatureReader(type, Arguments, []).ReadType();
 
     static T Once<T>(ref T? field, T made) where T : class =>
         Interlocked.CompareExchange(ref field, made, null) ?? made;
@@ -163,15 +185,39 @@ sealed unsafe class LoadedType
     {
         lock (Catalog.Gate)
         {
+            if (Unsafe.As<LoadedType?>(known.Find(type.Descriptor)) is { } loaded)
+                return loaded;
+            if (Late.IsOpen)
+            {
+                known.Add(type.Descriptor, loaded = new LoadedType(type, null));
+                return loaded;
+            }
             indexes ??= IndexTypes();
-            compiled ??= new LoadedType?[indexes.Length];
+            others ??= [];
             uint number = type.Descriptor->Number;
             if (!type.Descriptor->Has(TypeFlags.IsMadeAtRunTime) && number < (uint)indexes.Length)
-                return compiled[number] ??= new LoadedType(type, indexes[number]);
-            if (!others.TryGetValue((nint)type.Descriptor, out LoadedType? loaded))
-                others.Add((nint)type.Descriptor, loaded = new LoadedType(type, 0));
+                known.Add(type.Descriptor, loaded = new LoadedType(type, Catalog.TypeRecord(indexes[number])));
+            else if (!others.TryGetValue((nint)type.Descriptor, out loaded))
+                others.Add((nint)type.Descriptor, loaded = new LoadedType(type, Catalog.TypeRecord(0)));
             return loaded;
         }
+    }
+
+    // The token is written first, since other threads go by the module.
+    LoadedModule FindHome()
+    {
+        LoadedType definition = Definition;
+        LoadedModule home;
+        if (definition != this)
+            (home, token) = (definition.Module, definition.Token);
+        else if (Late.IsOpen)
+            home = LoadedModule.Of(LateMetadata.Home(Type, out token));
+        else if (record->Token != 0)
+            (home, token) = (LoadedModule.All[record->Module], record->Token);
+        else
+            throw Objects.Missing("the metadata of " + Type);
+        Volatile.Write(ref module, home);
+        return home;
     }
 
     static int[] IndexTypes()
@@ -199,9 +245,9 @@ sealed unsafe class LoadedType
             found.AddRange(Of(parent).Interfaces);
         if (!TypeQueries.IsNamed(Type.Descriptor))
             return found.ToArray();
-        foreach (Row* row in Module.Children(Row->Token, Table.InterfaceImpl))
+        foreach (Row* row in Module.Children(Token, Table.InterfaceImpl))
         {
-            RuntimeType declared = Resolve(row->Blob);
+            RuntimeType declared = Module.TypeIn(row, Arguments, []);
             Add(declared);
             foreach (RuntimeType inherited in Of(declared).Interfaces)
                 Add(inherited);
@@ -211,14 +257,16 @@ sealed unsafe class LoadedType
 
     LoadedMethod[] LoadMethods()
     {
-        if (Type.Descriptor->IsArray)
-            return [new LoadedMethod(this, ArrayConstructors.NewRow(Type.AsType.GetArrayRank()))];
-        if (!TypeQueries.IsNamed(Type.Descriptor))
-            return [];
-        Rows rows = Module.Children(RowWithMembers->Token, Table.MethodDef);
-        var loaded = new LoadedMethod[rows.Count];
-        for (int i = loaded.Length - 1; i >= 0; i--)
-            loaded[i] = new LoadedMethod(this, rows[i]) { Next = i + 1 < loaded.Length ? loaded[i + 1] : null };
+        LoadedMethod[] loaded = Type.Descriptor->IsArray ? ArrayMethods.Of(this) : [];
+        if (TypeQueries.IsNamed(Type.Descriptor))
+        {
+            Rows rows = Module.Children(RowWithMembers->Token, Table.MethodDef);
+            loaded = new LoadedMethod[rows.Count];
+            for (int i = 0; i < loaded.Length; i++)
+                loaded[i] = new LoadedMethod(this, rows[i]);
+        }
+        for (int i = 1; i < loaded.Length; i++)
+            loaded[i - 1].Next = loaded[i];
         return loaded;
     }
 

@@ -6,12 +6,13 @@ using System.Runtime.CompilerServices;
 namespace Pencil;
 
 /// <summary>
-/// Finds the compiled type of a given shape or, failing that, makes a descriptor for it. A type that is made here can
-/// be named, compared and looked into, but has no code and no objects.
+/// Finds the type of a given shape. An open program asks the late compiler for it. A closed one looks among the compiled
+/// types or, failing that, makes a descriptor: such a type can be named, compared and looked into, but has no code and
+/// no objects.
 /// </summary>
 static unsafe class MadeTypes
 {
-    const int PoolSize = 8 << 20;
+    const int PoolSize = 8 << 20, BucketsIfOpen = 1021;
 
     // Relative pointers reach only 2 GB, so descriptors must lie in the program's own memory.
     struct Pool
@@ -26,6 +27,7 @@ static unsafe class MadeTypes
         public static int Used;
     }
 
+    // A chain only ever gains a new head, so it can be searched without the lock.
     sealed class Shape(RuntimeType type, Shape? next)
     {
         public readonly RuntimeType Type = type;
@@ -91,8 +93,29 @@ static unsafe class MadeTypes
     /// <summary>The result comes after the parameters.</summary>
     public static RuntimeType FunctionPointer(RuntimeType[] types) => Get(TypeKind.FunctionPointer, null, types);
 
+    /// <summary>The type of this shape, if it has been asked for before.</summary>
+    public static RuntimeType? Find(TypeKind kind, TypeDescriptor* head, RuntimeType[] arguments)
+    {
+        for (Shape? shape = shapes is null ? null : Bucket(head, arguments); shape is not null; shape = shape.Next)
+        {
+            TypeDescriptor* type = shape.Type.Descriptor;
+            bool isSame = type->Kind == kind && Head(type) == head && type->ArgumentCount == arguments.Length;
+            for (int i = 0; isSame && i < arguments.Length; i++)
+                isSame = type->Details->Argument(i) == arguments[i].Descriptor;
+            if (isSame)
+                return shape.Type;
+        }
+        return null;
+    }
+
     public static RuntimeType MethodParameter(LoadedMethod method, int position, byte* name)
     {
+        if (Late.IsOpen)
+        {
+            RuntimeType parameter = LateMetadata.MethodParameter(method.Owner.Type, method.Row->Token, position);
+            LoadedType.Of(parameter).DeclaringMethod = method;
+            return parameter;
+        }
         lock (Catalog.Gate)
         {
             TypeDescriptor* type = New(TypeKind.Parameter, ElementCode.MethodParameter, TypeFlags.IsOpen, []);
@@ -125,6 +148,8 @@ static unsafe class MadeTypes
 
     static RuntimeType Get(TypeKind kind, TypeDescriptor* head, RuntimeType[] arguments)
     {
+        if (Late.IsOpen)
+            return Find(kind, head, arguments) ?? AskFor(kind, head, arguments);
         lock (Catalog.Gate)
         {
             if (shapes is null)
@@ -137,14 +162,20 @@ static unsafe class MadeTypes
                         Remember(Catalog.Type(i));
                 }
             }
-            for (Shape? shape = Bucket(head, arguments); shape is not null; shape = shape.Next)
-            {
-                TypeDescriptor* type = shape.Type.Descriptor;
-                if (type->Kind == kind && Head(type) == head && AreSame(ArgumentsOf(shape.Type), arguments))
-                    return shape.Type;
-            }
-            return kind <= TypeKind.Value ? MakeInstance(head, arguments) : MakeHolder(kind, head, arguments);
+            return Find(kind, head, arguments) ??
+                (kind <= TypeKind.Value ? MakeInstance(head, arguments) : MakeHolder(kind, head, arguments));
         }
+    }
+
+    static RuntimeType AskFor(TypeKind kind, TypeDescriptor* head, RuntimeType[] arguments)
+    {
+        RuntimeType type = LateMetadata.MakeType((int)kind, head, arguments);
+        lock (Catalog.Gate)
+        {
+            shapes ??= new Shape?[BucketsIfOpen];
+            Remember(type);
+        }
+        return type;
     }
 
     static RuntimeType MakeHolder(TypeKind kind, TypeDescriptor* element, RuntimeType[] arguments)
@@ -180,7 +211,7 @@ static unsafe class MadeTypes
         Remember(made);
         LoadedType loaded = LoadedType.Of(made);
         if (definition->Base != null)
-            type->Base = loaded.Resolve(loaded.Row->Blob).Descriptor;
+            type->Base = loaded.Module.TypeIn(loaded.Row, arguments, []).Descriptor;
         return made;
     }
 

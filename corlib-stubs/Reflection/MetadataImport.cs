@@ -1,4 +1,4 @@
-// What the class library would read from an assembly's metadata by token, answered from the catalog's rows.
+// What the class library would read from an assembly's metadata by token, answered from the rows of a LoadedModule.
 using System;
 using System.Reflection;
 using System.Runtime.CompilerServices;
@@ -61,7 +61,7 @@ static unsafe class Metadata
     }
 }
 
-/// <summary>The library's reader of metadata, over the catalog. A scope is the address of a LoadedModule.</summary>
+/// <summary>The library's reader of metadata. A scope is the address of a LoadedModule.</summary>
 [Alias("System.Reflection.MetadataImport")]
 unsafe struct MetadataImport
 {
@@ -75,7 +75,7 @@ unsafe struct MetadataImport
     {
         LoadedModule module = LoadedModule.At(m_metadataImport2);
         var table = (Table)((int)type >>> 24);
-        if (parent >>> 24 == (int)Table.TypeDef && table != Table.CustomAttribute &&
+        if (!Late.IsOpen && parent >>> 24 == (int)Table.TypeDef && table != Table.CustomAttribute &&
             module.Find(parent) is var owner && owner != null)
             _ = LoadedType.Of(Catalog.Type(owner->Extra)).RowWithMembers;
         int[] tokens = Metadata.Children(module, table, parent);
@@ -136,6 +136,23 @@ unsafe struct MetadataImport
     [Replace]
     static int GetMemberRefProps(nint scope, int token, out ConstArray signature) =>
         GetPropertyProps(scope, token, out _, out _, out signature);
+
+    [Replace]
+    static int GetSignatureFromToken(nint scope, int token, ref ConstArray signature)
+    {
+        Intrinsics.NeedsLateCompiler("Module.ResolveSignature");
+        return GetMemberRefProps(scope, token, out signature);
+    }
+
+    [Replace]
+    static int GetUserString(nint scope, int token, out char* text, out int length)
+    {
+        Intrinsics.NeedsLateCompiler("Module.ResolveString");
+        Blob blob = LateMetadata.Contents(LoadedModule.At(scope).Native, token);
+        text = (char*)blob.Next;
+        length = blob.Left / sizeof(char);
+        return Metadata.Success;
+    }
 
     [Replace]
     static int GetParentToken(nint scope, int token, out int parent)
@@ -206,19 +223,36 @@ unsafe struct MetadataImport
     [Replace]
     static bool IsValidToken(nint scope, int token) => LoadedModule.At(scope).Find(token) != null;
 
-    // ECMA-335 II.23.4. The details of COM's types and of custom marshalers are left out.
+    // ECMA-335 II.23.4.
     [Replace]
-    static MarshalAsAttribute GetMarshalAs(ConstArray description, RuntimeModule scope)
+    static bool GetMarshalAs(nint start, int size, out int type, out int safeElement, out byte* safeName,
+        out int safeNameSize, out int element, out int sizeParameter, out int count, out byte* marshaler,
+        out int marshalerSize, out byte* cookie, out int cookieSize, out int interfaceParameter)
     {
-        var blob = new Blob((byte*)description.m_constArray, description.m_length);
-        var attribute = new MarshalAsAttribute((UnmanagedType)blob.Read<byte>());
+        var blob = new Blob((byte*)start, size);
         int Next() => blob.Left > 0 ? blob.ReadNumber() : 0;
-        if (attribute.Value == UnmanagedType.LPArray)
-            (attribute.ArraySubType, attribute.SizeParamIndex, attribute.SizeConst) =
-                ((UnmanagedType)Next(), (short)Next(), Next());
-        else if (attribute.Value is UnmanagedType.ByValArray or UnmanagedType.ByValTStr)
-            (attribute.SizeConst, attribute.ArraySubType) = (Next(), (UnmanagedType)Next());
-        return attribute;
+        byte* Text(out int length) => blob.Left > 0 ? blob.Take(length = Next()) : (byte*)(length = 0);
+
+        safeElement = safeNameSize = element = sizeParameter = count = 0;
+        marshalerSize = cookieSize = interfaceParameter = 0;
+        safeName = marshaler = cookie = null;
+        switch ((UnmanagedType)(type = *blob.Take(1)))
+        {
+            case UnmanagedType.LPArray:
+                (element, sizeParameter, count) = (Next(), Next(), Next());
+                break;
+            case UnmanagedType.ByValArray or UnmanagedType.ByValTStr:
+                (count, element) = (Next(), Next());
+                break;
+            case UnmanagedType.CustomMarshaler:
+                // Its GUID and the name of its native type come first.
+                Text(out _);
+                Text(out _);
+                marshaler = Text(out marshalerSize);
+                cookie = Text(out cookieSize);
+                break;
+        }
+        return true;
     }
 }
 
@@ -233,9 +267,10 @@ unsafe struct ModuleHandleAlias
     [Replace]
     static int GetMDStreamVersion(RuntimeModule module) => 0x20000;
 
-    // Global methods and fields are not listed.
+    // A closed program lists no global methods and fields.
     [Replace]
-    static RuntimeType? GetModuleType(RuntimeModule module) => null;
+    static RuntimeType? GetModuleType(RuntimeModule module) =>
+        Late.IsOpen ? module.Loaded.TypeOf(LoadedModule.GlobalsToken, [], []) : null;
 
     [Replace]
     static void GetPEKind(RuntimeModule module, out PortableExecutableKinds kind, out ImageFileMachine machine) =>
@@ -244,42 +279,74 @@ unsafe struct ModuleHandleAlias
     [Replace]
     RuntimeTypeHandle ResolveTypeHandle(
         int token, RuntimeTypeHandle[]? typeArguments, RuntimeTypeHandle[]? methodArguments) =>
-        NamedMembers.TypeOf(m_ptr.Loaded, token).AsType.TypeHandle;
+        Tokens.ModuleWith(m_ptr, token, "typeToken")
+            .TypeOf(token, Tokens.Types(typeArguments), Tokens.Types(methodArguments)).AsType.TypeHandle;
 
     [Replace]
     static MethodPointer ResolveMethodHandleInternal(
         RuntimeModule module, int token, ReadOnlySpan<nint> typeArguments, ReadOnlySpan<nint> methodArguments)
     {
-        Row* row = module.Loaded.Get(token);
-        RuntimeType owner = NamedMembers.TypeOf(module.Loaded, row->Parent);
-        if (owner.IsGenericTypeDefinition && !typeArguments.IsEmpty)
-        {
-            var arguments = new RuntimeType[typeArguments.Length];
-            for (int i = 0; i < arguments.Length; i++)
-                arguments[i] = TypeQueries.AsRuntimeType((TypeDescriptor*)typeArguments[i]);
-            owner = MadeTypes.Instance(owner, arguments);
-        }
+        LoadedModule loaded = Tokens.ModuleWith(module, token, "methodToken");
+        Row* row = loaded.Get(token);
+        if (Late.IsOpen && row->Table != Table.MethodDef)
+            return Tokens.Member(loaded, token, Tokens.Types(typeArguments), Tokens.Types(methodArguments))
+                ->Method.Pointer;
+        RuntimeType owner = loaded.TypeOf(row->Parent, [], []);
+        if (!Late.IsOpen && owner.IsGenericTypeDefinition && !typeArguments.IsEmpty)
+            owner = MadeTypes.Instance(owner, Tokens.Types(typeArguments));
         return LoadedType.Of(owner).Method(row->Table == Table.MemberRef ? row->Extra : token).Pointer;
     }
 
     [Replace]
     RuntimeFieldHandle ResolveFieldHandle(
-        int token, RuntimeTypeHandle[]? typeArguments, RuntimeTypeHandle[]? methodArguments) =>
-        LoadedType.Of(NamedMembers.TypeOf(m_ptr.Loaded, m_ptr.Loaded.Get(token)->Parent)).Field(token).Handle;
+        int token, RuntimeTypeHandle[]? typeArguments, RuntimeTypeHandle[]? methodArguments)
+    {
+        LoadedModule loaded = Tokens.ModuleWith(m_ptr, token, "fieldToken");
+        Row* row = loaded.Get(token);
+        return Late.IsOpen && row->Table != Table.Field
+            ? Tokens.Member(loaded, token, Tokens.Types(typeArguments), Tokens.Types(methodArguments))->Field.Handle
+            : LoadedType.Of(loaded.TypeOf(row->Parent, [], [])).Field(token).Handle;
+    }
 }
 
-/// <summary>Members by their tokens, and by their index among those whose handles the program takes.</summary>
+/// <summary>What resolving any kind of token needs.</summary>
+static unsafe class Tokens
+{
+    /// <summary>It checks that the module has the token.</summary>
+    public static LoadedModule ModuleWith(RuntimeModule? module, int token, string parameter)
+    {
+        if (Late.IsOpen && module is null)
+            throw new InvalidOperationException(SR.GetResourceString("InvalidOperation_NullModuleHandle"));
+        if (Late.IsOpen && module!.Loaded.Find(token) == null)
+        {
+            throw new ArgumentOutOfRangeException(
+                parameter, SR.Format(SR.GetResourceString("Argument_InvalidToken"), token, default(ModuleHandle)));
+        }
+        return module!.Loaded;
+    }
+
+    public static LateMember* Member(
+        LoadedModule module, int token, RuntimeType[] typeArguments, RuntimeType[] methodArguments) =>
+        (Table)(token >>> 24) is Table.MemberRef or Table.MethodSpec
+            ? LateMetadata.ResolveMember(module.Native, token, typeArguments, methodArguments)
+            : throw new BadImageFormatException();
+
+    public static RuntimeType[] Types(RuntimeTypeHandle[]? handles) =>
+        !Late.IsOpen || handles is null ? [] : Types(Array.ConvertAll(handles, handle => handle.Value));
+
+    public static RuntimeType[] Types(ReadOnlySpan<nint> handles)
+    {
+        RuntimeType[] types = handles.IsEmpty ? [] : new RuntimeType[handles.Length];
+        for (int i = 0; i < types.Length; i++)
+            types[i] = TypeQueries.AsRuntimeType((TypeDescriptor*)handles[i]) ?? throw new ArgumentException();
+        return types;
+    }
+}
+
+/// <summary>In a closed program: members by their index among those whose handles the program takes.</summary>
 static unsafe class NamedMembers
 {
     public static CatalogMember* At(int index) => (CatalogMember*)Catalog.At(Catalog.Header->Members) + index;
-
-    public static RuntimeType TypeOf(LoadedModule module, int token)
-    {
-        Row* row = module.Get(token);
-        return row->Table == Table.TypeDef
-            ? Catalog.Type(row->Extra)
-            : new SignatureReader(row->Blob, [], []).ReadType();
-    }
 
     public static LoadedMethod Loaded(int index)
     {

@@ -1,6 +1,5 @@
-// MethodInfo and ConstructorInfo over the catalog: the handles of methods, and what the class library asks about one.
+// MethodInfo and ConstructorInfo: the handles of methods, and what the class library asks about one.
 using System;
-using System.Collections.Generic;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Threading;
@@ -8,7 +7,7 @@ using System.Threading;
 namespace Pencil;
 
 /// <summary>A method of one type, with its own type arguments if it has any. Its address is its handle.</summary>
-sealed unsafe class LoadedMethod(LoadedType owner, Row* row)
+sealed unsafe class LoadedMethod(LoadedType owner, Row* row, RuntimeType[]? types = null)
 {
     public readonly LoadedType Owner = owner;
     public readonly Row* Row = row;
@@ -17,9 +16,13 @@ sealed unsafe class LoadedMethod(LoadedType owner, Row* row)
     /// <summary>Set if this is an instance of a generic method.</summary>
     public LoadedMethod? Definition;
 
-    RuntimeType[]? arguments, types;
-    List<LoadedMethod>? instances;
+    RuntimeType[]? arguments;
+
+    // A definition leads to the last of its instances, and each of those to the one before it.
+    LoadedMethod? earlierInstance;
     CatalogEntry* entry;
+    nint native;
+    int slot = -1;
 
     public MethodPointer Pointer => new() { m_handle = Objects.AddressOf(this) };
     public MethodBase Info => RuntimeType.GetMethodBase(Owner.Type, Pointer);
@@ -29,6 +32,18 @@ sealed unsafe class LoadedMethod(LoadedType owner, Row* row)
     public bool IsPublic => (Attributes & MethodAttributes.MemberAccessMask) == MethodAttributes.Public;
     public bool IsConstructor => (Attributes & MethodAttributes.RTSpecialName) != 0 && *Catalog.At(Row->Name) == '.';
     public bool IsGeneric => (*Row->Blob.Next & SignatureReader.Generic) != 0;
+
+    /// <summary>Its virtual slot, or int.MaxValue.</summary>
+    public int Slot => !Late.IsOpen ? Row->Extra
+                     : !IsVirtual ? int.MaxValue
+                     : slot >= 0 ? slot
+                     : slot = LateMetadata.Slot(Owner.Type, Row->Token);
+
+    /// <summary>In an open program, the late compiler's Method.</summary>
+    public nint Native => native != 0 ? native : native = LateMetadata.Method(Owner.Type, Row->Token, Arguments);
+
+    public bool IsOpen => Owner.Type.ContainsGenericParameters ||
+        Array.Exists(Arguments, static argument => argument.ContainsGenericParameters);
 
     /// <summary>The method's own type arguments. Those of a generic definition are its parameters.</summary>
     public RuntimeType[] Arguments =>
@@ -41,7 +56,7 @@ sealed unsafe class LoadedMethod(LoadedType owner, Row* row)
         {
             if (types is not null)
                 return types;
-            var reader = new SignatureReader(Row->Blob, Owner.Arguments, Arguments);
+            var reader = new SignatureReader(Row->Blob, Owner, Arguments);
             return types = reader.ReadTypes(reader.ReadHead().Count);
         }
     }
@@ -52,8 +67,8 @@ sealed unsafe class LoadedMethod(LoadedType owner, Row* row)
         {
             Intrinsics.MayUseMembers();
             if (entry == null)
-                entry = Owner.FindEntry(Row->Token, Arguments);
-            return entry != null ? entry : throw Missing();
+                entry = Late.IsOpen ? LateMetadata.MethodEntry(Native) : Owner.FindEntry(Row->Token, Arguments);
+            return Late.IsOpen || entry != null ? entry : throw Missing();
         }
     }
 
@@ -61,31 +76,24 @@ sealed unsafe class LoadedMethod(LoadedType owner, Row* row)
         new MethodPointer { m_handle = method.MethodHandle.Value }.Loaded;
 
     public NotSupportedException Missing() =>
-        Definition is null
-            ? Objects.Missing($"the code of {Owner.Type}.{Catalog.Text(Row->Name)}")
+        Late.IsOpen ? new(SR.GetResourceString("NotSupported_ByRefLike"))
+            : Definition is null ? Objects.Missing($"the code of {Owner.Type}.{Catalog.Text(Row->Name)}")
             : new($"pencil did not keep the code of {Owner.Type}.{Catalog.Text(Row->Name)}{ArgumentText()}" +
                 $" for reflection. Name its type arguments in a typeof in the program's own code, or call it there.");
 
     public string ArgumentText() =>
         "[" + string.Join(",", Array.ConvertAll(Arguments, argument => argument.Name)) + "]";
 
-    public LoadedMethod Instance(RuntimeType[] wanted)
+    /// <summary>The instance with these type arguments, if it has been asked for before.</summary>
+    public LoadedMethod? FindInstance(RuntimeType[] wanted)
     {
-        if (Definition is not null)
-            return Definition.Instance(wanted);
-        if (MadeTypes.AreSame(wanted, Arguments))
-            return this;
-        lock (Catalog.Gate)
-        {
-            foreach (LoadedMethod known in instances ??= [])
-            {
-                if (MadeTypes.AreSame(wanted, known.Arguments))
-                    return known;
-            }
-            instances.Add(new LoadedMethod(Owner, Row) { Definition = this, arguments = wanted });
-            return instances[^1];
-        }
+        LoadedMethod? known = Definition ?? this;
+        while (known is not null && !MadeTypes.AreSame(wanted, known.Arguments))
+            known = known.earlierInstance;
+        return known;
     }
+
+    public LoadedMethod Instance(RuntimeType[] wanted) => FindInstance(wanted) ?? (Definition ?? this).Add(wanted);
 
     /// <summary>The same method of another instance of its type.</summary>
     public LoadedMethod In(RuntimeType type)
@@ -94,6 +102,15 @@ sealed unsafe class LoadedMethod(LoadedType owner, Row* row)
             return this;
         LoadedMethod method = LoadedType.Of(type).Method(Row->Token);
         return Definition is null ? method : method.Instance(Arguments);
+    }
+
+    LoadedMethod Add(RuntimeType[] wanted)
+    {
+        lock (Catalog.Gate)
+        {
+            return FindInstance(wanted) ?? (earlierInstance =
+                new LoadedMethod(Owner, Row) { Definition = this, arguments = wanted, earlierInstance = earlierInstance });
+        }
     }
 
     RuntimeType[] MakeParameters()
@@ -127,9 +144,6 @@ sealed class LoaderAllocator;
 
 [Alias("System.Resolver")]
 sealed class Resolver;
-
-[Alias("System.Reflection.RuntimeMethodBody")]
-sealed class RuntimeMethodBody;
 
 [Alias("System.TypeNameFormatFlags")]
 enum TypeNameFormat;
@@ -187,10 +201,11 @@ unsafe struct RuntimeMethodHandleAlias
     static RuntimeType GetDeclaringType(MethodPointer method) => method.Loaded.Owner.Type;
 
     [Replace]
-    static int GetSlot(MethodPointer method) => method.Loaded.Row->Extra;
+    static int GetSlot(MethodPointer method) => method.Loaded.Slot;
 
     [Replace]
-    static int GetMethodDef(MethodPointer method) => method.Loaded.Row->Token;
+    static int GetMethodDef(MethodPointer method) =>
+        method.Loaded.Owner.Type.Descriptor->IsArray ? (int)Table.MethodDef << 24 : method.Loaded.Row->Token;
 
     [Replace]
     static void* GetUtf8NameInternal(MethodPointer method) => Catalog.At(method.Loaded.Row->Name);
@@ -232,6 +247,8 @@ unsafe struct RuntimeMethodHandleAlias
         LoadedMethod method = pointer.Loaded.In(owner);
         if (arguments is null || MadeTypes.AreSame(arguments, method.Arguments))
             return method.Pointer;
+        if (Late.IsOpen && method.FindInstance(arguments) is { } known)
+            return known.Pointer;
         int position =
             Assignability.FirstViolation((method.Definition ?? method).Arguments, method.Owner.Arguments, arguments);
         return position < 0
@@ -264,13 +281,26 @@ unsafe struct RuntimeMethodHandleAlias
 
     [Replace]
     static nint GetFunctionPointer(MethodPointer method) =>
-        method.Loaded.Entry->Code != 0 ? Catalog.Function(method.Loaded.Entry->Code) : throw method.Loaded.Missing();
+        Late.IsOpen && method.Loaded.IsOpen
+            ? throw new InvalidOperationException(
+                "Could not execute the method because either the method itself or the containing type is not fully " +
+                "instantiated.")
+            : method.Loaded.Entry->Code != 0 ? Catalog.Function(method.Loaded.Entry->Code)
+            : throw method.Loaded.Missing();
+
+    [Replace]
+    static IRuntimeMethodInfo GetTypicalMethodDefinition(IRuntimeMethodInfo method)
+    {
+        LoadedMethod loaded = method.Value.Loaded;
+        LoadedType owner = loaded.Owner.Type.IsGenericType ? loaded.Owner.Definition : loaded.Owner;
+        return Unsafe.As<IRuntimeMethodInfo>((loaded.Definition ?? loaded).In(owner.Type).Info);
+    }
 
     [Replace]
     static RuntimeMethodBody? GetMethodBody(IRuntimeMethodInfo method, RuntimeType owner)
     {
-        Intrinsics.Unsupported("MethodBase.GetMethodBody needs CIL, which a compiled program does not have");
-        return null;
+        Intrinsics.NeedsLateCompiler("MethodBase.GetMethodBody");
+        return MethodBodies.Of(method.Value.Loaded);
     }
 
     [Replace]

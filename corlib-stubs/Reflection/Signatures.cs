@@ -5,12 +5,28 @@ using System.Reflection;
 
 namespace Pencil;
 
-/// <summary>Reads the signatures of abi/catalog.h.</summary>
-unsafe struct SignatureReader(Blob blob, RuntimeType[] typeArguments, RuntimeType[] methodArguments)
+/// <summary>
+/// Reads the signatures of abi/catalog.h. Those of an open program are as in the metadata, so the late compiler reads
+/// their types, in terms of the module of <paramref name="owner"/>.
+/// </summary>
+unsafe struct SignatureReader(Blob blob, LoadedType? owner, RuntimeType[] typeArguments, RuntimeType[] methodArguments)
 {
-    public const int Field = 0x06, Generic = 0x10, HasThis = 0x20;
+    public const int Field = 0x06, Generic = 0x10, HasThis = 0x20, ExplicitThis = 0x40;
 
     public Blob Blob = blob;
+
+    public SignatureReader(Blob blob, LoadedType owner, RuntimeType[] methodArguments)
+        : this(blob, owner, owner.Arguments, methodArguments)
+    {
+    }
+
+    /// <summary>Each of the things that are counted takes a byte at least.</summary>
+    public int ReadCount() =>
+        Blob.ReadNumber() is var count && (!Late.IsOpen || count <= Blob.Left)
+            ? count
+            : throw new BadImageFormatException();
+
+    public readonly RuntimeType Resolve(int token) => owner!.Module.TypeOf(token, typeArguments, methodArguments);
 
     /// <summary>Gives the flags, and the number of types that follow.</summary>
     public (int Flags, int Count) ReadHead()
@@ -18,7 +34,7 @@ unsafe struct SignatureReader(Blob blob, RuntimeType[] typeArguments, RuntimeTyp
         int flags = Blob.Read<byte>();
         if ((flags & Generic) != 0)
             Blob.ReadNumber();
-        return (flags, flags == Field ? 1 : Blob.ReadNumber() + 1);
+        return (flags, flags == Field ? 1 : ReadCount() + 1);
     }
 
     public RuntimeType[] ReadTypes(int count)
@@ -39,6 +55,8 @@ unsafe struct SignatureReader(Blob blob, RuntimeType[] typeArguments, RuntimeTyp
 
     public RuntimeType ReadType()
     {
+        if (Late.IsOpen)
+            return LateMetadata.ReadType(owner!.Module.Native, ref Blob, typeArguments, methodArguments);
         switch (Blob.Read<ElementCode>())
         {
             case ElementCode.Class:
@@ -70,7 +88,7 @@ unsafe struct SignatureReader(Blob blob, RuntimeType[] typeArguments, RuntimeTyp
 }
 
 [Alias("System.Signature")]
-sealed unsafe class Signature
+sealed unsafe partial class Signature
 {
     public RuntimeType[] _arguments = null!;
     public RuntimeType _declaringType = null!;
@@ -94,17 +112,24 @@ sealed unsafe class Signature
         _pMethod = method;
         _sig = blob.Next;
         _csig = blob.Left;
-        SignatureReader reader = Signatures.ReaderOf(this);
-        (int flags, int count) = reader.ReadHead();
+        const int KindMask = 0x0f, HasVariableArguments = 0x05;
         _managedCallingConventionAndArgIteratorFlags =
-            flags & SignatureReader.HasThis | (int)CallingConventions.Standard;
-        _returnTypeORfieldType = reader.ReadType();
-        _arguments = reader.ReadTypes(count - 1);
+            *blob.Next & (SignatureReader.HasThis | SignatureReader.ExplicitThis) | (int)(
+                (*blob.Next & KindMask) == HasVariableArguments ? CallingConventions.VarArgs : CallingConventions.Standard);
+        SignatureReader reader = Signatures.ReaderOf(this);
+        RuntimeType[] types = method.m_handle != 0 ? method.Loaded.Types : reader.ReadTypes(reader.ReadHead().Count);
+        _returnTypeORfieldType = types[0];
+        _arguments = new RuntimeType[types.Length - 1];
+        Array.Copy(types, 1, _arguments, 0, _arguments.Length);
     }
 
     [Replace]
     Type[] GetCustomModifiers(int position, bool areRequired)
     {
+        if (Late.IsOpen)
+            return GetCustomModifiersAtOffset(GetParameterOffset(position), areRequired);
+        if (_declaringType.Descriptor->IsArray)
+            return [];
         SignatureReader reader = Signatures.ReaderOf(this);
         reader.ReadHead();
         reader.ReadTypes(position);
@@ -122,6 +147,6 @@ sealed unsafe class Signature
 static unsafe class Signatures
 {
     public static SignatureReader ReaderOf(Signature signature) =>
-        new(new Blob((byte*)signature._sig, signature._csig), LoadedType.Of(signature._declaringType).Arguments,
+        new(new Blob((byte*)signature._sig, signature._csig), LoadedType.Of(signature._declaringType),
             signature._pMethod.m_handle == 0 ? [] : signature._pMethod.Loaded.Arguments);
 }

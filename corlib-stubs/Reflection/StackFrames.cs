@@ -79,7 +79,7 @@ static unsafe class StackFrames
             {
                 string owner = type.AsType.FullName!.Replace('+', '.') + ".";
                 if (!text.StartsWith(owner, StringComparison.Ordinal) ||
-                    (LoadedType.Of(type).Row->Flags & Row.HasMembers) == 0)
+                    !Late.IsOpen && (LoadedType.Of(type).Row->Flags & Row.HasMembers) == 0)
                     continue;
                 foreach (LoadedMethod method in LoadedType.Of(type).Methods)
                 {

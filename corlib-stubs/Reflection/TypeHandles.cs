@@ -1,4 +1,4 @@
-// What the library asks the virtual machine about a type, where the answer is in the catalog.
+// What the library asks the virtual machine about a type, where the answer is in its metadata.
 using System;
 using System.Reflection;
 using System.Runtime.CompilerServices;
@@ -78,7 +78,9 @@ unsafe partial struct RuntimeTypeHandleAlias
 
     [Replace]
     static int GetToken(RuntimeType type) =>
-        LoadedType.Of(type).Row is var row && row != null ? row->Token : (int)Table.TypeDef << 24;
+        TypeQueries.IsNamed(type.Descriptor) ? LoadedType.Of(type).Token
+        : type.IsGenericParameter ? LoadedType.Of(type).Row->Token
+        : (int)Table.TypeDef << 24;
 
     [Replace]
     static Utf8Name GetUtf8Name(RuntimeType type) => new(type.Descriptor->Details->Name);
@@ -131,6 +133,8 @@ unsafe partial struct RuntimeTypeHandleAlias
         var arguments = new RuntimeType[given.Length];
         for (int i = 0; i < given.Length; i++)
             arguments[i] = Unsafe.As<RuntimeType>(given[i]);
+        if (Late.IsOpen && MadeTypes.Find(m_type!.Descriptor->Kind, m_type!.Descriptor, arguments) is { } known)
+            return known;
         RuntimeType[] parameters = LoadedType.Of(m_type!).Arguments;
         int position = Assignability.FirstViolation(parameters, arguments, []);
         return position < 0
@@ -169,11 +173,16 @@ static unsafe class InterfaceMaps
 {
     public static LoadedMethod? Implementation(LoadedType type, LoadedMethod wanted)
     {
+        if (Late.IsOpen)
+        {
+            LateMember* found = LateMetadata.Implementation(type.Type, wanted.Owner.Type, wanted.Row->Token);
+            return found == null ? null : found->Method;
+        }
         for (RuntimeType? level = type.Type; level is not null; level = level.GetParentType())
         {
             LoadedType holder = LoadedType.Of(level);
             if ((Explicit(holder, wanted) ?? ByName(holder, wanted)) is { } found)
-                return found.IsVirtual ? type.MethodInSlot(found.Row->Extra) : found;
+                return found.IsVirtual ? type.MethodInSlot(found.Slot) : found;
         }
         foreach (RuntimeType implemented in type.Interfaces)
         {
@@ -189,7 +198,8 @@ static unsafe class InterfaceMaps
     {
         foreach (Row* row in holder.Module.Children(holder.Row->Token, Table.MethodImpl))
         {
-            if (row->Flags == wanted.Row->Token && holder.Resolve(row->Blob) == wanted.Owner.Type)
+            if (row->Flags == wanted.Row->Token &&
+                holder.Module.TypeIn(row, holder.Arguments, []) == wanted.Owner.Type)
                 return holder.Method(row->Extra);
         }
         return null;

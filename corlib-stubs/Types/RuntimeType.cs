@@ -232,9 +232,9 @@ unsafe partial struct RuntimeTypeHandleAlias
 
     [Replace]
     public static bool IsUnmanagedFunctionPointer(RuntimeType type) =>
-        type.Descriptor->Kind == TypeKind.FunctionPointer
-            ? throw new NotSupportedException("pencil keeps no signature for a function pointer's type.")
-            : false;
+        type.Descriptor->Kind == TypeKind.FunctionPointer && (Late.IsOpen
+            ? LateMetadata.CallingConvention(type) != 0
+            : throw new NotSupportedException("pencil keeps no signature for a function pointer's type."));
 
     [Replace]
     public static bool IsVisible(RuntimeType type) => TypeQueries.IsVisible(type.Descriptor);

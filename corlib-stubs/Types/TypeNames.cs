@@ -113,6 +113,8 @@ static unsafe class TypeNames
         if (TypeQueries.HasElementType(type))
             return Spell(type->Element, style) +
                 (type->IsArray ? Brackets(type->Rank, type->Kind == TypeKind.Vector) : type->IsPointer ? "*" : "&");
+        if (Late.IsOpen && type->Kind == TypeKind.FunctionPointer && style != Style.Simple)
+            return SignatureText(type);
         if (type->Kind == TypeKind.FunctionPointer)
             return style == Style.Simple || type->Details == null ? "" : Decode(type->Details->Name);
         if (style == Style.Simple || type->Kind == TypeKind.Parameter)
@@ -130,6 +132,16 @@ static unsafe class TypeNames
             text += (i == 0 ? "[" : ",") + spelled;
         }
         return text + "]";
+    }
+
+    /// <summary>System.Void(System.Int32, System.String)</summary>
+    static string SignatureText(TypeDescriptor* type)
+    {
+        int count = type->ArgumentCount - 1;
+        string text = Spell(type->Details->Argument(count), Style.Text) + "(";
+        for (int i = 0; i < count; i++)
+            text += (i == 0 ? "" : ", ") + Spell(type->Details->Argument(i), Style.Text);
+        return text + ")";
     }
 
     static string Path(TypeDescriptor* type)

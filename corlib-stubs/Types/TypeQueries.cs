@@ -75,8 +75,8 @@ static unsafe class TypeQueries
     {
         if (from == to)
             return true;
-        if (((from->Flags | to->Flags) & (TypeFlags.IsOpen | TypeFlags.IsMadeAtRunTime)) != 0 &&
-            OpenTypeQueries.Instance is { } queries)
+        TypeFlags beyondCasts = Late.IsOpen ? TypeFlags.IsOpen : TypeFlags.IsOpen | TypeFlags.IsMadeAtRunTime;
+        if (((from->Flags | to->Flags) & beyondCasts) != 0 && OpenTypeQueries.Instance is { } queries)
             return queries.IsAssignable(AsRuntimeType(from), AsRuntimeType(to));
         if (from->Kind <= TypeKind.Array && to->Kind <= TypeKind.Array)
             return !to->IsValueType && IsReferenceAssignable(from, to);
@@ -111,6 +111,8 @@ abstract unsafe class OpenTypeQueries
     {
         get
         {
+            if (Late.IsOpen)
+                return LoadedTypeQueries.Make();
             var make = (delegate*<OpenTypeQueries>)Intrinsics.ReflectionIfPresent();
             return make == null ? null : make();
         }

@@ -7,5 +7,6 @@
 void import_method_handle(Builder *builder, Assembly *assembly, Token token, Scope scope);
 void import_field_handle(Builder *builder, const Field *field);
 
-// Adds the member to those that the program names, and pushes what this method of Pencil.NamedMembers makes of it.
+// Pushes what this method of the stubs makes of the member: one of Pencil.LateMembers in an open program, and otherwise
+// of Pencil.NamedMembers.
 void push_member_handle(Builder *builder, NamedMember member, const char *stub_name);

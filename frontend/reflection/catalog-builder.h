@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/reflection/catalog.h"
+#include "frontend/reflection/rows.h"
 
 typedef struct ModuleBuilder {
     Assembly *assembly;
@@ -22,7 +23,8 @@ struct CatalogBuilder {
     CatalogContents contents;
     Buffer bytes;    // The header, then texts and blobs.
     BytesMap shared; // The offset of each text and blob in `bytes`, so that it is stored once.
-    Map modules, types, code_indexes, slot_counts;
+    Map modules, types, code_indexes;
+    SlotNumbers slots;
     MethodList code;
     VECTOR(CatalogMember) members;
     uint32_t described_count; // The types from this index on have yet to get their rows.
