@@ -12,6 +12,8 @@ from pathlib import Path
 from .assemblies import assemble
 from .common import PENCIL, TESTS, Command, Failure, Test, decode, difference, must, name_of, run, shortened
 
+# "half" or "all": how much of each program to leave to the late compiler. What it compiles draws no warnings.
+LATE_SHARE = os.environ.get("PENCIL_COMPILE_LATE")
 CONFIGURATIONS = {"O2": ["-O2", "--verify"], "O0": ["-O0", "--cpu", "baseline"]}
 
 
@@ -67,8 +69,11 @@ def check_on_pencil(source: Path, flags: list[str], stress: str | None = os.envi
     env = {"PENCIL_GC_STRESS": stress} if stress else {}
     with tempfile.TemporaryDirectory() as folder:
         executable = Path(folder) / source.stem
-        built = must([PENCIL, "build", assembly_of(source), "-o", executable, *flags, *words(source, "flags")])
-        require_mentions("pencil's standard error", built.stderr, headers(source, "warning"))
+        flags = [*flags, *words(source, "flags")]
+        is_late = LATE_SHARE is not None and "--closed" not in flags
+        late_flags = [f"--compile-late={LATE_SHARE}"] if is_late else []
+        built = must([PENCIL, "build", assembly_of(source), "-o", executable, *flags, *late_flags])
+        require_mentions("pencil's standard error", built.stderr, [] if is_late else headers(source, "warning"))
         require_mentions("standard error", check_run(source, [executable], env), headers(source, "stderr"))
 
 
