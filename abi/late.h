@@ -92,7 +92,7 @@ typedef struct LateIndex {
     Relative functions; // NameId, in the order of Image.functions.
     Relative selectors; // EarlySelector, by the number that a virtual call passes.
     uint32_t selector_count;
-    Relative literals; // Relative[literal_count]: string objects, by length and then as memcmp orders their text.
+    Relative literals; // See INTERNED_MARK.
     uint32_t literal_count;
     Relative
         symbols; // EarlySymbol[symbol_count], as strcmp orders their names: the runtime's functions and the exports.
@@ -101,6 +101,10 @@ typedef struct LateIndex {
     uint32_t tail_call_room;
     uint32_t optimization_level;
 } LateIndex;
+
+// LateIndex.literals is a Relative to each string object, by length and then as memcmp orders their text. This is added
+// for one that String.IsInterned finds.
+enum { INTERNED_MARK = 1 };
 
 // A method that has no code yet is entered by a jump through `target`, with the cell's address in the scratch register.
 typedef struct LateCell {

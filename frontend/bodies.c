@@ -85,6 +85,8 @@ static void build(Builder *builder) {
         build_callback(builder);
     else if (source->kind == METHOD_CALLBACK_BODY)
         build_callback_body(builder);
+    else if (source->kind == METHOD_DYNAMIC_TARGET)
+        build_dynamic_target(builder);
     else
         build_thunk(builder);
 }
@@ -122,8 +124,10 @@ void load_late_body(Frontend *frontend, Method *marker, void (*generate)(Builder
     load_body(frontend, marker);
 }
 
-// Late code may start threads, and may view any object as another.
-static void assume_anything(Program *program) {
+// Late code may start threads, may view any object as another, and may bring a class that lacks a method.
+static void assume_anything(Frontend *frontend) {
+    Program *program = frontend->program;
+    frontend->options.findings.has_missing_targets = true;
     program->is_open = true;
     program->has_threads = program_target(program).has_threads;
     program->disguises = DISGUISED_EVERYTHING;
@@ -135,7 +139,7 @@ Frontend *open_on_demand(Program *program, const FrontendOptions *options, Diagn
     *frontend =
         (Frontend){.program = program, .arena = &program->arena, .options = *options, .diagnostics = diagnostics};
     open_loader(frontend);
-    if (options->findings.is_open || options->cargo) assume_anything(program);
+    if (options->findings.is_open || options->cargo) assume_anything(frontend);
     open_importer(frontend, &hooks);
     open_intrinsics(frontend, interop_intrinsics);
     open_interop(frontend);

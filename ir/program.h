@@ -28,6 +28,7 @@ struct Data {
     Field *field;     // Set if it is the storage of a static field.
     bool is_constant; // It never changes at run time, so loads from it fold.
     bool is_root;     // The program may store references in it.
+    bool is_interned; // A literal of code outside the class library, which String.IsInterned finds.
     bool is_reached;
 };
 

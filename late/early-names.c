@@ -78,22 +78,30 @@ const void *early_symbol(const char *name) {
     return NULL;
 }
 
-const void *early_literal(const void *utf16, uint32_t length) {
+// With its mark. Zero if there is none.
+static uintptr_t find_literal(const void *utf16, uint32_t length) {
     const Relative *literals = relative_target(&late_index()->literals);
     for (uint32_t low = 0, high = late_index()->literal_count; low < high;) {
         uint32_t middle = (low + high) / 2;
-        const Object *literal = relative_target(&literals[middle]);
+        uintptr_t marked = (uintptr_t)relative_target(&literals[middle]);
+        const Object *literal = (const Object *)(marked & ~(uintptr_t)INTERNED_MARK);
         int order = literal->length != length
                         ? (literal->length < length ? -1 : 1)
                         : memcmp((const uint8_t *)literal + STRING_DATA_OFFSET, utf16, length * sizeof(uint16_t));
-        if (!order) return literal;
+        if (!order) return marked;
         if (order < 0)
             low = middle + 1;
         else
             high = middle;
     }
-    return NULL;
+    return 0;
 }
+
+const void *early_literal(const void *utf16, uint32_t length) {
+    return (const void *)(find_literal(utf16, length) & ~(uintptr_t)INTERNED_MARK);
+}
+
+bool is_interned_early(const void *utf16, uint32_t length) { return find_literal(utf16, length) & INTERNED_MARK; }
 
 bool is_early_code(const void *address) {
     return address >= relative_target(&pencil_image.code_start) && address < relative_target(&pencil_image.code_end);

@@ -13,6 +13,7 @@ const void *early_entry(Late *late, const Method *method);
 const void *early_symbol(const char *name);
 // These need no request.
 const void *early_literal(const void *utf16, uint32_t length);
+bool is_interned_early(const void *utf16, uint32_t length);
 bool is_early_code(const void *address);
 // Whether the entry of a method in the image is only a jump, for the late compiler to fill in.
 bool is_early_jump(const void *entry);

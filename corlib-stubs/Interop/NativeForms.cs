@@ -45,10 +45,25 @@ static unsafe class NativeForms
     public static extern int SizeOf<T>();
 
     /// <summary>As <see cref="Of"/>, for a type that the user's code names or makes.</summary>
-    public static NativeForm* FindLayout(Type type) => SelectLayout(type);
+    public static NativeForm* FindLayout(Type type) =>
+        Late.IsOpen ? FindLate(type, &LayoutOf<Exact>) : SelectLayout(type);
 
     /// <inheritdoc cref="FindLayout"/>
-    public static NativeForm* FindDelegate(Type type) => SelectDelegate(type);
+    public static NativeForm* FindDelegate(Type type) =>
+        Late.IsOpen ? FindLate(type, &DelegateOf<Exact>) : SelectDelegate(type);
+
+    static NativeForm* FindLate(Type type, delegate*<NativeForm*> pattern)
+    {
+        TypeDescriptor* descriptor = TypeDescriptor.Of(type);
+        return TypeQueries.IsNamed(descriptor) && descriptor->ArgumentCount == 0 && descriptor->Code != ElementCode.Void
+            ? ((delegate*<NativeForm*>)Late.Instance(type, pattern))()
+            : null;
+    }
+
+    // These two are null unless T has a form of that kind.
+    static extern NativeForm* LayoutOf<T>();
+
+    static extern NativeForm* DelegateOf<T>();
 
     // Each of these two may have only one caller, because the compiler imports that caller again whenever it finds more
     // types.

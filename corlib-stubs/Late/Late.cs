@@ -19,6 +19,25 @@ static unsafe class Late
     [Import("pencil_late_prepare_type")]
     public static extern void PrepareType(TypeDescriptor* type);
 
+    /// <summary>
+    /// The address of the instance for this type argument of a static generic method, given that of another instance.
+    /// </summary>
+    [Import("pencil_late_instance")]
+    public static extern void* Instance(Type argument, void* pattern);
+
+    /// <summary>
+    /// Code that takes a target, and makes the delegate of this type that <c>ldftn</c> would have led to. Zero if the
+    /// address is not that of a method that fits.
+    /// </summary>
+    [Import("pencil_late_delegate_maker")]
+    public static extern nint DelegateMaker(Type type, nint code);
+
+    /// <summary>
+    /// What this interface for an IDynamicInterfaceCastable has for the method of a dynamic target. Zero if nothing.
+    /// </summary>
+    [Import("pencil_late_dynamic_implementation")]
+    public static extern nint DynamicImplementation(Type implementation, nint target);
+
     [LateExport("pencil_new_late_failure")]
     static Exception NewFailure(Failure kind, byte* name, byte* message)
     {

@@ -45,7 +45,7 @@ static unsafe class DynamicCasts
     public static nint Refuse(Type implementation, Type type)
     {
         TypeDescriptor* descriptor = TypeDescriptor.Of(implementation);
-        if (descriptor->Has(TypeFlags.IsMadeAtRunTime))
+        if (!Late.IsOpen && descriptor->Has(TypeFlags.IsMadeAtRunTime))
             throw Objects.Missing("the code of " + TypeNames.Text(descriptor));
         throw new InvalidOperationException(
             descriptor->Kind != TypeKind.Interface

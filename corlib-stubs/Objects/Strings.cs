@@ -25,7 +25,7 @@ static unsafe class InternPool
     static HashSet<string> Literals()
     {
         HashSet<string> literals = [""];
-        for (nint* literal = Intrinsics.Literals(); *literal != 0; literal++)
+        for (nint* literal = Late.IsOpen ? null : Intrinsics.Literals(); literal != null && *literal != 0; literal++)
             literals.Add(Unsafe.As<string>(Objects.At(*literal)));
         return literals;
     }
@@ -37,7 +37,13 @@ static unsafe class InternPool
         {
             if (pool.TryGetValue(str, out string? known))
                 return known;
-            return adds && pool.Add(str) ? str : null;
+            known = Late.IsOpen ? FindLiteral(str, adds ? 1 : 0) : adds ? str : null;
+            if (known is not null)
+                pool.Add(known);
+            return known;
         }
     }
+
+    [Import("pencil_late_intern")]
+    static extern string? FindLiteral(string text, int adds);
 }

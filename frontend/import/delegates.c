@@ -137,6 +137,7 @@ static bool may_be_bound(const Method *invoke, const Method *method) {
 
 // The methods that a pointer may lead to: the program's own, and those of the library whose addresses it takes.
 static MethodList list_bindable(Frontend *frontend, const Method *invoke, Arena *arena) {
+    if (frontend->program->is_open) return (MethodList){0};
     Map is_addressed = {0};
     FOR_EACH (method, &frontend->program->reached) {
         if (!method->body || (method->flags & METHOD_IS_FRAMEWORK)) continue;
@@ -153,6 +154,39 @@ static MethodList list_bindable(Frontend *frontend, const Method *invoke, Arena 
     return found;
 }
 
+static void build_maker_for_method(Builder *builder) {
+    Method *method = (Method *)method_source(builder->method)->detail;
+    Location *target = begin_function(builder)[0].parts[0];
+    Method *invoke = delegate_invoke(builder->frontend, builder->method->owner);
+    push_scalar(builder, delegate_of_method(builder, invoke, target, method));
+    import_return(builder);
+}
+
+Method *delegate_maker(Frontend *frontend, Type *type, Method *method) {
+    const Method *invoke = delegate_invoke(frontend, type);
+    if (!invoke || !may_be_bound(invoke, method)) return NULL;
+    Method *maker = generated_method(frontend, type, ".ctor", build_maker_for_method, method,
+                                     &(TypeList){&frontend->program->object_type, 1, 1}, type);
+    maker->role = "from method";
+    return maker;
+}
+
+// An open program does not know the methods that a pointer may lead to, and asks the late compiler.
+static void emit_late_making(Builder *builder, const Method *invoke, Location *target, Location *code) {
+    push_scalar(builder, new_type_handle(builder->function, invoke->owner));
+    push_scalar(builder, code);
+    call_known(builder, "Pencil.Late", "DelegateMaker", 2, NULL);
+    Location *maker = pop_scalar(builder, STORAGE_I8);
+    Block *known = new_block(builder);
+    Block *unknown = new_block(builder);
+    emit_branch(builder, CONDITION_NE, maker, integer(builder, STORAGE_I8, 0), known, unknown);
+    start_block(builder, known);
+    push_scalar(builder, target);
+    call_address(builder, maker, &(TypeList){&builder->frontend->program->object_type, 1, 1}, invoke->owner, CALL_PLAIN);
+    import_return(builder);
+    start_block(builder, unknown);
+}
+
 // The method that this builds takes a target and a pointer. It makes the delegate that `ldftn` of the method behind the
 // pointer would have led to. Its `index` is the number of methods that it knows.
 static void build_maker(Builder *builder) {
@@ -161,6 +195,7 @@ static void build_maker(Builder *builder) {
     const Value *arguments = begin_function(builder);
     Location *target = arguments[0].parts[0];
     Location *code = arguments[1].parts[0];
+    if (builder->frontend->program->is_open) emit_late_making(builder, invoke, target, code);
     MethodList methods = list_bindable(builder->frontend, invoke, builder->scratch);
     source->index = methods.count;
     FOR_EACH (method, &methods) {

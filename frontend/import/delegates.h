@@ -14,5 +14,7 @@ void import_new_delegate(Builder *builder, Type *type);
 void import_invoke(Builder *builder, Method *invoke, uint32_t flags);
 // The body of a METHOD_POINTER_DELEGATE.
 void build_pointer_delegate(Builder *builder);
+// A static method that takes a target, and makes a delegate of this type for the method. Null if that does not fit.
+Method *delegate_maker(Frontend *frontend, Type *type, Method *method);
 // Adds the makers of delegates from pointers that were built when fewer methods had been reached.
 void find_bodies_without_methods(Frontend *frontend, MethodList *stale);

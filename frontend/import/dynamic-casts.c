@@ -48,15 +48,39 @@ Location *emit_dynamic_store(Builder *builder, Location *object, Location *array
     return call_stub(builder, "UnlessStored", object, array, STORAGE_REF);
 }
 
+static bool is_implementation(const Type *type) {
+    const Definition *definition = type_definition(type);
+    return type->kind == TYPE_INTERFACE && !(type->flags & TYPE_IS_OPEN) && !type_source(type)->problem &&
+           metadata_attribute(&definition->assembly->metadata, definition->token,
+                              "DynamicInterfaceCastableImplementationAttribute", NULL);
+}
+
+Method *dynamic_implementation(Frontend *frontend, Type *implementation, Method *method) {
+    return is_implementation(implementation) ? find_implementation(frontend, implementation, method) : NULL;
+}
+
+static Method *target_for(Frontend *frontend, Method *method);
+
+static void emit_late_choice(Builder *builder, Method *method, Location *chosen) {
+    push_scalar(builder, chosen);
+    push_scalar(builder, new_function_address(builder->function, target_for(builder->frontend, method)));
+    call_known(builder, "Pencil.Late", "DynamicImplementation", 2, NULL);
+    Location *code = pop_scalar(builder, STORAGE_I8);
+    Block *found = new_block(builder);
+    Block *other = new_block(builder);
+    emit_branch(builder, CONDITION_NE, code, integer(builder, STORAGE_I8, 0), found, other);
+    start_block(builder, found);
+    push_scalar(builder, code);
+    import_return(builder);
+    start_block(builder, other);
+}
+
+// An open program lists none, and asks the late compiler.
 static TypeList list_implementations(Frontend *frontend, Arena *arena) {
     TypeList found = {0};
-    FOR_EACH (type, &frontend->program->types) {
-        const Definition *definition = type_definition(type);
-        if (type->kind == TYPE_INTERFACE && !(type->flags & TYPE_IS_OPEN) && !type_source(type)->problem &&
-            metadata_attribute(&definition->assembly->metadata, definition->token,
-                               "DynamicInterfaceCastableImplementationAttribute", NULL))
-            PUSH(arena, &found, type);
-    }
+    if (frontend->program->is_open) return found;
+    FOR_EACH (type, &frontend->program->types)
+        if (is_implementation(type)) PUSH(arena, &found, type);
     return found;
 }
 
@@ -69,6 +93,7 @@ static void build_chooser(Builder *builder) {
     Location *object = begin_function(builder)[0].parts[0];
     Location *interface = new_type_handle(builder->function, method->owner);
     Location *chosen = call_stub(builder, "ImplementationOf", object, interface, STORAGE_REF);
+    if (frontend->program->is_open) emit_late_choice(builder, method, chosen);
     TypeList implementations = list_implementations(frontend, builder->scratch);
     source->index = implementations.count;
     FOR_EACH (type, &implementations) {
@@ -97,8 +122,8 @@ static Location *emit_choice(Builder *builder, Method *method, Location *object)
     return pop_scalar(builder, STORAGE_I8);
 }
 
-static void build_dynamic_target(Builder *builder) {
-    Method *method = (Method *)method_source(builder->method)->detail;
+void build_dynamic_target(Builder *builder) {
+    Method *method = method_source(builder->method)->subject;
     const Value *arguments = begin_function(builder);
     Location *code = emit_choice(builder, method, arguments[0].parts[0]);
     for (uint32_t i = 0; i < method->parameters.count; i++) push(builder, arguments[i]);
@@ -107,10 +132,8 @@ static void build_dynamic_target(Builder *builder) {
 }
 
 static Method *target_for(Frontend *frontend, Method *method) {
-    Method *target = generated_method(frontend, method->owner, method->name, build_dynamic_target, method,
-                                      &method->parameters, method->result);
-    target->flags &= ~METHOD_IS_STATIC;
-    target->role = "dynamic";
+    Method *target = derived_method(frontend, method, METHOD_DYNAMIC_TARGET, 0, NULL);
+    target->flags |= METHOD_FRAMEWORK_FLAGS;
     return target;
 }
 

@@ -15,6 +15,10 @@ Location *emit_dynamic_store(Builder *builder, Location *object, Location *array
 
 // What runs when the method is called on a type that lacks its interface. Null if that is not possible.
 Method *dynamic_target(Frontend *frontend, const Type *type, Method *method);
+// The body of that.
+void build_dynamic_target(Builder *builder);
+// What the interface that an object has named has for the method. Null if it has nothing, or is not of that kind.
+Method *dynamic_implementation(Frontend *frontend, Type *implementation, Method *method);
 // `code` is what virtual_function gave. If that is the dynamic target, the object is asked for the real one now.
 Location *emit_dynamic_function(Builder *builder, Method *method, Location *object, Location *code);
 // Adds the methods that were built when fewer implementations were known.

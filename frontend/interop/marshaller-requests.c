@@ -44,16 +44,29 @@ static bool native_size(Builder *builder, Method *method, int detail) {
     return true;
 }
 
-// The user's own types that the program names or makes, and those of the library that the user names.
-static bool can_be_found(Frontend *frontend, Type *type, bool wants_delegate) {
-    const Definition *definition = type_definition(type);
-    if (!definition || type->arguments.count || !(type->flags & TYPE_IS_DELEGATE) == wants_delegate) return false;
-    bool is_made =
-        type->use->is_constructed && (!definition->assembly->is_framework || type_is_known(type, "System", "Action"));
-    if (!is_made && !type->use->is_named_by_user) return false;
+static bool has_form_of_kind(Frontend *frontend, Type *type, bool wants_delegate) {
+    if (!(type->flags & TYPE_IS_DELEGATE) == wants_delegate) return false;
     if (!wants_delegate) return form_of_contents(frontend, type)->kind != FORM_FAULTY;
     const Method *invoke = delegate_invoke(frontend, type);
     return invoke && !native_signature_of(frontend, invoke, FROM_THUNK).fault;
+}
+
+static bool form_of_kind(Builder *builder, Method *method, int wants_delegate) {
+    Type *type = type_argument(method);
+    // The instance for Exact only names the method.
+    bool has_form = type != known_type(builder->frontend, "Pencil.Exact") &&
+                    has_form_of_kind(builder->frontend, type, wants_delegate);
+    push_scalar(builder, has_form ? description_of(builder, type) : integer(builder, STORAGE_I8, 0));
+    return true;
+}
+
+// The user's own types that the program names or makes, and those of the library that the user names.
+static bool can_be_found(Frontend *frontend, Type *type, bool wants_delegate) {
+    const Definition *definition = type_definition(type);
+    if (!definition || type->arguments.count) return false;
+    bool is_made =
+        type->use->is_constructed && (!definition->assembly->is_framework || type_is_known(type, "System", "Action"));
+    return (is_made || type->use->is_named_by_user) && has_form_of_kind(frontend, type, wants_delegate);
 }
 
 static TypeList findable_types(Frontend *frontend, bool wants_delegate) {
@@ -152,6 +165,8 @@ const Intrinsic interop_intrinsics[] = {
     {"Pencil.CustomForm", "CallFactory", 1, call_marshaler_factory, 0},
     {NATIVE_FORMS, "Of", 0, form_of_argument, 0},
     {NATIVE_FORMS, "SizeOf", 0, native_size, 0},
+    {NATIVE_FORMS, "LayoutOf", 0, form_of_kind, false},
+    {NATIVE_FORMS, "DelegateOf", 0, form_of_kind, true},
     {NATIVE_FORMS, "SelectLayout", 1, find_form, false},
     {NATIVE_FORMS, "SelectDelegate", 1, find_form, true},
     {NATIVE_FORMS, "Allocate", 0, make_object, false},

@@ -179,7 +179,8 @@ Method *derived_method(Frontend *frontend, Method *subject, MethodKind kind, uin
                                         [METHOD_NATIVE] = "native",
                                         [METHOD_NATIVE_DELEGATE] = "native delegate",
                                         [METHOD_CALLBACK] = "callback",
-                                        [METHOD_CALLBACK_BODY] = "callback body"};
+                                        [METHOD_CALLBACK_BODY] = "callback body",
+ [METHOD_DYNAMIC_TARGET] = "dynamic"};
     MethodKey key = method_key(kind, subject->id, index);
     Method *method = bytes_map_get(&frontend->loader->shapes, &key, sizeof key);
     if (is_new) *is_new = !method;

@@ -69,6 +69,7 @@ typedef enum MethodKind {
     METHOD_NATIVE_DELEGATE,  // The code of a delegate that was made from a native function. `subject` is its Invoke.
     METHOD_CALLBACK,         // What native code calls to run `subject`.
     METHOD_CALLBACK_BODY,    // The part of that which runs as managed code.
+    METHOD_DYNAMIC_TARGET,   // Asks an IDynamicInterfaceCastable what to run for `subject`, and runs it.
     METHOD_GENERATED,        // Its `generate` builds it.
 } MethodKind;
 
