@@ -116,10 +116,8 @@ static void reach(Compilation *compilation) {
     uint32_t warning_count = diagnostics->warnings.count;
     while (compilation->frontend && frontend_reach(compilation->frontend)) {
         if (!frontend_add_findings(compilation->frontend, &compilation->frontend_options.findings,
-                                   &compilation->arena)) {
-            if (compilation->program.is_open) frontend_pack(compilation->frontend);
+                                   &compilation->arena))
             return;
-        }
         if (compilation->options->explains_opening && compilation->frontend_options.findings.is_open) return;
         if (compilation->restart_observer) compilation->restart_observer(compilation->pipeline.observer_context);
         frontend_close(compilation->frontend);

@@ -41,10 +41,11 @@ bool frontend_reach(Frontend *frontend) {
     return !has_failed(frontend);
 }
 
-void frontend_pack(Frontend *frontend) { finish_open_program(frontend); }
-
 bool frontend_add_findings(Frontend *frontend, Findings *findings, Arena *arena) {
-    return add_findings(frontend, findings, arena);
+    if (add_findings(frontend, findings, arena)) return true;
+    if (!frontend->program->is_open) return false;
+    finish_open_program(frontend);
+    return add_carried_findings(frontend, findings);
 }
 
 Method *method_reached_from(const Method *method) {

@@ -1,6 +1,9 @@
 #include "frontend/reach/findings.h"
 
+#include <string.h>
+
 #include "frontend/load/sources.h"
+#include "frontend/read/assembly.h"
 #include "frontend/reach/reach-state.h"
 #include "frontend/reach/written-statics.h"
 
@@ -32,4 +35,22 @@ bool add_findings(Frontend *frontend, Findings *findings, Arena *arena) {
     return findings->written_statics.count != old.written_statics.count ||
            findings->has_dynamic_casts != old.has_dynamic_casts ||
            findings->has_missing_targets != old.has_missing_targets;
+}
+
+// The framework's only such class is ComObject, which a program gets through the wrappers of generated COM code.
+static bool may_bring_castable_class(const Assembly *assembly) {
+    static const char *const names[] = {"IDynamicInterfaceCastable", "ComObject", "StrategyBasedComWrappers",
+                                        "IIUnknownInterfaceType"};
+    const Metadata *metadata = &assembly->metadata;
+    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_TYPE_REF); row++)
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            if (!strcmp(metadata_text(metadata, token_new(TABLE_TYPE_REF, row), TYPE_REF_NAME), names[i])) return true;
+    return false;
+}
+
+bool add_carried_findings(const Frontend *frontend, Findings *findings) {
+    if (findings->has_dynamic_casts || has_failed(frontend)) return false;
+    FOR_EACH (assembly, &frontend->assemblies->open)
+        if (!assembly->is_framework && may_bring_castable_class(assembly)) findings->has_dynamic_casts = true;
+    return findings->has_dynamic_casts;
 }

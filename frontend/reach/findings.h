@@ -6,3 +6,5 @@
 
 // As frontend_add_findings.
 bool add_findings(Frontend *frontend, Findings *findings, Arena *arena);
+// Likewise for what the assemblies in an open program's cargo could do if they ran.
+bool add_carried_findings(const Frontend *frontend, Findings *findings);
