@@ -136,6 +136,7 @@ LateFunction *late_allocate_function(size_t size) {
 void late_free_function(LateFunction *function) {
     size_t size = function->block_size;
     LateFunction **free_list = &free_functions[size_class_of(&size)];
+    late_platform_retract(relative_target(&function->entry.code));
     set_owners(function, size, false);
     forget_handlers();
     ((LateFunction *)late_writable(function))->method = (Method *)*free_list;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "late/platform.h"
+
 Piece *piece_at(Arena *arena, const void *address) {
     Piece *piece = piece_new(arena, REGION_IMPORTS, NULL, 0, 1);
     piece->address = (uint8_t *)address;
@@ -53,5 +55,6 @@ LateFunction *place_function(Arena *scratch, Piece *table, const Piece *code, Me
     FOR_EACH (piece, &pieces) write_piece(piece);
     header->method = method;
     header->code_size = code->size;
+    late_platform_announce(scratch, code);
     return function;
 }

@@ -21,3 +21,9 @@ void late_platform_unlock(void);
 // Whether the user wants to know what is compiled. If so, the second gets each method.
 bool late_platform_logs(void);
 void late_platform_log(const char *name, const void *code, size_t size, uint64_t nanoseconds);
+
+// For debuggers and profilers: a function's code has got its address, and the code at an address is to be freed.
+struct Arena;
+struct Piece;
+void late_platform_announce(struct Arena *scratch, const struct Piece *code);
+void late_platform_retract(const void *code);

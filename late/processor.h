@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/codegen/code.h"
+#include "backend/link/piece.h"
 #include "backend/link/processor-abi.h"
 
 extern const Processor *const late_processor;
@@ -17,6 +18,9 @@ const void *late_find_target(uint64_t key); // Only if late_targets, of pair-tab
 
 // Whether a kernel's call of this function becomes one instruction, so that no runtime has the function.
 bool names_an_instruction(const char *symbol);
+
+// The contents of .debug_frame for a function that has its address.
+Buffer frame_rules(Arena *arena, const Piece *code);
 
 // Calls the function with the stack pointer at `stack_top`.
 void call_on_stack(void (*function)(void *), void *argument, void *stack_top);

@@ -8,10 +8,12 @@ ON_DEMAND_LEFT_OUT := ir/text/% ir/verify.o backend/x86/list-% backend/x86/frame
 ON_DEMAND_OBJECTS := $(filter-out $(ON_DEMAND_LEFT_OUT:%=build/%),$(filter $(ON_DEMAND_PARTS:%=build/%),$(OBJECTS)))
 
 LATE_LINKING := descriptors linker piece runtime-object selector-slots shake trace-tables
+LATE_DESCRIBING := $(addprefix backend/,link/layout.c formats/elf-file.c formats/elf-tables.c) \
+    $(wildcard backend/debug/dwarf*.c)
 # What reads files, or finds the SDK.
 LATE_LEFT_OUT := $(addprefix frontend/read/,assembly-files.c framework.c mapped-files.c satellites.c)
 LATE_SOURCES := $(filter-out late/linux/% late/metal/%,$(sort $(shell find late -name '*.[cS]')))
-LATE_OBJECTS := $(patsubst %,build/carried/%.o,$(LATE_SOURCES) $(LATE_LINKING:%=backend/link/%.c) \
+LATE_OBJECTS := $(patsubst %,build/carried/%.o,$(LATE_SOURCES) $(LATE_LINKING:%=backend/link/%.c) $(LATE_DESCRIBING) \
     $(addprefix frontend/reflection/,invokers.c rows.c) \
     $(filter-out $(LATE_LEFT_OUT),$(ON_DEMAND_OBJECTS:build/%.o=%.c)))
 LATE_LINUX_OBJECTS := $(patsubst %,build/carried/%.o,$(wildcard late/linux/*.c))

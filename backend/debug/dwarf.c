@@ -263,7 +263,7 @@ void describe_for_debuggers(const Linker *linker, Layout *layout) {
         *entry = begin_method(dwarf, method, true);
         add_number(dwarf, AT_INLINE, IS_INLINED);
     }
-    describe_statics(dwarf, linker);
+    if (linker) describe_statics(dwarf, linker);
     describe_types(dwarf);
     end_entries(dwarf);
     describe_lines(dwarf);

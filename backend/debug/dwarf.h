@@ -3,5 +3,5 @@
 
 #include "backend/link/linker.h"
 
-// Fills the debug sections of an arranged layout.
+// Fills the debug sections of an arranged layout. Without a linker, it leaves the static fields out.
 void describe_for_debuggers(const Linker *linker, Layout *layout);

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "abi/image.h"
+#include "late/linux/tools.h"
 #include "runtime/platform.h"
 #include "runtime/threading.h"
 
@@ -51,12 +52,22 @@ uint8_t *late_platform_reserve(size_t *size) {
     return NULL;
 }
 
+static uint8_t *map_code_without_file(uint8_t *start, size_t size) {
+    int flags = MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
+    if (mmap(start, size, PROT_READ | PROT_EXEC, flags, -1, 0) == MAP_FAILED) return NULL;
+    void *writable = mremap(start, 0, size, MREMAP_MAYMOVE);
+    return writable != MAP_FAILED && mprotect(writable, size, PROT_READ | PROT_WRITE) == 0 ? writable : NULL;
+}
+
+// A file in memory works under more emulators, but perf reads its map only for code that has no file.
 uint8_t *late_platform_map_code(uint8_t *start, size_t *size) {
+    uint8_t *anonymous = wants_perf_map() ? map_code_without_file(start, *size) : NULL;
+    if (anonymous) return anonymous;
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < *size)
         *size = limit.rlim_cur / PAGE_BYTES * PAGE_BYTES;
     int file = memfd_create("pencil-late-code", MFD_CLOEXEC);
-    if (file < 0) return NULL;
+    if (file < 0) return map_code_without_file(start, *size);
     void *writable = MAP_FAILED;
     if (ftruncate(file, (off_t)*size) == 0 &&
         mmap(start, *size, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED)

@@ -85,3 +85,7 @@ bool late_platform_logs(void) { return false; }
 void late_platform_log(const char *name, const void *code, size_t size, uint64_t nanoseconds) {
     (void)name, (void)code, (void)size, (void)nanoseconds;
 }
+
+void late_platform_announce(struct Arena *scratch, const struct Piece *code) { (void)scratch, (void)code; }
+
+void late_platform_retract(const void *code) { (void)code; }

@@ -107,3 +107,15 @@ def test_missing_pdb_is_a_warning(folder: Path) -> None:
     assert "hello.pdb: it is from another build" in said and said.count("\n") == 1, said
     assert output_of(folder / "app") == "hello\n"
     refused(folder, ["build", hello, "-g", "-o", "hello.pdb"], "hello.pdb", "one of the inputs")
+
+
+def test_gdb_and_perf_know_late_code(folder: Path) -> None:
+    pencil(folder, "build", assemble("late.cs", (SOURCES / "late.cs").read_text(), ()), "--open", "-o", "app")
+    said = gdb(folder, "break pencil_throw", "run System.Guid", "backtrace")
+    assert_in_order(said, "Ledger<System.Guid>.Pick(", "Ledger<System.Guid>.Add(", ".ToString()", "Startup.Run(")
+    # The map must replace a link that someone has laid in its way, and leave the link's target alone.
+    script = "ln -s victim perf-$$.map; DOTNET_PerfMapEnabled=3 DOTNET_PerfMapJitDumpPath=. exec ./app System.Guid"
+    assert "Ledger`1.Pick" in must(["sh", "-c", script], folder).stdout
+    (perf_map,) = folder.glob("perf-*.map")
+    assert re.search(r"^[0-9a-f]+ [0-9a-f]+ Ledger<System.Guid>.Add\(int\)$", perf_map.read_text(), re.MULTILINE)
+    assert not (folder / "victim").exists()

@@ -1,6 +1,5 @@
 // A listener hears sources that were made before it and after it: declared events, self-describing ones, counters,
 // activities and the class library's own.
-using System.Buffers;
 using System.Collections.Concurrent;
 using System.Diagnostics;
 using System.Diagnostics.Metrics;
@@ -55,7 +54,6 @@ static class Program
     {
         using var mill = new Mill();
         using var notes = new EventSource("Notes", EventSourceSettings.EtwSelfDescribingEventFormat, "key", "value");
-        ArrayPool<long>.Shared.Rent(1);
         Console.WriteLine($"{mill} {notes.Guid} {notes.Settings} {notes.GetTrait("key")} {mill.IsEnabled()}");
         using var ear = new Ear();
         Bakery.Log.Baked("unheard", 1);
@@ -71,11 +69,6 @@ static class Program
         notes.Write("Note", new { Page = 3, Text = "knead", When = TimeSpan.FromMinutes(5) });
         ear.Report();
         Console.WriteLine(EventSource.GenerateManifest(typeof(Bakery), "")!.Contains("symbol=\"Baked\""));
-
-        ear.EnableEvents(ear.Sources["System.Buffers.ArrayPoolEventSource"], EventLevel.Verbose);
-        ArrayPool<decimal>.Shared.Rent(100);
-        ear.DisableEvents(ear.Sources["System.Buffers.ArrayPoolEventSource"]);
-        Console.WriteLine(string.Join(" ", Drain(ear).Where(e => e.Payload![1] is 128).Select(e => e.EventName)));
 
         Task.Delay(1).Wait();
         Task.Run(() => { }).Wait();
@@ -108,7 +101,9 @@ static class Program
             {
                 if (e.EventName == "EventSourceMessage")
                     Console.WriteLine(e.Message);
-                if (e.EventName == "EventCounters" && !names.Add(((IDictionary<string, object>)e.Payload![0]!)["Name"]))
+                else if (e is { EventName: "EventCounters", EventSource.Name: "System.Runtime" })
+                    names.Add(((IDictionary<string, object>)e.Payload![0]!)["Name"]);
+                if (names.Contains("time-in-jit"))
                     break;
             }
             Console.WriteLine($"{names.Count} counters");

@@ -197,6 +197,21 @@ def test_json_needs_no_operating_system(folder: Path) -> None:
     assert boot(folder, place_text(folder, text), "--target", "multiboot", "--strict") == Outcome(7, "", "")
 
 
+def check_open_kernel(folder: Path, target: str) -> None:
+    arguments = ["Clock", "Start", "System.DayOfWeek", "Unchecked"]
+    outcome = boot(folder, place_kernel(folder, KERNELS / "open.cs"), "--target", target, "--open", "--", *arguments)
+    said = "DayOfWeek 1 paging=1 0.625\nTrue\npanic: An interrupt handler needs a method or a type that was not compiled"
+    assert outcome.code == 134 and outcome.stdout.startswith(said), outcome
+
+
+def test_late_code_under_multiboot(folder: Path) -> None:
+    check_open_kernel(folder, "multiboot")
+
+
+def test_late_code_under_uefi(folder: Path) -> None:
+    check_open_kernel(folder, "uefi")
+
+
 def test_pci_listing(folder: Path) -> None:
     kernel = place_kernel(folder, EXAMPLES / "pci.cs")
     outcome = boot(folder, kernel, "--target", "multiboot", "--strict", qemu_flags="-device qemu-xhci,addr=9")
