@@ -4,6 +4,7 @@
 #include "backend/codegen/source-map.h"
 #include "frontend/bodies.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/recovery.h"
 #include "frontend/load/trace-names.h"
 #include "frontend/read/cil.h"
 #include "late/early-names.h"
@@ -101,7 +102,7 @@ static const Summary *summarise_callee(void *context, Method *callee) {
         map_put(late->arena, &compiler->summaries, callee->id, summary);
     }
     // A fault in the callee is thrown when it is called, and is none of the caller's.
-    late->diagnostics.error = NULL;
+    recover(late->frontend);
     function_free(function);
     arena_free(&scratch);
     return summary ? summary : &opaque;

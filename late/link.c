@@ -15,13 +15,35 @@ typedef struct LinkedMethod {
     LateCell *cell;           // If the entry is a jump, and was made here.
 } LinkedMethod;
 
+// An entry of one of the linker's maps.
+typedef struct Placed {
+    Map *map;
+    uint32_t id;
+} Placed;
+
 typedef struct LateLinker {
     Neighbours neighbours;
     Map descriptors, methods, data; // By id.
     Map entries;                    // Methods, by the address of a jump.
     BytesMap constants;
     MethodList urgent;
+    VECTOR(Placed) unsettled; // Descriptors and data that may point to one which is still being written.
 } LateLinker;
+
+// Gives the mark for `settle`.
+static uint32_t record(Late *late, Map *map, uint32_t id, const void *address) {
+    map_put(late->arena, map, id, (void *)address);
+    PUSH(late->arena, &late->linker->unsettled, (Placed){map, id});
+    return late->linker->unsettled.count - 1;
+}
+
+// Descriptors and data point to one another, so those that are written together are kept or dropped together.
+static void settle(Late *late, uint32_t mark) {
+    if (mark) return;
+    FOR_EACH (placed, &late->linker->unsettled)
+        if (late_has_failed(late)) map_put(late->arena, placed.map, placed.id, NULL);
+    late->linker->unsettled.count = 0;
+}
 
 static Linker new_linker(Late *late) {
     return (Linker){
@@ -77,6 +99,7 @@ static void complete_early_descriptor(Late *late, Type *type, TypeDescriptor *ea
     if (type_source(type)->problem || late_has_failed(late)) return;
     TypeDescriptor *whole = allocate_descriptor(type, 0);
     write_descriptor(late, type, whole);
+    if (late_has_failed(late)) return;
     early->base_size = whole->base_size;
     early->element_size = whole->element_size;
     early->references = whole->references;
@@ -90,16 +113,19 @@ const TypeDescriptor *descriptor_of_type(Late *late, Type *type) {
     if (descriptor) return descriptor;
     TypeDescriptor *early = (TypeDescriptor *)early_descriptor(late, type);
     if (early) {
-        map_put(late->arena, &late->linker->descriptors, type->id, early);
+        uint32_t mark = record(late, &late->linker->descriptors, type->id, early);
         if (!(early->flags & TYPE_IS_CONSTRUCTED) && type_can_have_objects(type))
             complete_early_descriptor(late, type, early);
+        settle(late, mark);
         return early;
     }
     load_for_descriptor(type);
+    if (late_has_failed(late)) return early_descriptor(late, late->program.object_type);
     descriptor = allocate_descriptor(type, count_needed_slots(type, late_index()->most_slots, early_slot_count, late));
     // It is recorded first, because its base may have it as a type argument.
-    map_put(late->arena, &late->linker->descriptors, type->id, descriptor);
+    uint32_t mark = record(late, &late->linker->descriptors, type->id, descriptor);
     write_descriptor(late, type, descriptor);
+    settle(late, mark);
     return descriptor;
 }
 
@@ -143,11 +169,12 @@ void *address_of_data(Late *late, Data *data) {
         address = (void *)early_literal(data->bytes + STRING_DATA_OFFSET, (data->size - STRING_DATA_OFFSET) / 2 - 1);
     if (address) return address;
     address = (data->is_root ? late_allocate_roots : late_allocate)(data->size, data->alignment);
-    set_address(late, data, address);
+    uint32_t mark = record(late, &late->linker->data, data->id, address);
     Linker linker = new_linker(late);
     Piece *piece = link_lone_data(&linker, data);
     piece->address = address;
     place_data(late, piece, &late->linker->constants);
+    settle(late, mark);
     return address;
 }
 

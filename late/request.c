@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "frontend/bodies.h"
+#include "frontend/load/recovery.h"
 #include "late/compile.h"
 #include "late/early-names.h"
 #include "late/link.h"
@@ -87,7 +88,7 @@ static void serve(void *context) {
     request->result = request->work(late, request->details);
     compile_urgent_methods(late);
     if (late->diagnostics.error) late_fail(late, FAILS_AS_BAD_IMAGE, NULL, late->diagnostics.error);
-    late->diagnostics.error = NULL;
+    recover(late->frontend);
     arena_reset(&late->scratch);
 }
 

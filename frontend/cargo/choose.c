@@ -20,6 +20,7 @@ typedef struct Chooser {
     Arena *arena;
     AssemblyList carried;
     uint32_t followed_count; // Of those.
+    Map is_in_use;
     BytesMap framework_names;
     Map is_optional;     // By Assembly: the stubs use it only in a program that has it anyway.
     bool adds_only_ways; // To the types of assemblies that are carried already.
@@ -72,8 +73,13 @@ static void carry_application(Chooser *chooser) {
         carry_folder(chooser, arena_format(chooser->arena, "%.*s.", (int)(basename(input) - input), input));
 }
 
+static void carry_used(Chooser *chooser, Assembly *assembly) {
+    map_put(chooser->arena, &chooser->is_in_use, (uintptr_t)assembly, assembly);
+    carry(chooser, assembly);
+}
+
 static void carry_type(Chooser *chooser, const Type *type) {
-    if (type_source(type) && type_definition(type)) carry(chooser, type_definition(type)->assembly);
+    if (type_source(type) && type_definition(type)) carry_used(chooser, type_definition(type)->assembly);
     if (type->element) carry_type(chooser, type->element);
     FOR_EACH (argument, &type->arguments) carry_type(chooser, argument);
 }
@@ -83,7 +89,7 @@ static void carry_reached(Chooser *chooser) {
     const Program *program = chooser->frontend->program;
     FOR_EACH (method, &program->reached)
         if (method_source(method) && method_definition(method))
-            carry(chooser, method_definition(method)->owner->assembly);
+            carry_used(chooser, method_definition(method)->owner->assembly);
     FOR_EACH (type, &program->constructed) carry_type(chooser, type);
 }
 
@@ -113,13 +119,17 @@ static void follow_type(Chooser *chooser, Assembly *referrer, const char *home_n
         if (!is_for_stubs || !map_get(&chooser->is_optional, (uintptr_t)way[i])) carry(chooser, way[i]);
 }
 
+// The simple name of the type that has a MemberRef, if that is a TypeRef. Otherwise an empty text.
+static const char *referenced_owner(const Metadata *metadata, Token row) {
+    Token parent = metadata_cell(metadata, row, MEMBER_REF_PARENT);
+    return token_table(parent) == TABLE_TYPE_REF ? metadata_text(metadata, parent, TYPE_REF_NAME) : "";
+}
+
 // This constructor converts a text by way of TypeConverter, and hides the failure if that is missing.
 static bool converts_default_values(const Metadata *metadata) {
     for (uint32_t i = 1; i <= metadata_row_count(metadata, TABLE_MEMBER_REF); i++) {
         Token row = token_new(TABLE_MEMBER_REF, i);
-        Token parent = metadata_cell(metadata, row, MEMBER_REF_PARENT);
-        if (token_table(parent) == TABLE_TYPE_REF &&
-            !strcmp(metadata_text(metadata, parent, TYPE_REF_NAME), "DefaultValueAttribute") &&
+        if (!strcmp(referenced_owner(metadata, row), "DefaultValueAttribute") &&
             cursor_peek(cursor_at(metadata_blob(metadata, row, MEMBER_REF_SIGNATURE), 1)) == 2)
             return true;
     }
@@ -229,17 +239,52 @@ static void find_optional(Chooser *chooser) {
     }
 }
 
-// Returns a name that means no assembly, or null.
+// Whether the MemberRef is a method that loads an assembly from a file or from bytes.
+static bool is_loader(const Metadata *metadata, Token row) {
+    static const char *const names[] = {"LoadFrom",       "UnsafeLoadFrom", "LoadFile", "LoadFromAssemblyPath",
+                                        "LoadFromStream", "ExecuteAssembly"};
+    const char *owner = referenced_owner(metadata, row);
+    if (strcmp(owner, "Assembly") != 0 && strcmp(owner, "AssemblyLoadContext") != 0 && strcmp(owner, "AppDomain") != 0)
+        return false;
+    const char *name = metadata_text(metadata, row, MEMBER_REF_NAME);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!strcmp(name, names[i])) return true;
+    static const uint8_t bytes[] = {ELEMENT_VECTOR, ELEMENT_U1};
+    Cursor signature = metadata_blob(metadata, row, MEMBER_REF_SIGNATURE);
+    return !strcmp(name, "Load") && signature.size >= sizeof bytes &&
+           !memcmp(signature.bytes + signature.size - sizeof bytes, bytes, sizeof bytes);
+}
+
+static bool loads_plug_ins(const Chooser *chooser) {
+    FOR_EACH (assembly, &chooser->carried) {
+        if (assembly->is_framework || !map_get(&chooser->is_in_use, (uintptr_t)assembly)) continue;
+        for (uint32_t i = 1; i <= metadata_row_count(&assembly->metadata, TABLE_MEMBER_REF); i++)
+            if (is_loader(&assembly->metadata, token_new(TABLE_MEMBER_REF, i))) return true;
+    }
+    return false;
+}
+
+static void carry_all(Chooser *chooser, const StringList *names) {
+    FOR_EACH (name, names) carry(chooser, assembly_find(chooser->frontend, name));
+}
+
+// Returns a name that means no assembly, or null. A facade brings all that it forwards to.
 static const char *carry_requested(Chooser *chooser, const StringList *framework) {
     Frontend *frontend = chooser->frontend;
     FOR_EACH (name, &frontend->options.carried) {
         if (!strcmp(name, "all")) {
-            FOR_EACH (part, framework) carry(chooser, assembly_find(frontend, part));
+            carry_all(chooser, framework);
             continue;
         }
         Assembly *assembly = assembly_find(frontend, name);
         if (!assembly) return name;
         carry(chooser, assembly);
+        const Metadata *metadata = &assembly->metadata;
+        for (uint32_t i = 1; i <= metadata_row_count(metadata, TABLE_EXPORTED_TYPE); i++) {
+            Token row = token_new(TABLE_EXPORTED_TYPE, i);
+            follow_type(chooser, assembly, name, metadata_text(metadata, row, EXPORTED_TYPE_NAMESPACE),
+                        metadata_text(metadata, row, EXPORTED_TYPE_NAME));
+        }
     }
     return NULL;
 }
@@ -260,7 +305,7 @@ static void follow_carried(Chooser *chooser) {
     }
 }
 
-AssemblyList choose_cargo(Frontend *frontend) {
+Choice choose_cargo(Frontend *frontend) {
     const char *error = frontend->diagnostics->error;
     Chooser chooser = {.frontend = frontend, .arena = frontend->arena};
     StringList framework = assemblies_in(chooser.arena, frontend->assemblies->framework);
@@ -272,6 +317,11 @@ AssemblyList choose_cargo(Frontend *frontend) {
     carry_application(&chooser);
     const char *unknown = carry_requested(&chooser, &framework);
     carry_reached(&chooser);
+    // A plug-in may refer to any part of the framework.
+    if (loads_plug_ins(&chooser)) carry_all(&chooser, &framework);
+    // The names of types in stored data often have these two.
+    carry(&chooser, assembly_find(frontend, "System.Runtime"));
+    carry(&chooser, assembly_find(frontend, "mscorlib"));
     follow_reached_literals(&chooser);
     follow_carried(&chooser);
     // The framework's other texts lead to nearly all of it, mostly for the sake of features that are off.
@@ -283,5 +333,10 @@ AssemblyList choose_cargo(Frontend *frontend) {
     frontend->diagnostics->error = error;
     if (unknown)
         report_error(frontend->diagnostics, "--carry: there is no assembly named %s. Give its file with -r", unknown);
-    return chooser.carried;
+    Choice choice = {.carried = chooser.carried, .is_in_use = chooser.is_in_use};
+    FOR_EACH (name, &framework) {
+        const Assembly *assembly = assembly_named(frontend, name);
+        if (!assembly || !assembly->cargo_number) PUSH(chooser.arena, &choice.left_behind, name);
+    }
+    return choice;
 }

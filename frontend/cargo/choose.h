@@ -5,6 +5,12 @@
 
 typedef VECTOR(Assembly *) AssemblyList;
 
-// Gives each its cargo_number, which is its place in the result. A name given to --carry that means nothing is an
+typedef struct Choice {
+    AssemblyList carried;
+    Map is_in_use; // By Assembly: the program has reached one of its methods, or made an object of one of its types.
+    StringList left_behind; // The names of the rest of the framework.
+} Choice;
+
+// Gives each its cargo_number, which is its place among the carried. A name given to --carry that means nothing is an
 // error.
-AssemblyList choose_cargo(Frontend *frontend);
+Choice choose_cargo(Frontend *frontend);

@@ -1,5 +1,6 @@
 #include "frontend/cargo/pack.h"
 
+#include "frontend/read/pdb.h"
 #include "frontend/cargo/choose.h"
 #include "frontend/cargo/deflate-file.h"
 #include "frontend/cargo/strip.h"
@@ -27,14 +28,14 @@ static void write_settings(Buffer *cargo, const Frontend *frontend) {
     }
 }
 
-static void write_entry(Buffer *cargo, Assembly *assembly, size_t packed_size) {
+static void write_entry(Buffer *cargo, const Choice *choice, Assembly *assembly) {
     const char *culture = metadata_text(&assembly->metadata, MANIFEST_ROW, ASSEMBLY_CULTURE);
     bool is_named = !*culture && assembly_named(assembly->frontend, assembly->name) == assembly;
     write_text(cargo, assembly->name);
     write_text(cargo, culture);
     write_text(cargo, basename(assembly->path));
-    write_number(cargo, (assembly->is_framework ? CARRIED_FRAMEWORK : 0) | (is_named ? CARRIED_BY_NAME : 0));
-    write_number(cargo, packed_size);
+    write_number(cargo, (assembly->is_framework ? CARRIED_FRAMEWORK : 0) | (is_named ? CARRIED_BY_NAME : 0) |
+                            (map_get(&choice->is_in_use, (uintptr_t)assembly) ? CARRIED_IN_USE : 0));
 }
 
 // Deflating is what takes time, and the large parts of the framework are the same in every build.
@@ -53,14 +54,21 @@ static Buffer pack_assembly(const Assembly *assembly, uint32_t thread_count, Are
     return packed;
 }
 
-static void write_assemblies(Buffer *cargo, const AssemblyList *carried, uint32_t thread_count) {
+static void write_assemblies(Buffer *cargo, const Choice *choice, uint32_t thread_count) {
     Arena scratch = {0};
     Buffer files = {.arena = cargo->arena};
-    write_number(cargo, carried->count);
-    FOR_EACH (assembly, carried) {
+    write_number(cargo, choice->left_behind.count);
+    FOR_EACH (name, &choice->left_behind) write_text(cargo, name);
+    write_number(cargo, choice->carried.count);
+    FOR_EACH (assembly, &choice->carried) {
         Buffer packed = pack_assembly(assembly, thread_count, &scratch);
-        write_entry(cargo, assembly, packed.size);
+        Cursor pdb = assembly->frontend->program->debug_level ? pdb_file(assembly) : (Cursor){0};
+        Buffer packed_pdb = pdb.size ? deflate_file(pdb, thread_count, &scratch) : (Buffer){0};
+        write_entry(cargo, choice, assembly);
+        write_number(cargo, packed.size);
+        write_number(cargo, packed_pdb.size);
         buffer_append(&files, packed.bytes, packed.size);
+        buffer_append(&files, packed_pdb.bytes, packed_pdb.size);
         arena_reset(&scratch);
     }
     buffer_append(cargo, files.bytes, files.size);
@@ -69,14 +77,14 @@ static void write_assemblies(Buffer *cargo, const AssemblyList *carried, uint32_
 
 Data *pack_cargo(Frontend *frontend, uint32_t thread_count) {
     enum { LARGEST_CARGO = 1 << 30 };
-    AssemblyList carried = choose_cargo(frontend);
+    Choice choice = choose_cargo(frontend);
     Arena arena = {0};
     Buffer cargo = {.arena = &arena};
     write_settings(&cargo, frontend);
     write_number(&cargo, frontend->input->cargo_number);
     write_number(&cargo, frontend->core->cargo_number);
     write_number(&cargo, frontend->stubs->cargo_number);
-    write_assemblies(&cargo, &carried, thread_count);
+    write_assemblies(&cargo, &choice, thread_count);
     if (cargo.size > LARGEST_CARGO) {
         report_error(frontend->diagnostics, "%s: it would carry over 1 GB of assemblies", frontend->input->path);
         cargo.size = 0;

@@ -15,6 +15,7 @@
 #include "frontend/load/definitions.h"
 #include "frontend/load/load-checks.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/recovery.h"
 #include "frontend/load/type-layout.h"
 
 typedef struct Importer {
@@ -354,6 +355,7 @@ static void import_decoded(Builder *builder, const MethodDefinition *code, const
     for (; !attempt_import(builder, code, body, &widened, &load_problem); *builder = fresh)
         function_free(builder->function);
     if (load_problem) {
+        if (!is_lasting(builder->frontend, load_problem)) return;
         function_free(builder->function);
         *builder = fresh;
         build_unsupported(builder, load_problem);

@@ -25,15 +25,17 @@ Function *finish_body(Builder *builder) {
     Frontend *frontend = builder->frontend;
     Method *method = builder->method;
     arena_reset(builder->scratch);
-    if (has_failed(frontend)) {
-        function_free(builder->function);
-    } else {
+    uint32_t flags = method->flags;
+    if (!has_failed(frontend))
         frontend->options.simplify(frontend->options.context, builder->function, builder->scratch);
+    if (has_failed(frontend)) {
+        method->flags = flags;
+    } else {
         function_free(method->body);
         // The copy drops what importing and folding left behind, which is most of the memory.
         method->body = function_clone(builder->function);
-        function_free(builder->function);
     }
+    function_free(builder->function);
     arena_reset(builder->scratch);
     frontend->importer->depth--;
     method_source(method)->is_importing = false;

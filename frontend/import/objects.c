@@ -14,7 +14,10 @@ Location object_field(Location *object, Field *field) {
 
 void emit_initialization(Builder *builder, Type *type) {
     if (type->startup->initialization == INITIALIZATION_DONE) return;
-    if (!type->startup->constructor) type->startup->constructor = static_constructor(builder->frontend, type);
+    Method *constructor =
+        type->startup->constructor ? type->startup->constructor : static_constructor(builder->frontend, type);
+    if (has_failed(builder->frontend)) return;
+    type->startup->constructor = constructor;
     if (!type->startup->constructor)
         type->startup->initialization = INITIALIZATION_DONE;
     else if (type->startup->constructor != builder->method)

@@ -2,6 +2,7 @@
 
 #include "frontend/load/loader.h"
 #include "frontend/load/missing.h"
+#include "frontend/load/recovery.h"
 #include "frontend/load/unfinished.h"
 #include "frontend/read/assembly.h"
 #include "frontend/read/growth.h"
@@ -195,7 +196,9 @@ Definition *load_definition(Assembly *assembly, Token token) {
         read_definition(definition);
     if (assembly == frontend->stubs) definition->real = aliased_definition(assembly, token);
     leave_nested(frontend);
-    return definition;
+    if (!has_failed(frontend)) return definition;
+    *known = NULL;
+    return broken_definition(assembly);
 }
 
 static Definition *stand_in(Assembly *referrer, const char *name_space, const char *name, const Problem *problem) {
@@ -259,9 +262,12 @@ Definition *resolve_definition(Assembly *assembly, Token token) {
     Definition **known = &loaded_rows(assembly)->referenced_types[token_row(token)];
     if (*known) return *known;
     if (!enter_nested(assembly->frontend, assembly)) return broken_definition(assembly);
-    *known = follow_reference(assembly, token);
+    Definition *definition = follow_reference(assembly, token);
     leave_nested(assembly->frontend);
-    return *known;
+    if (has_failed(assembly->frontend)) return broken_definition(assembly);
+    bool may_be_found_later =
+        assembly->frontend->assemblies->resolve && lacks_assembly(type_source(definition->type)->problem);
+    return may_be_found_later ? definition : (*known = definition);
 }
 
 Definition *find_definition(Assembly *assembly, const char *name) {
@@ -278,7 +284,7 @@ Type *known_type(Frontend *frontend, const char *name) {
     type = find_definition(assembly, name)->type;
     if (type_source(type)->problem)
         report_error(frontend->diagnostics, "%s: it has no type %s, which pencil needs", assembly->path, name);
-    string_map_put(frontend->arena, &frontend->loader->known, name, type);
+    if (!has_failed(frontend)) string_map_put(frontend->arena, &frontend->loader->known, name, type);
     return type;
 }
 

@@ -5,6 +5,7 @@
 #include "frontend/load/definitions.h"
 #include "frontend/load/hierarchy.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/recovery.h"
 #include "frontend/load/types.h"
 
 // A method, and the instance of its type.
@@ -76,18 +77,26 @@ static MethodDefinition *find_virtual(Type *holder, const char *name, const Sign
     return found;
 }
 
-MethodDefinition *slot_of(Frontend *frontend, MethodDefinition *method) {
-    if (method->slot) return method->slot;
-    method->slot = method;
+static MethodDefinition *find_slot(Frontend *frontend, MethodDefinition *method) {
     if ((method->flags & (METHOD_VIRTUAL | METHOD_NEW_SLOT)) != METHOD_VIRTUAL) return method;
     Signature signature = open_signature(method);
     Type *open = open_instance(frontend, method->owner);
     type_load_hierarchy(open);
     for (Type *ancestor = open->base; ancestor; ancestor = ancestor->base) {
         MethodDefinition *overridden = find_virtual(ancestor, method->name, &signature, false, true);
-        if (overridden) return method->slot = slot_of(frontend, overridden);
+        if (overridden) return slot_of(frontend, overridden);
     }
     return method;
+}
+
+static void forget_slot(void *method) { ((MethodDefinition *)method)->slot = NULL; }
+
+MethodDefinition *slot_of(Frontend *frontend, MethodDefinition *method) {
+    if (method->slot) return method->slot;
+    method->slot = method;
+    method->slot = find_slot(frontend, method);
+    undo_if_failed(frontend, forget_slot, method);
+    return method->slot;
 }
 
 // The most derived class that says what is in the slot.

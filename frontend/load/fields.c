@@ -21,6 +21,11 @@ static Field *unusable_field(Frontend *frontend, Type *owner, const char *name, 
     return field;
 }
 
+static Field *broken_field(Frontend *frontend) {
+    Type *broken = frontend->loader->broken_type;
+    return unusable_field(frontend, broken, "?", type_source(broken)->problem);
+}
+
 Field *load_field(Frontend *frontend, Type *owner, Token token) {
     uint64_t key = (uint64_t)owner->id << 32 | token;
     Field *field = map_get(&frontend->loader->fields, key);
@@ -35,7 +40,7 @@ Field *load_field(Frontend *frontend, Type *owner, Token token) {
     // Reflection may write an instance field that is `readonly`, so .NET takes none for a constant.
     field->is_read_only = field->is_static && (flags & FIELD_INIT_ONLY);
     field->is_thread_static = field->is_static && metadata_attribute(metadata, token, "ThreadStaticAttribute", NULL);
-    map_put(frontend->arena, &frontend->loader->fields, key, field);
+    if (!has_failed(frontend)) map_put(frontend->arena, &frontend->loader->fields, key, field);
     return field;
 }
 
@@ -54,7 +59,7 @@ static void allocate_static(Frontend *frontend, Field *field) {
     const char *name = arena_format(frontend->arena, "%s.%s", type_name(frontend->arena, field->owner), field->name);
     FOR_EACH (written, &frontend->options.findings.written_statics)
         if (!strcmp(written, name)) field->is_read_only = false;
-    if (place_field_with_data(frontend, field, name, size)) return;
+    if (place_field_with_data(frontend, field, name, size) || has_failed(frontend)) return;
     field->data = program_add_data(program, name, size, alignment);
     field->data->field = field;
     field->data->is_root = field->type->storage == STORAGE_REF || (field->type->flags & TYPE_HAS_REFERENCES);
@@ -64,6 +69,7 @@ Field *prepare_field(Frontend *frontend, Field *field) {
     FieldSource *source = field_source(field);
     if (!field->is_static) type_lay_out(field->owner);
     if (field->type->storage == STORAGE_STRUCT) type_lay_out(field->type);
+    if (has_failed(frontend)) return broken_field(frontend);
     if (!source->problem) source->problem = type_source(field->owner)->problem;
     if (!source->problem && field->type->kind == TYPE_VALUE) source->problem = type_source(field->type)->problem;
     if (!source->problem && (field->owner->flags & TYPE_IS_OPEN))
@@ -71,6 +77,7 @@ Field *prepare_field(Frontend *frontend, Field *field) {
     if (!field->is_static || field->data || field->offset || source->problem) return field;
     const FrontendOptions *options = &frontend->options;
     if (!field->is_thread_static || !options->place_static) allocate_static(frontend, field);
+    if (has_failed(frontend)) return broken_field(frontend);
     if (options->place_static) options->place_static(options->context, field);
     PUSH(frontend->arena, &frontend->program->statics, field);
     return field;
@@ -120,9 +127,7 @@ Field *resolve_field(Assembly *assembly, Token token, Scope scope) {
     Frontend *frontend = assembly->frontend;
     Field *field = token_table(token) == TABLE_MEMBER_REF ? resolve_reference(assembly, token, scope)
                                                           : resolve_definition_token(assembly, token);
-    if (field) return prepare_field(frontend, field);
-    return unusable_field(frontend, frontend->loader->broken_type, "?",
-                          type_source(frontend->loader->broken_type)->problem);
+    return field ? prepare_field(frontend, field) : broken_field(frontend);
 }
 
 Field *known_field(Frontend *frontend, Type *owner, const char *name) {

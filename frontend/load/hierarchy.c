@@ -2,6 +2,7 @@
 
 #include "frontend/load/definitions.h"
 #include "frontend/load/loader.h"
+#include "frontend/load/recovery.h"
 #include "frontend/load/signatures.h"
 #include "frontend/load/types.h"
 
@@ -18,7 +19,8 @@ static void add_interface(Frontend *frontend, Type *type, Type *interface) {
 static bool load_supertype(Type *type, Type *supertype) {
     type_load_hierarchy(supertype);
     const Problem *problem = type_source(supertype)->problem;
-    if (problem && !type_source(type)->problem) type_source(type)->problem = problem;
+    if (!type_source(type)->problem && is_lasting(type->program->loader.context, problem))
+        type_source(type)->problem = problem;
     return !problem && supertype->has_hierarchy;
 }
 
@@ -69,6 +71,13 @@ static void load_defined(Frontend *frontend, Type *type, const Definition *defin
         metadata_report_damage(metadata, "a type derives from what is no class");
 }
 
+static void forget_hierarchy(void *subject) {
+    Type *type = subject;
+    type->has_hierarchy = false;
+    type->base = NULL;
+    type->interfaces = (TypeList){0};
+}
+
 void load_hierarchy(void *context, Type *type) {
     Frontend *frontend = context;
     TypeSource *source = type_source(type);
@@ -86,6 +95,7 @@ void load_hierarchy(void *context, Type *type) {
     }
     source->is_loading = false;
     type->has_hierarchy = true;
+    undo_if_failed(frontend, forget_hierarchy, type);
     leave_nested(frontend);
 }
 

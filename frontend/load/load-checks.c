@@ -5,6 +5,7 @@
 #include "frontend/load/loader.h"
 #include "frontend/load/methods.h"
 #include "frontend/load/missing.h"
+#include "frontend/load/recovery.h"
 #include "frontend/load/type-rules.h"
 
 enum { DEEPEST_CHECK = 500 };
@@ -138,6 +139,12 @@ static const Problem *definition_load_problem(Frontend *frontend, Definition *de
     return problem ? problem : broken_definition_rule(definition);
 }
 
+static void forget_check(void *subject) {
+    TypeSource *source = subject;
+    source->is_checked = false;
+    source->load_problem = NULL;
+}
+
 // A type is taken to be sound while it is being checked, which ends each cycle.
 const Problem *type_load_problem(Frontend *frontend, Type *type) {
     TypeSource *source = type_source(type);
@@ -158,6 +165,7 @@ const Problem *type_load_problem(Frontend *frontend, Type *type) {
         problem = definition_load_problem(frontend, definition);
     }
     leave_nested(frontend);
+    if (!is_lasting(frontend, problem)) undo_if_failed(frontend, forget_check, source);
     return source->load_problem = problem;
 }
 

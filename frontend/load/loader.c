@@ -33,6 +33,8 @@ static void load_essentials(Frontend *frontend) {
         frontend->input, "?", new_problem(frontend, true, "%s: the assembly is damaged", frontend->input->path));
     program->object_type = primitive_type(frontend, ELEMENT_OBJECT);
     program->string_type = primitive_type(frontend, ELEMENT_STRING);
+    // Thunks are made of these even after an error.
+    for (ElementCode code = 0; code < ELEMENT_CODE_COUNT; code++) primitive_type(frontend, code);
     program->array_class = known_type(frontend, "System.Array");
     program->runtime_type = known_type(frontend, "System.RuntimeType");
 }

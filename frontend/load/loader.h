@@ -4,6 +4,11 @@
 
 #include "frontend/load/sources.h"
 
+typedef struct Undo {
+    void (*run)(void *subject);
+    void *subject;
+} Undo;
+
 typedef struct LoaderState {
     BytesMap shapes;    // Types and methods, by what they are made from.
     BytesMap known;     // Types, methods and fields that the compiler names.
@@ -14,8 +19,10 @@ typedef struct LoaderState {
     Map trace_names;    // By Definition, and by MethodDefinition.
     Map waits;          // Private to unfinished.c.
     Type *primitives[ELEMENT_CODE_COUNT];
-    Type *broken_type; // Stands for any type after an error.
-    uint32_t nesting;  // Of the loader's recursion.
+    Type *broken_type;  // Stands for any type after an error.
+    uint32_t nesting;   // Of the loader's recursion.
+    VECTOR(Undo) undos; // These two are recovery.c's.
+    const Problem *cause;
 } LoaderState;
 
 // What has been loaded from one assembly so far, by row.

@@ -1,7 +1,7 @@
 #include "frontend/load/missing.h"
 
 #include "frontend/load/definitions.h"
-#include "frontend/read/assembly.h"
+#include "frontend/read/cargo.h"
 
 static const Problem *new_load_problem(Frontend *frontend, const char *warning, LoadFailure failure) {
     Problem problem = {.message = warning, .failure = arena_copy(frontend->arena, &failure, sizeof failure)};
@@ -23,7 +23,8 @@ const Problem *missing_assembly(Assembly *referrer, Token reference, const Assem
               : arena_format(arena, "%s needs %s.dll, which is missing. Put that beside the input, or name it with -r",
                              referrer->name, metadata_text(&referrer->metadata, reference, ASSEMBLY_REF_NAME));
     const char *message = arena_format(
-        arena, "Could not load file or assembly '%s'. The system cannot find the file specified.\n", wanted);
+        arena, "Could not load file or assembly '%s'. The system cannot find the file specified.\n%s", wanted,
+        carry_advice(referrer->frontend, metadata_text(&referrer->metadata, reference, ASSEMBLY_REF_NAME)));
     return new_load_problem(referrer->frontend, warning, (LoadFailure){LACKS_ASSEMBLY, wanted, message, NULL});
 }
 

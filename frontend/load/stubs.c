@@ -4,6 +4,7 @@
 #include "frontend/load/fields.h"
 #include "frontend/load/loader.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/recovery.h"
 
 static const char *read_text(Frontend *frontend, Cursor *arguments) {
     Cursor text = cursor_blob(arguments);
@@ -54,7 +55,9 @@ static void bind_method(Frontend *frontend, MethodDefinition *stub) {
     if (stub->name[0] == '<') return;
     const char *name = attribute_text(frontend, stub->token, "NamedAttribute", stub->name);
     Signature signature = open_signature(stub);
-    stub->real = find_real(stub->owner->real, name, &signature);
+    MethodDefinition *real = find_real(stub->owner->real, name, &signature);
+    if (has_failed(frontend) || stub->real) return; // After an error, binding starts again.
+    stub->real = real;
     if (!stub->real) {
         // A build has checked the rest. In a running program, the hierarchy may be in the middle of loading.
         if (frontend->options.cargo || (!replaces && inherits_method(stub->owner->real, name))) return;
@@ -115,9 +118,7 @@ static bool is_alias_in(Frontend *frontend, Token alias, const Assembly *assembl
     return !strcmp(read_text(frontend, &arguments), assembly->name);
 }
 
-void bind_stubs_of(Definition *definition) {
-    Frontend *frontend = definition->assembly->frontend;
-    definition->is_bound = true;
+static void bind_definition(Frontend *frontend, Definition *definition) {
     if (definition->assembly == frontend->stubs) {
         if (definition->real)
             ensure_bound(definition->real);
@@ -134,6 +135,16 @@ void bind_stubs_of(Definition *definition) {
         Definition *alias = load_definition(frontend->stubs, token);
         if (alias->real == definition) bind_type(frontend, alias);
     }
+}
+
+static void forget_binding(void *definition) { ((Definition *)definition)->is_bound = false; }
+
+void bind_stubs_of(Definition *definition) {
+    Frontend *frontend = definition->assembly->frontend;
+    if (has_failed(frontend)) return;
+    definition->is_bound = true;
+    bind_definition(frontend, definition);
+    undo_if_failed(frontend, forget_binding, definition);
 }
 
 static void list_export(Frontend *frontend, Token token) {

@@ -6,6 +6,7 @@
 #include "frontend/load/dispatch.h"
 #include "frontend/load/fields.h"
 #include "frontend/load/loader.h"
+#include "frontend/load/recovery.h"
 
 enum { WORD_SIZE = 8, LARGEST_TYPE = 1 << 27, LARGEST_ELEMENT = 65535 };
 
@@ -20,7 +21,8 @@ typedef struct Layout {
 } Layout;
 
 static void add_problem(Type *type, const Problem *problem) {
-    if (!type_source(type)->problem) type_source(type)->problem = problem;
+    if (!type_source(type)->problem && is_lasting(type->program->loader.context, problem))
+        type_source(type)->problem = problem;
 }
 
 static bool is_struct(const Field *field) { return field->type->storage == STORAGE_STRUCT; }
@@ -341,6 +343,13 @@ static void lay_out_array(Frontend *frontend, Type *type) {
     }
 }
 
+static void forget_layout(void *subject) {
+    Type *type = subject;
+    type->has_layout = type->has_overlap = type->is_flat = false;
+    type->flags &= ~(TYPE_HAS_REFERENCES | TYPE_HAS_FINALIZER | TYPE_HAS_CRITICAL_FINALIZER | TYPE_IS_BLITTABLE);
+    type->fields.count = type->reference_offsets.count = type->parts.count = 0;
+}
+
 void lay_out(void *context, Type *type) {
     Frontend *frontend = context;
     TypeSource *source = type_source(type);
@@ -362,6 +371,7 @@ void lay_out(void *context, Type *type) {
     }
     source->is_laying_out = false;
     type->has_layout = true;
+    undo_if_failed(frontend, forget_layout, type);
     leave_nested(frontend);
 }
 

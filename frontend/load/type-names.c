@@ -78,7 +78,7 @@ static Type *read_name(NameReader *reader, bool may_have_assembly) {
     if (reader->depth++ > DEEPEST_NAME) return NULL;
     const char *home = may_have_assembly ? assembly_name_ahead(*reader) : NULL;
     const char *name = take_until(reader, "[],*&");
-    Type *type = find_in(home ? assembly_find(frontend, home) : reader->context, name);
+    Type *type = find_in(home ? assembly_find_for(reader->context, home) : reader->context, name);
     if (!type && !home) type = find_in(frontend->core, name);
     while (type && !type_source(type)->problem) {
         if (take(reader, '['))

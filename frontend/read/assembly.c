@@ -44,9 +44,10 @@ const char *assembly_display_name(const Assembly *assembly, Token row) {
     return buffer_text(&text);
 }
 
-// The stubs and Pencil.Metal are pencil's own, and fit any version.
+// The stubs and Pencil.Metal are pencil's own, and fit any version. So does what a running program has chosen.
 bool assembly_satisfies(const Assembly *assembly, const Assembly *referrer, Token reference) {
-    return referrer->is_trusted || !strcasecmp(assembly->name, METAL_ASSEMBLY_NAME) ||
+    bool is_resolved = referrer->frontend->assemblies->resolve && !(referrer->cargo_number && assembly->cargo_number);
+    return is_resolved || referrer->is_trusted || !strcasecmp(assembly->name, METAL_ASSEMBLY_NAME) ||
            assembly_version(&assembly->metadata, MANIFEST_ROW) >= assembly_version(&referrer->metadata, reference);
 }
 
@@ -135,6 +136,8 @@ Assembly *assembly_find(Frontend *frontend, const char *name) {
 
 Assembly *assembly_find_for(Assembly *referrer, const char *name) {
     Frontend *frontend = referrer->frontend;
+    const AssemblySet *set = frontend->assemblies;
+    if (set->resolve && referrer != frontend->stubs) return set->resolve(set->resolve_context, referrer, name);
     Assembly *assembly = assembly_find(frontend, name);
     if (referrer != frontend->stubs || !assembly || assembly->is_framework) return assembly;
     Assembly *genuine = frontend->assemblies->source->find_in_framework(frontend, name);

@@ -43,6 +43,9 @@ typedef struct AssemblySet {
     const AssemblySource *source;
     const char *framework; // Its folder.
     struct Cargo *cargo;   // Private to cargo.c.
+    // If set, it says what a name means to any assembly but the stubs. It may report an error, and then gives null.
+    Assembly *(*resolve)(void *context, Assembly *referrer, const char *name);
+    void *resolve_context;
     VECTOR(Assembly *) open;
     BytesMap by_name; // In lower case.
     StringList pdb_files, pdb_warnings;
@@ -61,7 +64,7 @@ Assembly *assembly_named(Frontend *frontend, const char *name);
 void set_assembly_named(Frontend *frontend, const char *name, Assembly *assembly);
 // Asks the source. Null if there is none.
 Assembly *assembly_find(Frontend *frontend, const char *name);
-// Likewise, but the stubs never get an assembly that only shares its name with the framework's.
+// What the name means to the referrer. The stubs never get an assembly that only shares its name with the framework's.
 Assembly *assembly_find_for(Assembly *referrer, const char *name);
 // Whether the assembly's version is at least the one that `reference`, an AssemblyRef of the referrer, asks for.
 bool assembly_satisfies(const Assembly *assembly, const Assembly *referrer, Token reference);

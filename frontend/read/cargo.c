@@ -4,6 +4,7 @@
 
 typedef struct Cargo {
     VECTOR(CarriedFile) files;
+    StringList left_behind;
 } Cargo;
 
 uint32_t carried_count(const Frontend *frontend) { return frontend->assemblies->cargo->files.count; }
@@ -24,6 +25,14 @@ Assembly *carried_assembly(Frontend *frontend, uint32_t cargo_number) {
     file->assembly->cargo_number = cargo_number;
     PUSH(frontend->arena, &frontend->assemblies->open, file->assembly);
     return file->assembly;
+}
+
+const char *carry_advice(const Frontend *frontend, const char *name) {
+    if (!frontend->assemblies->cargo) return "";
+    FOR_EACH (known, &frontend->assemblies->cargo->left_behind)
+        if (!strcasecmp(known, name))
+            return arena_format(frontend->arena, "This program does not carry it. Build it with --carry %s\n", known);
+    return "";
 }
 
 static const char *read_text(Cursor *cargo) {
@@ -51,6 +60,8 @@ static void read_settings(Frontend *frontend, Cursor *cargo) {
 
 static void read_files(Frontend *frontend, Cursor *cargo) {
     Cargo *list = frontend->assemblies->cargo = NEW(frontend->arena, Cargo);
+    for (uint32_t count = cursor_u32(cargo); count; count--)
+        PUSH(frontend->arena, &list->left_behind, read_text(cargo));
     IndexList sizes = {0};
     for (uint32_t count = cursor_u32(cargo); count; count--) {
         CarriedFile file = {.name = read_text(cargo)};
@@ -59,8 +70,13 @@ static void read_files(Frontend *frontend, Cursor *cargo) {
         file.flags = cursor_u32(cargo);
         PUSH(frontend->arena, &list->files, file);
         PUSH(frontend->arena, &sizes, cursor_u32(cargo));
+        PUSH(frontend->arena, &sizes, cursor_u32(cargo));
     }
-    FOR_EACH (size, &sizes) list->files.items[size_index].packed = cursor_take(cargo, size).bytes;
+    for (uint32_t i = 0; i < list->files.count; i++) {
+        list->files.items[i].packed = cursor_take(cargo, sizes.items[(size_t)i * 2]).bytes;
+        Cursor pdb = cursor_take(cargo, sizes.items[i * 2 + 1]);
+        if (pdb.size) list->files.items[i].packed_pdb = pdb.bytes;
+    }
 }
 
 static void open_cargo(Frontend *frontend) {
@@ -91,13 +107,20 @@ static Assembly *find_in_framework(Frontend *frontend, const char *name) {
     return find_with(frontend, name, CARRIED_FRAMEWORK);
 }
 
-static const char *read_no_pdb(const Assembly *assembly, const char *file_name, Cursor *bytes) {
-    (void)assembly, (void)file_name, (void)bytes;
-    return NULL;
+static const char *read_carried_pdb(const Assembly *assembly, const char *file_name, Cursor *bytes) {
+    (void)file_name;
+    Arena *arena = assembly->frontend->arena;
+    const uint8_t *packed = assembly->cargo_number ? carried_file(assembly->frontend, assembly->cargo_number)->packed_pdb : NULL;
+    if (!packed) return NULL;
+    PackedFile *file = open_packed_file(arena, packed);
+    unpack(file, file->bytes, file->size);
+    *bytes = (Cursor){.bytes = arena_copy(arena, file->bytes, file->size), .size = file->size};
+    close_packed_file(file);
+    return assembly->path;
 }
 
 static void close_carried(Assembly *assembly) {
     if (assembly->pe.packed) close_packed_file(assembly->pe.packed);
 }
 
-const AssemblySource carried_assemblies = {open_cargo, find_by_name, find_in_framework, read_no_pdb, close_carried};
+const AssemblySource carried_assemblies = {open_cargo, find_by_name, find_in_framework, read_carried_pdb, close_carried};

@@ -5,8 +5,9 @@
 //   the Findings: has_dynamic_casts, has_missing_targets, and a count of written statics, then their names
 //   a count of switches, then the name and the value of each
 //   the numbers of the input, the core library and the stubs
-//   a count of assemblies, then for each its name, culture, file name, CarriedFlags and the size of its packed file
-//   those files, as packed-file.h describes them
+//   a count of the framework's assemblies that are not carried, then their names
+//   a count of assemblies, then for each its name, culture, file name, CarriedFlags, and the packed sizes of it and its PDB
+//   those files, as packed-file.h describes them. Only a program with debug information has PDBs.
 #pragma once
 
 #include "frontend/read/assembly.h"
@@ -14,13 +15,14 @@
 typedef enum CarriedFlags {
     CARRIED_FRAMEWORK = 1,
     CARRIED_BY_NAME = 2, // It is what its name means. A satellite is not, nor a part of the framework that is hidden.
+    CARRIED_IN_USE = 4,  // Some of it was compiled ahead of time.
 } CarriedFlags;
 
 // What is known of a carried assembly without opening it.
 typedef struct CarriedFile {
     const char *name, *culture, *file_name;
     CarriedFlags flags;
-    const uint8_t *packed;
+    const uint8_t *packed, *packed_pdb; // The second may be null.
     Assembly *assembly; // Null until it is opened.
 } CarriedFile;
 
@@ -31,3 +33,5 @@ uint32_t carried_count(const Frontend *frontend);
 const CarriedFile *carried_file(const Frontend *frontend, uint32_t cargo_number);
 // Opens it if need be.
 Assembly *carried_assembly(Frontend *frontend, uint32_t cargo_number);
+// For a part of the framework that is not carried: a line that gives the flag to carry it. Otherwise an empty text.
+const char *carry_advice(const Frontend *frontend, const char *name);

@@ -20,6 +20,7 @@ static const uint8_t embedded_source_kind[GUID_SIZE] = {0x1b, 0x57, 0x8a, 0x0e, 
 
 // A PDB that is absent or unusable is one with no rows.
 struct Pdb {
+    Cursor file;
     Metadata metadata;
     Diagnostics damage;
     Document *documents; // By row.
@@ -170,7 +171,8 @@ static const char *read_pdb(Pdb *pdb, Cursor bytes, const DebugEntries *entries,
     Metadata *metadata = &pdb->metadata;
     if (bytes.size >= 4 && memcmp(bytes.bytes, "Micr", 4) == 0) return "it is a Windows PDB, not a portable one";
     if (metadata_read(metadata, bytes) || metadata->pdb.size < PDB_ID_SIZE) return "it is damaged";
-    if (memcmp(metadata->pdb.bytes, entries->id, PDB_ID_SIZE) != 0) return "it is from another build of the assembly";
+    // A carried assembly has lost its debug entries, but the build has compared them.
+    if (!assembly->pe.packed && memcmp(metadata->pdb.bytes, entries->id, PDB_ID_SIZE) != 0) return "it is from another build of the assembly";
     read_documents(pdb, assembly);
     size_t point_count = 0;
     for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_METHOD_DEBUG) && !pdb->damage.error; row++) {
@@ -206,7 +208,7 @@ static const Pdb *pdb_of(Assembly *assembly) {
         if (bytes.has_failed) fault = "it cannot be read";
         PUSH(arena, &assembly->frontend->assemblies->pdb_files, path);
     }
-    *pdb = (Pdb){.metadata = {.path = path, .diagnostics = &pdb->damage}, .damage = {.arena = arena}};
+    *pdb = (Pdb){.file = bytes, .metadata = {.path = path, .diagnostics = &pdb->damage}, .damage = {.arena = arena}};
     if (!fault) fault = read_pdb(pdb, bytes, &entries, assembly);
     if (!fault) return pdb;
     *pdb = (Pdb){0};
@@ -214,6 +216,8 @@ static const Pdb *pdb_of(Assembly *assembly) {
          arena_format(arena, "%s: %s, so there are no source lines or names of locals", path, fault));
     return pdb;
 }
+
+Cursor pdb_file(Assembly *assembly) { return pdb_of(assembly)->file; }
 
 SequencePointList pdb_sequence_points(Assembly *assembly, Token method) {
     const Pdb *pdb = pdb_of(assembly);

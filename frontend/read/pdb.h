@@ -25,6 +25,8 @@ typedef struct SequencePoint {
 
 typedef VECTOR(SequencePoint) SequencePointList;
 
+// Empty without a PDB.
+Cursor pdb_file(Assembly *assembly);
 // By rising offset. Empty without a PDB.
 SequencePointList pdb_sequence_points(Assembly *assembly, Token method);
 
