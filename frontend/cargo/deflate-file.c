@@ -10,7 +10,7 @@
 #include "base/parallel.h"
 #include "frontend/read/packed-file.h"
 
-enum { LEVEL = 6, MEMORY_LEVEL = 8 };
+enum { LEVEL = 6, MEMORY_LEVEL = 8, FORMAT_VERSION = 2 };
 enum { CHUNK_ROOM = CHUNK_SIZE + 256 }; // Deflate adds a few bytes to what it cannot shrink.
 
 typedef struct DeflatedChunk {
@@ -20,18 +20,61 @@ typedef struct DeflatedChunk {
 
 typedef struct Job {
     Cursor file;
+    const TableLayout *tables;
     DeflatedChunk *chunks;
 } Job;
 
+// That of the table which has most of these bytes, or zero.
+static uint8_t row_size_at(const TableLayout *tables, const uint8_t *bytes, size_t size) {
+    for (const TableLayout *table = tables; tables && table < tables + TABLE_COUNT; table++) {
+        if (!table->row_count || table->row_size > WIDEST_ROW) continue;
+        const uint8_t *end = table->rows + (size_t)table->row_count * table->row_size;
+        ptrdiff_t shared = (end < bytes + size ? end : bytes + size) - (table->rows > bytes ? table->rows : bytes);
+        if (shared > (ptrdiff_t)size / 2) return (uint8_t)table->row_size;
+    }
+    return 0;
+}
+
+// Whether the column's differences are more alike than its bytes: whether two, picked at random, are more often equal.
+static bool has_alike_differences(const uint8_t *rows, size_t size, size_t row_size, size_t column) {
+    uint32_t byte_counts[256] = {0};
+    uint32_t difference_counts[256] = {0};
+    int64_t advantage = 0;
+    for (size_t i = column + row_size; i < size; i += row_size)
+        advantage += (int64_t)difference_counts[(uint8_t)(rows[i] - rows[i - row_size])]++ - byte_counts[rows[i]]++;
+    return advantage > 0;
+}
+
+// Gives the bits of the columns that have differences.
+static uint32_t make_columns(uint8_t *columns, const uint8_t *rows, size_t size, size_t row_size) {
+    uint32_t has_differences = 0;
+    for (size_t column = 0; column < row_size; column++) {
+        bool subtracts = has_alike_differences(rows, size, row_size, column);
+        has_differences |= (uint32_t)subtracts << column;
+        for (size_t i = column; i < size; i += row_size)
+            *columns++ = rows[i] - (subtracts && i >= row_size ? rows[i - row_size] : 0);
+    }
+    return has_differences;
+}
+
 static void deflate_chunk(void *context, uint32_t index, Arena *scratch) {
-    (void)scratch;
     const Job *job = context;
     DeflatedChunk *chunk = &job->chunks[index];
-    size_t left = job->file.size - (size_t)index * CHUNK_SIZE;
-    z_stream stream = {.next_in = job->file.bytes + (size_t)index * CHUNK_SIZE,
-                       .avail_in = (uInt)(left < CHUNK_SIZE ? left : CHUNK_SIZE),
-                       .next_out = chunk->bytes,
-                       .avail_out = CHUNK_ROOM};
+    const uint8_t *bytes = job->file.bytes + (size_t)index * CHUNK_SIZE;
+    size_t size = chunk_size(job->file.size, index);
+    uint8_t row_size = chunk->bytes[0] = row_size_at(job->tables, bytes, size);
+    uInt header_size = 1;
+    if (row_size) {
+        uint8_t *columns = arena_allocate(scratch, size);
+        uint32_t has_differences = make_columns(columns, bytes, size, row_size);
+        memcpy(chunk->bytes + header_size, &has_differences, sizeof has_differences);
+        header_size += sizeof has_differences;
+        bytes = columns;
+    }
+    z_stream stream = {.next_in = bytes,
+                       .avail_in = (uInt)size,
+                       .next_out = chunk->bytes + header_size,
+                       .avail_out = CHUNK_ROOM - header_size};
     if (deflateInit2(&stream, LEVEL, Z_DEFLATED, -MAX_WBITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK ||
         deflate(&stream, Z_FINISH) != Z_STREAM_END) {
         fputs("pencil: error: out of memory\n", stderr);
@@ -41,9 +84,9 @@ static void deflate_chunk(void *context, uint32_t index, Arena *scratch) {
     deflateEnd(&stream);
 }
 
-Buffer deflate_file(Cursor file, uint32_t thread_count, Arena *arena) {
+Buffer deflate_file(Cursor file, const TableLayout *tables, uint32_t thread_count, Arena *arena) {
     uint32_t count = (uint32_t)chunk_count(file.size);
-    Job job = {file, NEW_ARRAY(arena, DeflatedChunk, count)};
+    Job job = {file, tables, NEW_ARRAY(arena, DeflatedChunk, count)};
     parallel_for(thread_count, count, deflate_chunk, &job);
     Buffer packed = {.arena = arena};
     buffer_append_integer(&packed, file.size, 4);
@@ -54,6 +97,6 @@ Buffer deflate_file(Cursor file, uint32_t thread_count, Arena *arena) {
 
 uint64_t deflation_key(Cursor file) {
     const uint64_t parts[] = {hash_bytes(file.bytes, file.size), hash_bytes(zlibVersion(), strlen(zlibVersion())),
-                              CHUNK_SIZE, LEVEL};
+                              CHUNK_SIZE, LEVEL, FORMAT_VERSION};
     return hash_bytes(parts, sizeof parts);
 }

@@ -1,10 +1,10 @@
 #include "frontend/cargo/pack.h"
 
-#include "frontend/read/pdb.h"
 #include "frontend/cargo/choose.h"
 #include "frontend/cargo/deflate-file.h"
 #include "frontend/cargo/strip.h"
 #include "frontend/read/cargo.h"
+#include "frontend/read/pdb.h"
 
 static void write_number(Buffer *cargo, uint64_t number) { buffer_append_integer(cargo, number, 4); }
 
@@ -42,14 +42,15 @@ static void write_entry(Buffer *cargo, const Choice *choice, Assembly *assembly)
 static Buffer pack_assembly(const Assembly *assembly, uint32_t thread_count, Arena *arena) {
     enum { WORTH_KEEPING = 64 << 10 };
     const FrontendOptions *options = &assembly->frontend->options;
-    Buffer stripped = strip_assembly(assembly, arena);
+    Metadata metadata = {0};
+    Buffer stripped = strip_assembly(assembly, &metadata, arena);
     Cursor file = {.bytes = stripped.bytes, .size = stripped.size};
     if (!options->recall || !assembly->is_framework || file.size < WORTH_KEEPING)
-        return deflate_file(file, thread_count, arena);
+        return deflate_file(file, metadata.tables, thread_count, arena);
     uint64_t key = deflation_key(file);
     Buffer packed = options->recall(options->context, key, arena);
     if (packed.size) return packed;
-    packed = deflate_file(file, thread_count, arena);
+    packed = deflate_file(file, metadata.tables, thread_count, arena);
     options->remember(options->context, key, &packed);
     return packed;
 }
@@ -63,7 +64,7 @@ static void write_assemblies(Buffer *cargo, const Choice *choice, uint32_t threa
     FOR_EACH (assembly, &choice->carried) {
         Buffer packed = pack_assembly(assembly, thread_count, &scratch);
         Cursor pdb = assembly->frontend->program->debug_level ? pdb_file(assembly) : (Cursor){0};
-        Buffer packed_pdb = pdb.size ? deflate_file(pdb, thread_count, &scratch) : (Buffer){0};
+        Buffer packed_pdb = pdb.size ? deflate_file(pdb, NULL, thread_count, &scratch) : (Buffer){0};
         write_entry(cargo, choice, assembly);
         write_number(cargo, packed.size);
         write_number(cargo, packed_pdb.size);

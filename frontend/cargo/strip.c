@@ -169,7 +169,7 @@ static void write_sections(Buffer *file, const Stripper *stripper, const ExtentL
     }
 }
 
-Buffer strip_assembly(const Assembly *assembly, Arena *arena) {
+Buffer strip_assembly(const Assembly *assembly, Metadata *metadata, Arena *arena) {
     Diagnostics damage = {.arena = arena};
     Assembly quiet = *assembly;
     quiet.metadata.diagnostics = &damage;
@@ -181,7 +181,9 @@ Buffer strip_assembly(const Assembly *assembly, Arena *arena) {
     write_headers(&file, &assembly->pe, sections.count);
     write_sections(&file, &stripper, &sections);
     PeFile stripped = {.file = {.bytes = file.bytes, .size = file.size}};
-    Metadata metadata = {.diagnostics = &damage};
-    if (!pe_read(&stripped) && !metadata_read(&metadata, stripped.metadata)) order_names(&metadata, arena);
+    if (!pe_read(&stripped) && !metadata_read(metadata, stripped.metadata))
+        order_names(metadata, arena);
+    else
+        *metadata = (Metadata){0};
     return file;
 }

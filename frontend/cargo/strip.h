@@ -5,5 +5,6 @@
 #include "frontend/read/assembly.h"
 
 // A PE file in which all of that has its old address. ReadyToRun code, signatures and debug entries, with their paths,
-// are gone. What is damaged stays so. It changes nothing but the arena, so several threads may call it.
-Buffer strip_assembly(const Assembly *assembly, Arena *arena);
+// are gone. What is damaged stays so.
+// `metadata` starts zeroed, and gets the layout of the result.
+Buffer strip_assembly(const Assembly *assembly, Metadata *metadata, Arena *arena);

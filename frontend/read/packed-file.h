@@ -2,11 +2,15 @@
 //
 // The packed form is the file's size, then where each chunk ends among the deflated bytes, then those bytes. Each
 // number has 32 bits. pencil wrote it, so it is trusted.
+//
+// A chunk starts with a byte that is zero, or the size of the rows of a table that fills most of it. Such rows deflate
+// better in columns: first every byte at the offset 0 in a row, then those at 1, and so on. A number then comes next,
+// with a bit for each column that has its differences in place of its bytes.
 #pragma once
 
 #include "base/cursor.h"
 
-enum { CHUNK_SIZE = 16 << 10 };
+enum { CHUNK_SIZE = 16 << 10, WIDEST_ROW = 32 };
 
 typedef struct PackedFile {
     uint8_t *bytes; // Room for the whole file. A byte means nothing until `unpack` has been asked for it.
@@ -16,6 +20,9 @@ typedef struct PackedFile {
 } PackedFile;
 
 static inline size_t chunk_count(size_t size_in_bytes) { return (size_in_bytes + CHUNK_SIZE - 1) / CHUNK_SIZE; }
+static inline size_t chunk_size(size_t file_size, size_t chunk) {
+    return file_size - chunk * CHUNK_SIZE < CHUNK_SIZE ? file_size - chunk * CHUNK_SIZE : CHUNK_SIZE;
+}
 
 // The packed form must outlive the result.
 PackedFile *open_packed_file(Arena *arena, const uint8_t *packed);

@@ -58,7 +58,11 @@ TEST(any_part_of_any_file_unpacks_alone) {
         uint8_t *bytes = arena_allocate(&arena, size);
         uint32_t variety = 1U << random_below(&seed, 9);
         for (size_t i = 0; i < size; i++) bytes[i] = (uint8_t)random_below(&seed, variety);
-        Buffer packed = deflate_file((Cursor){.bytes = bytes, .size = size}, 1 + round % 2, &arena);
+        uint32_t row_size = 1 + random_below(&seed, WIDEST_ROW + 2);
+        for (size_t i = row_size; i < size; i += row_size) bytes[i] = bytes[i - row_size] + 3;
+        TableLayout tables[TABLE_COUNT] = {
+            {.rows = bytes, .row_count = random_below(&seed, size / row_size), .row_size = row_size}};
+        Buffer packed = deflate_file((Cursor){.bytes = bytes, .size = size}, tables, 1 + round % 2, &arena);
         PackedFile *file = open_packed_file(&arena, packed.bytes);
         assert_int_equal(file->size, size);
         size_t start = random_below(&seed, size);
