@@ -29,6 +29,12 @@ void buffer_append_uleb128(Buffer *buffer, uint64_t value) {
     buffer_append_integer(buffer, value, 1);
 }
 
+void buffer_append_compressed(Buffer *buffer, uint32_t value) {
+    int size = value < 0x80 ? 1 : value < 0x4000 ? 2 : 4;
+    value |= size == 1 ? 0 : size == 2 ? 0x8000 : 0xc0000000;
+    while (size--) buffer_append_integer(buffer, value >> size * 8, 1);
+}
+
 void buffer_align(Buffer *buffer, size_t alignment) {
     buffer_extend(buffer, align_up(buffer->size, alignment) - buffer->size);
 }

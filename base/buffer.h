@@ -17,6 +17,8 @@ void buffer_append(Buffer *buffer, const void *bytes, size_t size_in_bytes);
 void buffer_append_integer(Buffer *buffer, uint64_t value, size_t size_in_bytes);
 // Appends an unsigned LEB128: seven bits a byte, least significant first, with the top bit set in all but the last.
 void buffer_append_uleb128(Buffer *buffer, uint64_t value);
+// Appends an unsigned integer of one, two or four bytes, as in ECMA-335 II.23.2.
+void buffer_append_compressed(Buffer *buffer, uint32_t value);
 void buffer_align(Buffer *buffer, size_t alignment);
 void buffer_print(Buffer *buffer, const char *text);
 void buffer_format(Buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -189,8 +189,8 @@ sealed unsafe class RuntimeAssembly
     string FullName { [Replace] get => this.Loaded.FullName; }
     string Location { [Replace] get => ""; }
     string ImageRuntimeVersion { [Replace] get => "v4.0.30319"; }
-    bool IsCollectible { [Replace] get => false; }
-    bool IsDynamic { [Replace] get => false; }
+    bool IsCollectible { [Replace] get => Late.IsOpen && this.Loaded.IsCollectible; }
+    bool IsDynamic { [Replace] get => Late.IsOpen && this.Loaded.IsDynamic; }
 
     MethodInfo? EntryPoint
     {
@@ -310,7 +310,7 @@ sealed unsafe class RuntimeModule
     string ScopeName { [Replace] get => Catalog.Text(this.Loaded.Get(LoadedModule.ModuleToken)->Name); }
 
     [Replace]
-    string GetFullyQualifiedName() => ScopeName;
+    string GetFullyQualifiedName() => Late.IsOpen && this.Loaded.IsDynamic ? "<In Memory Module>" : ScopeName;
 
     [Replace]
     RuntimeType[] GetDefinedTypes() => this.Loaded.Types();

@@ -28,7 +28,7 @@ sealed unsafe class LoadedModule
 
     public readonly RuntimeAssembly Assembly = new();
     public readonly RuntimeModule Module = new();
-    public bool WasAskedFor;
+    public bool WasAskedFor, IsDynamic, IsCollectible;
 
     LoadedModule(void* source)
     {

@@ -156,7 +156,10 @@ enum NativeBoolean
 }
 
 [Alias("System.Runtime.CompilerServices.QCallTypeHandle")]
-ref struct QCallTypeHandle;
+ref struct QCallTypeHandle
+{
+    public nint _handle;
+}
 
 [Alias("System.Runtime.CompilerServices.QCallModule")]
 ref struct QCallModule
@@ -272,7 +275,10 @@ unsafe struct RuntimeMethodHandleAlias
     static LoaderAllocator? GetLoaderAllocatorInternal(MethodPointer method) => null;
 
     [Replace]
-    static NativeBoolean GetIsCollectible(MethodPointer method) => NativeBoolean.False;
+    static NativeBoolean GetIsCollectible(MethodPointer method) =>
+        Late.IsOpen && (method.Loaded.Owner.Type.IsCollectible || Collectibles.HasAny(method.Loaded.Arguments))
+            ? NativeBoolean.True
+            : NativeBoolean.False;
 
     [Replace]
     static NativeBoolean IsCAVisibleFromDecoratedType(

@@ -24,7 +24,7 @@ sealed unsafe partial class RuntimeType
     public bool IsEnum { [Replace] get => this.Descriptor->Has(TypeFlags.IsEnum); }
     public bool IsByRefLike { [Replace] get => this.Descriptor->Has(TypeFlags.IsByRefLike); }
     public bool IsNullableOfT { [Replace] get => this.Descriptor->Has(TypeFlags.IsNullable); }
-    public bool IsCollectible { [Replace] get => false; }
+    public bool IsCollectible { [Replace] get => Late.IsOpen && Collectibles.Has(this); }
 
     public bool IsGenericType { [Replace] get => TypeQueries.IsGeneric(this.Descriptor); }
     public bool IsGenericTypeDefinition { [Replace] get => TypeQueries.IsGenericDefinition(this.Descriptor); }

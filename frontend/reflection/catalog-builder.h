@@ -38,7 +38,6 @@ uint32_t catalog_signature(CatalogBuilder *catalog, Assembly *assembly, Cursor s
 uint32_t catalog_type_token(CatalogBuilder *catalog, Assembly *assembly, Token token);
 // Likewise for a type that cannot be loaded. Reading it throws.
 uint32_t catalog_missing_type(CatalogBuilder *catalog, const Problem *problem);
-void append_compressed(Buffer *buffer, uint32_t value);
 
 static inline ModuleBuilder *module_builder(const CatalogBuilder *catalog, const Assembly *assembly) {
     return map_get(&catalog->modules, (uintptr_t)assembly);

@@ -10,17 +10,11 @@ typedef struct Rewriter {
     Buffer output;
 } Rewriter;
 
-void append_compressed(Buffer *buffer, uint32_t value) {
-    int size = value < 0x80 ? 1 : value < 0x4000 ? 2 : 4;
-    value |= size == 1 ? 0 : size == 2 ? 0x8000 : 0xc0000000;
-    while (size--) buffer_append_integer(buffer, value >> size * 8, 1);
-}
-
 static void rewrite_type(Rewriter *rewriter, Cursor *blob);
 
 static uint32_t copy_number(Rewriter *rewriter, Cursor *blob) {
     uint32_t number = cursor_compressed(blob);
-    append_compressed(&rewriter->output, number);
+    buffer_append_compressed(&rewriter->output, number);
     return number;
 }
 
@@ -33,9 +27,9 @@ static void rewrite_types(Rewriter *rewriter, Cursor *blob, uint32_t count) {
 static uint32_t catalog_failure(CatalogBuilder *catalog, const Problem *problem) {
     if (!problem || !problem->failure) return 0;
     Buffer blob = {.arena = catalog->arena};
-    append_compressed(&blob, problem->failure->kind);
-    append_compressed(&blob, catalog_text(catalog, problem->failure->name));
-    append_compressed(&blob, catalog_text(catalog, problem->failure->message));
+    buffer_append_compressed(&blob, problem->failure->kind);
+    buffer_append_compressed(&blob, catalog_text(catalog, problem->failure->name));
+    buffer_append_compressed(&blob, catalog_text(catalog, problem->failure->message));
     return catalog_blob(catalog, blob.bytes, blob.size);
 }
 
@@ -43,10 +37,10 @@ static uint32_t catalog_failure(CatalogBuilder *catalog, const Problem *problem)
 static void write_named(Rewriter *rewriter, uint8_t code, Type *type) {
     uint32_t index = type ? catalog_type(rewriter->catalog, type) : 0;
     buffer_append_integer(&rewriter->output, code, 1);
-    append_compressed(&rewriter->output, index);
+    buffer_append_compressed(&rewriter->output, index);
     if (!index)
-        append_compressed(&rewriter->output,
-                          catalog_failure(rewriter->catalog, type ? type_source(type)->problem : NULL));
+        buffer_append_compressed(&rewriter->output,
+                                 catalog_failure(rewriter->catalog, type ? type_source(type)->problem : NULL));
 }
 
 static Type *read_named(const Rewriter *rewriter, Cursor *blob) {
@@ -128,8 +122,8 @@ uint32_t catalog_signature(CatalogBuilder *catalog, Assembly *assembly, Cursor s
 uint32_t catalog_missing_type(CatalogBuilder *catalog, const Problem *problem) {
     Buffer blob = {.arena = catalog->arena};
     buffer_append_integer(&blob, ELEMENT_CLASS, 1);
-    append_compressed(&blob, 0);
-    append_compressed(&blob, catalog_failure(catalog, problem));
+    buffer_append_compressed(&blob, 0);
+    buffer_append_compressed(&blob, catalog_failure(catalog, problem));
     return catalog_blob(catalog, blob.bytes, blob.size);
 }
 

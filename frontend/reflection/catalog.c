@@ -29,7 +29,7 @@ uint32_t catalog_text(CatalogBuilder *catalog, const char *text) { return share(
 
 uint32_t catalog_blob(CatalogBuilder *catalog, const void *bytes, size_t size) {
     Buffer blob = {.arena = catalog->arena};
-    append_compressed(&blob, (uint32_t)size);
+    buffer_append_compressed(&blob, (uint32_t)size);
     if (size) buffer_append(&blob, bytes, size);
     return share(catalog, blob.bytes, blob.size);
 }
