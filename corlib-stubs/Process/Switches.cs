@@ -7,8 +7,13 @@ namespace Pencil;
 [Alias("System.Runtime.CompilerServices.RuntimeFeature")]
 static class RuntimeFeatureAlias
 {
-    public static bool IsDynamicCodeSupported { [Replace] get => false; }
-    public static bool IsDynamicCodeCompiled { [Replace] get => false; }
+    const string Switch = "System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported";
+
+    public static bool IsDynamicCodeSupported
+    {
+        [Replace]
+        get => Late.IsOpen && (!Switches.Has(Switch) || Switches.IsOn(Switch));
+    }
 }
 
 [Alias("System.StartupHookProvider")]

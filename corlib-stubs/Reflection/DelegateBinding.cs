@@ -84,7 +84,7 @@ static unsafe class DelegateBinding
         throw Objects.Missing("the members of " + type.Type);
     }
 
-    static bool Fits(RuntimeType given, RuntimeType wanted, bool isRelaxed)
+    public static bool Fits(RuntimeType given, RuntimeType wanted, bool isRelaxed)
     {
         TypeDescriptor* from = given.Descriptor;
         TypeDescriptor* to = wanted.Descriptor;
@@ -163,21 +163,9 @@ sealed unsafe partial class DelegateAlias
     object? DynamicInvokeImpl(object?[]? arguments)
     {
         Intrinsics.MayInvokeDelegates();
-        if ((object)this is not LateDelegate late)
-            return DelegateBinding.InvokeOf(LoadedType.Of(GetType())).Info.Invoke(this, arguments);
-        try
-        {
-            return late(arguments ?? []);
-        }
-        catch (Exception thrown)
-        {
-            throw new TargetInvocationException(thrown);
-        }
+        return DelegateBinding.InvokeOf(LoadedType.Of(GetType())).Info.Invoke(this, arguments);
     }
 }
-
-/// <summary>Stands in for a delegate type that has no code. It can only be called by DynamicInvoke.</summary>
-delegate object? LateDelegate(object?[] arguments);
 
 /// <summary>What the compiler's thunks call.</summary>
 [StackTraceHidden]

@@ -80,6 +80,8 @@ void import_shift(Builder *builder, Opcode op) {
 // A test for null needs no box, and no result of isinst.
 Comparison pop_zero_test(Builder *builder, Condition condition) {
     Value value = pop_lazily(builder);
+    if (!value.boxed && (value.storage == STORAGE_R4 || value.storage == STORAGE_R8))
+        return (Comparison){condition, value.parts[0], new_float(builder->function, value.storage, 0)};
     Location *tested = value.boxed ? integer(builder, STORAGE_I4, 1) : value.presence;
     if (!tested) tested = coerce_scalar(builder, value, value.storage == STORAGE_I4 ? STORAGE_I4 : STORAGE_I8);
     return (Comparison){condition, tested, integer(builder, tested->storage, 0)};

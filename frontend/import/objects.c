@@ -139,10 +139,11 @@ void import_field(Builder *builder, Field *field, Access access, bool has_object
     if (access != ACCESS_STORE) note_overlaid_read(builder, field);
     Value stored = access == ACCESS_STORE ? pop_as(builder, field->type) : (Value){0};
     Value holder = pop(builder);
-    if (holder.storage == STORAGE_STRUCT && holder.type != field->owner) {
+    if (holder.storage == STORAGE_STRUCT && field->owner->kind != TYPE_VALUE) {
         reject(builder, "a struct on the stack has no such field");
         return;
     }
+    if (holder.storage == STORAGE_STRUCT) holder = coerce(builder, holder, field->owner);
     if (access == ACCESS_LOAD && holder.storage == STORAGE_STRUCT && !holder.memory &&
         !is_one_vector(holder.type, field)) {
         push(builder, field_of_parts(holder, field));
