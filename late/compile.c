@@ -21,12 +21,14 @@ enum {
     LARGEST_USER_CALLEE = 200,
     LARGEST_AGGRESSIVE_CALLEE = 2000,
     DEEPEST_CALLEE = 16,
+    MOST_NEW_CALLEES = 500, // For one method. Generic recursion can have a new callee at each call.
 };
 
 typedef struct LateCompiler {
     PipelineOptions pipeline;
     Map summaries;  // By the id of the method. One without a body is not to be inlined, or is being optimised.
     uint32_t depth; // Of callees that are being optimised.
+    uint32_t new_callee_count;
     VECTOR(TypeRange) ranges; // By the id of the type.
 } LateCompiler;
 
@@ -89,7 +91,9 @@ static const Summary *summarise_callee(void *context, Method *callee) {
     LateCompiler *compiler = late->compiler;
     Summary *summary = map_get(&compiler->summaries, callee->id);
     if (summary) return summary;
-    if (compiler->depth == DEEPEST_CALLEE || late_has_failed(late)) return &opaque;
+    bool has_budget = compiler->depth < DEEPEST_CALLEE && compiler->new_callee_count < MOST_NEW_CALLEES;
+    if (!has_budget || late_has_failed(late)) return &opaque;
+    compiler->new_callee_count++;
     map_put(late->arena, &compiler->summaries, callee->id, (void *)&opaque);
     Arena scratch = {0};
     compiler->depth++;
@@ -145,6 +149,7 @@ static LateFunction *generate(Late *late, Function *function, Arena *scratch) {
 LateFunction *compile_apart(Late *late, Method *method) {
     uint64_t start = late_platform_logs() ? platform_nanoseconds() : 0;
     Arena scratch = {0};
+    late->compiler->new_callee_count = 0;
     const Summary *summary = map_get(&late->compiler->summaries, method->id);
     Function *function =
         summary && summary->body ? function_clone(summary->body) : load_and_optimise(late, method, &scratch);

@@ -34,8 +34,7 @@ typedef struct ImporterState {
 
     // What the bodies so far have mentioned or assumed.
     VECTOR(NamedMember) named_members; // A handle is an index into these.
-    VECTOR(Data *) literals;
-    BytesMap interned; // See intern_at_run_time.
+    BytesMap interned;                 // See intern_at_run_time.
     Map problems;                      // By the id of the string that an `unsupported` instruction throws.
     MethodList one_thread_bodies;      // Built on the assumption that the program has one thread.
 } ImporterState;

@@ -1,6 +1,7 @@
 #include "frontend/import/tokens.h"
 
 #include "frontend/import/importer.h"
+#include "frontend/import/literals.h"
 #include "frontend/import/member-handles.h"
 #include "frontend/import/objects.h"
 #include "frontend/load/definitions.h"
@@ -69,9 +70,7 @@ void import_string(Builder *builder, const Tokens *tokens, Token token) {
         return;
     }
     Cursor text = metadata_user_string(&tokens->assembly->metadata, token);
-    Data *string = program_string(builder->frontend->program, text.bytes, (uint32_t)(text.size / 2));
-    if (!builder->is_trusted) PUSH(builder->frontend->arena, &builder->frontend->importer->literals, string);
-    push_scalar(builder, new_data_address(builder->function, string, 0));
+    import_literal(builder, text.bytes, (uint32_t)(text.size / 2));
 }
 
 static void import_given_token(Builder *builder, const GivenToken *given) {

@@ -6,13 +6,24 @@
 #include "frontend/load/signatures.h"
 #include "frontend/load/types.h"
 
+// The late compiler cannot change the casts that were compiled ahead of time.
+static void make_dynamic_castable(Frontend *frontend, Type *type) {
+    type->flags |= TYPE_IS_DYNAMIC_CASTABLE;
+    if (!frontend->options.cargo || frontend->options.findings.has_dynamic_casts) return;
+    type_source(type)->problem = new_problem(
+        frontend, false,
+        "%s is an IDynamicInterfaceCastable, and the program was built without the casts that ask one. Build it with "
+        "-r and --carry for an assembly that has such a class",
+        type->name);
+}
+
 static void add_interface(Frontend *frontend, Type *type, Type *interface) {
     FOR_EACH (known, &type->interfaces)
         if (known == interface) return;
     PUSH(frontend->arena, &type->interfaces, interface);
     if (type->kind == TYPE_CLASS &&
         type_is_known(interface, "System.Runtime.InteropServices", "IDynamicInterfaceCastable"))
-        type->flags |= TYPE_IS_DYNAMIC_CASTABLE;
+        make_dynamic_castable(frontend, type);
 }
 
 // Returns whether the supertype can be used.

@@ -334,10 +334,8 @@ static bool advance_reflection(Reach *reach) {
 static Data *list_literals(Reach *reach) {
     Program *program = reach->program;
     Data *table = program_add_data(program, "string literals", 0, sizeof(uint64_t));
-    Map listed = {0};
-    FOR_EACH (literal, &reach->frontend->importer->literals) {
-        if (map_get(&listed, literal->id)) continue;
-        map_put(reach->arena, &listed, literal->id, literal);
+    FOR_EACH (literal, &program->data) {
+        if (!literal->is_interned) continue;
         PUSH(&program->arena, &table->pointers, (DataPointer){.offset = table->size, .data = literal});
         table->size += sizeof(uint64_t);
     }
