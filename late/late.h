@@ -17,6 +17,7 @@ typedef struct Late {
     struct LateLinker *linker;         // Private to link.c.
     struct LateSelectors *selectors;   // Private to selectors.c.
     struct LateCompiler *compiler;     // Private to compile.c.
+    struct LateReferences *references; // Private to loading/references.c.
     struct LateReflection *reflection; // Private to reflection/. Null until that needs it.
     struct DynamicCompiler *dynamic;   // Private to emit/dynamic-methods.c. Likewise.
     struct LateEmitter *emitter;       // Private to emit/. Likewise.
@@ -28,6 +29,7 @@ typedef uintptr_t LateWork(Late *late, const void *request);
 
 // Called by a function that managed code has called. It gives what the work gives or, if that has failed, throws.
 // An error that the work leaves in the diagnostics is a failure too, of the kind FAILS_AS_BAD_IMAGE.
+// Work that has failed for want of an assembly is run again, once a load context has been asked for that.
 uintptr_t late_request(LateWork *work, const void *request);
 
 // The first failure of a request is the one that is thrown. Both texts are copied, and `name` may be null.

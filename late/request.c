@@ -7,6 +7,7 @@
 #include "late/compile.h"
 #include "late/early-names.h"
 #include "late/link.h"
+#include "late/loading/references.h"
 #include "late/platform.h"
 #include "late/processor.h"
 #include "late/selectors.h"
@@ -26,7 +27,9 @@ typedef struct LateFailure {
 typedef struct Request {
     LateWork *work;
     const void *details;
+    const Answer *answers;
     uintptr_t result;
+    Reference *wanted;
     LateFailure failure;
 } Request;
 
@@ -79,21 +82,34 @@ static void start(Late *late) {
                                .simplify = simplify_late};
     late->frontend = open_on_demand(&late->program, &options, &late->diagnostics);
     if (!late->frontend) cannot_go_on(late->diagnostics.error);
+    open_references(late);
+}
+
+static void forget_failure(LateFailure *failure) {
+    free(failure->name);
+    free(failure->message);
+    *failure = (LateFailure){0};
 }
 
 static void serve(void *context) {
     Late *late = &the_late;
     Request *request = current = context;
     if (!late->frontend) start(late);
+    use_answers(late, request->answers);
     request->result = request->work(late, request->details);
     compile_urgent_methods(late);
-    if (late->diagnostics.error) late_fail(late, FAILS_AS_BAD_IMAGE, NULL, late->diagnostics.error);
+    request->wanted = wanted_reference(late);
+    const Problem *cause = cause_of_error(late->frontend);
+    if (request->wanted || cause) forget_failure(&request->failure);
+    if (cause) late_fail_for(late, cause);
+    if (late->diagnostics.error && !request->wanted) late_fail(late, FAILS_AS_BAD_IMAGE, NULL, late->diagnostics.error);
     recover(late->frontend);
+    if (request->wanted) prepare_to_ask(late, request->wanted);
     arena_reset(&late->scratch);
 }
 
-uintptr_t late_request(LateWork *work, const void *details) {
-    Request request = {.work = work, .details = details};
+static uintptr_t attempt(LateWork *work, const void *details, const Answer *answers) {
+    Request request = {.work = work, .details = details, .answers = answers};
     begin_blocking();
     late_platform_lock();
     if (!stack_top) stack_top = late_platform_new_stack();
@@ -101,10 +117,12 @@ uintptr_t late_request(LateWork *work, const void *details) {
     call_on_stack(serve, &request, stack_top);
     late_platform_unlock();
     end_blocking();
+    if (request.wanted) return attempt(work, details, &(Answer){request.wanted, ask_context(request.wanted), answers});
     LateFailure failure = request.failure;
     if (!failure.message) return request.result;
     Object *exception = pencil_new_late_failure(failure.kind, failure.name, failure.message);
-    free(failure.name);
-    free(failure.message);
+    forget_failure(&failure);
     pencil_throw(exception);
 }
+
+uintptr_t late_request(LateWork *work, const void *details) { return attempt(work, details, NULL); }

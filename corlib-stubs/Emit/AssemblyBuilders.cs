@@ -56,6 +56,7 @@ sealed unsafe class RuntimeAssemblyBuilder
             LoadedModule module = LoadedModule.Of(BuiltManifest.Define(&manifest));
             module.IsDynamic = true;
             module.IsCollectible = access == AssemblyBuilderAccess.RunAndCollect || context.IsCollectible;
+            LoadContext.Of(context).Add(module);
             return module.Assembly;
         }
     }

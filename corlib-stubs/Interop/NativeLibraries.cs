@@ -15,6 +15,9 @@ static unsafe class NativeLibraries
     /// <summary>Set with the first resolver, so that other programs need no assemblies.</summary>
     public static delegate*<string, Type, nint> AskResolver;
 
+    /// <summary>Set once an open program has load contexts. One comes before the usual search, and one after.</summary>
+    public static delegate*<Assembly, string, nint> AskContext, AskHandlers;
+
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static nint Find(ref nint known, string library, string symbol, Type owner) =>
         known != 0 ? known : known = Bind(library, symbol, owner);
@@ -23,11 +26,35 @@ static unsafe class NativeLibraries
     static nint Bind(string library, string symbol, Type owner)
     {
         nint handle = AskResolver != null ? AskResolver(library, owner) : 0;
+        if (Late.IsOpen && handle == 0 && AskContext != null)
+            handle = SearchFor(owner.Assembly, library);
         nint address = Symbol(handle != 0 ? handle : Search(library, mustExist: true), symbol);
         return address != 0
             ? address
             : throw new EntryPointNotFoundException(
                 "Unable to find an entry point named '" + symbol + "' in shared library '" + library + "'.");
+    }
+
+    static nint SearchFor(Assembly assembly, string name)
+    {
+        nint handle = AskContext(assembly, name);
+        if (handle == 0)
+            handle = Search(name, mustExist: false);
+        if (handle == 0)
+            handle = AskHandlers(assembly, name);
+        return handle != 0 ? handle : Search(name, mustExist: true);
+    }
+
+    /// <summary>Zero if the folder, which ends with a slash, has no spelling of the name.</summary>
+    public static nint SearchIn(string folder, string name)
+    {
+        string errors = "";
+        foreach (string spelling in Spellings(name))
+        {
+            if (TryOpen(folder + spelling, ref errors) is not 0 and nint handle)
+                return handle;
+        }
+        return 0;
     }
 
     /// <summary>Tries each spelling of the name, beside the program and then where the system looks.</summary>

@@ -67,9 +67,6 @@ static unsafe class LateMetadata
     [Import("pencil_late_module_of")]
     public static extern LateModule* ModuleOf(nint assembly);
 
-    [Import("pencil_late_carried_module")]
-    public static extern LateModule* CarriedModule(int number);
-
     [Import("pencil_late_row")]
     public static extern Row* Row(LateModule* module, int token);
 
@@ -152,12 +149,6 @@ static unsafe class LateMetadata
             ? ReadType(module, ref blob.Next, blob.End, typeArguments, methodArguments)
             : throw new BadImageFormatException();
 
-    public static LateModule* FindModule(string name, string culture)
-    {
-        fixed (byte* nameText = Utf8(name), cultureText = Utf8(culture))
-            return FindModule(nameText, cultureText);
-    }
-
     public static RuntimeType? FindType(LateModule* module, int enclosing, string name)
     {
         fixed (byte* text = Utf8(name))
@@ -175,9 +166,6 @@ static unsafe class LateMetadata
     [Import("pencil_late_read_type")]
     static extern RuntimeType ReadType(
         LateModule* module, ref byte* next, byte* end, RuntimeType[] typeArguments, RuntimeType[] methodArguments);
-
-    [Import("pencil_late_find_module")]
-    static extern LateModule* FindModule(byte* name, byte* culture);
 
     [Import("pencil_late_find_type")]
     static extern RuntimeType? FindType(LateModule* module, int enclosing, byte* name);

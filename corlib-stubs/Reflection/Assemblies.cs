@@ -1,4 +1,4 @@
-// Assembly, Module and AssemblyLoadContext over the catalog: finding assemblies, their types and their resources.
+// Assembly and Module over the catalog: finding assemblies, their types and their resources.
 using System;
 using System.Collections.Generic;
 using System.Globalization;
@@ -9,7 +9,6 @@ using System.Runtime.Loader;
 
 namespace Pencil;
 
-/// <summary>The assemblies that were compiled into the program. No other can be loaded.</summary>
 static unsafe class Assemblies
 {
     [ThreadStatic]
@@ -23,13 +22,9 @@ static unsafe class Assemblies
     /// </summary>
     public static void SetCaller(RuntimeType type) => caller = type;
 
+    /// <summary>For a closed program.</summary>
     public static RuntimeAssembly? Find(AssemblyName name)
     {
-        if (Late.IsOpen)
-        {
-            LateModule* found = LateMetadata.FindModule(name.Name ?? "", name.CultureName ?? "");
-            return found == null ? null : LoadedModule.Of(found).Assembly;
-        }
         foreach (LoadedModule module in LoadedModule.All)
         {
             if (module.Name.Equals(name.Name, StringComparison.OrdinalIgnoreCase) &&
@@ -187,7 +182,7 @@ sealed unsafe class RuntimeAssembly
     public RuntimeAssembly() { }
 
     string FullName { [Replace] get => this.Loaded.FullName; }
-    string Location { [Replace] get => ""; }
+    string Location { [Replace] get => (Late.IsOpen ? this.Loaded.Path : null) ?? ""; }
     string ImageRuntimeVersion { [Replace] get => "v4.0.30319"; }
     bool IsCollectible { [Replace] get => Late.IsOpen && this.Loaded.IsCollectible; }
     bool IsDynamic { [Replace] get => Late.IsOpen && this.Loaded.IsDynamic; }
@@ -205,8 +200,14 @@ sealed unsafe class RuntimeAssembly
 
     [Replace]
     static RuntimeAssembly? InternalLoad(AssemblyName name, ref StackCrawlMark mark, AssemblyLoadContext? context,
-        RuntimeAssembly? requester, bool mustExist) =>
-        Assemblies.Find(name) ?? (mustExist ? throw new FileNotFoundException(null, name.FullName) : null);
+        RuntimeAssembly? requester, bool mustExist)
+    {
+        if (!Late.IsOpen)
+            return Assemblies.Find(name) ?? (mustExist ? throw new FileNotFoundException(null, name.FullName) : null);
+        LoadedModule asker = (requester ?? Assemblies.OfCaller).Loaded;
+        LoadContext home = context is null ? LoadContext.Of(asker) : LoadContext.Of(context);
+        return Binding.Bind(name, home, context is null || requester is not null ? asker : null, mustExist)?.Assembly;
+    }
 
     [Replace]
     static byte* GetResource(QCallAssembly assembly, string name, out uint size)
@@ -220,7 +221,7 @@ sealed unsafe class RuntimeAssembly
     }
 
     [Replace]
-    string? GetCodeBase() => null;
+    string? GetCodeBase() => Late.IsOpen && this.Loaded.Path is { } path ? "file://" + path : null;
 
     [Replace]
     string GetSimpleName() => this.Loaded.Name;
@@ -310,32 +311,11 @@ sealed unsafe class RuntimeModule
     string ScopeName { [Replace] get => Catalog.Text(this.Loaded.Get(LoadedModule.ModuleToken)->Name); }
 
     [Replace]
-    string GetFullyQualifiedName() => Late.IsOpen && this.Loaded.IsDynamic ? "<In Memory Module>" : ScopeName;
+    string GetFullyQualifiedName() =>
+        !Late.IsOpen ? ScopeName : this.Loaded.IsDynamic ? "<In Memory Module>" : this.Loaded.Path ?? ScopeName;
 
     [Replace]
     RuntimeType[] GetDefinedTypes() => this.Loaded.Types();
-}
-
-[Alias("System.Runtime.Loader.AssemblyLoadContext")]
-static class AssemblyLoadContextAlias
-{
-    // A program that scans its assemblies should not meet the translations that nothing has loaded.
-    [Replace]
-    static Assembly[] GetLoadedAssemblies() => Array.ConvertAll(
-        Array.FindAll(LoadedModule.All, module => module.WasAskedFor || module.Culture == ""),
-        module => Unsafe.As<Assembly>(module.Assembly));
-
-    [Replace]
-    static nint InitializeAssemblyLoadContext(nint context, bool isDefault, bool isCollectible) => 0;
-
-    [Replace]
-    static nint GetLoadContextForAssembly(QCallAssembly assembly) => 0;
-
-    [Replace]
-    static bool IsTracingEnabled() => false;
-
-    [Replace]
-    static RuntimeAssembly? OnTypeResolve(RuntimeAssembly? assembly, string name) => null;
 }
 
 [Alias("System.Runtime.CompilerServices.RuntimeHelpers")]

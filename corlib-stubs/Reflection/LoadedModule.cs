@@ -30,6 +30,10 @@ sealed unsafe class LoadedModule
     public readonly RuntimeModule Module = new();
     public bool WasAskedFor, IsDynamic, IsCollectible;
 
+    /// <summary>These are null for an assembly that is part of the program. So is the path, if it has no file.</summary>
+    public LoadContext? Context;
+    public string? Path;
+
     LoadedModule(void* source)
     {
         if (Late.IsOpen)
@@ -45,7 +49,7 @@ sealed unsafe class LoadedModule
         Module.m_runtimeAssembly = Assembly;
     }
 
-    /// <summary>In an open program, asking opens every assembly that is carried.</summary>
+    /// <summary>Those of a closed program. The input is the first.</summary>
     public static LoadedModule[] All => all ?? LoadAll();
 
     /// <summary>That of the input.</summary>
@@ -161,13 +165,6 @@ sealed unsafe class LoadedModule
 
     static LoadedModule[] LoadAll()
     {
-        if (Late.IsOpen)
-        {
-            var carried = new List<LoadedModule>();
-            for (LateModule* next; (next = LateMetadata.CarriedModule(carried.Count)) != null;)
-                carried.Add(Of(next));
-            return all = carried.ToArray();
-        }
         var modules = new LoadedModule[Catalog.Header->ModuleCount];
         for (int i = 0; i < modules.Length; i++)
             modules[i] = new LoadedModule((CatalogModule*)Catalog.At(Catalog.Header->Modules) + i);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "abi/catalog.h"
-#include "frontend/read/cargo.h"
 #include "frontend/read/cil.h"
 #include "late/memory.h"
 
@@ -22,8 +21,6 @@ typedef struct Question {
 const void *pencil_late_catalog(void);
 LateModule *pencil_late_input_module(void);
 LateModule *pencil_late_module_of(Assembly *assembly);
-LateModule *pencil_late_carried_module(uint32_t number);
-LateModule *pencil_late_find_module(const char *name, const char *culture);
 const CatalogRow *pencil_late_row(LateModule *module, Token token);
 const RowList *pencil_late_children(LateModule *module, Token parent, Table table);
 const uint8_t *pencil_late_contents(LateModule *module, Token token, size_t *size);
@@ -66,34 +63,6 @@ static uintptr_t find_module_of(Late *late, const void *assembly) {
 }
 
 LateModule *pencil_late_module_of(Assembly *assembly) { return (LateModule *)late_request(find_module_of, assembly); }
-
-static uintptr_t open_carried(Late *late, const void *request) {
-    uint32_t number = *(const uint32_t *)request;
-    Frontend *frontend = late->frontend;
-    for (uint32_t i = 1; i <= carried_count(frontend); i++)
-        if ((carried_file(frontend, i)->flags & CARRIED_BY_NAME) && !number--)
-            return (uintptr_t)module_of(late, carried_assembly(frontend, i));
-    return 0;
-}
-
-// Those that have a name count from zero. Null past the last.
-LateModule *pencil_late_carried_module(uint32_t number) { return (LateModule *)late_request(open_carried, &number); }
-
-static uintptr_t find_module(Late *late, const void *request) {
-    const char *const *texts = request;
-    Frontend *frontend = late->frontend;
-    Assembly *assembly = *texts[1] ? NULL : assembly_find(frontend, texts[0]);
-    for (uint32_t i = 1; *texts[1] && !assembly && i <= carried_count(frontend); i++) {
-        const CarriedFile *file = carried_file(frontend, i);
-        if (!strcasecmp(file->name, texts[0]) && !strcasecmp(file->culture, texts[1]))
-            assembly = carried_assembly(frontend, i);
-    }
-    return assembly ? (uintptr_t)module_of(late, assembly) : 0;
-}
-
-LateModule *pencil_late_find_module(const char *name, const char *culture) {
-    return (LateModule *)late_request(find_module, (const char *[]){name, culture});
-}
 
 static uint32_t copy_text(const char *text) {
     return text ? catalog_offset(memcpy(late_allocate(strlen(text) + 1, 1), text, strlen(text) + 1)) : 0;
