@@ -30,8 +30,8 @@ typedef struct CodeSite {
 
 // A stack trace shows `type`, a dot, then `method`. Both are UTF-8 and end with a NUL.
 typedef struct MethodName {
-    Relative type; // Null or empty for a method that stack traces hide.
-    Relative method;
+    Relative type;
+    Relative method; // Null for a method that stack traces hide.
 } MethodName;
 
 // A method of a state machine is shown as the one that it was written as. In `method`, one of these follows that text,

@@ -121,3 +121,17 @@ typedef struct LateCell {
 
 // For a selector that only late code calls.
 #define NO_SLOT UINT32_MAX
+
+// Which method a frame has. In the image it is odd, and holds an assembly's number in the cargo and a token. Otherwise
+// it is the late compiler's Method.
+typedef uint64_t FrameMethod;
+
+static inline FrameMethod early_frame_method(uint32_t assembly, uint32_t token) {
+    return ((uint64_t)assembly << 32 | token) << 1 | 1;
+}
+
+// In an open program, each InlinedFrame that has a type is the start of one of these.
+typedef struct KnownFrame {
+    InlinedFrame frame;
+    Relative method; // FrameMethod. Null for a frame that is there only to name an assembly.
+} KnownFrame;

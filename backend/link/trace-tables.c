@@ -16,12 +16,32 @@ typedef VECTOR(Site) SiteList;
 
 // Instances of a generic method have one name, so they share their frames.
 typedef struct FrameKey {
-    Piece *type, *method, *caller;
+    Piece *type, *method, *caller, *identity;
     uint64_t line;
 } FrameKey;
 
 static bool is_shown(const Method *method) {
     return !(method->flags & METHOD_IS_HIDDEN) && method->trace_type && method->trace_name;
+}
+
+// In an open program, a method that the text of a trace hides still has a StackFrame, unless it is a thunk or a stub.
+static bool is_listed(const Linker *linker, const Method *method) {
+    return is_shown(method) || (linker->program->is_open && method->trace_type);
+}
+
+// The class library inlines so many hidden methods that their frames would cost much. .NET mostly inlines them too.
+static bool is_listed_inline(const Linker *linker, const Method *method) {
+    return method->flags & METHOD_IS_FRAMEWORK ? is_shown(method) : is_listed(linker, method);
+}
+
+// The piece that holds its FrameMethod. Null in a closed program.
+static Piece *identity_of(Linker *linker, const Method *method) {
+    const Speller *speller = linker->program->speller;
+    if (!linker->neighbours && !speller) return NULL;
+    FrameMethod identity = (uintptr_t)method;
+    if (!linker->neighbours)
+        identity = early_frame_method(speller->spell_method(method).assembly, speller->spell_method(method).number);
+    return shared_constant(linker, &identity, sizeof identity, sizeof identity);
 }
 
 // Whether the program can ask for the assembly of a frame. Only then do the tables name assemblies.
@@ -36,7 +56,7 @@ static Piece *owner_name(Linker *linker, const Method *method) {
     if (!names_assemblies(linker)) return is_shown(method) ? shared_text(linker, method->trace_type) : NULL;
     Arena *arena = linker->arena;
     Piece *assembly = shared_text(linker, method->trace_assembly);
-    const char *text = is_shown(method) ? method->trace_type : "";
+    const char *text = is_listed(linker, method) ? method->trace_type : "";
     Buffer key = {.arena = arena};
     buffer_format(&key, "%s\n%s", method->trace_assembly ? method->trace_assembly : "", text);
     Piece *piece = bytes_map_get(&linker->owner_names, key.bytes, key.size);
@@ -62,8 +82,9 @@ static Piece *shared_frame(Linker *linker, FrameKey key) {
     if (frame) return frame;
     const SourceFrame *contents =
         key.line ? arena_copy(arena, &(SourceFrame){.line = (uint32_t)key.line}, sizeof *contents) : NULL;
-    frame = piece_new(arena, REGION_TRACE_TABLES, contents, contents ? sizeof *contents : sizeof(InlinedFrame),
-                      _Alignof(SourceFrame));
+    size_t size = contents ? sizeof *contents : linker->program->is_open ? sizeof(KnownFrame) : sizeof(InlinedFrame);
+    frame = piece_new(arena, REGION_TRACE_TABLES, contents, size, _Alignof(SourceFrame));
+    piece_set_relative(arena, frame, offsetof(KnownFrame, method), key.identity);
     set_name(linker, frame, offsetof(InlinedFrame, name), key.type, key.method);
     piece_set_relative(arena, frame, offsetof(InlinedFrame, caller), key.caller);
     bytes_map_put(arena, &linker->inlined_frames, &key, sizeof key, frame);
@@ -74,13 +95,14 @@ static Piece *shared_frame(Linker *linker, FrameKey key) {
 static Piece *frames_at(Linker *linker, const Method *function, const InlineSite *site, uint32_t cil_offset) {
     const Method *method = method_at(site, function);
     Piece *frames = site ? frames_at(linker, function, site->caller, site->cil_offset) : NULL;
-    if (!is_shown(method)) return frames;
+    if (!is_listed_inline(linker, method)) return frames;
+    Piece *name = site && is_shown(method) ? shared_text(linker, method->trace_name) : NULL;
     if (site)
-        frames = shared_frame(
-            linker, (FrameKey){owner_name(linker, method), shared_text(linker, method->trace_name), frames, 0});
+        frames =
+            shared_frame(linker, (FrameKey){owner_name(linker, method), name, frames, identity_of(linker, method), 0});
     if (!method->lines) return frames;
     const SourceLine *line = source_line_at(method->lines, cil_offset);
-    return shared_frame(linker, (FrameKey){NULL, shared_text(linker, line->file), frames, line->line});
+    return shared_frame(linker, (FrameKey){NULL, shared_text(linker, line->file), frames, NULL, line->line});
 }
 
 // Exception.Source names the assembly of the innermost method, even if stack traces hide that.
@@ -88,12 +110,12 @@ static Piece *chain_at(Linker *linker, const Method *function, const InlineSite 
     Piece *frames = frames_at(linker, function, site, cil_offset);
     if (!names_assemblies(linker)) return frames;
     const InlineSite *shown = site;
-    while (shown && !is_shown(shown->method)) shown = shown->caller;
+    while (shown && !is_listed_inline(linker, shown->method)) shown = shown->caller;
     const Method *innermost = method_at(site, function);
     if (shared_text(linker, innermost->trace_assembly) ==
         shared_text(linker, method_at(shown, function)->trace_assembly))
         return frames;
-    return shared_frame(linker, (FrameKey){owner_name(linker, innermost), NULL, frames, 0});
+    return shared_frame(linker, (FrameKey){owner_name(linker, innermost), NULL, frames, NULL, 0});
 }
 
 // Neighbours that differ only in what stack traces hide become one site.

@@ -53,13 +53,16 @@ static unsafe class StackTraces
         }
     }
 
-    public static string OfCaller(bool hasTrueNames = false)
+    public static string OfCaller() => Text(Capture());
+
+    public static nint[] Capture(int most = int.MaxValue)
     {
         nint count = Capture(null, 0);
+        count = count < most ? count : most;
         var trace = new nint[count + 1];
         fixed (nint* first = trace)
             Capture(first + 1, trace[0] = count);
-        return Text(trace, hasTrueNames);
+        return trace;
     }
 
     /// <summary>The name of the assembly in which the trace starts.</summary>

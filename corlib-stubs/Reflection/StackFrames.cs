@@ -1,4 +1,4 @@
-// StackTrace and StackFrame, over the lines of a trace. Only asking for a frame's method needs reflection.
+// StackTrace and StackFrame, over the lines of a trace. Only asking for a frame's method needs the late compiler.
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
@@ -17,86 +17,104 @@ static unsafe class StackFrames
     /// </summary>
     const char IteratorMark = '\t', AsyncMark = '\v';
 
-    // A frame has no field for its method's text, so it holds an index.
-    static readonly List<string> texts = [];
-    static readonly Dictionary<string, int> indexes = [];
-
-    public static string[] Lines(Exception? exception)
+    /// <summary>What a trace says of one frame. Only an open program knows more than the first three.</summary>
+    public sealed class Line(string text, string? file, int number)
     {
-        object? trace = exception is null ? null : Unsafe.As<ExceptionAlias>(exception)._stackTrace;
-        string text = exception is null ? StackTraces.OfCaller(hasTrueNames: true)
-                    : trace is null ? ""
-                    : StackTraces.Text(Unsafe.As<nint[]>(trace), hasTrueNames: true);
-        string[] lines = Array.FindAll(text.Split('\n'), line => line.StartsWith(MethodMark, StringComparison.Ordinal));
-        // A trace of the caller starts outside the code that takes it, such as that of a failed assertion.
-        int first = 0;
-        while (exception is null && first < lines.Length &&
-               lines[first].StartsWith(MethodMark + "System.Diagnostics.", StringComparison.Ordinal))
-            first++;
-        return lines[first..];
+        public readonly string Text = text;
+        public readonly string? File = file;
+        public readonly int Number = number;
+        public bool IsHidden, WasThrownAgain;
+        public ulong Method;
+        public MethodBase? DynamicMethod;
     }
 
-    public static void Fill(StackFrameAlias frame, string line, bool wantsFile)
+    // A StackFrame has no field for its line, so it holds an index. Frames of one method share it.
+    static readonly List<Line> known = [];
+    static readonly Dictionary<string, int> indexes = [];
+
+    public static Line[] Lines(Exception? exception)
+    {
+        nint[]? trace = exception is null ? StackTraces.Capture()
+                                          : Unsafe.As<nint[]?>(Unsafe.As<ExceptionAlias>(exception)._stackTrace);
+        List<Line> lines = [];
+        if (trace is not null && Late.IsOpen)
+        {
+            foreach (ListedFrame frame in LateFrames.Of(trace))
+                lines.Add(LineOf(frame));
+        }
+        else if (trace is not null)
+        {
+            foreach (string line in StackTraces.Text(trace, hasTrueNames: true).Split('\n'))
+            {
+                if (line.StartsWith(MethodMark, StringComparison.Ordinal))
+                    lines.Add(Parse(line));
+            }
+        }
+        // A trace of the caller starts outside the code that takes it, such as that of a failed assertion.
+        while (exception is null && lines.Count > 0 &&
+               lines[0].Text.StartsWith("System.Diagnostics.", StringComparison.Ordinal))
+            lines.RemoveAt(0);
+        return lines.ToArray();
+    }
+
+    static Line Parse(string line)
     {
         int file = line.IndexOf(")" + FileMark, StringComparison.Ordinal) + 1;
         int number = line.LastIndexOf(LineMark, StringComparison.Ordinal);
-        if (wantsFile && file > 0)
-            (frame._fileName, frame._lineNumber) =
-                (line[(file + FileMark.Length)..number], int.Parse(line.AsSpan(number + LineMark.Length)));
-        string text = line[MethodMark.Length..(file > 0 ? file : line.Length)];
-        frame._ilOffset = StackFrame.OFFSET_UNKNOWN;
-        lock (texts)
+        return file == 0 ? new Line(line[MethodMark.Length..], null, 0)
+                         : new Line(line[MethodMark.Length..file], line[(file + FileMark.Length)..number],
+                             int.Parse(line.AsSpan(number + LineMark.Length)));
+    }
+
+    static Line LineOf(ListedFrame frame)
+    {
+        string type = TypeNames.Decode(frame.Type), name = frame.Name == null ? "" : TypeNames.Decode(frame.Name);
+        string? file = frame.File == null ? null : TypeNames.Decode(frame.File);
+        return new Line(type == "" ? name : type + "." + name, file, frame.Line)
         {
-            if (indexes.TryAdd(text, texts.Count))
-                texts.Add(text);
-            frame._nativeOffset = indexes[text];
+            IsHidden = frame.Name == null,
+            WasThrownAgain = frame.WasThrownAgain != 0,
+            Method = frame.Method,
+        };
+    }
+
+    public static void Fill(StackFrameAlias frame, Line line, bool wantsFile)
+    {
+        if (wantsFile)
+            (frame._fileName, frame._lineNumber) = (line.File, line.Number);
+        frame._ilOffset = StackFrame.OFFSET_UNKNOWN;
+        frame._isLastFrameFromForeignExceptionStackTrace = line.WasThrownAgain;
+        (frame._method, line.DynamicMethod) = (line.DynamicMethod, null);
+        lock (known)
+        {
+            string key = Late.IsOpen ? line.Text + "\n" + line.Method.ToString() : line.Text;
+            if (indexes.TryAdd(key, known.Count))
+                known.Add(line);
+            frame._nativeOffset = indexes[key];
         }
+    }
+
+    public static Line? LineOf(StackFrameAlias frame)
+    {
+        lock (known)
+            return frame._nativeOffset < 0 ? null : known[frame._nativeOffset];
     }
 
     /// <summary>The method's name as a trace shows it and then, for a state machine's method, its true name.</summary>
-    static string[]? Names(StackFrameAlias frame)
-    {
-        lock (texts)
-            return frame._nativeOffset < 0 ? null : texts[frame._nativeOffset].Split(IteratorMark, AsyncMark);
-    }
-
-    public static string? MethodText(StackFrameAlias frame) => Names(frame)?[^1];
+    public static string[] Names(Line line) => line.Text.Split(IteratorMark, AsyncMark);
 
     public static void Print(StringBuilder text, StackFrame frame)
     {
-        text.Append(MethodMark).Append(Names(Unsafe.As<StackFrameAlias>(frame))?[0]);
+        var state = Unsafe.As<StackFrameAlias>(frame);
+        if (LineOf(state) is not { IsHidden: false } line)
+            return;
+        text.Append(MethodMark).Append(Names(line)[0]);
         if (frame.GetFileName() is { } file)
             text.Append(FileMark).Append(file).Append(LineMark).Append(frame.GetFileLineNumber());
         text.Append('\n');
+        if (Late.IsOpen && state._isLastFrameFromForeignExceptionStackTrace && !line.Text.Contains(AsyncMark))
+            text.Append("--- End of stack trace from previous location ---\n");
     }
-
-    /// <summary>For "Outer.Inner.Find[T](List`1 items)". Without a signature, the first overload stands in.</summary>
-    public static MethodBase? Find(string text)
-    {
-        foreach (LoadedModule module in LoadedModule.All)
-        {
-            foreach (RuntimeType type in module.Types())
-            {
-                string owner = type.AsType.FullName!.Replace('+', '.') + ".";
-                if (!text.StartsWith(owner, StringComparison.Ordinal) ||
-                    !Late.IsOpen && (LoadedType.Of(type).Row->Flags & Row.HasMembers) == 0)
-                    continue;
-                foreach (LoadedMethod method in LoadedType.Of(type).Methods)
-                {
-                    string name = owner + Catalog.Text(method.Row->Name);
-                    if (text == name ||
-                        text.StartsWith(name, StringComparison.Ordinal) && text == name + SignatureText(method))
-                        return method.Info;
-                }
-            }
-        }
-        return null;
-    }
-
-    static string SignatureText(LoadedMethod method) =>
-        (method.IsGeneric ? method.ArgumentText() : "") + "(" +
-        string.Join(", ", Array.ConvertAll(method.Info.GetParameters(),
-            parameter => $"{parameter.ParameterType.Name} {parameter.Name}".TrimEnd())) + ")";
 }
 
 [Alias("System.Diagnostics.StackFrameHelper")]
@@ -108,6 +126,7 @@ sealed class StackFrameAlias
     public MethodBase? _method;
     public int _nativeOffset, _ilOffset, _lineNumber;
     public string? _fileName;
+    public bool _isLastFrameFromForeignExceptionStackTrace;
 
     // The one constructor that takes no trace of its own.
     [Replace]
@@ -121,17 +140,25 @@ sealed class StackFrameAlias
     }
 
     [Replace]
-    MethodBase? GetMethod() => _method ??= StackFrames.MethodText(this) is { } text ? StackFrames.Find(text) : null;
+    MethodBase? GetMethod()
+    {
+        Intrinsics.NeedsLateCompiler("The method of a stack frame");
+        return _method ??= StackFrames.LineOf(this) is { Method: not 0 } line ? LateFrames.MethodOf(line.Method) : null;
+    }
 
     [Replace]
     int GetNativeOffset() => StackFrame.OFFSET_UNKNOWN;
 
     [Replace]
-    public override string ToString() =>
-        StackFrames.MethodText(this) is { } text
-            ? $"{text.Split('(', '[')[0].Split('.')[^1]} at offset <offset unknown> in file:line:column " +
-                $"{_fileName ?? "<filename unknown>"}:{_lineNumber}:0\n"
-            : "<null>\n";
+    public override string ToString()
+    {
+        if (StackFrames.LineOf(this) is not { } line)
+            return "<null>\n";
+        string name = Late.IsOpen && line.IsHidden ? GetMethod()!.Name
+                                                   : StackFrames.Names(line)[^1].Split('(', '[')[0].Split('.')[^1];
+        return $"{name} at offset <offset unknown> in file:line:column " +
+            $"{_fileName ?? "<filename unknown>"}:{_lineNumber}:0\n";
+    }
 }
 
 [Alias("System.Diagnostics.StackTrace+TraceFormat")]
@@ -150,7 +177,7 @@ sealed unsafe class StackTraceAlias
     [Replace]
     void CaptureStackTrace(int skipped, bool wantsFiles, Exception? exception)
     {
-        string[] lines = StackFrames.Lines(exception);
+        StackFrames.Line[] lines = StackFrames.Lines(exception);
         _stackFrames = new StackFrame[_numOfFrames = Math.Max(0, lines.Length - skipped)];
         for (int i = 0; i < _numOfFrames; i++)
         {
@@ -162,9 +189,10 @@ sealed unsafe class StackTraceAlias
     [Replace]
     void ToString(TraceFormat format, StringBuilder text)
     {
+        int start = text.Length;
         for (int i = 0; i < _numOfFrames; i++)
             StackFrames.Print(text, _stackFrames[i]);
-        if (_numOfFrames == 0)
+        if (text.Length == start)
             text.Append('\n');
         if (format == TraceFormat.Normal)
             text.Length--;

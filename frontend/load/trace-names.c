@@ -7,13 +7,18 @@
 #include "frontend/load/parameters.h"
 #include "frontend/load/signatures.h"
 
-static bool is_hidden(const Method *method) {
+static bool is_thunk_or_stub(const Method *method) {
     const MethodSource *source = method_source(method);
     if (source->kind != METHOD_DEFINED || !source->definition) return true;
-    const MethodDefinition *definition = source->definition;
+    const Assembly *assembly = source->definition->owner->assembly;
+    return assembly == assembly->frontend->stubs;
+}
+
+static bool is_hidden(const Method *method) {
+    if (is_thunk_or_stub(method)) return true;
+    const MethodDefinition *definition = method_definition(method);
     const Metadata *metadata = &definition->owner->assembly->metadata;
     return (definition->impl_flags & IMPL_AGGRESSIVE_INLINING) ||
-           definition->owner->assembly == definition->owner->assembly->frontend->stubs ||
            metadata_attribute(metadata, definition->token, "StackTraceHiddenAttribute", NULL) ||
            metadata_attribute(metadata, definition->owner->token, "StackTraceHiddenAttribute", NULL);
 }
@@ -161,10 +166,13 @@ static const char *assembly_of(Frontend *frontend, const Method *method) {
 
 void name_for_traces(Frontend *frontend, Method *method) {
     method->trace_assembly = assembly_of(frontend, method);
-    if (is_hidden(method))
-        method->flags |= METHOD_IS_HIDDEN;
-    else
+    if (!is_hidden(method)) {
         set_names(frontend, method, frontend->program->is_open || !(method->flags & METHOD_IS_FRAMEWORK));
+        return;
+    }
+    method->flags |= METHOD_IS_HIDDEN;
+    if (frontend->program->is_open && !is_thunk_or_stub(method))
+        method->trace_type = owner_text(frontend, method_definition(method)->owner);
 }
 
 bool gives_a_trace(const Method *method) {

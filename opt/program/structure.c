@@ -32,6 +32,12 @@ static void put_trace_text(Writer *writer, const char *text) {
 }
 
 static void put_trace_name(Writer *writer, const Method *method) {
+    // In an open program, a StackFrame tells apart methods that traces show alike, or hide.
+    const Speller *speller = method->owner->program->speller;
+    if (speller && method->trace_type) {
+        put_trace(writer, speller->spell_method(method).assembly);
+        put_trace(writer, speller->spell_method(method).number);
+    }
     if (method->flags & METHOD_IS_HIDDEN) return;
     put_trace_text(writer, method->trace_type);
     put_trace_text(writer, method->trace_name);
