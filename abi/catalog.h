@@ -48,7 +48,7 @@ typedef struct CatalogModule {
 // | ClassLayout    | TypeDef         | packing              |            |            | size                          |
 // | GenericParam   | owner           | flags                | name       |            |                               |
 // | its Constraint | GenericParam    |                      |            | type       |                               |
-// | Field          | TypeDef         | flags                | name       | signature  |                               |
+// | Field          | TypeDef         | flags                | name       | signature  | whether it is thread static   |
 // | FieldLayout    | Field           |                      |            |            | offset                        |
 // | MethodDef      | TypeDef         | flags, impl << 16    | name       | signature  | virtual slot                  |
 // | ImplMap        | MethodDef       | flags                | symbol     |            | the text of its library       |

@@ -28,6 +28,8 @@ static unsafe class Invocation
         object? result;
         if (target is null || method.IsStatic)
         {
+            if (Late.IsOpen && method.Entry->Code == 0)
+                throw new BadImageFormatException();
             result = invoke(Catalog.Function(method.Entry->Code), arguments);
         }
         else
@@ -48,8 +50,8 @@ static unsafe class Invocation
     public static object? Construct(LoadedMethod constructor, void** arguments)
     {
         RuntimeType type = constructor.Owner.Type;
-        // The code of a string's constructor is a static method.
-        if (type.AsType == typeof(string))
+        // The code of a string's or a delegate's constructor is a static method.
+        if (type.AsType == typeof(string) || Late.IsOpen && type.IsDelegate())
             return Call(constructor, null, arguments);
         if (type.Descriptor->IsArray)
             return ArrayMethods.Construct(type.AsType, arguments, constructor.Types.Length - 1);

@@ -89,7 +89,7 @@ sealed unsafe class LoadedType
     public RuntimeType[] Interfaces => interfaces ??= LoadInterfaces();
     public LoadedMethod[] Methods => methods ?? Once(ref methods, LoadMethods());
 
-    /// <summary>Without the constants, and with the statics last.</summary>
+    /// <summary>Without the constants: those of an instance, the statics, and then the thread statics.</summary>
     public LoadedField[] Fields => fields ?? Once(ref fields, LoadFields());
 
     public int SlotCount => Type.Descriptor->IsArray ? Of(typeof(Array)).SlotCount
@@ -276,11 +276,11 @@ sealed unsafe class LoadedType
         if (!TypeQueries.IsNamed(Type.Descriptor))
             return [];
         var loaded = new List<LoadedField>();
-        for (int wanted = 0; wanted <= Static; wanted += Static)
+        for (int wanted = 0; wanted <= 2; wanted++)
         {
             foreach (Row* row in Module.Children(RowWithMembers->Token, Table.Field))
             {
-                if ((row->Flags & (Static | Literal)) == wanted)
+                if ((row->Flags & Literal) == 0 && ((row->Flags & Static) == 0 ? 0 : 1 + row->Extra) == wanted)
                     loaded.Add(new LoadedField(this, row));
             }
         }

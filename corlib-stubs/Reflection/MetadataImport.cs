@@ -290,7 +290,7 @@ unsafe struct ModuleHandleAlias
         Row* row = loaded.Get(token);
         if (Late.IsOpen && row->Table != Table.MethodDef)
             return Tokens.Member(loaded, token, Tokens.Types(typeArguments), Tokens.Types(methodArguments))
-                ->Method.Pointer;
+                ->Method.Checked().Pointer;
         RuntimeType owner = loaded.TypeOf(row->Parent, [], []);
         if (!Late.IsOpen && owner.IsGenericTypeDefinition && !typeArguments.IsEmpty)
             owner = MadeTypes.Instance(owner, Tokens.Types(typeArguments));

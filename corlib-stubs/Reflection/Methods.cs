@@ -23,6 +23,7 @@ sealed unsafe class LoadedMethod(LoadedType owner, Row* row, RuntimeType[]? type
     CatalogEntry* entry;
     nint native;
     int slot = -1;
+    bool isChecked;
 
     public MethodPointer Pointer => new() { m_handle = Objects.AddressOf(this) };
     public MethodBase Info => RuntimeType.GetMethodBase(Owner.Type, Pointer);
@@ -84,8 +85,7 @@ sealed unsafe class LoadedMethod(LoadedType owner, Row* row, RuntimeType[]? type
     public string ArgumentText() =>
         "[" + string.Join(",", Array.ConvertAll(Arguments, argument => argument.Name)) + "]";
 
-    /// <summary>The instance with these type arguments, if it has been asked for before.</summary>
-    public LoadedMethod? FindInstance(RuntimeType[] wanted)
+    LoadedMethod? FindInstance(RuntimeType[] wanted)
     {
         LoadedMethod? known = Definition ?? this;
         while (known is not null && !MadeTypes.AreSame(wanted, known.Arguments))
@@ -94,6 +94,20 @@ sealed unsafe class LoadedMethod(LoadedType owner, Row* row, RuntimeType[]? type
     }
 
     public LoadedMethod Instance(RuntimeType[] wanted) => FindInstance(wanted) ?? (Definition ?? this).Add(wanted);
+
+    /// <summary>The method itself, unless one of its type arguments violates a constraint.</summary>
+    public LoadedMethod Checked()
+    {
+        if (isChecked || Definition is null)
+            return this;
+        int position = Assignability.FirstViolation(Definition.Arguments, Owner.Arguments, Arguments);
+        isChecked = position < 0;
+        return isChecked
+            ? this
+            : throw new System.Security.VerificationException(
+                $"Method {Owner.Type}.{Catalog.Text(Row->Name)}: type argument '{Arguments[position]}" +
+                $"' violates the constraint of type parameter '{Definition.Arguments[position]}'.");
+    }
 
     /// <summary>The same method of another instance of its type.</summary>
     public LoadedMethod In(RuntimeType type)
@@ -250,15 +264,7 @@ unsafe struct RuntimeMethodHandleAlias
         LoadedMethod method = pointer.Loaded.In(owner);
         if (arguments is null || MadeTypes.AreSame(arguments, method.Arguments))
             return method.Pointer;
-        if (Late.IsOpen && method.FindInstance(arguments) is { } known)
-            return known.Pointer;
-        int position =
-            Assignability.FirstViolation((method.Definition ?? method).Arguments, method.Owner.Arguments, arguments);
-        return position < 0
-            ? method.Instance(arguments).Pointer
-            : throw new System.Security.VerificationException(
-                $"Method {owner}.{Catalog.Text(method.Row->Name)}: type argument '{arguments[position]}" +
-                $"' violates the constraint of type parameter '{method.Arguments[position]}'.");
+        return method.Instance(arguments).Checked().Pointer;
     }
 
     [Replace]

@@ -12,6 +12,23 @@ static unsafe class RawSignatures
     public static Blob From(Signature signature, int offset) =>
         new((byte*)signature._sig + offset, signature._csig - offset);
 
+    public static int ReadToken(ref Blob blob)
+    {
+        int coded = blob.ReadNumber();
+        return (int)((coded & 3) switch { 0 => Table.TypeDef, 1 => Table.TypeRef, _ => Table.TypeSpec }) << 24 |
+            coded >> 2;
+    }
+
+    /// <summary>An array's sizes, then its lower bounds.</summary>
+    public static void SkipBounds(ref Blob blob)
+    {
+        for (int list = 0; list < 2; list++)
+        {
+            for (int left = blob.ReadNumber(); left > 0 && blob.Left > 0; left--)
+                blob.ReadNumber();
+        }
+    }
+
     public static void SkipModifiers(ref Blob blob)
     {
         while (IsAtModifier(blob))
@@ -56,10 +73,9 @@ static unsafe class RawSignatures
         while (IsAtModifier(reader.Blob))
         {
             bool isRequired = reader.Blob.Read<ElementCode>() == ElementCode.RequiredModifier;
-            int coded = reader.Blob.ReadNumber();
-            Table table = (coded & 3) switch { 0 => Table.TypeDef, 1 => Table.TypeRef, _ => Table.TypeSpec };
+            int token = ReadToken(ref reader.Blob);
             if (isRequired == areRequired)
-                modifiers.Insert(0, reader.Resolve((int)table << 24 | coded >> 2).AsType);
+                modifiers.Insert(0, reader.Resolve(token).AsType);
         }
         return modifiers.ToArray();
     }
@@ -94,12 +110,7 @@ static unsafe class RawSignatures
                 case ElementCode.Array:
                     SkipTypes(ref blob, 1);
                     blob.ReadNumber();
-                    // Its sizes, then its lower bounds.
-                    for (int list = 0; list < 2; list++)
-                    {
-                        for (int left = blob.ReadNumber(); left > 0 && blob.Left > 0; left--)
-                            blob.ReadNumber();
-                    }
+                    SkipBounds(ref blob);
                     break;
             }
         }

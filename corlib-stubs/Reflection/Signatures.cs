@@ -98,10 +98,16 @@ sealed unsafe partial class Signature
     public int _managedCallingConventionAndArgIteratorFlags;
     public MethodPointer _pMethod;
 
+    // They are compared as they are written, so a generic parameter equals only that of the same position.
     [Replace]
-    public static bool AreEqual(Signature a, Signature b) =>
-        a._managedCallingConventionAndArgIteratorFlags == b._managedCallingConventionAndArgIteratorFlags &&
-        a._returnTypeORfieldType == b._returnTypeORfieldType && MadeTypes.AreSame(a._arguments, b._arguments);
+    public static bool AreEqual(Signature a, Signature b)
+    {
+        RuntimeType[] ofA = LoadedType.Of(a._declaringType).Definition.Arguments;
+        RuntimeType[] ofB = LoadedType.Of(b._declaringType).Definition.Arguments;
+        RuntimeType[] parameters = ofA.Length > ofB.Length ? ofA : ofB;
+        return a._managedCallingConventionAndArgIteratorFlags == b._managedCallingConventionAndArgIteratorFlags &&
+            MadeTypes.AreSame(Signatures.TypesWith(a, parameters), Signatures.TypesWith(b, parameters));
+    }
 
     [Replace]
     void Init(void* start, int size, FieldPointer field, MethodPointer method)
@@ -146,6 +152,14 @@ sealed unsafe partial class Signature
 
 static unsafe class Signatures
 {
+    /// <summary>For that of a property, with other type arguments than its type has.</summary>
+    public static RuntimeType[] TypesWith(Signature signature, RuntimeType[] typeArguments)
+    {
+        var reader = new SignatureReader(
+            RawSignatures.From(signature, 0), LoadedType.Of(signature._declaringType), typeArguments, []);
+        return reader.ReadTypes(reader.ReadHead().Count);
+    }
+
     public static SignatureReader ReaderOf(Signature signature) =>
         new(new Blob((byte*)signature._sig, signature._csig), LoadedType.Of(signature._declaringType),
             signature._pMethod.m_handle == 0 ? [] : signature._pMethod.Loaded.Arguments);

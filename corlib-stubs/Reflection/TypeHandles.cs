@@ -6,12 +6,14 @@ using System.Runtime.CompilerServices;
 namespace Pencil;
 
 [Alias("System.RuntimeType+RuntimeTypeCache")]
-sealed class RuntimeTypeCache
+sealed unsafe class RuntimeTypeCache
 {
     RuntimeType m_runtimeType;
+    bool m_isGlobal;
 
     [Replace]
-    public RuntimeTypeCache(RuntimeType type) => m_runtimeType = type;
+    public RuntimeTypeCache(RuntimeType type) =>
+        (m_runtimeType, m_isGlobal) = (type, TypeQueries.HoldsGlobals(type.Descriptor));
 }
 
 sealed unsafe partial class RuntimeType
@@ -21,10 +23,17 @@ sealed unsafe partial class RuntimeType
     public Guid GUID
     {
         [Replace]
-        get => this.AsType.GetCustomAttribute<System.Runtime.InteropServices.GuidAttribute>(inherit: false) is { } given
-            ? new Guid(given.Value)
-            : throw new NotSupportedException(
-                "pencil does not make up a GUID for " + this + ", which has no GuidAttribute.");
+        get
+        {
+            if (!TypeQueries.IsNamed(this.Descriptor))
+                return Guid.Empty;
+            if (this.AsType.GetCustomAttribute<System.Runtime.InteropServices.GuidAttribute>(inherit: false) is { } given)
+                return new Guid(given.Value);
+            return Late.IsOpen
+                ? TypeGuids.Of(this.AsType)
+                : throw new NotSupportedException(
+                    "A closed program does not make up a GUID for " + this + ", which has no GuidAttribute.");
+        }
     }
 
     public static extern MethodBase GetMethodBase(RuntimeType? reflectedType, MethodPointer method);

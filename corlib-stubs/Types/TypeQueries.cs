@@ -44,6 +44,11 @@ static unsafe class TypeQueries
     public static bool IsGenericDefinition(TypeDescriptor* type) =>
         IsGeneric(type) && type->Details->Definition == null;
 
+    /// <summary>Whether it has the global members of a module. A closed program never meets such a type.</summary>
+    public static bool HoldsGlobals(TypeDescriptor* type) =>
+        Late.IsOpen && type->Kind == TypeKind.Class && *type->Details->Name == '<' &&
+        LoadedType.Of(AsRuntimeType(type)).Token == LoadedModule.GlobalsToken;
+
     public static TypeDescriptor* Enclosing(TypeDescriptor* type) =>
         type->Details == null ? null : type->Details->Enclosing;
 
@@ -58,7 +63,8 @@ static unsafe class TypeQueries
     public static bool IsVisible(TypeDescriptor* type)
     {
         type = Root(type);
-        if (!IsNamed(type))
+        bool hasSignature = Late.IsOpen && type->Kind == TypeKind.FunctionPointer;
+        if (!IsNamed(type) && !hasSignature)
             return true;
         for (int i = 0; i < type->ArgumentCount; i++)
         {
@@ -66,7 +72,7 @@ static unsafe class TypeQueries
                 return false;
         }
         TypeAttributes visibility = Attributes(type) & TypeAttributes.VisibilityMask;
-        return visibility == TypeAttributes.Public ||
+        return hasSignature || visibility == TypeAttributes.Public ||
             visibility == TypeAttributes.NestedPublic && IsVisible(Enclosing(type));
     }
 

@@ -31,7 +31,7 @@ static Field *delegate_field(Builder *builder, const char *name) {
     return known_field(builder->frontend, known_type(builder->frontend, "System.Delegate"), name);
 }
 
-static Method *open_entry(Frontend *frontend, Method *method) {
+Method *open_entry(Frontend *frontend, Method *method) {
     bool is_new = false;
     Method *thunk = derived_method(frontend, method, METHOD_OPEN_DELEGATE, 0, &is_new);
     if (!is_new) return thunk;

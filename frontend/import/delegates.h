@@ -9,6 +9,8 @@ bool is_asynchronous_invoke(const Method *method);
 void build_asynchronous_invoke(Builder *builder);
 // Null if the type has none.
 Method *delegate_invoke(Frontend *frontend, Type *type);
+// The code of a delegate that passes all of the method's arguments: it drops the target.
+Method *open_entry(Frontend *frontend, Method *method);
 void import_new_delegate(Builder *builder, Type *type);
 // `flags` are CallFlags.
 void import_invoke(Builder *builder, Method *invoke, uint32_t flags);

@@ -254,6 +254,15 @@ static Found interface_implementation(Frontend *frontend, Type *type, const Meth
     return found.method ? found : most_specific_default(frontend, type, method, true, is_ambiguous);
 }
 
+MethodDefinition *mapped_implementation(Frontend *frontend, Type *type, Type *interface, MethodDefinition *method,
+                                        Type **owner) {
+    Method wanted = {.source = &(MethodSource){.definition = method}, .owner = interface};
+    bool is_ambiguous = false;
+    Found found = interface_implementation(frontend, type, &wanted, &is_ambiguous);
+    *owner = found.owner;
+    return is_ambiguous ? NULL : found.method;
+}
+
 bool method_is_per_type_call(const Method *method) {
     const MethodDefinition *definition = method_definition(method);
     if (!definition || !definition->is_per_type) return false;

@@ -7,6 +7,10 @@
 // What runs when `method`, of a class or an interface, is called on exactly this type. It may be static.
 // A method of a value type takes the value's address. Null if the type is no receiver of the method.
 Method *find_implementation(Frontend *frontend, Type *type, Method *method);
+// The method that a type maps an interface's method to, which may be abstract. `*owner` is the type that declares it.
+// Null if there is none, or no one that is the most specific.
+MethodDefinition *mapped_implementation(Frontend *frontend, Type *type, Type *interface, MethodDefinition *method,
+                                        Type **owner);
 // As Loader.resolve_virtual: the same, but for a value type the result takes the box.
 Method *resolve_virtual(void *context, Type *type, Method *method);
 // The method itself or, if it takes the address of a value, a thunk that takes a box.

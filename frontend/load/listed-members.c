@@ -29,12 +29,7 @@ Method *listed_array_method(Frontend *frontend, Type *array, Token token) {
     while (signature.parameters.count < token >> 8)
         PUSH(frontend->arena, &signature.parameters, primitive_type(frontend, ELEMENT_I4));
     if (letter == 'S') LAST(&signature.parameters) = array->element;
-    Method *method = program_add_method(frontend->program, array, name);
-    method->source = arena_copy(frontend->arena, &(MethodSource){.kind = METHOD_OF_ARRAY}, sizeof(MethodSource));
-    method->result = signature.result;
-    PUSH(frontend->arena, &method->parameters, array);
-    FOR_EACH (parameter, &signature.parameters) PUSH(frontend->arena, &method->parameters, parameter);
-    return method;
+    return method_of_array(frontend, array, name, &signature);
 }
 
 Token member_token(const Method *method) {

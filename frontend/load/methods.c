@@ -226,22 +226,25 @@ Method *string_maker(Frontend *frontend, const Method *constructor) {
     return maker ? instantiate_method(frontend, maker, constructor->owner, NULL) : NULL;
 }
 
+Method *method_of_array(Frontend *frontend, Type *owner, const char *name, const Signature *signature) {
+    MethodKey key =
+        method_key(METHOD_OF_ARRAY, owner->id, (uint64_t)signature->parameters.count << 8 | (uint8_t)name[0]);
+    Method *method = bytes_map_get(&frontend->loader->shapes, &key, sizeof key);
+    if (method) return method;
+    method = new_method(frontend, owner, name, METHOD_OF_ARRAY);
+    set_signature(frontend, method, signature);
+    bytes_map_put(frontend->arena, &frontend->loader->shapes, &key, sizeof key, method);
+    return method;
+}
+
 static Method *array_method(Assembly *assembly, Token token, Type *owner, Scope scope) {
-    Frontend *frontend = assembly->frontend;
     const char *name = metadata_text(&assembly->metadata, token, MEMBER_REF_NAME);
     if (strcmp(name, ".ctor") != 0 && strcmp(name, "Get") != 0 && strcmp(name, "Set") != 0 &&
         strcmp(name, "Address") != 0)
         return NULL;
     Signature signature =
         read_signature(assembly, metadata_blob(&assembly->metadata, token, MEMBER_REF_SIGNATURE), scope);
-    MethodKey key =
-        method_key(METHOD_OF_ARRAY, owner->id, (uint64_t)signature.parameters.count << 8 | (uint8_t)name[0]);
-    Method *method = bytes_map_get(&frontend->loader->shapes, &key, sizeof key);
-    if (method) return method;
-    method = new_method(frontend, owner, name, METHOD_OF_ARRAY);
-    set_signature(frontend, method, &signature);
-    bytes_map_put(frontend->arena, &frontend->loader->shapes, &key, sizeof key, method);
-    return method;
+    return method_of_array(assembly->frontend, owner, name, &signature);
 }
 
 static MethodDefinition *find_referenced(Assembly *assembly, Token token, Type *parent) {

@@ -16,6 +16,8 @@ Method *derived_method(Frontend *frontend, Method *subject, MethodKind kind, uin
 // A static method without CIL. There is one for each owner, `generate` and `detail`.
 Method *generated_method(Frontend *frontend, Type *owner, const char *name, void (*generate)(Builder *),
                          const void *detail, const TypeList *parameters, Type *result);
+// .ctor, Get, Set or Address.
+Method *method_of_array(Frontend *frontend, Type *owner, const char *name, const Signature *signature);
 // The static method that a constructor of String stands for, or null.
 Method *string_maker(Frontend *frontend, const Method *constructor);
 

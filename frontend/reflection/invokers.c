@@ -1,6 +1,7 @@
 #include "frontend/reflection/invokers.h"
 
 #include "frontend/import/calls.h"
+#include "frontend/import/delegates.h"
 #include "frontend/import/objects.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
@@ -197,6 +198,19 @@ Method *static_address_thunk(Frontend *frontend, Field *field) {
                                      byref_type(frontend, field->type));
     thunk->role = "address";
     return thunk;
+}
+
+static void build_delegate_maker(Builder *builder) {
+    const Value *arguments = begin_function(builder);
+    push(builder, arguments[0]);
+    push(builder, arguments[1]);
+    import_new_delegate(builder, builder->method->owner);
+    import_return(builder);
+}
+
+Method *delegate_maker_thunk(Frontend *frontend, Type *type) {
+    Type *parameters[] = {frontend->program->object_type, native_int(frontend)};
+    return generated_method(frontend, type, ".ctor", build_delegate_maker, type, &(TypeList){parameters, 2, 2}, type);
 }
 
 static void build_initializer(Builder *builder) {

@@ -11,4 +11,6 @@ Method *array_delegate_thunk(Frontend *frontend, const Method *invoke);
 
 Method *resolver_thunk(Frontend *frontend, Method *method);
 Method *static_address_thunk(Frontend *frontend, Field *field);
+// What the constructor of a delegate type stands for.
+Method *delegate_maker_thunk(Frontend *frontend, Type *type);
 Method *initializer_thunk(Frontend *frontend, Type *type);

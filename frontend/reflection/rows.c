@@ -72,6 +72,10 @@ RowContents read_row(const Assembly *assembly, Token row, Arena *arena) {
     switch (token_table(row)) {
     case TABLE_MODULE: contents.blob = module_guid(metadata, row); break;
     case TABLE_METHOD_DEF: contents.flags |= metadata_cell(metadata, row, METHOD_DEF_IMPL_FLAGS) << 16; break;
+    case TABLE_FIELD:
+        contents.extra = (contents.flags & (MEMBER_STATIC | FIELD_LITERAL)) == MEMBER_STATIC &&
+                         metadata_attribute(metadata, row, "ThreadStaticAttribute", NULL);
+        break;
     case TABLE_CONSTANT: contents.flags &= UINT8_MAX; break;
     case TABLE_IMPL_MAP:
         contents.library = metadata_text(metadata, metadata_cell(metadata, row, IMPL_MAP_MODULE), ONLY_COLUMN);
@@ -149,11 +153,15 @@ uint32_t count_slots(SlotNumbers *known, Definition *definition) {
     type_load_hierarchy(definition->type);
     const Type *base = has_failed(frontend) ? NULL : definition->type->base;
     uint32_t count = base ? count_slots(known, type_definition(base)) : 0;
-    FOR_EACH_ROW (token, definition->methods) {
-        if (!(metadata_cell(&definition->assembly->metadata, token, METHOD_DEF_FLAGS) & METHOD_VIRTUAL)) continue;
-        MethodDefinition *method = load_method_definition(definition, token);
-        if (slot_of(frontend, method) == method && !has_failed(frontend))
-            put_number(frontend->arena, &known->numbers, method, count++);
+    // The static ones come last.
+    for (uint32_t wanted = METHOD_VIRTUAL; wanted <= (METHOD_VIRTUAL | MEMBER_STATIC); wanted += MEMBER_STATIC) {
+        FOR_EACH_ROW (token, definition->methods) {
+            uint32_t flags = metadata_cell(&definition->assembly->metadata, token, METHOD_DEF_FLAGS);
+            if ((flags & (METHOD_VIRTUAL | MEMBER_STATIC)) != wanted) continue;
+            MethodDefinition *method = load_method_definition(definition, token);
+            if (slot_of(frontend, method) == method && !has_failed(frontend))
+                put_number(frontend->arena, &known->numbers, method, count++);
+        }
     }
     if (!has_failed(frontend)) put_number(frontend->arena, &known->counts, definition, count);
     return count;

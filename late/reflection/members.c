@@ -93,13 +93,18 @@ static const Problem *signature_problem(const Method *method) {
     return method_source(method)->problem ? method_source(method)->problem : type_source(method->result)->problem;
 }
 
+static Method *code_of_constructor(Frontend *frontend, Method *constructor) {
+    Type *owner = constructor->owner;
+    if ((owner->flags & TYPE_IS_DELEGATE) && constructor->parameters.count == 3)
+        return delegate_maker_thunk(frontend, owner);
+    Method *maker = owner == frontend->program->string_type ? string_maker(frontend, constructor) : NULL;
+    return maker ? maker : constructor;
+}
+
 static uintptr_t make_method_entry(Late *late, const void *request) {
     Frontend *frontend = late->frontend;
     Method *method = (Method *)request;
-    if (method->owner == late->program.string_type && !strcmp(method->name, ".ctor")) {
-        Method *maker = string_maker(frontend, method);
-        if (maker) method = maker;
-    }
+    if (!strcmp(method->name, ".ctor")) method = code_of_constructor(frontend, method);
     if (signature_problem(method)) return late_fail_for(late, signature_problem(method));
     CatalogEntry entry = {.invoker = code_of(late, invoker_thunk(frontend, method))};
     const MethodDefinition *definition = method_definition(method);
@@ -152,17 +157,6 @@ static uintptr_t make_entry(Late *late, const void *request) {
 // For a field, or for what stands in place of a token. Null if the type has no such thing.
 const CatalogEntry *pencil_late_entry(const TypeDescriptor *owner, Token token) {
     return (const CatalogEntry *)late_request(make_entry, &(Question){owner, .token = token});
-}
-
-static Method *open_entry(Frontend *frontend, Method *method) {
-    bool is_new = false;
-    Method *thunk = derived_method(frontend, method, METHOD_OPEN_DELEGATE, 0, &is_new);
-    if (!is_new) return thunk;
-    thunk->parameters.count = 0;
-    PUSH(frontend->arena, &thunk->parameters, frontend->program->object_type);
-    FOR_EACH (parameter, &method->parameters) PUSH(frontend->arena, &thunk->parameters, parameter);
-    thunk->flags &= ~METHOD_IS_STATIC;
-    return thunk;
 }
 
 static uintptr_t find_open_entry(Late *late, const void *method) {
@@ -249,16 +243,13 @@ static uintptr_t map_interface_method(Late *late, const void *request) {
     Frontend *frontend = late->frontend;
     Type *interface = type_of_descriptor(late, wanted->interface);
     MethodDefinition *definition = load_method_definition(type_definition(interface), wanted->token);
-    TypeList placeholders = {0};
-    for (uint32_t count = open_signature(definition).generic_count; placeholders.count < count;)
-        PUSH(&late->scratch, &placeholders, placeholder_type(frontend, placeholders.count, true));
-    Method *method = instantiate_method(frontend, definition, interface, &placeholders);
-    const Method *found = find_implementation(frontend, type_of_descriptor(late, wanted->type), method);
-    if (!found || method_source(found)->kind != METHOD_DEFINED) return 0;
-    return (uintptr_t)new_member(late, found->owner, method_definition(found)->token, &(TypeList){0});
+    Type *owner = NULL;
+    const MethodDefinition *found =
+        mapped_implementation(frontend, type_of_descriptor(late, wanted->type), interface, definition, &owner);
+    return found ? (uintptr_t)new_member(late, owner, found->token, &(TypeList){0}) : 0;
 }
 
-// What a call of the interface's method runs for the type, without type arguments of its own. Null if nothing does.
+// What the type maps the interface's method to, without type arguments of its own. Null if there is nothing.
 const LateMember *pencil_late_implementation(const TypeDescriptor *type, const TypeDescriptor *interface, Token token) {
     return (const LateMember *)late_request(map_interface_method, &(InterfaceMethod){type, interface, token});
 }
