@@ -26,14 +26,33 @@ static unsafe class StackTraces
             for (int i = 1; i <= used; i++)
                 larger[i] = trace![i];
             trace = larger;
+            if (Late.IsOpen)
+                Keep(trace, 1, used);
         }
         for (int i = 0; i < count; i++)
             trace[++used] = addresses[i];
         trace[0] = used;
+        if (Late.IsOpen)
+            Keep(trace, used + 1 - count, count);
         return trace;
     }
 
-    public static nint[]? Copy(nint[]? trace) => trace is null ? null : Unsafe.As<nint[]>(Objects.Clone(trace));
+    public static nint[]? Copy(nint[]? trace)
+    {
+        if (trace is null)
+            return null;
+        var copy = Unsafe.As<nint[]>(Objects.Clone(trace));
+        if (Late.IsOpen)
+            Keep(copy, 1, (int)copy[0]);
+        return copy;
+    }
+
+    /// <summary>The dynamic methods that these addresses of the trace are in live as long as the trace does.</summary>
+    static void Keep(nint[] trace, int start, int count)
+    {
+        fixed (nint* first = trace)
+            KeepTraced(trace, first + start, count);
+    }
 
     /// <summary>Lines of method names, with no newline after the last.</summary>
     /// <param name="hasTrueNames">See pencil_format_trace.</param>
@@ -75,6 +94,9 @@ static unsafe class StackTraces
         }
         return null;
     }
+
+    [Import("pencil_late_keep_traced")]
+    static extern void KeepTraced(nint[] trace, nint* addresses, int count);
 
     [Import("pencil_assembly_at")]
     static extern byte* AssemblyAt(nint address);

@@ -15,10 +15,11 @@ static unsafe class Assemblies
     static RuntimeType? caller;
 
     public static RuntimeAssembly Entry => LoadedModule.Entry.Assembly;
-    public static RuntimeAssembly OfCaller => caller is null ? Entry : LoadedType.Of(caller).Module.Assembly;
+    public static RuntimeAssembly OfCaller =>
+        Late.IsOpen ? LateFrames.AssemblyOfCaller(0) : caller is null ? Entry : LoadedType.Of(caller).Module.Assembly;
 
     /// <summary>
-    /// The compiler puts a call of this before each call of a method that asks for its caller's assembly.
+    /// In a closed program, a call of this comes before each call of a method that asks for its caller's assembly.
     /// </summary>
     public static void SetCaller(RuntimeType type) => caller = type;
 
@@ -167,7 +168,11 @@ static class AssemblyAlias
     static RuntimeAssembly GetExecutingAssembly(ref StackCrawlMark mark) => Assemblies.OfCaller;
 
     [Replace]
-    static Assembly GetCallingAssembly() => Unsafe.As<Assembly>(Assemblies.Entry);
+    static Assembly GetCallingAssembly()
+    {
+        Intrinsics.NeedsLateCompiler("Assembly.GetCallingAssembly");
+        return Unsafe.As<Assembly>(LateFrames.AssemblyOfCaller(1));
+    }
 
     [Replace]
     static RuntimeAssembly GetEntryAssemblyInternal() => Assemblies.Entry;

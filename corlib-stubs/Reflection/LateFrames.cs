@@ -28,11 +28,8 @@ static unsafe class LateFrames
         {
             var frames = new ListedFrame[List(first + 1, trace[0], null, 0)];
             fixed (ListedFrame* output = frames)
-            {
-                // A dynamic method may have been freed meanwhile.
-                nint count = List(first + 1, trace[0], output, frames.Length);
-                return count < frames.Length ? frames[..(int)count] : frames;
-            }
+                List(first + 1, trace[0], output, frames.Length);
+            return frames;
         }
     }
 
@@ -64,6 +61,8 @@ static unsafe class LateFrames
 
     static RuntimeAssembly AssemblyOf(ListedFrame frame)
     {
+        if (frame.Method == 0)
+            return DynamicCode.At(frame.Address)!.Module.Loaded.Assembly;
         int token;
         return LoadedType.Of(TypeQueries.AsRuntimeType(Owner(frame.Method, &token))).Module.Assembly;
     }

@@ -75,6 +75,7 @@ static unsafe class StackFrames
             IsHidden = frame.Name == null,
             WasThrownAgain = frame.WasThrownAgain != 0,
             Method = frame.Method,
+            DynamicMethod = frame.Method == 0 ? DynamicCode.At(frame.Address)?.Method : null,
         };
     }
 

@@ -119,3 +119,11 @@ def test_gdb_and_perf_know_late_code(folder: Path) -> None:
     (perf_map,) = folder.glob("perf-*.map")
     assert re.search(r"^[0-9a-f]+ [0-9a-f]+ Ledger<System.Guid>.Add\(int\)$", perf_map.read_text(), re.MULTILINE)
     assert not (folder / "victim").exists()
+
+
+def test_late_code_has_lines_and_variables(folder: Path) -> None:
+    late = assemble("late.cs", (SOURCES / "late.cs").read_text(), ("-optimize-",))
+    pencil(folder, "build", late, "--open", "-g", "-O0", "-o", "app")
+    said = gdb(folder, "break pencil_throw", "run System.Guid", "frame function 'Ledger<System.Guid>.Add'", "print sum")
+    assert_in_order(said, "Ledger<System.Guid>.Add (this=, amount=2) at late.cs:14", "= 42")
+    assert_in_order(must(["./app", "System.Guid"], folder).stdout, "late.cs:line 8", "late.cs:line 14")
