@@ -6,6 +6,7 @@
 #include "frontend/load/recovery.h"
 #include "late/compile.h"
 #include "late/early-names.h"
+#include "late/emit/awaited-types.h"
 #include "late/link.h"
 #include "late/loading/references.h"
 #include "late/platform.h"
@@ -22,6 +23,7 @@ Object *pencil_new_late_failure(int32_t kind, const char *name, const char *mess
 typedef struct LateFailure {
     LateFailureKind kind;
     char *name, *message; // From malloc. A request has failed if it has a message.
+    AwaitedType awaited;
 } LateFailure;
 
 typedef struct Request {
@@ -52,14 +54,19 @@ static char *copy_text(const char *text) {
 
 uintptr_t late_fail(Late *late, LateFailureKind kind, const char *name, const char *message) {
     (void)late;
-    if (!current->failure.message) current->failure = (LateFailure){kind, copy_text(name), copy_text(message)};
+    if (!current->failure.message)
+        current->failure = (LateFailure){kind, copy_text(name), .message = copy_text(message)};
     return 0;
 }
 
 uintptr_t late_fail_for(Late *late, const Problem *problem) {
     const LoadFailure *failure = problem->failure;
-    if (failure) return late_fail(late, (LateFailureKind)failure->kind, failure->name, failure->message);
-    return late_fail(late, problem->is_fatal ? FAILS_AS_BAD_IMAGE : FAILS_AS_TYPE_LOAD, NULL, problem->message);
+    if (!failure)
+        return late_fail(late, problem->is_fatal ? FAILS_AS_BAD_IMAGE : FAILS_AS_TYPE_LOAD, NULL, problem->message);
+    if (current->failure.message) return 0;
+    late_fail(late, (LateFailureKind)failure->kind, failure->name, failure->message);
+    current->failure.awaited = awaited_type(late, problem);
+    return 0;
 }
 
 bool late_has_failed(const Late *late) { return current->failure.message || late->diagnostics.error; }
@@ -120,6 +127,10 @@ static uintptr_t attempt(LateWork *work, const void *details, const Answer *answ
     if (request.wanted) return attempt(work, details, &(Answer){request.wanted, ask_context(request.wanted), answers});
     LateFailure failure = request.failure;
     if (!failure.message) return request.result;
+    if (ask_for_creation(failure.awaited, failure.name)) {
+        forget_failure(&failure);
+        return attempt(work, details, answers);
+    }
     Object *exception = pencil_new_late_failure(failure.kind, failure.name, failure.message);
     forget_failure(&failure);
     pencil_throw(exception);

@@ -18,6 +18,12 @@ struct BuiltClause
 [Alias("System.Reflection.MethodSemanticsAttributes")]
 enum AccessorKind;
 
+[Alias("System.Runtime.Loader.AssemblyLoadContext")]
+static class TypeResolution
+{
+    public static extern RuntimeAssembly? OnTypeResolve(RuntimeAssembly assembly, string name);
+}
+
 static unsafe class BuiltTypes
 {
     [Import("pencil_late_define_type")]
@@ -25,6 +31,10 @@ static unsafe class BuiltTypes
 
     [Import("pencil_late_create_type")]
     public static extern TypeDescriptor* Create(LateModule* module, int type);
+
+    [LateExport("pencil_raise_type_resolve")]
+    static void RaiseTypeResolve(LateModule* module, byte* name) =>
+        TypeResolution.OnTypeResolve(LoadedModule.Of(module).Assembly, TypeNames.Decode(name));
 
     /// <summary>The tokens of a list that a zero ends.</summary>
     public static ReadOnlySpan<int> Listed(ReadOnlySpan<int> tokens) =>

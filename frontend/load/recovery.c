@@ -1,6 +1,7 @@
 #include "frontend/load/recovery.h"
 
 #include "frontend/load/loader.h"
+#include "frontend/load/unfinished.h"
 
 void undo_if_failed(Frontend *frontend, void (*undo)(void *subject), void *subject) {
     if (has_failed(frontend)) PUSH(frontend->arena, &frontend->loader->undos, (Undo){undo, subject});
@@ -15,7 +16,8 @@ void recover(Frontend *frontend) {
 
 bool is_lasting(Frontend *frontend, const Problem *problem) {
     if (has_failed(frontend)) return false;
-    if (!frontend->assemblies->resolve || !lacks_assembly(problem)) return true;
+    bool may_get_assembly = frontend->assemblies->resolve && lacks_assembly(problem);
+    if (!may_get_assembly && !is_awaiting(frontend, problem)) return true;
     frontend->diagnostics->error = problem->message;
     frontend->loader->cause = problem;
     return false;

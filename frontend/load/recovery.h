@@ -16,8 +16,8 @@ static inline bool lacks_assembly(const Problem *problem) {
     return problem && problem->failure && problem->failure->kind == LACKS_ASSEMBLY;
 }
 
-// Whether the problem may be stored. A running program may yet be given an assembly that it lacks, so there the lack is
-// an error, with the problem as its cause. After any error, nothing may be stored.
+// Whether the problem may be stored. A running program may yet be given an assembly that it lacks, or finish a type,
+// so there the lack is an error, with the problem as its cause. After any error, nothing may be stored.
 bool is_lasting(Frontend *frontend, const Problem *problem);
 // The problem that is the cause of the error, or null.
 const Problem *cause_of_error(const Frontend *frontend);

@@ -35,6 +35,11 @@ Definition *awaited_by(const Frontend *frontend, const Problem *problem) {
     return wait ? wait->definition : NULL;
 }
 
+bool is_awaiting(const Frontend *frontend, const Problem *problem) {
+    const Definition *definition = awaited_by(frontend, problem);
+    return definition && is_unfinished(&definition->assembly->metadata, definition->token);
+}
+
 // A type with a problem has no interfaces or fields, so there is little to forget.
 static void start_again(Type *type) {
     type_source(type)->problem = NULL;

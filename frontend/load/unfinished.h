@@ -12,5 +12,7 @@ void await_definition(Definition *definition);
 void await_parts(Frontend *frontend, Type *type);
 // The definition that the problem waits for, or once did. Null for any other problem, and for none.
 Definition *awaited_by(const Frontend *frontend, const Problem *problem);
+// Whether it waits for one that is still unfinished.
+bool is_awaiting(const Frontend *frontend, const Problem *problem);
 // Reads the definition's rows, which are now complete, and takes the problem from all that had it.
 void finish_definition(Definition *definition);

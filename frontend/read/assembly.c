@@ -52,7 +52,7 @@ bool assembly_satisfies(const Assembly *assembly, const Assembly *referrer, Toke
 }
 
 // The attribute's only property is WrapNonExceptionThrows.
-static bool wraps_exceptions(const Metadata *metadata) {
+bool wraps_exceptions(const Metadata *metadata) {
     Cursor arguments;
     if (!metadata_attribute(metadata, MANIFEST_ROW, "RuntimeCompatibilityAttribute", &arguments)) return false;
     if (cursor_u16(&arguments) == 0) return false;

@@ -56,6 +56,8 @@ Assembly *assembly_from_bytes(Frontend *frontend, const char *path, Cursor bytes
 Assembly *assembly_from_packed(Frontend *frontend, const char *path, PackedFile *file, bool is_framework);
 // Reads the headers of `pe.file`. Returns null, or why the file is of no use.
 const char *assembly_read(Assembly *assembly);
+// What the manifest's attributes say of Assembly.wraps_exceptions.
+bool wraps_exceptions(const Metadata *metadata);
 // The one place that gives an assembly the rights that only the framework has.
 void mark_as_framework(Assembly *assembly);
 

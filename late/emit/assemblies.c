@@ -83,7 +83,7 @@ Token pencil_late_define_type(LateModule *module, const char *name, uint32_t fla
 
 static const Problem *if_unfinished(Frontend *frontend, const Type *type) {
     const Problem *problem = type_source(type)->problem;
-    return awaited_by(frontend, problem) ? problem : NULL;
+    return is_awaiting(frontend, problem) ? problem : NULL;
 }
 
 static bool holds_struct(const Metadata *metadata, Token field) {
@@ -124,12 +124,14 @@ static uintptr_t create_type(Late *late, const void *details) {
         if (late_has_failed(late)) return 0;
         if (problem) return late_fail_for(late, problem);
         row->is_unfinished = false;
+        assembly->wraps_exceptions = wraps_exceptions(&assembly->metadata);
         forget_rows(late, assembly);
         finish_definition(definition);
     }
     const Problem *problem = unfinished_need(definition);
     if (problem) return late_fail_for(late, problem);
     problem = broken_inheritance_rule(definition);
+    if (!problem && !type_load_problem(late->frontend, definition->type)) problem = missing_generic_body(definition);
     if (problem && !late_has_failed(late)) type_source(definition->type)->problem = problem;
     return (uintptr_t)checked_descriptor(late, definition->type);
 }

@@ -1,6 +1,7 @@
 #include "late/emit/rules.h"
 
 #include "frontend/load/definitions.h"
+#include "frontend/load/dispatch.h"
 #include "frontend/load/methods.h"
 #include "frontend/load/missing.h"
 
@@ -135,4 +136,32 @@ const Problem *broken_inheritance_rule(Definition *definition) {
     if (!fault) fault = overrides_fault(definition, &scratch);
     arena_free(&scratch);
     return fault ? broken_rule(definition, fault) : NULL;
+}
+
+static const Problem *missing_body(Definition *definition, Type *supertype) {
+    Frontend *frontend = definition->assembly->frontend;
+    if (!supertype->definition) return NULL;
+    Definition *demanding = type_definition(supertype);
+    FOR_EACH_ROW (token, demanding->methods) {
+        MethodDefinition *wanted = load_method_definition(demanding, token);
+        if ((wanted->flags & (METHOD_ABSTRACT | METHOD_FINAL)) != METHOD_ABSTRACT ||
+            (cursor_peek(wanted->signature) & SIGNATURE_GENERIC))
+            continue;
+        Method *method = instantiate_method(frontend, wanted, supertype, NULL);
+        const Method *body = has_failed(frontend) ? NULL : find_implementation(frontend, definition->type, method);
+        // One with several targets loads, and throws when it is called.
+        if (body && method_source(body)->kind == METHOD_NO_TARGET && !method_source(body)->index)
+            return missing_implementation(definition, wanted);
+    }
+    return NULL;
+}
+
+const Problem *missing_generic_body(Definition *definition) {
+    const Type *type = definition->type;
+    if (type->flags & (TYPE_IS_ABSTRACT | TYPE_IS_OPEN)) return NULL;
+    const Problem *problem = NULL;
+    for (Type *base = type->base; base && !problem; base = base->base) problem = missing_body(definition, base);
+    FOR_EACH (interface, &type->interfaces)
+        if (!problem) problem = missing_body(definition, interface);
+    return problem;
 }

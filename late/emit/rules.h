@@ -8,3 +8,6 @@
 const Problem *broken_row_rule(const Definition *definition);
 // Those about its supertypes. The type and all of these must be finished.
 const Problem *broken_inheritance_rule(Definition *definition);
+// The loader takes a method to fit any that a generic supertype demands by its name. This compares their signatures,
+// once the type has passed the loader's own checks.
+const Problem *missing_generic_body(Definition *definition);
