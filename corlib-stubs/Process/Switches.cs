@@ -59,7 +59,7 @@ static class RuntimeInformationAlias
     public static string RuntimeIdentifier { [Replace] get => "linux-x64"; }
 }
 
-// Nothing is compiled while the program runs.
+// There is no JIT. What the late compiler does is not counted here.
 [Alias("System.Runtime.JitInfo")]
 static class JitInfoAlias
 {
