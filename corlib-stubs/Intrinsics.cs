@@ -68,23 +68,23 @@ static unsafe class Intrinsics
     /// </summary>
     public static extern nint MulticastThunk<T>();
 
-    /// <summary>
-    /// Declares that the caller may box any enum that the program names in a <c>typeof</c> or holds in an array.
-    /// </summary>
+    /// <summary>Declares that the caller may box any enum whose type the program can get hold of.</summary>
     public static extern void MayBoxEnums();
 
     /// <summary>Declares that the caller may box the element of any array.</summary>
     public static extern void MayBoxElements();
 
     /// <summary>
-    /// Declares that the caller may make an array of any type that the user's code names in a <c>typeof</c>.
+    /// Declares that the caller may make an array of the type that it is given. This marker, the next two and
+    /// <see cref="Catalog"/> open the program, unless each way to them leads through a call that can be proved.
     /// </summary>
     public static extern void MayMakeArrays();
 
-    /// <summary>
-    /// Declares that the caller may make an object of any type that the user's code names in a <c>typeof</c>.
-    /// </summary>
+    /// <summary>Declares that the caller may make an object of the type that it is given.</summary>
     public static extern void MayMakeObjects();
+
+    /// <summary>Declares that the caller may marshal the type that it is given.</summary>
+    public static extern void MayFindForms();
 
     /// <summary>
     /// This marker and those below it each declare one use of reflection, so that the catalog gets what that use needs.

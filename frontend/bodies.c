@@ -38,12 +38,6 @@ static const Problem *why_no_code(Builder *builder, const MethodDefinition *defi
     return new_problem(frontend, false, "%s calls %s in the native library %s", name, symbol, library);
 }
 
-// Without dynamic code, Microsoft's container refuses generic services over structs. pencil compiles those too.
-static bool is_needless_refusal(const MethodDefinition *method) {
-    return !strcmp(method->name, "get_VerifyAotCompatibility") &&
-           !strcmp(method->owner->assembly->name, "Microsoft.Extensions.DependencyInjection");
-}
-
 static void build_defined(Builder *builder) {
     const MethodSource *source = method_source(builder->method);
     const MethodDefinition *definition = source->definition;
@@ -55,7 +49,7 @@ static void build_defined(Builder *builder) {
         (code->flags & METHOD_PINVOKE) && program_target(builder->frontend->program).has_dynamic_loader;
     if (is_platform_invoke && build_platform_invoke(builder)) return;
     if (!has_cil(code) && build_unsafe_accessor(builder)) return;
-    if (marker_of(builder->frontend, builder->method) || is_needless_refusal(definition))
+    if (marker_of(builder->frontend, builder->method))
         build_empty(builder);
     else if (!has_cil(code) && is_asynchronous_invoke(builder->method))
         build_asynchronous_invoke(builder);

@@ -21,7 +21,6 @@ typedef struct Frontend {
     struct ImporterState *importer;    // import/importer.h
     struct IntrinsicIndex *intrinsics; // Private to intrinsics/intrinsics.c.
     struct InteropState *interop;      // Private to interop/marshaller-requests.c.
-    struct Reflection *reflection;     // reflection/state.h. Null unless the program reaches reflection.
     struct ReachState *reach;          // reach/reach-state.h. Null in a run without reachability.
 } Frontend;
 

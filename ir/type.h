@@ -84,7 +84,7 @@ typedef struct TypeUse {
     bool is_disguise;       // The program may view an object of another type as one of this.
     bool is_kept;           // It needs a descriptor even if no code mentions it.
     bool is_named;          // Reached code has a `typeof` of it.
-    bool is_named_by_user;  // Code outside the framework has one.
+    bool is_named_by_user;  // Code outside the framework has one, or reflection is known to ask for it.
     Method *constructed_by; // The first method that makes an object of it, or null.
 } TypeUse;
 

@@ -49,14 +49,15 @@ static unsafe class ArrayCreation
             throw new NotSupportedException(SR.GetResourceString("NotSupported_OpenType"));
         if (element->Code == ElementCode.Void)
             throw new NotSupportedException(SR.GetResourceString("NotSupported_VoidArray"));
-        // A closed program knows neither the size of such an element nor what may be stored in one.
-        if (!Late.IsOpen && TypeQueries.Root(element)->Has(TypeFlags.IsMadeAtRunTime) &&
-            (element->IsValueType || lengths[0] != 0))
-            throw Objects.Missing("the arrays of " + TypeNames.Text(element));
 
         Intrinsics.MayMakeArrays();
         bool isVector = rank == 1 && (lowerBounds == null || lowerBounds[0] == 0);
         TypeDescriptor* type = ArrayType(element, rank, isVector);
+        // A vector that a closed program makes up has no code for its generic interfaces. Nor does such a program know
+        // the size of an element that it has made up, or what may be stored in one.
+        bool isCompiled = type->Has(TypeFlags.IsConstructed) && !type->Has(TypeFlags.IsMadeAtRunTime);
+        if (!Late.IsOpen && (isVector ? !isCompiled : TypeQueries.Root(element)->Has(TypeFlags.IsMadeAtRunTime)))
+            throw Objects.Missing("the arrays of " + TypeNames.Text(element));
         return isVector ? NewVector(type, lengths[0]) : NewRanked(type, lengths, lowerBounds);
     }
 

@@ -45,12 +45,18 @@ static unsafe class NativeForms
     public static extern int SizeOf<T>();
 
     /// <summary>As <see cref="Of"/>, for a type that the user's code names or makes.</summary>
-    public static NativeForm* FindLayout(Type type) =>
-        Late.IsOpen ? FindLate(type, &LayoutOf<Exact>) : SelectLayout(type);
+    public static NativeForm* FindLayout(Type type)
+    {
+        Intrinsics.MayFindForms();
+        return Late.IsOpen ? FindLate(type, &LayoutOf<Exact>) : SelectLayout(type);
+    }
 
     /// <inheritdoc cref="FindLayout"/>
-    public static NativeForm* FindDelegate(Type type) =>
-        Late.IsOpen ? FindLate(type, &DelegateOf<Exact>) : SelectDelegate(type);
+    public static NativeForm* FindDelegate(Type type)
+    {
+        Intrinsics.MayFindForms();
+        return Late.IsOpen ? FindLate(type, &DelegateOf<Exact>) : SelectDelegate(type);
+    }
 
     static NativeForm* FindLate(Type type, delegate*<NativeForm*> pattern)
     {

@@ -36,9 +36,9 @@ static unsafe partial class Objects
         return Allocate(type);
     }
 
+    /// <summary>Only a program that was built with --closed, and drew a warning, can lack something.</summary>
     public static NotSupportedException Missing(string what) =>
-        new("pencil did not keep " + what +
-            " for reflection. Name the type in a typeof in the program's own code, or list it in an rd.xml file.");
+        new("pencil did not keep " + what + ". Build without --closed, or name the type in a file for --keep.");
 
     /// <summary>Why no object of the type can be made without a constructor, or null if one can.</summary>
     public static string? ObstacleToNew(TypeDescriptor* type)

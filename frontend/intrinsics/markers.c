@@ -8,6 +8,7 @@ Marker marker_of(Frontend *frontend, const Method *method) {
         [MAY_BOX_ELEMENTS] = "MayBoxElements",
         [MAY_MAKE_ARRAYS] = "MayMakeArrays",
         [MAY_MAKE_OBJECTS] = "MayMakeObjects",
+        [MAY_FIND_FORMS] = "MayFindForms",
         [MAY_LIST_MEMBERS] = "MayListMembers",
         [MAY_USE_MEMBERS] = "MayUseMembers",
         [MAY_READ_ATTRIBUTES] = "MayReadAttributes",

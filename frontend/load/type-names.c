@@ -143,6 +143,7 @@ static void read_value(ValueReader *reader, Type *type) {
     }
     reader->depth++;
     if (type->kind == TYPE_VECTOR) {
+        PUSH(reader->assembly->frontend->arena, reader->types, type);
         uint32_t count = cursor_u32(&reader->value);
         for (; count && count != UINT32_MAX && !reader->value.has_failed; count--) read_value(reader, type->element);
     } else if (type->kind == TYPE_VALUE) {

@@ -5,8 +5,6 @@
 #include "frontend/load/methods.h"
 #include "frontend/load/missing.h"
 
-enum { MEMBER_PRIVATE = 0x1 };
-
 static const Problem *refuse_member(const Definition *definition, const char *member, const char *fault) {
     return broken_rule(definition, arena_format(definition->assembly->frontend->arena, "its %s %s", member, fault));
 }

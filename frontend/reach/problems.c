@@ -1,6 +1,7 @@
 #include "frontend/reach/problems.h"
 
 #include "frontend/import/importer.h"
+#include "frontend/load/definitions.h"
 #include "frontend/reach/open-program.h"
 #include "frontend/reach/reach-state.h"
 
@@ -50,16 +51,23 @@ static void report_opening(Frontend *frontend, const Method *method, const char 
         return;
     }
     // One member of the class library may need it in dozens of places, and one warning says as much.
-    const Method *member = outermost_library_caller(method);
-    if (map_get(&frontend->reach->reported, (uintptr_t)member)) return;
-    map_put(frontend->arena, &frontend->reach->reported, (uintptr_t)member, frontend);
+    uint64_t key = method->flags & METHOD_IS_FRAMEWORK ? (uintptr_t)outermost_library_caller(method)
+                                                       : hash_combine(hash_bytes(message, strlen(message)), method->id);
+    if (map_get(&frontend->reach->reported, key)) return;
+    map_put(frontend->arena, &frontend->reach->reported, key, frontend);
     buffer_format(&text, "%s: %s, which a closed program lacks", frontend->input->path, message);
     print_chain(&text, frontend, method);
     PUSH(text.arena, &frontend->diagnostics->warnings, buffer_text(&text));
 }
 
-void need_late_compiler(Frontend *frontend, const Method *method, const char *what) {
-    report_opening(frontend, method, new_late_problem(frontend, what)->message);
+void report_unproved_call(Frontend *frontend, const UnprovedCall *call) {
+    const Type *owner = call->callee->owner;
+    if (owner == frontend->program->runtime_type) owner = known_type(frontend, "System.Type");
+    const char *what = arena_format(frontend->arena, "%s.%s%s", type_name(frontend->arena, owner), call->callee->name,
+                                    call->has_unknown_type ? ", for a type that pencil cannot work out," : "");
+    if (owner == known_type(frontend, "Pencil.NamedMembers"))
+        what = "a handle to a member, such as an expression tree takes,";
+    report_opening(frontend, call->caller ? call->caller : call->callee, new_late_problem(frontend, what)->message);
 }
 
 void report_problem(Frontend *frontend, const Method *method, const Data *message) {
@@ -144,9 +152,7 @@ void cut_generic_recursion(Frontend *frontend, Method *method) {
     if (!repeats_too_often(frontend, method) && !is_one_too_many(frontend, method)) return;
     if (can_be_late(method)) method->flags |= METHOD_IS_LATE;
     if (frontend->program->is_open) return;
-    Arena scratch = {0};
-    source->problem = new_problem(
-        frontend, false, "%s.%s needs ever larger type arguments, and pencil has stopped making instances of it",
-        type_name(&scratch, source->definition->owner->type), method->name);
-    arena_free(&scratch);
+    const char *what = arena_format(frontend->arena, "%s.%s, with ever larger type arguments,",
+                                    type_name(frontend->arena, source->definition->owner->type), method->name);
+    source->problem = new_late_problem(frontend, what);
 }

@@ -14,6 +14,7 @@
 #include "frontend/reach/problems.h"
 #include "frontend/reach/reach-state.h"
 #include "frontend/reflection/reflection.h"
+#include "frontend/reflection/requests.h"
 
 // The constructed types that share one supertype, and the selectors that are called on that supertype. Each pair of a
 // type and a selector may have a target, so whichever is found later is tried against all of the other kind.
@@ -37,6 +38,11 @@ typedef struct Reach {
     Method *markers[MARKER_COUNT]; // Null until the marker is reached.
     VECTOR(Data *) pending_data;
     Reflection *reflection;
+    Requests requests; // In an open program.
+    uint32_t next_request;
+    Demands demands; // Those of the latest proof, which live in its arena.
+    Arena proof_arena;
+    uint32_t next_proof; // How many methods are to be scanned before the proof is tried again.
     // What the code outside the class library does.
     bool has_open_types;       // It names one, such as List<>, or calls GetGenericTypeDefinition.
     bool relates_types;        // It asks for a base type, or whether one type is assignable to another.
@@ -258,44 +264,72 @@ static void add_runnable_initializer(Reach *reach, Type *type) {
     reach_initializer(reach, type);
 }
 
-// RunClassConstructor may be given a type that no `typeof` names: that of an object, or the base, a type argument or
-// the element of such a type.
-static void add_related_initializers(Reach *reach, Type *type, Map *seen) {
+static void add_visible_type(Reach *reach, TypeList *types, Map *seen, Type *type) {
     if (!type || map_get(seen, type->id) || (type->flags & TYPE_IS_OPEN)) return;
     map_put(&reach->scratch, seen, type->id, type);
-    type_load_hierarchy(type);
-    if (type_definition(type) && !type_definition(type)->assembly->is_framework) add_runnable_initializer(reach, type);
-    add_related_initializers(reach, type->base, seen);
-    add_related_initializers(reach, type->element, seen);
-    FOR_EACH (argument, &type->arguments) add_related_initializers(reach, argument, seen);
+    PUSH(&reach->scratch, types, type);
+}
+
+// The types that the program can get hold of: those that it names, makes or has in its catalog, and the bases, type
+// arguments and elements of these.
+static TypeList visible_types(Reach *reach) {
+    TypeList types = {0};
+    Map seen = {0};
+    FOR_EACH (type, &reach->named) add_visible_type(reach, &types, &seen, type);
+    FOR_EACH (type, &reach->program->constructed) add_visible_type(reach, &types, &seen, type);
+    if (reach->reflection)
+        FOR_EACH (type, reflection_types(reach->reflection)) add_visible_type(reach, &types, &seen, type);
+    FOR_EACH (type, &types) {
+        add_visible_type(reach, &types, &seen, type->base);
+        add_visible_type(reach, &types, &seen, type->element);
+        FOR_EACH (argument, &type->arguments) add_visible_type(reach, &types, &seen, argument);
+    }
+    return types;
 }
 
 static Method *reflection_entry_point(Frontend *frontend) {
     return known_method(frontend, "Pencil.LoadedTypeQueries", "Make", 0, NULL);
 }
 
+static void apply_to_visible_types(Reach *reach) {
+    bool runs_constructors = reach->runs_any_constructor && reach->markers[RUNS_STATIC_CONSTRUCTORS];
+    if (!runs_constructors && !reach->markers[MAY_BOX_ENUMS] && !reach->demands.lists_any_enum) return;
+    TypeList types = visible_types(reach);
+    FOR_EACH (type, &types) {
+        type_load_hierarchy(type);
+        if (runs_constructors && type_definition(type) && !type_definition(type)->assembly->is_framework &&
+            blame_marker(reach, RUNS_STATIC_CONSTRUCTORS))
+            add_runnable_initializer(reach, type);
+        if (!(type->flags & TYPE_IS_ENUM)) continue;
+        if (blame_marker(reach, MAY_BOX_ENUMS)) construct_if_possible(reach, type);
+        if (reach->demands.lists_any_enum && blame_marker(reach, MAY_MAKE_ARRAYS))
+            construct_if_possible(reach, vector_type(reach->frontend, type));
+    }
+}
+
 // Adds what each marker that has been reached says that the stubs may do with the types that are known by now.
 static void apply_markers(Reach *reach) {
+    const Demands *demands = &reach->demands;
     // Only the catalog has the interfaces of an open type, and the constraints of its parameters.
     if (reach->has_open_types && reach->relates_types && blame_marker(reach, ASKS_FOR_REFLECTION))
         reach_method(reach, reflection_entry_point(reach->frontend));
+    FOR_EACH (type, &demands->objects) {
+        blame_marker(reach, type_is_array(type) ? MAY_MAKE_ARRAYS : MAY_MAKE_OBJECTS);
+        type->use->is_named_by_user = true;
+        construct_if_possible(reach, type);
+    }
+    bool makes_named_types = demands->makes_named_types || demands->is_unbounded || reach->program->is_open;
     FOR_EACH (type, &reach->named) {
-        const Type *held = type->flags & TYPE_IS_NULLABLE ? type->element : type;
-        if ((held->flags & TYPE_IS_ENUM) && blame_marker(reach, MAY_BOX_ENUMS)) construct_if_possible(reach, type);
         if (!type->use->is_named_by_user) continue;
+        if (blame_marker(reach, RUNS_STATIC_CONSTRUCTORS)) add_runnable_initializer(reach, type);
+        if ((type->flags & TYPE_IS_ENUM) && blame_marker(reach, MAY_BOX_ENUMS)) construct_if_possible(reach, type);
+        if (!makes_named_types) continue;
         if (blame_marker(reach, MAY_MAKE_OBJECTS)) construct_if_possible(reach, type);
         if (blame_marker(reach, MAY_MAKE_ARRAYS)) construct_if_possible(reach, vector_type(reach->frontend, type));
-        if (blame_marker(reach, RUNS_STATIC_CONSTRUCTORS)) add_runnable_initializer(reach, type);
     }
-    if (reach->runs_any_constructor && blame_marker(reach, RUNS_STATIC_CONSTRUCTORS)) {
-        Map seen = {0};
-        FOR_EACH (type, &reach->named) add_related_initializers(reach, type, &seen);
-        FOR_EACH (type, &reach->program->constructed) add_related_initializers(reach, type, &seen);
-    }
+    if (!reach->program->is_open) apply_to_visible_types(reach);
     FOR_EACH (type, &reach->program->constructed) {
-        if (!type_is_array(type) || type->element->kind != TYPE_VALUE) continue;
-        if (blame_marker(reach, MAY_BOX_ELEMENTS) ||
-            ((type->element->flags & TYPE_IS_ENUM) && blame_marker(reach, MAY_BOX_ENUMS)))
+        if (type_is_array(type) && type->element->kind == TYPE_VALUE && blame_marker(reach, MAY_BOX_ELEMENTS))
             construct_if_possible(reach, type->element);
     }
 }
@@ -317,17 +351,44 @@ static bool scan_stale_bodies(Reach *reach) {
     return stale.count && !has_failed(reach->frontend);
 }
 
-// Reaches what reflection needs next. Returns whether it needed anything.
-static bool advance_reflection(Reach *reach) {
-    if (!blame_marker(reach, USES_CATALOG) || has_failed(reach->frontend)) return false;
+// Opens the program, unless all that its reflection can ask for is known.
+static void try_proof(Reach *reach) {
+    if (reach->program->is_open || !needs_proof(reach->markers)) return;
+    arena_reset(&reach->proof_arena);
+    MethodList invoked = {0};
+    if (reach->reflection)
+        FOR_EACH (method, reflection_code(reach->reflection)) PUSH(&reach->proof_arena, &invoked, method);
+    FOR_EACH (type, &reach->initialized) PUSH(&reach->proof_arena, &invoked, type->startup->constructor);
+    Proof proof = prove_closed(reach->frontend, reach->markers, &invoked, &reach->proof_arena);
+    FOR_EACH (call, &proof.unproved) report_unproved_call(reach->frontend, &call);
+    reach->demands = proof.demands;
+}
+
+static void fill_catalog(Reach *reach) {
+    if (!blame_marker(reach, USES_CATALOG)) return;
     Frontend *frontend = reach->frontend;
     if (!reach->reflection) reach->reflection = reflection_new(frontend, reach->markers, &reach->named);
     frontend->reach->is_speculating = true;
-    ReflectionNeeds needs = reflection_advance(reach->reflection);
+    ReflectionNeeds needs = reflection_advance(reach->reflection, &reach->demands);
     FOR_EACH (method, &needs.methods) reach_method(reach, method);
     FOR_EACH (type, &needs.objects) construct_if_possible(reach, type);
     if (reach->markers[ASKS_FOR_REFLECTION]) reach_method(reach, reflection_entry_point(frontend));
-    return needs.methods.count || needs.objects.count;
+}
+
+// What the user asks to keep is compiled ahead of time in an open program, as far as it needs no type arguments.
+static void reach_requests(Reach *reach) {
+    find_requests(reach->frontend, &reach->requests);
+    reach->frontend->reach->is_speculating = true;
+    reach->current = NULL;
+    while (reach->next_request < reach->requests.types.count) {
+        Type *type = reach->requests.types.items[reach->next_request++];
+        construct_if_possible(reach, type);
+        MethodList methods = compilable_methods(reach->frontend, type, &reach->scratch);
+        FOR_EACH (method, &methods) {
+            reach_method(reach, method);
+            if (!(method->flags & METHOD_IS_LATE)) PUSH(&reach->program->arena, &reach->program->kept, method);
+        }
+    }
 }
 
 // The table of string literals that String.Intern searches. It ends with a null.
@@ -372,6 +433,31 @@ static void complete_program(Reach *reach) {
 // A program that opens is read again from the start, so the rest of this search would be wasted.
 static bool must_stop(const Frontend *frontend) { return has_failed(frontend) || frontend->reach->opening; }
 
+// It grows whenever there is more for the proof or the markers to look at.
+static uint64_t extent_of(const Reach *reach) {
+    const Reflection *reflection = reach->reflection;
+    return (uint64_t)reach->program->constructed.count +
+           (reflection ? reflection_code(reflection)->count + reflection_types(reflection)->count : 0);
+}
+
+// Adds what follows from the program as a whole, until that gives more methods to scan or nothing at all.
+static void settle(Reach *reach) {
+    const Program *program = reach->program;
+    uint32_t scanned_count = program->reached.count;
+    for (bool has_changed = true; has_changed && program->reached.count == scanned_count;) {
+        uint64_t extent = extent_of(reach);
+        try_proof(reach);
+        if (must_stop(reach->frontend)) return;
+        apply_markers(reach);
+        if (program->is_open) reach_prebuilt_statics(reach);
+        scan_data(reach);
+        has_changed = scan_stale_bodies(reach);
+        if (has_changed || program->reached.count > scanned_count || must_stop(reach->frontend)) continue;
+        (program->is_open ? reach_requests : fill_catalog)(reach);
+        has_changed = extent != extent_of(reach);
+    }
+}
+
 void reach_program(Frontend *frontend) {
     Arena arena = {0};
     Program *program = frontend->program;
@@ -387,14 +473,16 @@ void reach_program(Frontend *frontend) {
     for (uint32_t next = 0; next < program->reached.count && !must_stop(frontend);) {
         scan_method(&reach, program->reached.items[next++]);
         scan_data(&reach);
-        if (next < program->reached.count || must_stop(frontend)) continue;
-        do {
-            apply_markers(&reach);
-            if (program->is_open) reach_prebuilt_statics(&reach);
-            scan_data(&reach);
-        } while (scan_stale_bodies(&reach) || (next == program->reached.count && advance_reflection(&reach)));
+        if (next == program->reached.count) {
+            settle(&reach);
+        } else if (next >= reach.next_proof && needs_proof(reach.markers)) {
+            // The sooner that a proof fails, the less is read twice.
+            try_proof(&reach);
+            reach.next_proof = next + next / 2;
+        }
     }
     if (!must_stop(frontend)) complete_program(&reach);
     arena_free(&reach.scratch);
+    arena_free(&reach.proof_arena);
     arena_free(&arena);
 }

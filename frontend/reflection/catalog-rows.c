@@ -137,9 +137,6 @@ void catalog_method(CatalogBuilder *catalog, MethodDefinition *method) {
 static void add_fields(CatalogBuilder *catalog, Definition *definition) {
     Assembly *assembly = definition->assembly;
     FOR_EACH_ROW (row, definition->fields) {
-        uint32_t flags = metadata_cell(&assembly->metadata, row, FIELD_FLAGS);
-        if (assembly->is_framework && (flags & MEMBER_STATIC) && (flags & MEMBER_ACCESS_MASK) != MEMBER_PUBLIC)
-            continue;
         copy_row(catalog, assembly, row, definition->token);
         add_details(catalog, assembly, row);
         copy_children(catalog, assembly, row, TABLE_FIELD_LAYOUT);
@@ -183,13 +180,8 @@ static void add_overrides(CatalogBuilder *catalog, Definition *definition) {
 
 static void add_nested_types(CatalogBuilder *catalog, const Definition *definition) {
     Assembly *assembly = definition->assembly;
-    const Metadata *metadata = &assembly->metadata;
     IndexList rows = children(catalog, assembly, definition->token, TABLE_TYPE_DEF);
-    FOR_EACH (nested, &rows) {
-        uint32_t visibility = metadata_cell(metadata, nested, TYPE_DEF_FLAGS) & TYPE_ATTRIBUTE_VISIBILITY_MASK;
-        if (!assembly->is_framework || visibility == TYPE_ATTRIBUTE_NESTED_PUBLIC)
-            catalog_type(catalog, load_definition(assembly, nested)->type);
-    }
+    FOR_EACH (nested, &rows) catalog_type(catalog, load_definition(assembly, nested)->type);
 }
 
 void catalog_members(CatalogBuilder *catalog, Definition *definition) {

@@ -1,8 +1,8 @@
-// Decides what a program that reaches reflection keeps for it, and builds its catalog. docs/reflection.md has the
-// rules.
+// Builds the catalog of a closed program that reaches reflection. docs/reflection.md has the rules.
 #pragma once
 
 #include "frontend/intrinsics/markers.h"
+#include "frontend/reflection/demands.h"
 
 typedef struct Reflection Reflection;
 
@@ -16,7 +16,10 @@ typedef struct ReflectionNeeds {
 // who goes on adding to them.
 Reflection *reflection_new(Frontend *frontend, Method *const *markers, const TypeList *named);
 // Call this each time that reachability runs out of work, until it returns no needs.
-ReflectionNeeds reflection_advance(Reflection *reflection);
+ReflectionNeeds reflection_advance(Reflection *reflection, const Demands *demands);
+// The methods and the types that the catalog offers so far. The first of the types is null.
+const MethodList *reflection_code(const Reflection *reflection);
+const TypeList *reflection_types(const Reflection *reflection);
 // Returns the finished catalog.
 Data *reflection_finish(Reflection *reflection);
 

@@ -1,6 +1,7 @@
 """Feature switches, rd.xml and ILLink descriptors."""
 
 import json
+import re
 from pathlib import Path
 
 from harness.assemblies import runtime_config
@@ -36,8 +37,8 @@ def test_switches_reach_the_program_as_on_dotnet_and_remove_what_they_guard(fold
     refused(folder, ["why", "app.dll", "Program.Fancy()"], "keeps no method")
 
 
-# Another company's assembly is not one of the program's own, which are kept whole.
-PACKAGE = '[assembly: System.Reflection.AssemblyCompany("Another")] public class Filler { }\n' + "".join(
+# A closed program keeps only the input's types whole without being asked.
+PACKAGE = "public class Filler { }\n" + "".join(
     f"namespace {space} {{ class {name} {{ static int Secret() => 7; class Inner {{ static int Secret() => 7; }} }} }}"
     for space, name in (("Big", "One"), ("Big", "Two"), ("Big", "Three"), ("Other", "Four"), ("Inside", "Five"))
 )
@@ -74,9 +75,15 @@ def test_descriptors_keep_what_they_name(folder: Path) -> None:
           <type fullname="Big.Three" feature="Unset" featurevalue="true" />
         </assembly></linker>"""
     )
-    outcome = pencil(folder, "run", "probe.dll", "-O0", "--keep", "rd.xml", "--keep", "link.xml", "--", *NAMES)
+    flags = ["-O0", "--keep", "rd.xml", "--keep", "link.xml"]
+    outcome = pencil(folder, "run", "probe.dll", "--closed", *flags, "--", *NAMES)
     assert outcome.stdout.split() == [name for name in NAMES if name != "Big.Three"], outcome
     assert "warning: rd.xml:3: Big.Absent cannot be kept" in outcome.stderr, outcome
+    # In an open program all of them work, and only the one that nothing names is compiled late.
+    pencil(folder, "build", "probe.dll", *flags)
+    late = must(["env", "PENCIL_LATE_LOG=late.txt", folder / "probe", *NAMES], folder)
+    assert late.stdout.split() == NAMES, late
+    assert re.findall(r"[\w.]+(?=\.Secret)", (folder / "late.txt").read_text()) == ["Big.Three"]
 
 
 def test_broken_descriptors(folder: Path) -> None:

@@ -1,5 +1,6 @@
-// Generic recursion that goes through objects, or that branches, is cut with a warning. Shallow runs still work.
-// warning: needs ever larger type arguments
+// Generic recursion that goes through objects, or that branches, is cut in a closed program. Shallow runs still work.
+// flags: --closed
+// warning: with ever larger type arguments, needs the late compiler
 // warning: Program.<Main>$
 INode node = new Node<int>();
 for (int i = 0; i < 5; i++) node = node.Next();

@@ -1,4 +1,5 @@
 // What Marshal makes of structs whose fields have unusual native forms, or none.
+// flags: --closed
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Text;

@@ -1,4 +1,5 @@
 // What a Type can tell without reflection on members, and the objects that the library makes from one.
+// flags: --closed
 using System.Runtime.CompilerServices;
 
 Type[] types = [typeof(int), typeof(string), typeof(int?), typeof(DayOfWeek), typeof(IDisposable), typeof(Action), typeof(byte*), typeof(string[][,]),

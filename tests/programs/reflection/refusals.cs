@@ -1,7 +1,14 @@
-// What cannot work is reported when it is compiled, and what was not kept is named when it is asked for.
-// warning: DynamicMethod, of Reflection.Emit, makes code at run time
-// warning: an assembly cannot be loaded from a file at run time
-using System.Reflection;
+// A program that has to stay closed draws a warning for each place that would open it. It has its own types, and throws
+// by name when it needs more.
+// flags: --closed
+// warning: System.Type.GetProperty, for a type that pencil cannot work out, needs the late compiler, which a closed
+// warning: System.Array.CreateInstance, for a type that pencil cannot work out, needs the late compiler
+// warning: RuntimeHelpers.GetUninitializedObject, for a type that pencil cannot work out, needs the late compiler
+// warning: Marshal.SizeOf, for a type that pencil cannot work out, needs the late compiler
+// warning: MakeGenericType needs the late compiler
+// warning: from Program.<Main>$(string[])
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 
 static void Try(Func<object?> action)
 {
@@ -9,10 +16,19 @@ static void Try(Func<object?> action)
     catch (NotSupportedException error) { Console.WriteLine(error.Message); }
 }
 
-Try(() => new System.Reflection.Emit.DynamicMethod("f", null, null));
-Try(() => Assembly.LoadFile(Environment.ProcessPath!));
-Type deep = typeof(int);
-for (int i = 0; i < 8; i++)
-    deep = typeof(List<>).MakeGenericType(deep);
-Try(() => deep.GetProperty("Count"));
-Try(() => Activator.CreateInstance(deep));
+Type own = Type.GetType("Sample")!, foreign = typeof(Func<Index>).GenericTypeArguments[0];
+Try(() => own.GetProperty("Size")!.GetValue(RuntimeHelpers.GetUninitializedObject(own)));
+Try(() => Marshal.SizeOf(own));
+Try(() => Delegate.CreateDelegate(typeof(Func<int, int>), own, "Twice").DynamicInvoke(4));
+Try(() => new Func<int, int>(Sample.Twice).Method);
+Try(() => foreign.GetProperty("Value"));
+Try(() => Array.CreateInstance(foreign, 1));
+Try(() => Activator.CreateInstance(typeof(List<>).MakeGenericType(own)));
+
+struct Sample
+{
+    public bool Flag;
+    public int Size => Flag ? 0 : 3;
+
+    public static int Twice(int value) => 2 * value;
+}
