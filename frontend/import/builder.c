@@ -3,6 +3,7 @@
 #include "base/unicode.h"
 #include "frontend/import/calls.h"
 #include "frontend/import/importer.h"
+#include "frontend/load/recovery.h"
 #include "ir/evaluate.h"
 
 void start_block(Builder *builder, Block *block) {
@@ -147,6 +148,7 @@ static void throw_load_failure(Builder *builder, const LoadFailure *failure) {
 
 void abandon(Builder *builder, const Problem *problem) {
     Frontend *frontend = builder->frontend;
+    if (lacks_assembly(problem)) method_source(builder->method)->lacks_assembly = true;
     if (problem->failure && !builder->has_ended) throw_load_failure(builder, problem->failure);
     Buffer text = utf8_to_utf16(builder->scratch, problem->message, strlen(problem->message));
     Data *message = program_string(frontend->program, buffer_text(&text), (uint32_t)(text.size / 2));

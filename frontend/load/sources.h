@@ -84,6 +84,7 @@ typedef struct MethodSource {
 
     // The importer's own.
     bool is_importing;
+    bool lacks_assembly; // Its body throws for want of one.
     bool is_provisional; // Its body may be built again once reachability knows more.
 
     struct MethodChain *chain; // Reachability's own.

@@ -41,8 +41,21 @@ bool is_forced_late(const Frontend *frontend, const Method *method) {
            hash_combine(hash_bytes(method->name, strlen(method->name)), definition->token) % 2;
 }
 
+// A handler of the program's may supply the assembly.
+static void leave_what_lacks_assemblies(Program *program) {
+    uint32_t count = 0;
+    FOR_EACH (method, &program->reached) {
+        if (method_source(method)->lacks_assembly && can_be_late(method))
+            method->flags |= METHOD_IS_LATE;
+        else
+            program->reached.items[count++] = method;
+    }
+    program->reached.count = count;
+}
+
 void finish_open_program(Frontend *frontend) {
     Program *program = frontend->program;
+    leave_what_lacks_assemblies(program);
     FOR_EACH (method, &program->methods) {
         if (!(method->flags & METHOD_IS_LATE)) continue;
         function_free(method->body);
