@@ -181,6 +181,9 @@ Definition *load_definition(Assembly *assembly, Token token) {
     if (*known) return *known;
     if (!enter_nested(frontend, assembly)) return broken_definition(assembly);
     Token nesting = metadata_find_one(metadata, TABLE_NESTED_CLASS, NESTED_CLASS_NESTED, token);
+    uint32_t visibility = metadata_cell(metadata, token, TYPE_DEF_FLAGS) & TYPE_ATTRIBUTE_VISIBILITY_MASK;
+    if (!nesting && visibility >= TYPE_ATTRIBUTE_NESTED_PUBLIC)
+        metadata_report_damage(metadata, "a nested type lies in no other");
     Type *enclosing =
         nesting ? resolve_definition(assembly, metadata_cell(metadata, nesting, NESTED_CLASS_ENCLOSING))->type : NULL;
     Definition *definition = *known =

@@ -131,6 +131,10 @@ static Method *made_method(const Frontend *frontend, const void *key, size_t key
     return method && awaited_by(frontend, method_source(method)->problem) ? NULL : method;
 }
 
+static void keep_method(Frontend *frontend, const void *key, size_t key_size, Method *method) {
+    if (!has_failed(frontend)) bytes_map_put(frontend->arena, &frontend->loader->shapes, key, key_size, method);
+}
+
 Method *instantiate_method(Frontend *frontend, MethodDefinition *definition, Type *owner, const TypeList *arguments) {
     TypeList none = {0};
     if (!arguments) arguments = &none;
@@ -164,7 +168,7 @@ Method *instantiate_method(Frontend *frontend, MethodDefinition *definition, Typ
             new_problem(frontend, false, "%s takes __arglist, which .NET on Linux does not support", definition->name);
     if (!source->problem && (owner->flags & TYPE_IS_OPEN))
         source->problem = new_problem(frontend, false, "%s is used without its type's arguments", definition->name);
-    bytes_map_put(frontend->arena, &frontend->loader->shapes, key, key_size, method);
+    keep_method(frontend, key, key_size, method);
     return method;
 }
 
@@ -180,7 +184,7 @@ Method *derived_method(Frontend *frontend, Method *subject, MethodKind kind, uin
                                         [METHOD_NATIVE_DELEGATE] = "native delegate",
                                         [METHOD_CALLBACK] = "callback",
                                         [METHOD_CALLBACK_BODY] = "callback body",
- [METHOD_DYNAMIC_TARGET] = "dynamic"};
+                                        [METHOD_DYNAMIC_TARGET] = "dynamic"};
     MethodKey key = method_key(kind, subject->id, index);
     Method *method = bytes_map_get(&frontend->loader->shapes, &key, sizeof key);
     if (is_new) *is_new = !method;
@@ -214,7 +218,7 @@ Method *generated_method(Frontend *frontend, Type *owner, const char *name, void
     method->flags = METHOD_IS_STATIC | METHOD_FRAMEWORK_FLAGS | METHOD_IS_HIDDEN;
     method->result = result;
     FOR_EACH (parameter, parameters) PUSH(frontend->arena, &method->parameters, parameter);
-    bytes_map_put(frontend->arena, &frontend->loader->shapes, &key, sizeof key, method);
+    keep_method(frontend, &key, sizeof key, method);
     return method;
 }
 
@@ -227,13 +231,16 @@ Method *string_maker(Frontend *frontend, const Method *constructor) {
 }
 
 Method *method_of_array(Frontend *frontend, Type *owner, const char *name, const Signature *signature) {
-    MethodKey key =
-        method_key(METHOD_OF_ARRAY, owner->id, (uint64_t)signature->parameters.count << 8 | (uint8_t)name[0]);
+    // One assembly's wrong signature must not become another's.
+    uint64_t shape =
+        hash_combine((uint64_t)signature->flags << 8 | (uint8_t)name[0], (uint64_t)signature->result->id << 32);
+    FOR_EACH (parameter, &signature->parameters) shape = hash_combine(shape, parameter->id);
+    MethodKey key = method_key(METHOD_OF_ARRAY, owner->id, shape);
     Method *method = bytes_map_get(&frontend->loader->shapes, &key, sizeof key);
     if (method) return method;
     method = new_method(frontend, owner, name, METHOD_OF_ARRAY);
     set_signature(frontend, method, signature);
-    bytes_map_put(frontend->arena, &frontend->loader->shapes, &key, sizeof key, method);
+    keep_method(frontend, &key, sizeof key, method);
     return method;
 }
 
@@ -278,6 +285,7 @@ MethodDefinition *resolve_method_definition(Assembly *assembly, Token token, Sco
         if (type_source(*owner)->problem) return NULL;
         MethodDefinition **known = &loaded_rows(assembly)->referenced_methods[token_row(token)];
         method = *known ? *known : find_referenced(assembly, token, *owner);
+        if (has_failed(assembly->frontend)) return NULL;
         // The result is not remembered if the parent is a bare type parameter, which stands for another type at each
         // use.
         if (token_table(parent) != TABLE_TYPE_SPEC ||
@@ -309,10 +317,12 @@ Method *resolve_method(Assembly *assembly, Token token, Scope scope) {
     Type *owner = NULL;
     MethodDefinition *definition = resolve_method_definition(assembly, token, scope, &owner);
     if (has_failed(frontend)) return broken_method(frontend);
-    if (definition) return instantiate_method(frontend, definition, owner, &arguments);
     const Problem *problem = type_source(owner)->problem;
     bool is_of_array = type_is_array(owner) && !awaited_by(frontend, problem);
-    Method *method = is_of_array ? array_method(assembly, token, owner, scope) : NULL;
+    Method *method = definition    ? instantiate_method(frontend, definition, owner, &arguments)
+                     : is_of_array ? array_method(assembly, token, owner, scope)
+                                   : NULL;
+    if (has_failed(frontend)) return broken_method(frontend);
     if (method) return method;
     const char *name =
         metadata_text(metadata, token, token_table(token) == TABLE_MEMBER_REF ? MEMBER_REF_NAME : METHOD_DEF_NAME);

@@ -126,7 +126,7 @@ static const char *owner_text(Frontend *frontend, Definition *owner) {
     Buffer text = {.arena = frontend->arena};
     print_owner(&text, owner->type);
     name = buffer_text(&text);
-    map_put(frontend->arena, &frontend->loader->trace_names, (uintptr_t)owner, (void *)name);
+    if (!has_failed(frontend)) map_put(frontend->arena, &frontend->loader->trace_names, (uintptr_t)owner, (void *)name);
     return name;
 }
 
@@ -135,7 +135,8 @@ static const char *method_text(Frontend *frontend, MethodDefinition *definition,
     const char *name = map_get(&frontend->loader->trace_names, (uintptr_t)definition);
     if (name) return name;
     name = signature_text(frontend, definition);
-    map_put(frontend->arena, &frontend->loader->trace_names, (uintptr_t)definition, (void *)name);
+    if (!has_failed(frontend))
+        map_put(frontend->arena, &frontend->loader->trace_names, (uintptr_t)definition, (void *)name);
     return name;
 }
 

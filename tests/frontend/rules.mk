@@ -12,4 +12,4 @@ build/tests/frontend/on-demand.dll: tests/frontend/on-demand.cs tools/csc
 	$(call step,csc)
 	tools/csc -target:library -nullable:enable -warnaserror -out:$@ $<
 
-build/tests/frontend/cargo/pack-test: | build/examples/primes.dll
+build/tests/frontend/cargo/pack-test build/tests/frontend/load/recovery-test: | build/examples/primes.dll

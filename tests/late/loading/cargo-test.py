@@ -29,7 +29,7 @@ def test_it_runs_in_a_tree_that_has_only_the_c_library(folder: Path) -> None:
     root = folder / "root"
     root.mkdir()
     place(folder, "lists.cs", PROGRAM)
-    pencil(folder, "build", "lists.dll", "-O0", "--carry", "System.Numerics", "-o", root / "lists")
+    pencil(folder, "build", "lists.dll", "--open", "--carry", "System.Numerics", "-o", root / "lists")
     for library in re.findall(r"/\S+", must(["ldd", root / "lists"]).stdout):
         (root / library[1:]).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(library, root / library[1:])
@@ -44,4 +44,6 @@ def test_it_runs_in_a_tree_that_has_only_the_c_library(folder: Path) -> None:
         "0 of System.Runtime.Numerics[]",
         "This program does not carry it. Build it with --carry System.Xml.ReaderWriter",
     ]
-    refused(folder, ["build", "lists.dll", "-O0", "--carry", "Nowhere"], "--carry: there is no assembly named Nowhere")
+    refused(
+        folder, ["build", "lists.dll", "--open", "--carry", "Nowhere"], "--carry: there is no assembly named Nowhere"
+    )
