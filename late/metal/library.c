@@ -1,6 +1,5 @@
-// The rest of what the compiler needs of the C library: sorting, some arithmetic, the time, and ways to give up.
+// The rest of what the compiler needs of the C library: sorting, the time, and ways to give up.
 #include <assert.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,11 +7,6 @@
 
 #include "runtime/exceptions/traces.h"
 #include "runtime/platform.h"
-
-// In runtime/metal/math.
-double pencil_sqrt(double x);
-double pencil_fma(double x, double y, double z);
-float pencil_fmaf(float x, float y, float z);
 
 _Noreturn void report_smashed_stack(void) __asm__("__stack_chk_fail");
 
@@ -40,25 +34,6 @@ void qsort(void *items, size_t count, size_t size, Comparison *compare) {
     }
     merge_sort(items, count, size, compare, spare);
     free(spare);
-}
-
-double sqrt(double x) { return pencil_sqrt(x); }
-double fma(double x, double y, double z) { return pencil_fma(x, y, z); }
-float fmaf(float x, float y, float z) { return pencil_fmaf(x, y, z); }
-
-double nearbyint(double x) {
-    long double value = x;
-    __asm__("frndint" : "+t"(value));
-    return (double)value;
-}
-
-double frexp(double x, int *exponent) {
-    *exponent = 0;
-    if (x == 0 || !isfinite(x)) return x;
-    long double significand, power;
-    __asm__("fxtract" : "=t"(significand), "=u"(power) : "0"((long double)x));
-    *exponent = (int)power + 1;
-    return (double)(significand / 2);
 }
 
 int clock_gettime(clockid_t clock, struct timespec *now) {
