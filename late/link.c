@@ -6,6 +6,7 @@
 #include "backend/link/descriptors.h"
 #include "backend/link/selector-slots.h"
 #include "backend/link/trace-tables.h"
+#include "frontend/load/unfinished.h"
 #include "late/early-names.h"
 #include "late/place.h"
 #include "late/processor.h"
@@ -25,6 +26,7 @@ typedef struct LateLinker {
     Neighbours neighbours;
     Map descriptors, methods, data; // By id.
     Map entries;                    // Methods, by the address of a jump.
+    Map outlines; // The descriptors of unfinished types, by id. A nested type may be created first, and names one.
     BytesMap constants;
     MethodList urgent;
     VECTOR(Placed) unsettled; // Descriptors and data that may point to one which is still being written.
@@ -108,8 +110,18 @@ static void complete_early_descriptor(Late *late, Type *type, TypeDescriptor *ea
     __atomic_store_n(&early->flags, whole->flags & ~TYPE_IS_MADE_AT_RUN_TIME, __ATOMIC_RELEASE);
 }
 
+static void fill_outline(Late *late, Type *type, TypeDescriptor *descriptor) {
+    Map *outlines = &late->linker->outlines;
+    if (type_source(type)->problem || !map_get(outlines, type->id)) return;
+    map_put(late->arena, outlines, type->id, NULL);
+    load_for_descriptor(type);
+    if (!late_has_failed(late)) write_descriptor(late, type, descriptor);
+    if (late_has_failed(late)) map_put(late->arena, outlines, type->id, descriptor);
+}
+
 const TypeDescriptor *descriptor_of_type(Late *late, Type *type) {
     TypeDescriptor *descriptor = map_get(&late->linker->descriptors, type->id);
+    if (descriptor) fill_outline(late, type, descriptor);
     if (descriptor) return descriptor;
     TypeDescriptor *early = (TypeDescriptor *)early_descriptor(late, type);
     if (early) {
@@ -121,7 +133,11 @@ const TypeDescriptor *descriptor_of_type(Late *late, Type *type) {
     }
     load_for_descriptor(type);
     if (late_has_failed(late)) return early_descriptor(late, late->program.object_type);
-    descriptor = allocate_descriptor(type, count_needed_slots(type, late_index()->most_slots, early_slot_count, late));
+    uint32_t most_slots = late_index()->most_slots;
+    bool is_outline = is_awaiting(late->frontend, type_source(type)->problem);
+    descriptor = allocate_descriptor(type, is_outline ? most_slots
+                                                      : count_needed_slots(type, most_slots, early_slot_count, late));
+    if (is_outline) map_put(late->arena, &late->linker->outlines, type->id, descriptor);
     // It is recorded first, because its base may have it as a type argument.
     uint32_t mark = record(late, &late->linker->descriptors, type->id, descriptor);
     write_descriptor(late, type, descriptor);
