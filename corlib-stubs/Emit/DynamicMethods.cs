@@ -70,6 +70,13 @@ struct DynamicModuleHandle
     }
 }
 
+[Alias("System.Runtime.CompilerServices.RuntimeHelpers")]
+static class DynamicCompilation
+{
+    [Replace]
+    static void CompileMethod(MethodPointer method) => DynamicCode.Of(method)?.Compile();
+}
+
 [Alias("System.Signature")]
 sealed class DynamicSignature
 {

@@ -11,12 +11,15 @@ namespace Pencil;
 /// </summary>
 sealed unsafe class DynamicRemains
 {
+    // The collector does not know what their code takes, so this many new ones bring on a collection.
+    const int MostNew = 2048;
+
     // It is also the lock.
     static readonly List<DynamicRemains> all = [];
 
     // The literals of live methods that are not interned, with the number of uses of each.
     static readonly Dictionary<string, (string Literal, int Uses)> literals = [];
-    static int sweptCollections;
+    static int sweptCollections, sweptCount;
 
     public readonly nint Stub;
 
@@ -27,12 +30,12 @@ sealed unsafe class DynamicRemains
     {
         keeper = Handles.New(GCHandleType.WeakTrackResurrection, owner, null);
         Stub = NewStub(keeper, compile);
-        int collections = GC.CollectionCount(0);
         lock (all)
         {
-            if (collections != sweptCollections)
+            if (all.Count > sweptCount * 2 + MostNew)
+                GC.Collect(0);
+            if (GC.CollectionCount(0) != sweptCollections)
                 Sweep();
-            sweptCollections = collections;
             all.Add(this);
         }
     }
@@ -53,6 +56,7 @@ sealed unsafe class DynamicRemains
 
     static void Sweep()
     {
+        sweptCollections = GC.CollectionCount(0);
         var stubs = new List<nint>();
         var dead = new List<DynamicRemains>();
         int liveCount = 0;
@@ -68,6 +72,7 @@ sealed unsafe class DynamicRemains
             stubs.Add(remains.Stub);
         }
         all.RemoveRange(liveCount, dead.Count);
+        sweptCount = liveCount;
         fixed (nint* first = CollectionsMarshal.AsSpan(stubs))
             Free(first, stubs.Count);
         foreach (DynamicRemains remains in dead)

@@ -111,6 +111,9 @@ static unsafe class LateMetadata
     [Import("pencil_late_entry")]
     public static extern CatalogEntry* Entry(RuntimeType owner, int token);
 
+    [Import("pencil_late_function_pointer")]
+    public static extern nint FunctionPointer(nint method);
+
     [Import("pencil_late_open_entry")]
     public static extern nint OpenEntry(nint method);
 

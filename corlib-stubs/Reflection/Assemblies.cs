@@ -335,9 +335,6 @@ static unsafe class Preparation
     }
 
     [Replace]
-    static void CompileMethod(MethodPointer method) { }
-
-    [Replace]
     static void PrepareMethod(MethodPointer pointer, nint* typeArguments, int count)
     {
         if (!Late.IsOpen)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "frontend/import/delegates.h"
+#include "frontend/interop/callbacks.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/dispatch.h"
 #include "frontend/load/fields.h"
@@ -26,6 +27,7 @@ Field *pencil_late_field(const TypeDescriptor *owner, Token token);
 const CatalogEntry *pencil_late_method_entry(Method *method);
 const CatalogEntry *pencil_late_entry(const TypeDescriptor *owner, Token token);
 const void *pencil_late_invoker(const TypeArray *types);
+const void *pencil_late_function_pointer(Method *method);
 const void *pencil_late_open_entry(Method *method);
 void pencil_late_prepare_method(Method *method);
 int32_t pencil_late_is_initialized(const TypeDescriptor *type);
@@ -157,6 +159,15 @@ static uintptr_t make_entry(Late *late, const void *request) {
 // For a field, or for what stands in place of a token. Null if the type has no such thing.
 const CatalogEntry *pencil_late_entry(const TypeDescriptor *owner, Token token) {
     return (const CatalogEntry *)late_request(make_entry, &(Question){owner, .token = token});
+}
+
+static uintptr_t find_function_pointer(Late *late, const void *method) {
+    return (uintptr_t)entry_of_method(late, native_entry(late->frontend, (Method *)method));
+}
+
+// What `ldftn` gives. For an UnmanagedCallersOnly method, that is what native code calls.
+const void *pencil_late_function_pointer(Method *method) {
+    return (const void *)late_request(find_function_pointer, method);
 }
 
 static uintptr_t find_open_entry(Late *late, const void *method) {
