@@ -43,7 +43,9 @@ static unsafe class DelegateBinding
         }
         if (firstCount == 0 ? !TryOpen(made, type, target, method, offered) : !TryClose(made, target, method))
             return false;
-        made._methodBase = method.Info;
+        // The method of a closed delegate is the override that it calls.
+        if (!Late.IsOpen || firstCount == 0 || method.Entry->Resolver == 0)
+            made._methodBase = method.Info;
         return true;
     }
 
@@ -62,7 +64,7 @@ static unsafe class DelegateBinding
     {
         Intrinsics.MayNameDelegates();
         if (Late.IsOpen)
-            single._methodBase ??= LateMembers.MethodAt(Delegates.CodeOf(single))?.Info;
+            single._methodBase ??= RealMethod(LateMembers.MethodAt(Delegates.CodeOf(single)));
         for (int i = 0; !Late.IsOpen && single._methodBase is null && i < Catalog.Header->MemberCount; i++)
         {
             if (Catalog.Function(NamedMembers.At(i)->Code) == single._methodPtr)
@@ -76,10 +78,12 @@ static unsafe class DelegateBinding
 
     public static LoadedMethod InvokeOf(LoadedType type)
     {
+        if (type.Invoke is not null)
+            return type.Invoke;
         foreach (LoadedMethod method in type.Methods)
         {
             if (Catalog.Text(method.Row->Name) == "Invoke")
-                return method;
+                return type.Invoke = method;
         }
         throw Objects.Missing("the members of " + type.Type);
     }
@@ -92,6 +96,12 @@ static unsafe class DelegateBinding
             return from == to;
         return from->IsReference ? TypeQueries.IsAssignable(from, to) : from->HoldsPrimitive && from->Code == to->Code;
     }
+
+    // A struct that does not override Equals or GetHashCode runs a stub in place of that of ValueType.
+    static MethodBase? RealMethod(LoadedMethod? method) =>
+        method?.Owner.Type.AsType == typeof(ValueTypes)
+            ? typeof(ValueType).GetMethod(Catalog.Text(method.Row->Name))
+            : method?.Info;
 
     static bool TryOpen(DelegateAlias made, LoadedType type, object? target, LoadedMethod method, RuntimeType[] offered)
     {

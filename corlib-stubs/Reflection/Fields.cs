@@ -92,6 +92,9 @@ struct FieldPointer
     public nint m_handle;
 }
 
+[Alias("System.Reflection.RuntimeFieldInfo")]
+sealed class RuntimeFieldInfo;
+
 [Alias("System.Reflection.RtFieldInfo")]
 sealed class RtFieldInfo
 {
@@ -121,6 +124,14 @@ unsafe struct RuntimeFieldHandleAlias
 
     [Replace]
     static LoaderAllocator? GetLoaderAllocatorInternal(FieldPointer field) => null;
+
+    [Replace]
+    static ref byte GetFieldDataReference(object target, RuntimeFieldInfo field) =>
+        ref LoadedField.Of(Unsafe.As<RtFieldInfo>(field)).In(target);
+
+    [Replace]
+    static ref byte GetFieldDataReference(ref byte target, RuntimeFieldInfo field) =>
+        ref LoadedField.Of(Unsafe.As<RtFieldInfo>(field)).In(ref target);
 
     [Replace]
     static object? GetValueDirect(RtFieldInfo field, RuntimeType type, TypedReferenceAlias holder, RuntimeType owner) =>

@@ -60,7 +60,7 @@ static unsafe class Invocation
         _ = constructor.Entry;
         object made = Objects.New(type.Descriptor);
         // The commonest constructor needs no invoker.
-        if (constructor.Row->Blob.Next[1] == 0)
+        if (constructor.Types.Length == 1)
             ((delegate*<object, void>)CodeOn(constructor, made))(made);
         else
             Call(constructor, made, arguments);
@@ -70,12 +70,14 @@ static unsafe class Invocation
     public static LoadedMethod? DefaultConstructor(RuntimeType type)
     {
         LoadedType loaded = LoadedType.Of(type);
-        foreach (LoadedMethod method in loaded.DefaultConstructor is null ? loaded.Methods : [])
+        if (loaded.DefaultConstructor is not null)
+            return loaded.DefaultConstructor;
+        foreach (LoadedMethod method in loaded.Methods)
         {
             if (method.IsConstructor && !method.IsStatic && method.Row->Blob.Next[1] == 0)
                 return loaded.DefaultConstructor = method;
         }
-        return loaded.DefaultConstructor;
+        return null;
     }
 
     public static object? CreateDefault(RuntimeType type, bool isPublicOnly, bool wrapsExceptions)

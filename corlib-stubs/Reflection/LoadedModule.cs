@@ -22,6 +22,7 @@ sealed unsafe class LoadedModule
 
     readonly CatalogModule* record;
     readonly Row* rows;
+    string? fullName, simpleName;
 
     /// <summary>Set in an open program.</summary>
     public readonly LateModule* Native;
@@ -58,8 +59,8 @@ sealed unsafe class LoadedModule
     public bool IsFramework => (Late.IsOpen ? Native->IsFramework : record->IsFramework) != 0;
     public Blob AbsentNames => Catalog.BlobAt(record->AbsentNames);
     public Row* Manifest => Find(AssemblyToken);
-    public string FullName => Catalog.Text(Manifest->Name);
-    public string Name => FullName[..FullName.LastIndexOf(", Version=", StringComparison.Ordinal)];
+    public string FullName => fullName ??= Catalog.Text(Manifest->Name);
+    public string Name => simpleName ??= FullName[..FullName.LastIndexOf(", Version=", StringComparison.Ordinal)];
 
     /// <summary>Empty, unless it is a satellite.</summary>
     public string Culture

@@ -29,8 +29,8 @@ sealed unsafe class LoadedType
     /// <summary>Set if the type is a generic parameter of a method.</summary>
     public LoadedMethod? DeclaringMethod;
 
-    /// <summary>Its constructor without parameters, once Activator has used it.</summary>
-    public LoadedMethod? DefaultConstructor;
+    /// <summary>Its constructor without parameters and a delegate's Invoke, once they have been looked for.</summary>
+    public LoadedMethod? DefaultConstructor, Invoke;
 
     LoadedType(RuntimeType type, CatalogType* record)
     {

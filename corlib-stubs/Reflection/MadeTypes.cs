@@ -57,6 +57,9 @@ static unsafe class MadeTypes
         return arguments;
     }
 
+    /// <summary>A copy that can hold any Type.</summary>
+    public static Type[] AsTypes(RuntimeType[] types) => new ReadOnlySpan<Type>(Unsafe.As<Type[]>(types)).ToArray();
+
     public static bool AreSame(ReadOnlySpan<RuntimeType> a, ReadOnlySpan<RuntimeType> b)
     {
         bool areSame = a.Length == b.Length;

@@ -256,6 +256,20 @@ unsafe struct MetadataImport
     }
 }
 
+[Alias("System.Reflection.Metadata.AssemblyExtensions")]
+static unsafe class RawMetadata
+{
+    [Replace]
+    static bool InternalTryGetRawMetadata(QCallAssembly assembly, ref byte* start, ref int size)
+    {
+        Intrinsics.NeedsLateCompiler("Assembly.TryGetRawMetadata");
+        Blob metadata = LateMetadata.Contents(LoadedModule.At(assembly._assembly).Native, LoadedModule.ModuleToken);
+        start = metadata.Next;
+        size = metadata.Left;
+        return size > 0;
+    }
+}
+
 [Alias("System.ModuleHandle")]
 unsafe struct ModuleHandleAlias
 {

@@ -64,13 +64,8 @@ sealed unsafe class LoadedMethod(LoadedType owner, Row* row, RuntimeType[]? type
 
     public CatalogEntry* Entry
     {
-        get
-        {
-            Intrinsics.MayUseMembers();
-            if (entry == null)
-                entry = Late.IsOpen ? LateMetadata.MethodEntry(Native) : Owner.FindEntry(Row->Token, Arguments);
-            return Late.IsOpen || entry != null ? entry : throw Missing();
-        }
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        get => entry != null ? entry : FindEntry();
     }
 
     public static LoadedMethod Of(MethodBase method) =>
@@ -116,6 +111,13 @@ sealed unsafe class LoadedMethod(LoadedType owner, Row* row, RuntimeType[]? type
             return this;
         LoadedMethod method = LoadedType.Of(type).Method(Row->Token);
         return Definition is null ? method : method.Instance(Arguments);
+    }
+
+    CatalogEntry* FindEntry()
+    {
+        Intrinsics.MayUseMembers();
+        entry = Late.IsOpen ? LateMetadata.MethodEntry(Native) : Owner.FindEntry(Row->Token, Arguments);
+        return Late.IsOpen || entry != null ? entry : throw Missing();
     }
 
     LoadedMethod Add(RuntimeType[] wanted)
@@ -248,7 +250,7 @@ unsafe struct RuntimeMethodHandleAlias
 
     [Replace]
     static Type[] GetMethodInstantiationPublic(IRuntimeMethodInfo method) =>
-        [.. Unsafe.As<Type[]>(method.Value.Loaded.Arguments)];
+        MadeTypes.AsTypes(method.Value.Loaded.Arguments);
 
     [Replace]
     static string ConstructInstantiation(IRuntimeMethodInfo method, TypeNameFormat format) =>

@@ -73,7 +73,7 @@ static unsafe class FunctionPointers
 {
     public static Type[] Types(RuntimeType type) =>
         type.Descriptor->Kind == TypeKind.FunctionPointer
-            ? [.. Unsafe.As<Type[]>(MadeTypes.ArgumentsOf(type))]
+            ? MadeTypes.AsTypes(MadeTypes.ArgumentsOf(type))
             : throw new InvalidOperationException(SR.GetResourceString("InvalidOperation_NotFunctionPointer"));
 }
 
@@ -128,7 +128,7 @@ unsafe partial struct RuntimeTypeHandleAlias
     }
 
     [Replace]
-    Type[] GetConstraints() => [.. Unsafe.As<Type[]>(Assignability.Constraints(m_type!))];
+    Type[] GetConstraints() => MadeTypes.AsTypes(Assignability.Constraints(m_type!));
 
     [Replace]
     RuntimeType[] GetInstantiationInternal() => LoadedType.Of(m_type!).Arguments;

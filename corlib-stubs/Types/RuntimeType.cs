@@ -85,7 +85,8 @@ sealed unsafe partial class RuntimeType
     public bool CacheEquals(object? other) => other == this;
 
     [Replace]
-    public RuntimeType? GetParentType() => TypeQueries.AsRuntimeType(IsActualInterface ? null : this.Descriptor->Base);
+    public RuntimeType? GetParentType() => TypeQueries.AsRuntimeType(
+        IsActualInterface || TypeQueries.HoldsGlobals(this.Descriptor) ? null : this.Descriptor->Base);
 
     [Replace]
     public ElementCode GetCorElementType() => IsActualEnum ? ElementCode.ValueType : this.Descriptor->Code;

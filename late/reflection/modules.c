@@ -154,6 +154,7 @@ const RowList *pencil_late_children(LateModule *module, Token parent, Table tabl
 static Cursor contents_of(const Assembly *assembly, Token token) {
     const Metadata *metadata = &assembly->metadata;
     if (token_table(token) == TABLE_USER_STRING) return metadata_user_string(metadata, token);
+    if (token_table(token) == TABLE_MODULE) return unpacked(assembly->pe.packed, assembly->pe.metadata);
     if (token_table(token) == TABLE_METHOD_DEF) return method_body_bytes(assembly, token);
     Cursor bytes = pe_resource(&assembly->pe, metadata_cell(metadata, token, RESOURCE_OFFSET));
     if (bytes.has_failed) metadata_report_damage(metadata, "a resource lies outside the file");
@@ -168,7 +169,8 @@ static uintptr_t find_contents(Late *late, const void *request) {
     return bytes.has_failed ? 0 : (uintptr_t)bytes.bytes;
 }
 
-// The bytes of a resource, a string literal or a method's body, where they lie. Null if a method has no body.
+// Where the bytes lie of a resource, a string literal, a method's body or, for the module, all of the metadata. Null if
+// there are none.
 const uint8_t *pencil_late_contents(LateModule *module, Token token, size_t *size) {
     return (const uint8_t *)late_request(find_contents, &(Question){module, token, .size = size});
 }

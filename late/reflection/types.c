@@ -132,8 +132,7 @@ static uintptr_t find_by_name(Late *late, const void *request) {
     Assembly *assembly = question->module->assembly;
     Token token = assembly_type_token(assembly, question->token, "", question->name);
     bool is_defined = token_table(token) == TABLE_TYPE_DEF;
-    // The first type holds the module's global members.
-    if (!token || (is_defined && (token_row(token) == 1 || is_unfinished(&assembly->metadata, token)))) return 0;
+    if (!token || (is_defined && is_unfinished(&assembly->metadata, token))) return 0;
     Type *type = (is_defined ? load_definition(assembly, token) : find_definition(assembly, question->name))->type;
     return (uintptr_t)checked_descriptor(late, type);
 }
