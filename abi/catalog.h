@@ -70,7 +70,6 @@ enum { CATALOG_HAS_MEMBERS = 1 << 30 };
 enum {
     CATALOG_INITIALIZER = 1, // `code` runs its static constructor.
     CATALOG_OPEN_THUNK,      // Of a delegate: `code` drops the target, and calls what DelegateBinding.CodeFor gives.
-    CATALOG_ARRAY_THUNK,     // Of a delegate: `code` hands its arguments to the target, a Func<object[], object>.
 };
 
 // How to use one member of a type without open parameters. All but the first two and `offset` are indexes of code.

@@ -9,12 +9,13 @@ from pathlib import Path
 from harness.common import ROOT, Command, must
 from harness.programs import assembly_of, check_run
 
-from .builds import pencil_command
+from .builds import cost_of, pencil_command
 from .report import BENCH, Report, Settings, machine, progress, table
 
 LATE = ROOT / "bench/late"
 REFLECTION = ROOT / "tests/programs/reflection"
 REFLECTING = ["expression_filter", "json_save_game", "mini_test_runner", "service_container"]
+CHURNED = 200_000
 
 Row = tuple[str, float]
 
@@ -52,15 +53,36 @@ def loop_rows(source: Path, folder: Path, runs: int) -> list[Row]:
     return [("`hot_loop`: time in a late instance / in an early one", ratio)]
 
 
+def dynamic_loop_rows(source: Path, folder: Path, runs: int) -> list[Row]:
+    executable = build(source, folder / "app")
+    ratio = time_ratio(source, [[executable, "Late"], [executable, "Early"]], runs)
+    return [("`dynamic_loop`: time in a `DynamicMethod` / compiled ahead", ratio)]
+
+
+def churn_rows(source: Path, folder: Path, _runs: int) -> list[Row]:
+    """It runs long, and its peak hardly varies, so once is enough. It fails if a method gives a wrong result."""
+    executable = build(source, folder / "app")
+    ours, fewer = (cost_of([executable, str(count)]) for count in (CHURNED, CHURNED // 10))
+    theirs = cost_of(["dotnet", assembly_of(source), str(CHURNED)])
+    return [
+        (f"`dynamic_churn`: peak memory for {CHURNED:,} methods / `dotnet`'s", ours.kilobytes / theirs.kilobytes),
+        ("`dynamic_churn`: that memory / the same for a tenth of them", ours.kilobytes / fewer.kilobytes),
+        ("`dynamic_churn`: time / `dotnet`'s", ours.seconds / theirs.seconds),
+    ]
+
+
 def open_ratio(source: Path, folder: Path, runs: int) -> float:
     return time_ratio(source, [[build(source, folder / "open", "--open")], [build(source, folder / "closed")]], runs)
+
+
+FIGURES = {"list_of": list_rows, "hot_loop": loop_rows, "dynamic_loop": dynamic_loop_rows, "dynamic_churn": churn_rows}
 
 
 def measure(settings: Settings) -> Report | None:
     rows: list[Row] = []
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        for name, measure_one in {"list_of": list_rows, "hot_loop": loop_rows}.items():
+        for name, measure_one in FIGURES.items():
             if settings.only in name:
                 rows += measure_one(LATE / f"{name}.cs", folder, settings.runs)
         for source in settings.sources(REFLECTION):

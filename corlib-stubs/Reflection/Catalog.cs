@@ -103,7 +103,7 @@ struct Row
 [StructLayout(LayoutKind.Sequential)]
 struct CatalogEntry
 {
-    public const int Initializer = 1, OpenThunk = 2, ArrayThunk = 3;
+    public const int Initializer = 1, OpenThunk = 2;
 
     public int Token, Arguments, Code, Boxed, Resolver, Invoker, Offset;
 }

@@ -34,6 +34,7 @@ typedef struct ImporterState {
 
     // What the bodies so far have mentioned or assumed.
     VECTOR(NamedMember) named_members; // A handle is an index into these.
+    BytesMap native_signatures;        // Of calls through unmanaged pointers.
     BytesMap interned;                 // See intern_at_run_time.
     Map problems;                      // By the id of the string that an `unsupported` instruction throws.
     MethodList one_thread_bodies;      // Built on the assumption that the program has one thread.

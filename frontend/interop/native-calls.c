@@ -2,6 +2,7 @@
 
 #include "frontend/import/calls.h"
 #include "frontend/import/import.h"
+#include "frontend/import/importer.h"
 #include "frontend/import/objects.h"
 #include "frontend/import/thread-use.h"
 #include "frontend/load/definitions.h"
@@ -258,11 +259,27 @@ static void emit_native_call(Builder *builder, NativeCall call, const TypeList *
                        result->type));
 }
 
+// Its forms last for ever, and a program may go on making methods that make such calls.
+static NativeSignature shared_signature(Builder *builder, const Assembly *assembly, const Signature *signature) {
+    Frontend *frontend = builder->frontend;
+    Buffer key = {.arena = builder->scratch};
+    const void *head[] = {assembly, signature->result};
+    buffer_append(&key, head, sizeof head);
+    FOR_EACH (parameter, &signature->parameters) buffer_append(&key, &parameter->id, sizeof parameter->id);
+    const NativeSignature *known = bytes_map_get(&frontend->importer->native_signatures, key.bytes, key.size);
+    if (known) return *known;
+    NativeSignature native = native_signature_at(assembly, signature);
+    if (!has_failed(frontend))
+        bytes_map_put(frontend->arena, &frontend->importer->native_signatures, key.bytes, key.size,
+                      arena_copy(frontend->arena, &native, sizeof native));
+    return native;
+}
+
 void import_native_call(Builder *builder, const Signature *signature, Location *code) {
     const MethodDefinition *caller = method_definition(builder->method);
     const Assembly *assembly = caller ? (caller->replacement ? caller->replacement : caller)->owner->assembly
                                       : given_body(builder->method)->assembly;
-    NativeSignature native = native_signature_at(assembly, signature);
+    NativeSignature native = shared_signature(builder, assembly, signature);
     if (check_native_signature(builder, &native, builder->method))
         emit_native_call(builder, (NativeCall){.signature = &native, .code = code}, &signature->parameters);
 }

@@ -37,15 +37,18 @@ static bool can_box_signature(const Method *method) {
 // The method's signature as a function pointer type, in which `this` is an object and each parameter is reduced by
 // `parameter_shape`. Methods of one shape can share a thunk.
 static Type *shape_of(Frontend *frontend, const Method *method, Type *(*parameter_shape)(Frontend *, Type *)) {
+    Arena scratch = {0};
     TypeList types = {0};
     FOR_EACH (parameter, &method->parameters) {
         bool is_this = !parameter_index && !method_is_static(method);
         Type *shape = is_this ? frontend->program->object_type : parameter_shape(frontend, parameter);
-        PUSH(frontend->arena, &types, shape);
+        PUSH(&scratch, &types, shape);
     }
     Type *result = boxed_shape(frontend, method->result);
-    PUSH(frontend->arena, &types, result);
-    return function_pointer_type(frontend, 0, &types);
+    PUSH(&scratch, &types, result);
+    Type *shape = function_pointer_type(frontend, 0, &types);
+    arena_free(&scratch);
+    return shape;
 }
 
 static TypeList parameters_of(const Type *shape) {
@@ -117,53 +120,6 @@ static void build_open_delegate(Builder *builder) {
 Method *open_delegate_thunk(Frontend *frontend, const Method *invoke) {
     Type *shape = shape_of(frontend, invoke, passed_shape);
     return shape_thunk(frontend, "Open", build_open_delegate, shape, shape);
-}
-
-static void push_element(Builder *builder, Location *array, uint32_t index) {
-    push_scalar(builder, array);
-    push_scalar(builder, integer(builder, STORAGE_I4, index));
-}
-
-static void unbox_top(Builder *builder, Type *type) {
-    if (type->storage != STORAGE_REF) import_unbox_any(builder, type);
-}
-
-static void build_array_delegate(Builder *builder) {
-    const Method *method = builder->method;
-    const Value *arguments = begin_function(builder);
-    push_scalar(builder, integer(builder, STORAGE_I4, method->parameters.count - 1));
-    call_known(builder, "Pencil.Thunks", "NewArguments", 1, NULL);
-    Location *array = pop_scalar(builder, STORAGE_REF);
-    for (uint32_t i = 1; i < method->parameters.count; i++) {
-        push_element(builder, array, i - 1);
-        push(builder, arguments[i]);
-        box_top(builder, method->parameters.items[i]);
-        call_known(builder, "Pencil.Thunks", "SetArgument", 3, NULL);
-    }
-    push(builder, arguments[0]);
-    push_scalar(builder, array);
-    call_known(builder, "Pencil.Thunks", "Run", 2, NULL);
-    Value result = pop(builder);
-    for (uint32_t i = 1; i < method->parameters.count; i++) {
-        const Type *type = method->parameters.items[i];
-        if (type->kind != TYPE_BYREF) continue;
-        push_element(builder, array, i - 1);
-        call_known(builder, "Pencil.Thunks", "GetArgument", 2, NULL);
-        unbox_top(builder, type->element);
-        Value value = pop_as(builder, type->element);
-        store(builder, place_at(builder, arguments[i].parts[0]), type->element, value);
-    }
-    if (method->result->storage != STORAGE_VOID) {
-        push(builder, result);
-        unbox_top(builder, method->result);
-    }
-    import_return(builder);
-}
-
-Method *array_delegate_thunk(Frontend *frontend, const Method *invoke) {
-    if (!can_box_signature(invoke) || invoke->result->kind == TYPE_BYREF) return NULL;
-    Type *shape = shape_of(frontend, invoke, boxed_shape);
-    return shape_thunk(frontend, "Box", build_array_delegate, shape, shape);
 }
 
 static void build_resolver(Builder *builder) {

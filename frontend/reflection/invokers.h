@@ -3,11 +3,10 @@
 
 #include "frontend/load/sources.h"
 
-// Methods whose signatures are passed alike share these thunks. invoker_thunk and array_delegate_thunk return null if a
-// type in the signature cannot be boxed.
+// Methods whose signatures are passed alike share these thunks. invoker_thunk returns null if a type in the signature
+// cannot be boxed.
 Method *invoker_thunk(Frontend *frontend, const Method *method);
 Method *open_delegate_thunk(Frontend *frontend, const Method *invoke);
-Method *array_delegate_thunk(Frontend *frontend, const Method *invoke);
 
 Method *resolver_thunk(Frontend *frontend, Method *method);
 Method *static_address_thunk(Frontend *frontend, Field *field);

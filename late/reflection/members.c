@@ -139,7 +139,7 @@ static Method *thunk_of_type(Frontend *frontend, Type *type, uint32_t role) {
         return static_constructor(frontend, type) ? initializer_thunk(frontend, type) : NULL;
     const Method *invoke = delegate_invoke(frontend, type);
     if (!invoke || signature_problem(invoke)) return NULL;
-    return (role == CATALOG_OPEN_THUNK ? open_delegate_thunk : array_delegate_thunk)(frontend, invoke);
+    return open_delegate_thunk(frontend, invoke);
 }
 
 static uintptr_t make_entry(Late *late, const void *request) {
