@@ -177,15 +177,5 @@ sealed unsafe partial class DelegateAlias
     }
 }
 
-/// <summary>What the compiler's thunks call.</summary>
-[StackTraceHidden]
-static class Thunks
-{
-    public static object?[] NewArguments(int count) => new object?[count];
-
-    public static void SetArgument(object?[] arguments, int index, object? value) => arguments[index] = value;
-
-    public static object? GetArgument(object?[] arguments, int index) => arguments[index];
-
-    public static object? Run(Func<object?[], object?> handler, object?[] arguments) => handler(arguments);
-}
+/// <summary>The compiler's invokers and thunks count as methods of this.</summary>
+static class Thunks;

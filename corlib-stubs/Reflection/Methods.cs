@@ -274,10 +274,10 @@ unsafe struct RuntimeMethodHandleAlias
         method.Value.Loaded.Definition is { } definition ? Unsafe.As<IRuntimeMethodInfo>(definition.Info) : method;
 
     [Replace]
-    static bool IsDynamicMethod(MethodPointer method) => false;
+    static bool IsDynamicMethod(MethodPointer method) => DynamicCode.Of(method) is not null;
 
     [Replace]
-    static Resolver? GetResolver(MethodPointer method) => null;
+    static Resolver? GetResolver(MethodPointer method) => Unsafe.As<Resolver?>(DynamicCode.Of(method)?.Resolver);
 
     [Replace]
     static LoaderAllocator? GetLoaderAllocatorInternal(MethodPointer method) => null;
@@ -295,10 +295,12 @@ unsafe struct RuntimeMethodHandleAlias
 
     [Replace]
     static nint GetFunctionPointer(MethodPointer method) =>
-        Late.IsOpen && method.Loaded.IsOpen
+        Late.IsOpen && DynamicCode.Of(method) is { } dynamic ? dynamic.Entry
+            : Late.IsOpen && method.Loaded.IsOpen
             ? throw new InvalidOperationException(
                 "Could not execute the method because either the method itself or the containing type is not fully " +
                 "instantiated.")
+            : Late.IsOpen && method.Loaded.IsStatic ? LateMetadata.FunctionPointer(method.Loaded.Native)
             : method.Loaded.Entry->Code != 0 ? Catalog.Function(method.Loaded.Entry->Code)
             : throw method.Loaded.Missing();
 
@@ -319,8 +321,8 @@ unsafe struct RuntimeMethodHandleAlias
 
     [Replace]
     static object? InvokeMethod(object? target, void** arguments, Signature signature, bool makesObject) =>
-        makesObject
-            ? Invocation.Construct(signature._pMethod.Loaded, arguments)
+        Late.IsOpen && DynamicCode.Of(signature._pMethod) is { } dynamic ? dynamic.Invoke(arguments)
+            : makesObject ? Invocation.Construct(signature._pMethod.Loaded, arguments)
             : Invocation.Call(signature._pMethod.Loaded, target, arguments);
 
     [Replace]
