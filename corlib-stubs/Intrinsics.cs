@@ -101,8 +101,6 @@ static unsafe class Intrinsics
 
     public static extern void MayBindDelegates();
 
-    public static extern void MayInterpretDelegates();
-
     public static extern void MayInvokeDelegates();
 
     public static extern void MayNameDelegates();

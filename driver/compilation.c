@@ -115,8 +115,7 @@ static void reach(Compilation *compilation) {
     Diagnostics *diagnostics = compilation->diagnostics;
     uint32_t warning_count = diagnostics->warnings.count;
     while (compilation->frontend && frontend_reach(compilation->frontend)) {
-        if (!frontend_add_findings(compilation->frontend, &compilation->frontend_options.findings,
-                                   &compilation->arena))
+        if (!frontend_add_findings(compilation->frontend, &compilation->frontend_options.findings, &compilation->arena))
             return;
         if (compilation->options->explains_opening && compilation->frontend_options.findings.is_open) return;
         if (compilation->restart_observer) compilation->restart_observer(compilation->pipeline.observer_context);
@@ -135,7 +134,7 @@ static void optimize(Compilation *compilation) {
 
 static void measure(void *context, const Layout *layout) {
     Compilation *compilation = context;
-    measure_layout(&compilation->arena, compilation->sizes, layout);
+    measure_layout(&compilation->arena, compilation->sizes, &compilation->program, layout);
 }
 
 static void generate(Compilation *compilation) {
@@ -209,7 +208,7 @@ static void print_reports(Compilation *compilation) {
     if (compilation->options->shows_statistics)
         print_statistics(&(Statistics){compilation->phase_times, compilation->pipeline.statistics,
                                        frontend_files(compilation->frontend).count, &compilation->program,
-                                       &compilation->executable});
+                                       &compilation->executable, compilation->frontend_options.findings.opening});
     frontend_report_pdbs(compilation->frontend, compilation->diagnostics);
 }
 

@@ -45,7 +45,7 @@ bool frontend_add_findings(Frontend *frontend, Findings *findings, Arena *arena)
     if (add_findings(frontend, findings, arena)) return true;
     if (!frontend->program->is_open) return false;
     finish_open_program(frontend);
-    return add_carried_findings(frontend, findings);
+    return !frontend->reach->extra_roots.count && add_carried_findings(frontend, findings);
 }
 
 Method *method_reached_from(const Method *method) {

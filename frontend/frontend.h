@@ -13,7 +13,7 @@ Frontend *frontend_open(Program *program, const FrontendOptions *options, Diagno
 // Returns false after an error.
 bool frontend_reach(Frontend *frontend);
 // Adds what the program shows, and returns whether any of that is new. If so the program is wrong, and has to be
-// read again with these findings. A program with added roots is only looked at, and can only open.
+// read again with these findings. A program with added roots is only looked at, and adds none.
 // An open program that has nothing new to show gets its cargo here.
 bool frontend_add_findings(Frontend *frontend, Findings *findings, Arena *arena);
 // Unmaps the files. Names of types and methods point into them, so this comes after the program's last use.

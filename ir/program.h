@@ -76,6 +76,12 @@ typedef enum Disguise {
 
 static inline uint32_t disguise_bit(uint32_t element_size) { return 1U << (element_size < 16 ? element_size : 16); }
 
+// An assembly in an open program's cargo, for reports.
+typedef struct CargoShare {
+    const char *name;
+    uint32_t size_in_bytes;
+} CargoShare;
+
 struct Program {
     Arena arena;
     Loader loader;
@@ -108,6 +114,7 @@ struct Program {
     uint32_t disguises;     // The Disguises. For classes, see also TypeUse.is_disguise.
     Data *cargo;            // Of an open program: its assemblies.
     const Speller *speller; // Likewise.
+    VECTOR(CargoShare) cargo_shares;
 };
 
 static inline TargetFacts program_target(const Program *program) {

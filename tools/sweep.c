@@ -88,7 +88,7 @@ static bool sweep_assembly(char *program, const char *name, bool lists, Counts *
     Arena arena = {0};
     Diagnostics diagnostics = {.arena = &arena};
     Options options;
-    parse_options(5, (char *[]){"pencil", "build", "--verify", "--cpu=x86-64-v3", program, NULL}, &options,
+    parse_options(6, (char *[]){"pencil", "build", "--open", "--verify", "--cpu=x86-64-v3", program, NULL}, &options,
                   &diagnostics);
     options.assembly = program;
     Compilation compilation = {.options = &options, .diagnostics = &diagnostics};

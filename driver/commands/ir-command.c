@@ -213,6 +213,7 @@ void run_ir_command(const Options *options, Diagnostics *diagnostics) {
     Diagnostics unreached_diagnostics = {.arena = diagnostics->arena};
     Options unreached_options = *options;
     if (open_inspection(&as_built, options, diagnostics)) find_reached(&as_built);
+    unreached_options.is_open = as_built.compilation.program.is_open;
     if (as_built.shown.count) unreached_options.shows_statistics = false;
     if (!diagnostics->error && open_inspection(&unreached, &unreached_options, &unreached_diagnostics)) {
         MethodList own = frontend_input_methods(unreached.compilation.frontend, options->pattern);

@@ -15,29 +15,37 @@ static const char *full_name(Arena *arena, const SizeNode *node, int depth) {
     return has_namespace ? arena_format(arena, "%s.%s", node->parent->name, node->name) : node->name;
 }
 
+static void print_rows(Buffer *text, const SizeNode *root, const SizeNodeList *nodes, const char *heading, int depth,
+                       const Palette *palette) {
+    buffer_format(text, "\n%s%10s %6s  %s%s\n", palette->bold, "Bytes", "Share", heading, palette->plain);
+    uint64_t other_bytes = 0;
+    FOR_EACH (node, nodes) {
+        if (node_index >= MOST_ROWS)
+            other_bytes += node->bytes;
+        else
+            buffer_format(text, "%10lu %5.1f%%  %s\n", node->bytes, 100.0 * (double)node->bytes / (double)root->bytes,
+                          full_name(text->arena, node, depth));
+    }
+    if (nodes->count > MOST_ROWS)
+        buffer_format(text, "%s%10lu %5.1f%%  %u more%s\n", palette->faint, other_bytes,
+                      100.0 * (double)other_bytes / (double)root->bytes, nodes->count - MOST_ROWS, palette->plain);
+}
+
 static void print_table(Buffer *text, const SizeNode *root, const Palette *palette) {
     static const char *const headings[] = {[1] = "Assembly", "Namespace", "Type"};
-    Arena *arena = text->arena;
     buffer_format(text, "%s has %lu bytes, of which %lu are code.\n", root->name, root->bytes, root->code_bytes);
+    const SizeNode *cargo = string_map_get(&root->by_name, CARGO_NODE_NAME);
     SizeNodeList level = root->children;
     for (int depth = 1; depth < (int)COUNT_OF(headings); depth++) {
-        buffer_format(text, "\n%s%10s %6s  %s%s\n", palette->bold, "Bytes", "Share", headings[depth], palette->plain);
+        print_rows(text, root, &level, headings[depth], depth, palette);
         SizeNodeList next = {0};
-        uint64_t other_bytes = 0;
-        FOR_EACH (node, &level) {
-            FOR_EACH (child, &node->children) PUSH(arena, &next, child);
-            if (node_index >= MOST_ROWS)
-                other_bytes += node->bytes;
-            else
-                buffer_format(text, "%10lu %5.1f%%  %s\n", node->bytes,
-                              100.0 * (double)node->bytes / (double)root->bytes, full_name(arena, node, depth));
-        }
-        if (level.count > MOST_ROWS)
-            buffer_format(text, "%s%10lu %5.1f%%  %u more%s\n", palette->faint, other_bytes,
-                          100.0 * (double)other_bytes / (double)root->bytes, level.count - MOST_ROWS, palette->plain);
+        FOR_EACH (node, &level)
+            if (node != cargo)
+                FOR_EACH (child, &node->children) PUSH(text->arena, &next, child);
         sort_by_size(&next);
         level = next;
     }
+    if (cargo) print_rows(text, root, &cargo->children, "Carried for the late compiler", 1, palette);
 }
 
 static json_t *node_json(const SizeNode *node) {

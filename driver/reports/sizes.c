@@ -8,6 +8,7 @@
 typedef struct Census {
     Arena *arena;
     SizeNode *root;
+    const Program *program;
     Map type_nodes, counted;
 } Census;
 
@@ -70,7 +71,8 @@ static SizeNode *node_of_piece(Census *census, const Piece *piece) {
     if (is_catalog(piece)) return child_named(arena, census->root, "[reflection]");
     if (piece->data && piece->data->field)
         return child_named(arena, node_of_type(census, piece->data->field->owner), "[statics]");
-    if (has_own_name(piece)) return child_named(arena, census->root, "[runtime]");
+    if (has_own_name(piece))
+        return child_named(arena, census->root, census->program->is_open ? "[runtime and late compiler]" : "[runtime]");
     return child_named(arena, census->root, "[stack traces and tables]");
 }
 
@@ -84,7 +86,7 @@ static void count_piece(Census *census, Piece *first) {
         Piece *piece = POP(&pending);
         if (map_get(&census->counted, (uintptr_t)piece)) continue;
         map_put(census->arena, &census->counted, (uintptr_t)piece, node);
-        if (piece->region >= REGION_ZEROED_ROOTS) continue;
+        if (piece->region >= REGION_ZEROED_ROOTS || (piece->data && piece->data == census->program->cargo)) continue;
         add_bytes(node, piece->size, segment_of(piece) == SEGMENT_CODE);
         FOR_EACH (reference, &piece->references)
             if (reference.target.piece->is_reached && !is_image(reference.target.piece) &&
@@ -93,8 +95,17 @@ static void count_piece(Census *census, Piece *first) {
     }
 }
 
-void measure_layout(Arena *arena, SizeNode *root, const Layout *layout) {
-    Census census = {.arena = arena, .root = root};
+// A translation counts under the name of its satellite assembly.
+static void count_cargo(Census *census) {
+    SizeNode *cargo = child_named(census->arena, census->root, CARGO_NODE_NAME);
+    FOR_EACH (share, &census->program->cargo_shares)
+        add_bytes(child_named(census->arena, cargo, share.name), share.size_in_bytes, false);
+    add_bytes(child_named(census->arena, cargo, "[settings]"), census->program->cargo->size - cargo->bytes, false);
+}
+
+void measure_layout(Arena *arena, SizeNode *root, const Program *program, const Layout *layout) {
+    Census census = {.arena = arena, .root = root, .program = program};
+    if (program->cargo) count_cargo(&census);
     for (int round = 0; round < 2; round++)
         for (Region region = 0; region < REGION_ZEROED_ROOTS; region++)
             FOR_EACH (piece, &layout->regions[region])

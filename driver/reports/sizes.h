@@ -7,6 +7,8 @@
 #include "backend/link/layout.h"
 #include "base/map.h"
 
+#define CARGO_NODE_NAME "[carried assemblies]" // Its children are those, as they are packed.
+
 typedef struct SizeNode SizeNode;
 typedef VECTOR(SizeNode *) SizeNodeList;
 
@@ -18,7 +20,7 @@ struct SizeNode {
     BytesMap by_name;
 };
 
-void measure_layout(Arena *arena, SizeNode *root, const Layout *layout);
+void measure_layout(Arena *arena, SizeNode *root, const Program *program, const Layout *layout);
 // Accounts for the rest of the file, and sorts.
 void finish_sizes(Arena *arena, SizeNode *root, uint64_t file_bytes);
 void sort_by_size(SizeNodeList *nodes);

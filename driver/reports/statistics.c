@@ -33,6 +33,7 @@ static void print_figure(const char *name, uint64_t figure) {
 static void print_counts(const Program *program, uint32_t assembly_count) {
     fputs("\nCounts\n", stderr);
     print_figure("assemblies read", assembly_count);
+    if (program->is_open) print_figure("assemblies carried", program->cargo_shares.count);
     print_figure("methods seen", program->methods.count);
     print_figure("methods reached", program->reached.count);
     print_figure("types seen", program->types.count);
@@ -53,11 +54,12 @@ static uint64_t loaded_size(const Buffer *executable, uint32_t permissions) {
     return size;
 }
 
-static void print_sizes(const Buffer *executable) {
+static void print_sizes(const Program *program, const Buffer *executable) {
     fprintf(stderr, "\n%-26s %10s\n", "Sizes", "bytes");
     if (executable->size) {
         print_figure("code", loaded_size(executable, PF_R | PF_X));
         print_figure("read-only data", loaded_size(executable, PF_R));
+        if (program->cargo) print_figure("  carried assemblies", program->cargo->size);
         print_figure("writable data", loaded_size(executable, PF_R | PF_W));
         print_figure("whole file", executable->size);
     }
@@ -69,5 +71,6 @@ void print_statistics(const Statistics *statistics) {
     print_phases(&statistics->phases);
     print_passes(statistics->passes);
     print_counts(statistics->program, statistics->assembly_count);
-    print_sizes(statistics->executable);
+    print_sizes(statistics->program, statistics->executable);
+    if (statistics->opening) fprintf(stderr, "\nThe program is open, as %s\n", statistics->opening);
 }

@@ -17,6 +17,7 @@ typedef struct Statistics {
     uint32_t assembly_count;
     const Program *program;
     const Buffer *executable; // Empty if no code was generated.
+    const char *opening;      // As in Findings.
 } Statistics;
 
 // On standard error.

@@ -70,6 +70,8 @@ static void write_assemblies(Buffer *cargo, const Choice *choice, uint32_t threa
         write_number(cargo, packed_pdb.size);
         buffer_append(&files, packed.bytes, packed.size);
         buffer_append(&files, packed_pdb.bytes, packed_pdb.size);
+        PUSH(assembly->frontend->arena, &assembly->frontend->program->cargo_shares,
+             (CargoShare){assembly->name, (uint32_t)(packed.size + packed_pdb.size)});
         arena_reset(&scratch);
     }
     buffer_append(cargo, files.bytes, files.size);

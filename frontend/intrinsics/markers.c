@@ -15,7 +15,6 @@ Marker marker_of(Frontend *frontend, const Method *method) {
         [MAY_READ_RESOURCES] = "MayReadResources",
         [MAY_FIND_TYPES] = "MayFindTypes",
         [MAY_BIND_DELEGATES] = "MayBindDelegates",
-        [MAY_INTERPRET_DELEGATES] = "MayInterpretDelegates",
         [MAY_INVOKE_DELEGATES] = "MayInvokeDelegates",
         [MAY_NAME_DELEGATES] = "MayNameDelegates",
         [RUNS_STATIC_CONSTRUCTORS] = "RunStaticConstructor",

@@ -18,7 +18,6 @@ typedef enum Marker {
     MAY_READ_RESOURCES,
     MAY_FIND_TYPES,
     MAY_BIND_DELEGATES,
-    MAY_INTERPRET_DELEGATES,
     MAY_INVOKE_DELEGATES,
     MAY_NAME_DELEGATES,
     // These get their bodies once reachability has ended. Those above do nothing.

@@ -42,7 +42,8 @@ static const Method *outermost_library_caller(const Method *method) {
 }
 
 static void report_opening(Frontend *frontend, const Method *method, const char *message) {
-    if (frontend->program->is_open || frontend->reach->opening) return;
+    // A program with added roots is only looked at, and could not be read again with them.
+    if (frontend->program->is_open || frontend->reach->opening || frontend->reach->extra_roots.count) return;
     Buffer text = {.arena = frontend->diagnostics->arena};
     if (!frontend->options.stays_closed) {
         buffer_print(&text, message);
