@@ -1,5 +1,6 @@
 // The class library in a kernel, where it differs from Linux by more than the runtime's functions.
 using System;
+using System.Reflection;
 using System.Threading;
 
 namespace Pencil;
@@ -26,6 +27,14 @@ static class KernelTimeZone
 {
     [Replace]
     public static TimeZoneInfo GetLocalTimeZoneCore() => TimeZoneInfo.Utc;
+}
+
+// There is no folder to find translations in.
+[BareMetal, Alias("System.Runtime.Loader.AssemblyLoadContext")]
+sealed class KernelLoadContext
+{
+    [Replace]
+    RuntimeAssembly? ResolveSatelliteAssembly(AssemblyName name) => null;
 }
 
 // Only Guid.NewGuid and temporary names use these bytes, and they should work on a processor without RDRAND too.

@@ -178,6 +178,22 @@ sealed class EventListenerAlias
     }
 }
 
+[Alias("System.Diagnostics.Tracing.CounterGroup")]
+sealed class CounterGroup
+{
+    readonly EventSource _eventSource = null!;
+
+    // Without this, a closed program would have the thread that polls counters, and all that it reports.
+    [Replace]
+    void RegisterCommandCallback()
+    {
+        if (EventSourceAlias.IsSupported)
+            _eventSource.EventCommandExecuted += OnEventSourceCommand;
+    }
+
+    extern void OnEventSourceCommand(object? sender, EventCommandEventArgs command);
+}
+
 [Alias("System.Diagnostics.Tracing.EventSourceInitHelper")]
 static class EventSourceInitHelper
 {

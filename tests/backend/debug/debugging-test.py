@@ -110,7 +110,7 @@ def test_missing_pdb_is_a_warning(folder: Path) -> None:
 
 
 def test_gdb_and_perf_know_late_code(folder: Path) -> None:
-    pencil(folder, "build", assemble("late.cs", (SOURCES / "late.cs").read_text(), ()), "--open", "-o", "app")
+    pencil(folder, "build", assemble("late.cs", (SOURCES / "late.cs").read_text(), ()), "-o", "app")
     said = gdb(folder, "break pencil_throw", "run System.Guid", "backtrace")
     assert_in_order(said, "Ledger<System.Guid>.Pick(", "Ledger<System.Guid>.Add(", ".ToString()", "Startup.Run(")
     # The map must replace a link that someone has laid in its way, and leave the link's target alone.
@@ -123,7 +123,7 @@ def test_gdb_and_perf_know_late_code(folder: Path) -> None:
 
 def test_late_code_has_lines_and_variables(folder: Path) -> None:
     late = assemble("late.cs", (SOURCES / "late.cs").read_text(), ("-optimize-",))
-    pencil(folder, "build", late, "--open", "-g", "-O0", "-o", "app")
+    pencil(folder, "build", late, "-g", "-O0", "-o", "app")
     said = gdb(folder, "break pencil_throw", "run System.Guid", "frame function 'Ledger<System.Guid>.Add'", "print sum")
     assert_in_order(said, "Ledger<System.Guid>.Add (this=, amount=2) at late.cs:14", "= 42")
     assert_in_order(must(["./app", "System.Guid"], folder).stdout, "late.cs:line 8", "late.cs:line 14")

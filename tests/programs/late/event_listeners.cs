@@ -26,7 +26,8 @@ sealed class Bakery : EventSource
 
 sealed class Mill : EventSource
 {
-    protected override void OnEventCommand(EventCommandEventArgs command) => Console.WriteLine($"mill: {command.Command}");
+    protected override void OnEventCommand(EventCommandEventArgs command) =>
+        Console.WriteLine($"mill: {command.Command}");
 }
 
 sealed class Ear : EventListener
@@ -44,8 +45,8 @@ sealed class Ear : EventListener
                 string.Join(" ", e.PayloadNames!.Zip(e.Payload!, (name, value) => $"{name}={value}")));
     }
 
-    public IDictionary<string, object> NextCounter() =>
-        (IDictionary<string, object>)Heard.GetConsumingEnumerable().First(e => e.EventName == "EventCounters").Payload![0]!;
+    public IDictionary<string, object> NextCounter() => (IDictionary<string, object>)
+        Heard.GetConsumingEnumerable().First(e => e.EventName == "EventCounters").Payload![0]!;
 }
 
 static class Program
@@ -72,13 +73,15 @@ static class Program
 
         Task.Delay(1).Wait();
         Task.Run(() => { }).Wait();
-        ear.EnableEvents(ear.Sources["System.Threading.Tasks.TplEventSource"], EventLevel.Informational, (EventKeywords)0x80);
+        EventSource tasks = ear.Sources["System.Threading.Tasks.TplEventSource"];
+        ear.EnableEvents(tasks, EventLevel.Informational, (EventKeywords)0x80);
         Bakery.Log.ShiftStart("Ann");
         Task.Run(() => Bakery.Log.Baked("bun", 9)).Wait();
         Bakery.Log.ShiftStop();
         var ids = Drain(ear).Where(e => e.EventSource == Bakery.Log).Select(e => e.ActivityId).ToList();
-        Console.WriteLine($"{ids.Count} {ids.Distinct().Count()} {ids[0] != default} {EventSource.CurrentThreadActivityId}");
-        ear.DisableEvents(ear.Sources["System.Threading.Tasks.TplEventSource"]);
+        Console.WriteLine($"{ids.Count} {ids.Distinct().Count()} {ids[0] != default} " +
+            $"{EventSource.CurrentThreadActivityId}");
+        ear.DisableEvents(tasks);
 
         var often = new Dictionary<string, string?> { ["EventCounterIntervalSec"] = "0.05" };
         using (var second = new Ear())
@@ -122,8 +125,8 @@ static class Program
 
         using var diagnostics = new DiagnosticListener("Shop");
         Drain(ear);
-        ear.EnableEvents(ear.Sources["Microsoft-Diagnostics-DiagnosticSource"], EventLevel.Informational, (EventKeywords)2,
-            new Dictionary<string, string?> { ["FilterAndPayloadSpecs"] = "Shop/Lit:-Oven" });
+        ear.EnableEvents(ear.Sources["Microsoft-Diagnostics-DiagnosticSource"], EventLevel.Informational,
+            (EventKeywords)2, new Dictionary<string, string?> { ["FilterAndPayloadSpecs"] = "Shop/Lit:-Oven" });
         diagnostics.Write("Lit", new { Oven = 2, Secret = 3 });
         var lit = Drain(ear).Single(e => e.EventName == "Event");
         Console.WriteLine(string.Join(" ", (IDictionary<string, object>)((object[])lit.Payload![2]!).Single()));

@@ -1,4 +1,4 @@
-// Each frame has exactly its own method, whether it is early, inlined, late or hidden, and reflection knows its callers.
+// Each frame has its own method, be it early, inlined, late, dynamic or hidden, and reflection knows its callers.
 using System.Diagnostics;
 using System.Reflection;
 using System.Reflection.Emit;
@@ -97,7 +97,8 @@ static class Program
         Console.WriteLine(new StackTrace(Caught(() => Twins.Again(refusal))).ToString().Contains("Refuse"));
         Console.WriteLine(string.Join("\n", new StackTrace(refusal).ToString().Split('\n').Take(4)));
         Console.WriteLine(Log.Describe(Caught(() => new Stack<int>().Pop()).TargetSite));
-        Console.WriteLine($"{new StackTrace().FrameCount} {new StackTrace(1).FrameCount} {new StackFrame(5).GetMethod()}");
+        Console.WriteLine($"{new StackTrace().FrameCount} {new StackTrace(1).FrameCount} " +
+            $"{new StackFrame(5).GetMethod()}");
 
         Exception made = FromDynamicMethod();
         GC.Collect();

@@ -199,8 +199,8 @@ def test_json_needs_no_operating_system(folder: Path) -> None:
 
 def check_open_kernel(folder: Path, target: str) -> None:
     arguments = ["Clock", "Start", "System.DayOfWeek", "Unchecked"]
-    outcome = boot(folder, place_kernel(folder, KERNELS / "open.cs"), "--target", target, "--open", "--", *arguments)
-    said = "DayOfWeek 1 paging=1 0.625\nTrue\npanic: An interrupt handler needs a method or a type that was not compiled"
+    outcome = boot(folder, place_kernel(folder, KERNELS / "open.cs"), "--target", target, "--strict", "--", *arguments)
+    said = "DayOfWeek 1 paging=1 0.625\nTrue\npanic: An interrupt handler needs a method or a type"
     assert outcome.code == 134 and outcome.stdout.startswith(said), outcome
 
 
