@@ -18,9 +18,14 @@ static unsafe class Binding
     public static void Wake()
     {
         search = &Search;
+        if (!HasNativeLibraries)
+            return;
         NativeLibraries.AskContext = &FindLibraryOf;
         NativeLibraries.AskHandlers = &AskForLibrary;
     }
+
+    /// <summary>A constant: whether the target can load any. A kernel cannot.</summary>
+    static extern bool HasNativeLibraries { get; }
 
     /// <summary>late/loading/references.c calls this for a reference that it cannot settle. Null if there is none.</summary>
     static LateModule* ResolveReference(LateModule* referrer, byte* fullName)
