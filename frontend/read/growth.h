@@ -9,7 +9,7 @@
 
 typedef struct GrownRow {
     uint32_t cells[MOST_COLUMNS]; // As metadata_cell gives them. An address is the offset of a blob.
-    Token owner;                  // What metadata_find or metadata_list finds it by. Zero for nothing.
+    Token owner;                  // What it belongs to, or zero. A nested TypeDef belongs to the enclosing one.
     bool is_unfinished;           // Of a TypeDef: it may still change.
 } GrownRow;
 
@@ -20,6 +20,10 @@ typedef struct Growth {
 } Growth;
 
 static inline uint64_t owned_key(Token owner, Table table) { return (uint64_t)table << 32 | owner; }
+static inline TokenRange owned_rows(const Metadata *metadata, Token owner, Table table) {
+    const IndexList *rows = map_get(&metadata->growth->owned, owned_key(owner, table));
+    return rows ? (TokenRange){.end = rows->count, .listed = rows->items} : (TokenRange){0};
+}
 // The row must exist.
 static inline GrownRow *grown_row(const Metadata *metadata, Token row) {
     return &metadata->growth->tables[token_table(row)].items[token_row(row) - 1];

@@ -276,11 +276,6 @@ Cursor metadata_user_string(const Metadata *metadata, Token token) {
     return text;
 }
 
-static TokenRange owned_rows(const Metadata *metadata, Token owner, Table table) {
-    const IndexList *rows = map_get(&metadata->growth->owned, owned_key(owner, table));
-    return rows ? (TokenRange){.end = rows->count, .listed = rows->items} : (TokenRange){0};
-}
-
 TokenRange metadata_list(const Metadata *metadata, Token row, int column) {
     Table table = schemas[token_table(row)][column] - FIRST_INDEX;
     if (metadata->growth) return owned_rows(metadata, row, table);

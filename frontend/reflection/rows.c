@@ -2,6 +2,7 @@
 
 #include "frontend/load/dispatch.h"
 #include "frontend/load/methods.h"
+#include "frontend/read/growth.h"
 
 // One more than the column that has each part of a row. Zero if none has.
 typedef struct Columns {
@@ -107,6 +108,10 @@ Token parent_of_row(const Metadata *metadata, Token row) {
 
 static IndexList nested_types(const Metadata *metadata, Token enclosing, Arena *arena) {
     IndexList tokens = {0};
+    if (metadata->growth) {
+        FOR_EACH_ROW (nested, owned_rows(metadata, enclosing, TABLE_TYPE_DEF)) PUSH(arena, &tokens, nested);
+        return tokens;
+    }
     for (uint32_t i = 1; i <= metadata_row_count(metadata, TABLE_NESTED_CLASS); i++) {
         Token row = token_new(TABLE_NESTED_CLASS, i);
         if (metadata_cell(metadata, row, NESTED_CLASS_ENCLOSING) == enclosing)

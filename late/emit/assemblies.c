@@ -33,7 +33,9 @@ const TypeDescriptor *pencil_late_create_type(LateModule *module, Token type);
 static Token add_type(Late *late, Assembly *assembly, const Request *request) {
     if (assembly->type_tokens.count && assembly_type_token(assembly, request->enclosing, "", request->name)) return 0;
     SplitName name = add_type_name(late, assembly, request->name);
-    GrownRow row = {.cells = {request->flags, name.name, name.name_space, request->base}, .is_unfinished = true};
+    GrownRow row = {.cells = {request->flags, name.name, name.name_space, request->base},
+                    .owner = request->enclosing,
+                    .is_unfinished = true};
     Token type = add_row(late, assembly, TABLE_TYPE_DEF, &row);
     if (!type) return 0;
     if (request->enclosing)

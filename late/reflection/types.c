@@ -182,9 +182,7 @@ static uintptr_t find_next_type(Late *late, const void *request) {
     (void)late;
     const Question *question = request;
     const Metadata *metadata = &question->module->assembly->metadata;
-    for (Token token = question->token + 1; token_row(token) <= metadata_row_count(metadata, TABLE_TYPE_DEF); token++)
-        if (!is_unfinished(metadata, token)) return token;
-    return 0;
+    return token_row(question->token) < metadata_row_count(metadata, TABLE_TYPE_DEF) ? question->token + 1 : 0;
 }
 
 // The TypeDef after this one, or zero.
