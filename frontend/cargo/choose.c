@@ -22,7 +22,6 @@ typedef struct Chooser {
     uint32_t followed_count; // Of those.
     Map is_in_use;
     BytesMap framework_names;
-    Map is_optional;     // By Assembly: the stubs use it only in a program that has it anyway.
     bool adds_only_ways; // To the types of assemblies that are carried already.
 } Chooser;
 
@@ -103,6 +102,15 @@ static Assembly *next_home(Assembly *home, const char *name_space, const char *n
         home, metadata_text(metadata, metadata_cell(metadata, token, EXPORTED_TYPE_HOME), ASSEMBLY_REF_NAME));
 }
 
+// The stubs use these only to download for a program that has System.Net.Http, which brings them all.
+static bool is_for_downloads(const Assembly *assembly) {
+    static const char *const names[] = {"System.Net.Http", "System.Net.Primitives", "System.Private.Uri",
+                                        "System.Security.Cryptography"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!strcmp(assembly->name, names[i])) return true;
+    return false;
+}
+
 // Carries each assembly on the way to a top-level type.
 static void follow_type(Chooser *chooser, Assembly *referrer, const char *home_name, const char *name_space,
                         const char *name) {
@@ -115,8 +123,8 @@ static void follow_type(Chooser *chooser, Assembly *referrer, const char *home_n
          home = next_home(home, name_space, name))
         way[count++] = home;
     if (count && chooser->adds_only_ways && !way[count - 1]->cargo_number) return;
-    for (uint32_t i = 0; i < count; i++)
-        if (!is_for_stubs || !map_get(&chooser->is_optional, (uintptr_t)way[i])) carry(chooser, way[i]);
+    if (count && is_for_stubs && is_for_downloads(way[count - 1])) return;
+    for (uint32_t i = 0; i < count; i++) carry(chooser, way[i]);
 }
 
 // The simple name of the type that has a MemberRef, if that is a TypeRef. Otherwise an empty text.
@@ -125,15 +133,40 @@ static const char *referenced_owner(const Metadata *metadata, Token row) {
     return token_table(parent) == TABLE_TYPE_REF ? metadata_text(metadata, parent, TYPE_REF_NAME) : "";
 }
 
-// This constructor converts a text by way of TypeConverter, and hides the failure if that is missing.
-static bool converts_default_values(const Metadata *metadata) {
+// A member of the framework that finds another part by a text, and would act otherwise without it.
+typedef struct HiddenNeed {
+    const char *owner, *member; // A null member is any.
+    uint32_t least_parameters;
+    const char *assembly;
+} HiddenNeed;
+
+static const HiddenNeed hidden_needs[] = {
+    {"DefaultValueAttribute", ".ctor", 2, "System.ComponentModel.TypeConverter"},
+    {"AssemblyName", "GetAssemblyName", 0, "System.Reflection.Metadata"},
+    {"AssemblyLoadContext", "GetAssemblyName", 0, "System.Reflection.Metadata"},
+    {"AppDomain", "SetPrincipalPolicy", 0, "System.Security.Claims"},
+    {"ResourceSet", "GetDefaultWriter", 0, "System.Resources.Writer"},
+    {"AsymmetricAlgorithm", "FromXmlString", 0, "System.Private.Xml.Linq"},
+    // These download certificates and lists of revoked ones.
+    {"X509Chain", "Build", 0, "System.Net.Http"},
+    {"X509Certificate2", "Verify", 0, "System.Net.Http"},
+    {"SslStream", NULL, 0, "System.Net.Http"},
+    {"SslStreamCertificateContext", NULL, 0, "System.Net.Http"},
+    {"SmtpClient", "set_EnableSsl", 0, "System.Net.Http"},
+};
+
+static void follow_hidden_needs(Chooser *chooser, const Metadata *metadata) {
     for (uint32_t i = 1; i <= metadata_row_count(metadata, TABLE_MEMBER_REF); i++) {
         Token row = token_new(TABLE_MEMBER_REF, i);
-        if (!strcmp(referenced_owner(metadata, row), "DefaultValueAttribute") &&
-            cursor_peek(cursor_at(metadata_blob(metadata, row, MEMBER_REF_SIGNATURE), 1)) == 2)
-            return true;
+        const char *owner = referenced_owner(metadata, row);
+        for (const HiddenNeed *need = hidden_needs; need < hidden_needs + COUNT_OF(hidden_needs); need++) {
+            if (strcmp(owner, need->owner) != 0 ||
+                (need->member && strcmp(metadata_text(metadata, row, MEMBER_REF_NAME), need->member) != 0))
+                continue;
+            if (cursor_peek(cursor_at(metadata_blob(metadata, row, MEMBER_REF_SIGNATURE), 1)) >= need->least_parameters)
+                carry(chooser, assembly_find(chooser->frontend, need->assembly));
+        }
     }
-    return false;
 }
 
 static void follow_references(Chooser *chooser, Assembly *assembly) {
@@ -219,26 +252,6 @@ static void follow_reached_literals(Chooser *chooser) {
     }
 }
 
-static void make_optional(Chooser *chooser, const char *name) {
-    Assembly *assembly = assembly_find_for(chooser->frontend->stubs, name);
-    map_put(chooser->arena, &chooser->is_optional, (uintptr_t)assembly, assembly);
-}
-
-// Those whose members the stubs replace, and two that only the stubs of System.Net.Http need.
-static void find_optional(Chooser *chooser) {
-    make_optional(chooser, "System.Net.Primitives");
-    make_optional(chooser, "System.Private.Uri");
-    Assembly *stubs = chooser->frontend->stubs;
-    for (uint32_t row = 1; row <= metadata_row_count(&stubs->metadata, TABLE_TYPE_DEF); row++) {
-        Cursor arguments;
-        if (!metadata_attribute(&stubs->metadata, token_new(TABLE_TYPE_DEF, row), "AliasAttribute", &arguments))
-            continue;
-        cursor_blob(&arguments);
-        Cursor name = cursor_blob(&arguments);
-        make_optional(chooser, arena_format(chooser->arena, "%.*s", (int)name.size, name.bytes));
-    }
-}
-
 // Whether the MemberRef is a method that loads an assembly from a file or from bytes.
 static bool is_loader(const Metadata *metadata, Token row) {
     static const char *const names[] = {"LoadFrom",       "UnsafeLoadFrom", "LoadFile", "LoadFromAssemblyPath",
@@ -296,8 +309,7 @@ static void follow_carried(Chooser *chooser) {
         follow_references(chooser, assembly);
         if (assembly->is_framework) continue;
         follow_texts(chooser, assembly);
-        if (converts_default_values(&assembly->metadata))
-            carry(chooser, assembly_find(frontend, "System.ComponentModel.TypeConverter"));
+        follow_hidden_needs(chooser, &assembly->metadata);
         uint32_t first_satellite = frontend->assemblies->open.count;
         open_satellites(assembly);
         for (uint32_t i = first_satellite; i < frontend->assemblies->open.count; i++)
@@ -313,7 +325,6 @@ Choice choose_cargo(Frontend *frontend) {
     carry(&chooser, frontend->input);
     carry(&chooser, frontend->core);
     carry(&chooser, frontend->stubs);
-    find_optional(&chooser);
     carry_application(&chooser);
     const char *unknown = carry_requested(&chooser, &framework);
     carry_reached(&chooser);

@@ -101,6 +101,11 @@ TEST(only_what_is_needed_or_asked_for_is_carried) {
     assert_non_null(assembly_find(carried.frontend, "System.Text.RegularExpressions"));
     assert_null(assembly_find(carried.frontend, "System.Net.Http"));
     assert_null(assembly_find(carried.frontend, "System.Private.Xml"));
+    // The C# compiler makes some collection expressions call this. In the stubs, one would cost every open program.
+    const Metadata *stubs = &built.frontend->stubs->metadata;
+    for (uint32_t row = 1; row <= metadata_row_count(stubs, TABLE_ASSEMBLY_REF); row++)
+        assert_string_not_equal(metadata_text(stubs, token_new(TABLE_ASSEMBLY_REF, row), ASSEMBLY_REF_NAME),
+                                "System.Linq");
 }
 
 static void compare_row(const Assembly *old, const Assembly *new, Token row) {
