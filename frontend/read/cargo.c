@@ -3,8 +3,7 @@
 #include <strings.h>
 
 typedef struct Cargo {
-    CarriedFileList files;
-    uint32_t input, core, stubs; // Their numbers.
+    VECTOR(CarriedFile) files;
     StringList left_behind;
 } Cargo;
 
@@ -61,9 +60,6 @@ static void read_settings(Frontend *frontend, Cursor *cargo) {
 
 static void read_files(Frontend *frontend, Cursor *cargo) {
     Cargo *list = frontend->assemblies->cargo = NEW(frontend->arena, Cargo);
-    list->input = cursor_u32(cargo);
-    list->core = cursor_u32(cargo);
-    list->stubs = cursor_u32(cargo);
     for (uint32_t count = cursor_u32(cargo); count; count--)
         PUSH(frontend->arena, &list->left_behind, read_text(cargo));
     IndexList sizes = {0};
@@ -80,30 +76,21 @@ static void read_files(Frontend *frontend, Cursor *cargo) {
         list->files.items[i].packed = cursor_take(cargo, sizes.items[(size_t)i * 2]).bytes;
         Cursor pdb = cursor_take(cargo, sizes.items[i * 2 + 1]);
         if (pdb.size) list->files.items[i].packed_pdb = pdb.bytes;
-        list->files.items[i].packed_size = sizes.items[(size_t)i * 2] + (uint32_t)pdb.size;
     }
 }
 
-static const Cargo *read_cargo(Frontend *frontend) {
+static void open_cargo(Frontend *frontend) {
     Cursor cargo = {.bytes = frontend->options.cargo, .size = UINT32_MAX};
     read_settings(frontend, &cargo);
+    uint32_t input = cursor_u32(&cargo);
+    uint32_t core = cursor_u32(&cargo);
+    uint32_t stubs = cursor_u32(&cargo);
     read_files(frontend, &cargo);
-    return frontend->assemblies->cargo;
-}
-
-CarriedFileList list_cargo(Arena *arena, const uint8_t *cargo) {
-    Frontend reader = {
-        .program = &(Program){0}, .arena = arena, .options.cargo = cargo, .assemblies = &(AssemblySet){0}};
-    return read_cargo(&reader)->files;
-}
-
-static void open_cargo(Frontend *frontend) {
-    const Cargo *cargo = read_cargo(frontend);
-    frontend->options.input = carried_file(frontend, cargo->input)->file_name;
+    frontend->options.input = carried_file(frontend, input)->file_name;
     frontend->assemblies->framework = "the framework that this program carries";
-    frontend->input = carried_assembly(frontend, cargo->input);
-    frontend->core = carried_assembly(frontend, cargo->core);
-    frontend->stubs = carried_assembly(frontend, cargo->stubs);
+    frontend->input = carried_assembly(frontend, input);
+    frontend->core = carried_assembly(frontend, core);
+    frontend->stubs = carried_assembly(frontend, stubs);
 }
 
 static Assembly *find_with(Frontend *frontend, const char *name, CarriedFlags flag) {
@@ -123,8 +110,7 @@ static Assembly *find_in_framework(Frontend *frontend, const char *name) {
 static const char *read_carried_pdb(const Assembly *assembly, const char *file_name, Cursor *bytes) {
     (void)file_name;
     Arena *arena = assembly->frontend->arena;
-    const uint8_t *packed =
-        assembly->cargo_number ? carried_file(assembly->frontend, assembly->cargo_number)->packed_pdb : NULL;
+    const uint8_t *packed = assembly->cargo_number ? carried_file(assembly->frontend, assembly->cargo_number)->packed_pdb : NULL;
     if (!packed) return NULL;
     PackedFile *file = open_packed_file(arena, packed);
     unpack(file, file->bytes, file->size);
@@ -137,5 +123,4 @@ static void close_carried(Assembly *assembly) {
     if (assembly->pe.packed) close_packed_file(assembly->pe.packed);
 }
 
-const AssemblySource carried_assemblies = {open_cargo, find_by_name, find_in_framework, read_carried_pdb,
-                                           close_carried};
+const AssemblySource carried_assemblies = {open_cargo, find_by_name, find_in_framework, read_carried_pdb, close_carried};

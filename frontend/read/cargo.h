@@ -6,8 +6,8 @@
 //   a count of switches, then the name and the value of each
 //   the numbers of the input, the core library and the stubs
 //   a count of the framework's assemblies that are not carried, then their names
-//   a count of assemblies, then for each its name, culture, file name, CarriedFlags, and the packed sizes of it and its
-//   PDB those files, as packed-file.h describes them. Only a program with debug information has PDBs.
+//   a count of assemblies, then for each its name, culture, file name, CarriedFlags, and the packed sizes of it and its PDB
+//   those files, as packed-file.h describes them. Only a program with debug information has PDBs.
 #pragma once
 
 #include "frontend/read/assembly.h"
@@ -23,15 +23,10 @@ typedef struct CarriedFile {
     const char *name, *culture, *file_name;
     CarriedFlags flags;
     const uint8_t *packed, *packed_pdb; // The second may be null.
-    Assembly *assembly;                 // Null until it is opened.
-    uint32_t packed_size;               // Of both.
+    Assembly *assembly; // Null until it is opened.
 } CarriedFile;
-typedef VECTOR(CarriedFile) CarriedFileList;
 
 extern const AssemblySource carried_assemblies;
-
-// For a report. It opens none of them.
-CarriedFileList list_cargo(Arena *arena, const uint8_t *cargo);
 
 // For a front end that was opened with a cargo. The numbers are from 1 to the count.
 uint32_t carried_count(const Frontend *frontend);
