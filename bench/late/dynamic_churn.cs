@@ -1,5 +1,6 @@
 // Makes, calls and drops as many dynamic methods as its argument says. Each has a literal and a handler of its own.
 using System.Reflection.Emit;
+using System.Runtime.CompilerServices;
 
 int count = int.Parse(args[0]), right = 0;
 for (int i = 0; i < count; i++)
@@ -9,7 +10,7 @@ for (int i = 0; i < count; i++)
     LocalBuilder result = il.DeclareLocal(typeof(int));
     il.BeginExceptionBlock();
     il.Emit(OpCodes.Ldstr, i.ToString());
-    il.Emit(OpCodes.Call, typeof(int).GetMethod("Parse", [typeof(string)])!);
+    il.Emit(OpCodes.Call, typeof(Numbers).GetMethod("Parse")!);
     il.Emit(OpCodes.Ldarg_0);
     il.Emit(OpCodes.Add);
     il.Emit(OpCodes.Stloc, result);
@@ -21,3 +22,9 @@ for (int i = 0; i < count; i++)
     right += method.CreateDelegate<Func<int, int>>()(1) == i + 1 ? 1 : 0;
 }
 return right == count ? 0 : 1;
+
+public static class Numbers
+{
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    public static int Parse(string text) => int.Parse(text);
+}

@@ -339,6 +339,11 @@ static unsafe class Preparation
     {
         if (!Late.IsOpen)
             return;
+        if (DynamicCode.Of(pointer) is { } dynamic)
+        {
+            dynamic.Compile();
+            return;
+        }
         LoadedMethod method = pointer.Loaded;
         if ((method.Attributes & MethodAttributes.Abstract) != 0)
             throw new ArgumentException(SR.GetResourceString("Argument_CannotPrepareAbstract"));
