@@ -205,7 +205,10 @@ const char *metadata_read(Metadata *metadata, Cursor root) {
 }
 
 void metadata_report_damage(const Metadata *metadata, const char *what) {
-    report_error(metadata->diagnostics, "%s: the assembly is damaged: %s. Try building it again", metadata->path, what);
+    report_error(metadata->diagnostics,
+                 metadata->growth ? "In the dynamic assembly %s, %s."
+                                  : "%s: the assembly is damaged: %s. Try building it again",
+                 metadata->path, what);
 }
 
 bool metadata_check(const Metadata *metadata, Token token, Table table) {

@@ -113,8 +113,9 @@ static uintptr_t read_one_type(Late *late, const void *request) {
     const Question *question = request;
     Cursor blob = {.bytes = *question->next, .size = (size_t)(question->end - *question->next)};
     Type *type = read_type(question->module->assembly, &blob, scope_of(late, question));
-    *question->next += blob.offset;
-    return (uintptr_t)checked_descriptor(late, type);
+    const TypeDescriptor *descriptor = checked_descriptor(late, type);
+    if (descriptor) *question->next += blob.offset; // A request that fails may be run again.
+    return (uintptr_t)descriptor;
 }
 
 // Reads a type of a signature, and moves past it.

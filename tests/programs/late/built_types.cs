@@ -399,6 +399,16 @@ static class Program
             late.CreateType();
             return ((Array)Call(made, "Make")!).GetValue(1);
         });
+        Try("resolved for a signature", module =>
+        {
+            TypeBuilder user = module.DefineType("User", Class), used = module.DefineType("Used", Class);
+            user.Method("M", Static, null, [used, typeof(int)], Ret);
+            ResolveEventHandler handler = (_, _) => used.CreateType().Assembly;
+            AppDomain.CurrentDomain.TypeResolve += handler;
+            string? text = user.CreateType().GetMethod("M")!.ToString();
+            AppDomain.CurrentDomain.TypeResolve -= handler;
+            return text;
+        });
         Try("after a failure", module =>
         {
             TypeBuilder broken = module.DefineType("Broken", Class, typeof(Animal)),
