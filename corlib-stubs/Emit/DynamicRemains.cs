@@ -47,7 +47,7 @@ sealed unsafe class DynamicRemains
             return known;
         lock (all)
         {
-            ref (string Literal, int Uses) shared = ref CollectionsMarshal.GetValueRefOrAddDefault(literals, text, out _);
+            ref var shared = ref CollectionsMarshal.GetValueRefOrAddDefault(literals, text, out _);
             shared.Uses++;
             (ownLiterals ??= []).Add(text);
             return shared.Literal ??= text;
