@@ -56,6 +56,18 @@ static void add_assemblies(Reflection *reflection) {
         catalog_resources(reflection->catalog, assembly);
 }
 
+// The library finds a type that an attribute's value names through the assembly in that name, which may only forward
+// it.
+static void add_named_assemblies(Reflection *reflection, Assembly *assembly, Cursor value) {
+    const Metadata *metadata = &assembly->metadata;
+    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_ASSEMBLY_REF); row++) {
+        const char *name = metadata_text(metadata, token_new(TABLE_ASSEMBLY_REF, row), ASSEMBLY_REF_NAME);
+        Assembly *named =
+            memmem(value.bytes, value.size, name, strlen(name)) ? assembly_find_for(assembly, name) : NULL;
+        if (named) catalog_assembly(reflection->catalog, named);
+    }
+}
+
 static void add_attribute(Reflection *reflection, Assembly *assembly, Token row) {
     const Metadata *metadata = &assembly->metadata;
     Method *constructor = resolve_method(assembly, metadata_cell(metadata, row, ATTRIBUTE_CONSTRUCTOR), (Scope){0});
@@ -65,7 +77,9 @@ static void add_attribute(Reflection *reflection, Assembly *assembly, Token row)
     type_load_hierarchy(constructor->owner);
     if (type_source(constructor->owner)->problem) return;
     KeptAttribute kept = {.constructor = constructor};
-    attribute_value_types(assembly, metadata_blob(metadata, row, ATTRIBUTE_VALUE), constructor, &kept.value_types);
+    Cursor value = metadata_blob(metadata, row, ATTRIBUTE_VALUE);
+    attribute_value_types(assembly, value, constructor, &kept.value_types);
+    if (kept.value_types.count) add_named_assemblies(reflection, assembly, value);
     catalog_attribute(reflection->catalog, assembly, row, method_definition(constructor), constructor->owner);
     keep_members(reflection, constructor->owner, 0);
     PUSH(reflection->arena, &reflection->attributes, kept);
