@@ -110,7 +110,8 @@ static Assembly *find_in_framework(Frontend *frontend, const char *name) {
 static const char *read_carried_pdb(const Assembly *assembly, const char *file_name, Cursor *bytes) {
     (void)file_name;
     Arena *arena = assembly->frontend->arena;
-    const uint8_t *packed = assembly->cargo_number ? carried_file(assembly->frontend, assembly->cargo_number)->packed_pdb : NULL;
+    const uint8_t *packed =
+        assembly->cargo_number ? carried_file(assembly->frontend, assembly->cargo_number)->packed_pdb : NULL;
     if (!packed) return NULL;
     PackedFile *file = open_packed_file(arena, packed);
     unpack(file, file->bytes, file->size);
@@ -123,4 +124,5 @@ static void close_carried(Assembly *assembly) {
     if (assembly->pe.packed) close_packed_file(assembly->pe.packed);
 }
 
-const AssemblySource carried_assemblies = {open_cargo, find_by_name, find_in_framework, read_carried_pdb, close_carried};
+const AssemblySource carried_assemblies = {open_cargo, find_by_name, find_in_framework, read_carried_pdb,
+                                           close_carried};

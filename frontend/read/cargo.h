@@ -6,8 +6,8 @@
 //   a count of switches, then the name and the value of each
 //   the numbers of the input, the core library and the stubs
 //   a count of the framework's assemblies that are not carried, then their names
-//   a count of assemblies, then for each its name, culture, file name, CarriedFlags, and the packed sizes of it and its PDB
-//   those files, as packed-file.h describes them. Only a program with debug information has PDBs.
+//   a count of assemblies, then for each its name, culture, file name, CarriedFlags, and two sizes
+//   for each, files of those sizes in the form of packed-file.h: the assembly, and with debug information its PDB
 #pragma once
 
 #include "frontend/read/assembly.h"
@@ -23,7 +23,7 @@ typedef struct CarriedFile {
     const char *name, *culture, *file_name;
     CarriedFlags flags;
     const uint8_t *packed, *packed_pdb; // The second may be null.
-    Assembly *assembly; // Null until it is opened.
+    Assembly *assembly;                 // Null until it is opened.
 } CarriedFile;
 
 extern const AssemblySource carried_assemblies;

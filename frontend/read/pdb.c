@@ -172,7 +172,8 @@ static const char *read_pdb(Pdb *pdb, Cursor bytes, const DebugEntries *entries,
     if (bytes.size >= 4 && memcmp(bytes.bytes, "Micr", 4) == 0) return "it is a Windows PDB, not a portable one";
     if (metadata_read(metadata, bytes) || metadata->pdb.size < PDB_ID_SIZE) return "it is damaged";
     // A carried assembly has lost its debug entries, but the build has compared them.
-    if (!assembly->pe.packed && memcmp(metadata->pdb.bytes, entries->id, PDB_ID_SIZE) != 0) return "it is from another build of the assembly";
+    if (!assembly->pe.packed && memcmp(metadata->pdb.bytes, entries->id, PDB_ID_SIZE) != 0)
+        return "it is from another build of the assembly";
     read_documents(pdb, assembly);
     size_t point_count = 0;
     for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_METHOD_DEBUG) && !pdb->damage.error; row++) {
