@@ -27,7 +27,7 @@ static unsafe class Binding
     /// <summary>A constant: whether the target can load any. A kernel cannot.</summary>
     static extern bool HasNativeLibraries { get; }
 
-    /// <summary>late/loading/references.c calls this for a reference that it cannot settle. Null if there is none.</summary>
+    /// <summary>late/loading/references.c calls this for what it cannot settle. Null if there is none.</summary>
     static LateModule* ResolveReference(LateModule* referrer, byte* fullName)
     {
         LoadedModule requester = LoadedModule.Of(referrer);
@@ -50,7 +50,7 @@ static unsafe class Binding
     }
 
     public static FileNotFoundException NotFound(string name, string advice) =>
-        new("Could not load file or assembly '" + name + "'. The system cannot find the file specified.\n" + advice, name);
+        new($"Could not load file or assembly '{name}'. The system cannot find the file specified.\n{advice}", name);
 
     public static FileLoadException CannotLoad(string name, string reason, int result, Exception? cause = null) =>
         new("Could not load file or assembly '" + name + "'. " + reason, name, cause) { HResult = result };
@@ -85,7 +85,8 @@ static unsafe class Binding
     // As handlers and messages have it.
     static AssemblyName Completed(AssemblyName name)
     {
-        var complete = new AssemblyName { Name = name.Name, Version = name.Version, CultureName = name.CultureName ?? "" };
+        var complete = new AssemblyName { Name = name.Name, Version = name.Version };
+        complete.CultureName = name.CultureName ?? "";
         complete.SetPublicKeyToken(name.GetPublicKeyToken() ?? []);
         return complete;
     }

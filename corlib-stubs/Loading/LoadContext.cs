@@ -23,7 +23,7 @@ sealed unsafe class LoadContext
     readonly Dictionary<string, LoadedModule> answers = []; // What handlers have given, by the full name asked for.
     GCHandle shortHandle; // It is cleared before the owner's finalizer runs.
 
-    /// <summary>The library's GCHandle of the owner. It is weak if that is collectible, and zero for the default.</summary>
+    /// <summary>The library's GCHandle of the owner: weak if that is collectible, and zero for the default.</summary>
     public nint Handle;
     public bool IsCollectible;
 
@@ -38,7 +38,8 @@ sealed unsafe class LoadContext
         return GCHandle.ToIntPtr(GCHandle.Alloc(context));
     }
 
-    public static LoadContext At(nint binder) => binder == 0 ? Default : (LoadContext)GCHandle.FromIntPtr(binder).Target!;
+    public static LoadContext At(nint binder) =>
+        binder == 0 ? Default : (LoadContext)GCHandle.FromIntPtr(binder).Target!;
 
     public static LoadContext Of(AssemblyLoadContext owner) =>
         At(Unsafe.As<ManagedContext>(owner)._nativeAssemblyLoadContext);
@@ -71,7 +72,7 @@ sealed unsafe class LoadContext
         return all.ToArray();
     }
 
-    /// <summary>One that it has loaded itself or, for the default context, that is carried. Null if there is none.</summary>
+    /// <summary>One that it has loaded or, for the default context, that is carried. Null if there is none.</summary>
     public LoadedModule? Find(string name, string culture)
     {
         if (this == Default && FindCarried(name, culture) is { } carried)
@@ -136,7 +137,7 @@ sealed unsafe class LoadContext
             : throw Binding.CannotLoad(module.FullName, "Assembly with same name is already loaded", SameName);
     }
 
-    /// <summary>Lists an assembly as loaded, and tells the program. One that is only added has no name to be found by.</summary>
+    /// <summary>Lists an assembly as loaded, and tells the program. This alone does not let its name find it.</summary>
     public void Add(LoadedModule module)
     {
         module.Context = this;

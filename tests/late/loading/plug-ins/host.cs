@@ -54,7 +54,8 @@ bare.Resolving += (context, name) => context.LoadFromAssemblyPath($"{root}/new/{
 bare.ResolvingUnmanagedDll += (_, name) => NativeLibrary.Load("libc.so.6");
 Try("with an event", () => Run(alone, "Helped") + " " + Run(alone, "Native"));
 
-Try("file", () => $"{Assembly.LoadFile(plugIn) == Assembly.LoadFile(plugIn)} {Run(Assembly.LoadFile(plugIn), "Plain")}");
+Try("file", () =>
+    $"{Assembly.LoadFile(plugIn) == Assembly.LoadFile(plugIn)} {Run(Assembly.LoadFile(plugIn), "Plain")}");
 Try("bytes", () => $"[{Assembly.Load(File.ReadAllBytes(plugIn)).Location}]");
 Try("from", () => Run(Assembly.LoadFrom(plugIn), "Helped") + " " + (Assembly.Load("plugin").Location == plugIn));
 Try("from, but shipped", () => Assembly.LoadFrom(root + "/new/contract.dll") == typeof(IPlugIn).Assembly);
@@ -68,10 +69,11 @@ AppDomain.CurrentDomain.TypeResolve += (_, e) => e.Name == "Plain" ? two : null;
 Try("type event", () => Type.GetType("Plain")!.Assembly == two);
 
 var resolver = new AssemblyDependencyResolver(plugIn);
-foreach (string name in new[] { "plugin", "HELPER", "contract", "portable", "System.Linq", "plugin.resources, Culture=it" })
+foreach (string name in "plugin;HELPER;contract;portable;System.Linq;plugin.resources, Culture=it".Split(';'))
     Try("resolves " + name, () => resolver.ResolveAssemblyToPath(new(name)));
 Try("resolves native", () => resolver.ResolveUnmanagedDllToPath("numbers"));
-Try("resolves without a list", () => new AssemblyDependencyResolver(root + "/old/helper.dll").ResolveAssemblyToPath(new("helper")));
+Try("resolves without a list", () =>
+    new AssemblyDependencyResolver(root + "/old/helper.dll").ResolveAssemblyToPath(new("helper")));
 Try("resolves nothing", () => Fault(() => new AssemblyDependencyResolver(root + "/none.dll")));
 
 WeakReference gone = UseAndUnload(plugIn);
@@ -84,14 +86,15 @@ Try("unloaded", () => $"{gone.IsAlive} {AppDomain.CurrentDomain.GetAssemblies().
 Try("at once", () =>
 {
     Assembly shared = new Folder(null, root + "/new").LoadFromAssemblyPath(plugIn);
-    return Enumerable.Range(0, 4).Select(_ => Task.Run(() => Run(shared, "Helped"))).ToList().Select(t => t.Result).Distinct().Single();
+    var runs = Enumerable.Range(0, 4).Select(_ => Task.Run(() => Run(shared, "Helped")));
+    return Task.WhenAll(runs).Result.Distinct().Single();
 });
 
 void Try(string label, Func<object?> body)
 {
     string text;
     try { text = body()?.ToString() ?? "null"; }
-    catch (Exception e) { text = $"{e.GetType().Name} {e.HResult:x} {e.InnerException?.GetType().Name ?? e.Message.Trim()}"; }
+    catch (Exception e) { text = $"{e.GetType()} {e.HResult:x} {e.InnerException?.GetType().Name ?? e.Message}"; }
     Console.WriteLine($"{label}: {text.Replace(root, "ROOT")}");
 }
 
@@ -113,7 +116,8 @@ WeakReference UseAndUnload(string path)
     var context = new AssemblyLoadContext("passing", isCollectible: true);
     context.Unloading += each => Console.WriteLine("  unloading " + each.Name);
     Assembly assembly = context.LoadFromAssemblyPath(path);
-    Try("collectible", () => $"{assembly.IsCollectible} {assembly.GetType("Plain")!.IsCollectible} {Run(assembly, "Plain")}");
+    Try("collectible", () =>
+        $"{assembly.IsCollectible} {assembly.GetType("Plain")!.IsCollectible} {Run(assembly, "Plain")}");
     context.Unload();
     Try("after unloading", () => context.LoadFromAssemblyPath(path));
     return new WeakReference(context, trackResurrection: true);
@@ -130,7 +134,8 @@ class Folder(string? name, string folder) : AssemblyLoadContext(name)
         return LoadFromAssemblyPath(folder + "/helper.dll");
     }
 
-    protected override nint LoadUnmanagedDll(string wanted) => wanted == "numbers" ? NativeLibrary.Load("libc.so.6") : 0;
+    protected override nint LoadUnmanagedDll(string wanted) =>
+        wanted == "numbers" ? NativeLibrary.Load("libc.so.6") : 0;
 }
 
 class Faulty : AssemblyLoadContext

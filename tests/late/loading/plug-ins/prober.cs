@@ -1,11 +1,12 @@
-// Damages an assembly at random, and has each copy loaded, reflected on and compiled. It runs none, since CIL that is well
-// formed but not type-safe may crash, as on .NET. The arguments are the assembly, the first seed and a count.
+// Damages an assembly at random, and has each copy loaded, reflected on and compiled. It runs none, since CIL that is
+// well formed but not type-safe may crash, as on .NET. The arguments are the assembly, the first seed and a count.
 using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Runtime.Loader;
 
 const BindingFlags Declared =
-    BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Instance | BindingFlags.Static | BindingFlags.DeclaredOnly;
+    BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Instance | BindingFlags.Static |
+    BindingFlags.DeclaredOnly;
 byte[] original = File.ReadAllBytes(args[0]);
 var faults = new SortedSet<string>(StringComparer.Ordinal);
 int compiled = 0;

@@ -65,6 +65,9 @@ public static unsafe class Victim
     [DllImport("libc")]
     static extern int strlen(string text);
 
+    // Reflection is the first to need this assembly, in the middle of a signature.
+    public static void Signed(int first, Stack<int>.Enumerator second, System.Numerics.Complex third) { }
+
     static IEnumerable<int> Doubled()
     {
         foreach (int prime in Primes)
