@@ -73,9 +73,8 @@ sealed unsafe class LoadedMethod(LoadedType owner, Row* row, RuntimeType[]? type
 
     public NotSupportedException Missing() =>
         Late.IsOpen ? new(SR.GetResourceString("NotSupported_ByRefLike"))
-            : Definition is null ? Objects.Missing($"the code of {Owner.Type}.{Catalog.Text(Row->Name)}")
-            : new($"pencil did not keep the code of {Owner.Type}.{Catalog.Text(Row->Name)}{ArgumentText()}" +
-                $" for reflection. Name its type arguments in a typeof in the program's own code, or call it there.");
+            : Objects.Missing(
+                $"the code of {Owner.Type}.{Catalog.Text(Row->Name)}{(Definition is null ? "" : ArgumentText())}");
 
     public string ArgumentText() =>
         "[" + string.Join(",", Array.ConvertAll(Arguments, argument => argument.Name)) + "]";

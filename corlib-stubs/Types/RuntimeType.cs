@@ -160,10 +160,13 @@ sealed unsafe partial class RuntimeType
     }
 
     [Replace]
-    public Type MakeArrayType(int rank) =>
-        rank > 0
+    public Type MakeArrayType(int rank)
+    {
+        Intrinsics.MayMakeArrays();
+        return rank > 0
             ? TypeDescriptor.AsType(ArrayCreation.ArrayType(this.Descriptor, rank, isVector: false))
             : throw new IndexOutOfRangeException();
+    }
 
     [Replace]
     public Array GetEnumValues()

@@ -61,6 +61,10 @@ static void report_opening(Frontend *frontend, const Method *method, const char 
     PUSH(text.arena, &frontend->diagnostics->warnings, buffer_text(&text));
 }
 
+void report_need(Frontend *frontend, const Method *method, const char *what) {
+    report_opening(frontend, method, new_late_problem(frontend, what)->message);
+}
+
 void report_unproved_call(Frontend *frontend, const UnprovedCall *call) {
     const Type *owner = call->callee->owner;
     if (owner == frontend->program->runtime_type) owner = known_type(frontend, "System.Type");
@@ -68,7 +72,7 @@ void report_unproved_call(Frontend *frontend, const UnprovedCall *call) {
                                     call->has_unknown_type ? ", for a type that pencil cannot work out," : "");
     if (owner == known_type(frontend, "Pencil.NamedMembers"))
         what = "a handle to a member, such as an expression tree takes,";
-    report_opening(frontend, call->caller ? call->caller : call->callee, new_late_problem(frontend, what)->message);
+    report_need(frontend, call->caller ? call->caller : call->callee, what);
 }
 
 void report_problem(Frontend *frontend, const Method *method, const Data *message) {

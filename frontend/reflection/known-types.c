@@ -87,3 +87,8 @@ bool find_type_values(const Function *function, const Location *value, TypeList 
 bool find_object_types(const Function *function, const Location *object, TypeList *types, Arena *arena) {
     return follow_object(&(Search){.function = function, .arena = arena}, object, types);
 }
+
+bool mentions_function_pointer(const Type *type) {
+    while (type->kind >= TYPE_VECTOR && type->element) type = type->element;
+    return type->kind == TYPE_FUNCTION_POINTER;
+}

@@ -8,6 +8,9 @@
 bool find_type_values(const Function *function, const Location *value, TypeList *types, Arena *arena);
 bool find_object_types(const Function *function, const Location *object, TypeList *types, Arena *arena);
 
+// Whether it is the type of a function pointer, or an array of, or a pointer to, such a type.
+bool mentions_function_pointer(const Type *type);
+
 // The stubs count as a part of the core library.
 static inline bool is_of_core_library(const Method *method) {
     const Definition *owner = type_definition(method->owner);

@@ -8,6 +8,8 @@
 #include "frontend/reflection/proved-calls.h"
 
 #include "frontend/load/definitions.h"
+#include "frontend/load/fields.h"
+#include "frontend/load/methods.h"
 #include "frontend/load/types.h"
 
 typedef struct Call {
@@ -61,12 +63,33 @@ static bool asks_nothing(const Call *call) {
     return true;
 }
 
+// A catalog has neither the parameters nor the name of a function pointer's type.
+static bool has_function_pointer_member(Frontend *frontend, Type *type) {
+    Definition *definition = type_definition(type);
+    FOR_EACH_ROW (token, definition->fields)
+        if (mentions_function_pointer(load_field(frontend, type, token)->type)) return true;
+    FOR_EACH_ROW (token, definition->methods) {
+        Signature signature = open_signature(load_method_definition(definition, token));
+        if (mentions_function_pointer(signature.result)) return true;
+        FOR_EACH (parameter, &signature.parameters)
+            if (mentions_function_pointer(parameter)) return true;
+    }
+    return false;
+}
+
 // The virtual machine makes up the members of arrays and the code of delegates.
+static bool can_be_listed(Frontend *frontend, Type *type) {
+    if (type->kind > TYPE_VALUE || (type->flags & (TYPE_IS_OPEN | TYPE_IS_DELEGATE))) return false;
+    for (type_load_hierarchy(type); type; type = type->base)
+        if (!type_definition(type)->assembly->is_framework && has_function_pointer_member(frontend, type)) return false;
+    return true;
+}
+
 static bool lists_members(const Call *call) {
     TypeList types = {0};
     if (!find_given_types(call, &types)) return false;
     FOR_EACH (type, &types)
-        if (type->kind > TYPE_VALUE || (type->flags & (TYPE_IS_OPEN | TYPE_IS_DELEGATE))) return false;
+        if (!can_be_listed(call->prover->frontend, type)) return false;
     FOR_EACH (type, &types) PUSH(call->arena, &call->demands->listings, (Listing){type, call->detail});
     return true;
 }

@@ -58,5 +58,4 @@ def test_fsharp(folder: Path) -> None:
 
 
 def test_visual_basic(folder: Path) -> None:
-    # Not strict: for a dynamic object, the late binder can reach Reflection.Emit.
-    check(folder, "library_loans.vb", ["O0"])
+    check(folder, "library_loans.vb", ["O0"], "--strict")

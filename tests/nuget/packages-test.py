@@ -11,21 +11,19 @@ TARGET = "build/nuget/lib/packages.dll"
 PACKAGES = (ROOT / TARGET).parent
 
 
-def check(folder: Path, name: str, *warnings: str) -> None:
+def check(folder: Path, name: str) -> None:
     libraries = sorted(PACKAGES.glob("*.dll"))
     source = TESTS / "nuget" / f"{name}.cs"
     assembly = assemble(source.name, source.read_text(), [f"-r:{library}" for library in libraries])
     for file in [*libraries, assembly, assembly.with_suffix(".runtimeconfig.json")]:
         shutil.copy(file, folder)
-    said = pencil(folder, "build", assembly.name).stderr
-    assert said.count("warning:") == len(warnings) and all(warning in said for warning in warnings), said
+    pencil(folder, "build", assembly.name, "--strict")
     expected, actual = must(["dotnet", assembly.name], folder).stdout, must([folder / name], folder).stdout
     assert expected and actual == expected, difference(expected, actual)
 
 
 def test_newtonsoft_json(folder: Path) -> None:
-    """It decides only at run time not to emit code."""
-    check(folder, "newtonsoft", "DynamicMethod")
+    check(folder, "newtonsoft")
 
 
 def test_markdig(folder: Path) -> None:
