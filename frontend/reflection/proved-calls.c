@@ -169,7 +169,7 @@ static bool marshals(const Call *call) {
 #define FIELD "RuntimeFieldInfo RtFieldInfo MdFieldInfo"
 #define METHOD "RuntimeMethodInfo RuntimeConstructorInfo"
 #define MEMBERS PROPERTY " " FIELD " " METHOD " RuntimeEventInfo RuntimeParameterInfo"
-#define DECORATED MEMBERS " RuntimeType RuntimeAssembly Attribute CustomAttributeExtensions"
+#define DECORATED MEMBERS " RuntimeType RuntimeAssembly"
 
 static const CallRule rules[] = {
     {TYPES, "GetProperty GetProperties", lists_members, PROPERTIES},
@@ -197,7 +197,9 @@ static const CallRule rules[] = {
     {"Activator", "CreateInstance", activates, CONSTRUCTORS},
 
     {DECORATED, "IsDefined", asks_nothing, 0},
-    {DECORATED " MemberInfo ParameterInfo Assembly", "GetCustomAttribute GetCustomAttributes", makes_attributes, 0},
+    // These make the attributes that a parameter inherits, even to answer IsDefined.
+    {"Attribute CustomAttributeExtensions", "IsDefined GetCustomAttribute GetCustomAttributes", makes_attributes, 0},
+    {DECORATED " MemberInfo ParameterInfo Assembly", "GetCustomAttributes", makes_attributes, 0},
 
     {TYPES, "get_Assembly", gives_assembly_of_type, 0},
     {"Assembly", "GetEntryAssembly", gives_entry_assembly, 0},

@@ -96,13 +96,14 @@ static void add_attribute_code(Reflection *reflection, const KeptAttribute *attr
     }
 }
 
-// The library itself asks for these, to find the default value of a parameter.
-static const char *const constant_attributes[] = {"System.Runtime.CompilerServices.CustomConstantAttribute",
-                                                  "System.Runtime.CompilerServices.DecimalConstantAttribute"};
+// The library itself asks for these, to find the default value of a parameter and whether an attribute is inherited.
+static const char *const consulted_attributes[] = {"System.AttributeUsageAttribute",
+                                                   "System.Runtime.CompilerServices.CustomConstantAttribute",
+                                                   "System.Runtime.CompilerServices.DecimalConstantAttribute"};
 
 static bool may_be_made(Reflection *reflection, Type *attribute) {
-    for (size_t i = 0; i < COUNT_OF(constant_attributes); i++)
-        if (type_is_assignable(attribute, known_type(reflection->frontend, constant_attributes[i]))) return true;
+    for (size_t i = 0; i < COUNT_OF(consulted_attributes); i++)
+        if (type_is_assignable(attribute, known_type(reflection->frontend, consulted_attributes[i]))) return true;
     return reflection->demands->makes_attributes || reflection->demands->is_unbounded;
 }
 
@@ -118,8 +119,8 @@ static void add_attributes(Reflection *reflection) {
     if (!is_reached(reflection, MAY_MAKE_ARRAYS)) return; // Whatever makes attributes puts them in one.
     FOR_EACH (attribute, &reflection->attributes)
         if (may_be_made(reflection, attribute.constructor->owner)) add_attribute_code(reflection, &attribute);
-    for (size_t i = 0; i < COUNT_OF(constant_attributes); i++)
-        need_object(reflection, vector_type(frontend, known_type(frontend, constant_attributes[i])));
+    for (size_t i = 0; i < COUNT_OF(consulted_attributes); i++)
+        need_object(reflection, vector_type(frontend, known_type(frontend, consulted_attributes[i])));
 }
 
 static uint64_t progress(const Reflection *reflection) {

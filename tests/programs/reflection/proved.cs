@@ -35,6 +35,7 @@ Console.WriteLine($"{Label(Colour.Red)} {Label(Colour.Green)} {Label(FileShare.R
 Console.WriteLine(typeof(FileShare).IsDefined(typeof(FlagsAttribute), inherit: false));
 IEnumerable<NoteAttribute> notes = typeof(Order).GetCustomAttributes<NoteAttribute>();
 Console.WriteLine(string.Join(" ", notes.Select(note => $"{note.Rank}:{((IReadOnlyList<long>)note.Value)[1]}")));
+Console.WriteLine(typeof(Order).GetProperty("Kind")!.GetCustomAttribute<DescriptionAttribute>()!.Description);
 Console.WriteLine(notes.First().Equals(notes.Last()));
 Console.WriteLine(string.Join(" ", typeof(List<int>).GetCustomAttributes(inherit: true).Select(each => each.GetType().Name)));
 
@@ -81,6 +82,7 @@ abstract class Entity
 {
     protected static int count = 3;
 
+    [Description("inherited")]
     public virtual string Kind => "entity";
 
     public string Describe() => string.Join(", ", GetType().GetProperties().Select(p => $"{p.Name}={p.GetValue(this)}"));
