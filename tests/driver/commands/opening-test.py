@@ -5,6 +5,7 @@ from pathlib import Path
 
 from harness.commands import HELLO, output_of, pencil, place, refused
 from harness.common import PENCIL, must, run
+from harness.projects import use_feed
 
 LIST = """
 static class Program
@@ -43,6 +44,12 @@ def test_closed_warns_and_strict_refuses(folder: Path) -> None:
     assert outcome.code == 1 and "MakeGenericType needs the late compiler" in outcome.stderr, outcome
     assert not (folder / "list").exists()
     refused(folder, ["build", "list.dll", "--closed", "--open"], "--closed cannot go with --open", code=2)
+
+
+def test_a_project_can_ask_to_stay_closed(folder: Path) -> None:
+    (folder / "list.cs").write_text("#:property PencilClosed=true" + LIST)
+    use_feed(folder, folder)
+    assert "MakeGenericType needs the late compiler" in pencil(folder, "build", "list.cs", "-O0").stderr
 
 
 def test_the_reports_show_what_is_carried(folder: Path) -> None:
