@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "frontend/load/sources.h"
-#include "frontend/read/assembly.h"
 #include "frontend/reach/reach-state.h"
 #include "frontend/reach/written-statics.h"
+#include "frontend/read/assembly.h"
 
 static bool has_castable_class(const Program *program) {
     FOR_EACH (type, &program->types)
