@@ -69,7 +69,7 @@ sealed unsafe class DynamicBody
         {
             var request = new Request
             {
-                Stub = code.Remains.Stub, Module = code.Module.Loaded.Native, Name = name, TraceName = traceName,
+                Stub = code.Stub, Module = code.Module.Loaded.Native, Name = name, TraceName = traceName,
                 Bytes = bytes, ByteCount = body.Length, Locals = Objects.AddressOf(locals), Pinned = firstPinned,
                 Tokens = Unsafe.AsPointer(ref tokens[0]), TokenCount = tokens.Length,
             };
@@ -112,7 +112,7 @@ sealed unsafe class DynamicBody
         if (entry is null)
             return default;
         if (entry is string text)
-            return new Token { Kind = TokenKind.String, Object = code.Remains.Intern(text) };
+            return new Token { Kind = TokenKind.String, Object = DynamicRemains.Intern(text) };
         if (entry is byte[] signature)
             return ResolveSignature(signature);
         code.Resolver.ResolveToken(token, out nint type, out nint method, out nint field);

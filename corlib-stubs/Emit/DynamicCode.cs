@@ -12,7 +12,7 @@ sealed unsafe class DynamicCode : IRuntimeMethodInfo
 {
     public readonly RuntimeModule Module;
     public readonly DynamicResolver Resolver;
-    public readonly DynamicRemains Remains;
+    public readonly nint Stub;
 
     /// <summary>The result, then the parameters.</summary>
     public readonly RuntimeType[] Types;
@@ -26,14 +26,14 @@ sealed unsafe class DynamicCode : IRuntimeMethodInfo
         Resolver = resolver;
         var method = Unsafe.As<DynamicMethodAlias>(Method);
         Types = [method._returnType, .. method._parameterTypes];
-        Remains = new DynamicRemains(this, &CompileAtFirstCall);
+        Stub = DynamicRemains.Add(this, &CompileAtFirstCall);
     }
 
     public DynamicMethod Method => Resolver.m_method;
     public MethodPointer Value => new() { m_handle = Objects.AddressOf(this) };
 
     /// <summary>Where a call can go now.</summary>
-    public nint Target => Volatile.Read(ref code) is var known && known != 0 ? known : Remains.Stub;
+    public nint Target => Volatile.Read(ref code) is var known && known != 0 ? known : Stub;
 
     /// <summary>The same, but it never changes, so that delegates are equal.</summary>
     public nint Entry => Interlocked.CompareExchange(ref entry, Target, 0) is var known && known != 0 ? known : entry;

@@ -1,4 +1,4 @@
-// What a dynamic method holds outside its own objects, and the freeing of that once the method has died.
+// What dynamic methods hold outside the heap, and the freeing of that once they have died.
 using System;
 using System.Collections.Generic;
 using System.Runtime.InteropServices;
@@ -7,87 +7,79 @@ namespace Pencil;
 
 /// <summary>
 /// Each new method first frees those that a collection has found dead. So a program that goes on making them needs no
-/// more memory for that, and no thread.
+/// more memory for that, and no thread. Nothing here keeps an object, which would then wait for a full collection.
 /// </summary>
-sealed unsafe class DynamicRemains
+static unsafe class DynamicRemains
 {
     // The collector does not know what their code takes, so this many new ones bring on a collection.
     const int MostNew = 2048;
 
     // It is also the lock.
-    static readonly List<DynamicRemains> all = [];
+    static readonly List<(nint Keeper, nint Stub)> methods = [];
 
-    // The literals of live methods that are not interned, with the number of uses of each.
-    static readonly Dictionary<string, (string Literal, int Uses)> literals = [];
+    // Weak handles of the literals that are not interned, by their hashes and lengths.
+    static readonly Dictionary<long, nint> literals = [];
     static int sweptCollections, sweptCount;
 
-    public readonly nint Stub;
-
-    readonly nint keeper;
-    List<string>? ownLiterals;
-
-    public DynamicRemains(DynamicCode owner, delegate*<nint, nint> compile)
+    /// <summary>Gives the new method's stub.</summary>
+    public static nint Add(DynamicCode owner, delegate*<nint, nint> compile)
     {
-        keeper = Handles.New(GCHandleType.WeakTrackResurrection, owner, null);
-        Stub = NewStub(keeper, compile);
-        lock (all)
+        nint keeper = Handles.New(GCHandleType.WeakTrackResurrection, owner, null);
+        nint stub = NewStub(keeper, compile);
+        lock (methods)
         {
-            if (all.Count > sweptCount * 2 + MostNew)
+            if (methods.Count > sweptCount * 2 + MostNew)
                 GC.Collect(0);
             if (GC.CollectionCount(0) != sweptCollections)
                 Sweep();
-            all.Add(this);
+            methods.Add((keeper, stub));
         }
+        return stub;
     }
 
     /// <summary>The one object that code gets for a literal with this text.</summary>
-    public string Intern(string text)
+    public static string Intern(string text)
     {
         if (string.IsInterned(text) is { } known)
             return known;
-        lock (all)
+        long key = (long)text.Length << 32 | (uint)text.GetHashCode();
+        lock (methods)
         {
-            ref var shared = ref CollectionsMarshal.GetValueRefOrAddDefault(literals, text, out _);
-            shared.Uses++;
-            (ownLiterals ??= []).Add(text);
-            return shared.Literal ??= text;
+            if (!literals.TryGetValue(key, out nint handle))
+                literals[key] = handle = Handles.New(GCHandleType.WeakTrackResurrection, null, null);
+            if (Handles.ReadWeak(handle) is string shared)
+                return shared == text ? shared : text;
+            Handles.WriteWeak(handle, text);
+            return text;
         }
     }
 
     static void Sweep()
     {
         sweptCollections = GC.CollectionCount(0);
-        var stubs = new List<nint>();
-        var dead = new List<DynamicRemains>();
-        int liveCount = 0;
-        for (int i = 0; i < all.Count; i++)
+        List<nint> stubs = [], handles = [];
+        sweptCount = 0;
+        for (int i = 0; i < methods.Count; i++)
         {
-            DynamicRemains remains = all[i];
-            if (Handles.Target(remains.keeper) is not null)
+            if (Handles.ReadWeak(methods[i].Keeper) is not null)
             {
-                all[liveCount++] = remains;
+                methods[sweptCount++] = methods[i];
                 continue;
             }
-            dead.Add(remains);
-            stubs.Add(remains.Stub);
+            handles.Add(methods[i].Keeper);
+            stubs.Add(methods[i].Stub);
         }
-        all.RemoveRange(liveCount, dead.Count);
-        sweptCount = liveCount;
+        methods.RemoveRange(sweptCount, stubs.Count);
+        foreach ((long key, nint handle) in literals)
+        {
+            if (Handles.ReadWeak(handle) is null && literals.Remove(key))
+                handles.Add(handle);
+        }
+        // Until a method's blocks are gone, the collector reads its handle.
         fixed (nint* first = CollectionsMarshal.AsSpan(stubs))
             Free(first, stubs.Count);
-        foreach (DynamicRemains remains in dead)
-            remains.Release();
-    }
-
-    // Until its blocks are gone, the collector reads the handle.
-    void Release()
-    {
-        Handles.Free(keeper);
-        foreach (string text in CollectionsMarshal.AsSpan(ownLiterals))
-        {
-            if (--CollectionsMarshal.GetValueRefOrNullRef(literals, text).Uses == 0)
-                literals.Remove(text);
-        }
+        foreach (nint handle in handles)
+            Handles.Free(handle);
     }
 
     [Import("pencil_late_new_dynamic_stub")]
