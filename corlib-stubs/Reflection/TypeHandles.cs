@@ -42,7 +42,7 @@ sealed unsafe partial class RuntimeType
 
     extern void CreateInstanceCheckThis();
 
-    [Replace]
+    [Replace, Rare]
     static void ValidateGenericArguments(MemberInfo definition, RuntimeType[] arguments, Exception cause)
     {
         LoadedMethod? method = definition is MethodInfo info ? LoadedMethod.Of(info) : null;

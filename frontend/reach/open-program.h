@@ -5,7 +5,7 @@
 
 // Adds the stubs that the late compiler calls to the program's exports.
 void add_late_exports(Frontend *frontend);
-// Whether the options ask for this method to be left to the late compiler.
+// Whether the options or the stubs ask for this method to be left to the late compiler.
 bool is_forced_late(const Frontend *frontend, const Method *method);
 // Whether the late compiler could be told which method this is, and a call of it would find a thread that is ready.
 bool can_be_late(const Method *method);

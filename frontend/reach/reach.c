@@ -327,7 +327,9 @@ static void apply_markers(Reach *reach) {
         if (blame_marker(reach, MAY_MAKE_OBJECTS)) construct_if_possible(reach, type);
         if (blame_marker(reach, MAY_MAKE_ARRAYS)) construct_if_possible(reach, vector_type(reach->frontend, type));
     }
-    if (!reach->program->is_open) apply_to_visible_types(reach);
+    // Few arrays ever have an element boxed, so an open program leaves the methods of those boxes to the late compiler.
+    if (reach->program->is_open) return;
+    apply_to_visible_types(reach);
     FOR_EACH (type, &reach->program->constructed) {
         if (type_is_array(type) && type->element->kind == TYPE_VALUE && blame_marker(reach, MAY_BOX_ELEMENTS))
             construct_if_possible(reach, type->element);

@@ -119,8 +119,26 @@ Show("thread static", () =>
     return (field.GetValue(null), other);
 });
 Show("order of fields", () => typeof(Outer<int>).GetFields(Any).Select(field => field.Name));
+Show("typed reference", () => TypedReference.ToObject(TypedReference.MakeTypedReference(new Cat { Flag = 6 }, [typeof(Cat).GetField("Flag")!])));
+Show("equal attributes", () => (new ObsoleteAttribute("a").Equals(new ObsoleteAttribute("a")), new ObsoleteAttribute("a").Equals(new ObsoleteAttribute("b"))));
+Show("many threads", () =>
+{
+    Type[] arguments = [.. typeof(object).Assembly.GetExportedTypes().Where(type => type.IsEnum).Take(20)];
+    var found = new object[4][];
+    Thread[] threads = [.. found.Select((_, index) => new Thread(() => found[index] = [.. arguments.SelectMany(argument =>
+    {
+        MethodInfo next = Method(typeof(Outer<>).MakeGenericType(argument), "Next");
+        next.Invoke(null, null);
+        return new object[] { next.DeclaringType!, next.MethodHandle };
+    })]))];
+    Array.ForEach(threads, thread => thread.Start());
+    Array.ForEach(threads, thread => thread.Join());
+    return found.All(list => list.SequenceEqual(found[0]));
+});
 
 // Delegates.
+Show("method of an interface's delegate", () => Method(typeof(IComparable), "CompareTo", typeof(object)).CreateDelegate<Func<object, int>>(5).Method.DeclaringType);
+Show("inherited by a struct", () => new Func<int>(new Starts<int>().GetHashCode).Method.DeclaringType);
 MethodInfo twice = Method(typeof(Cat), "Twice", typeof(int));
 Show("equal delegates", () => (twice.CreateDelegate<Func<int, int>>() == new Func<int, int>(Cat.Twice), new Func<int, int>(Cat.Twice).Method == twice));
 Show("methods of delegates", () => new Delegate[] { new Func<string>(new Cat().Sound), new Func<string?>(5.ToString), new Func<int, int>(Cat.Doubled), new Func<double, double>(Math.Cos), new Func<string>(new Cat().Describe<byte>), new Func<int>(new[] { 1 }.First), Comparer<int>.Default.Compare }.Select(made => $"{made.Method.DeclaringType}.{made.Method}"));
