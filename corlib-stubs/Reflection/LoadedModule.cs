@@ -31,7 +31,7 @@ sealed unsafe class LoadedModule
     public readonly RuntimeModule Module = new();
     public bool WasAskedFor, IsDynamic, IsCollectible;
 
-    /// <summary>Both are null for an assembly that is part of the program. So is the path of one with no file.</summary>
+    /// <summary>Null for an assembly that is part of the program. So is the path of one with no file.</summary>
     public LoadContext? Context;
     public string? Path;
 

@@ -214,6 +214,8 @@ unsafe struct MetadataImport
     static int GetPInvokeMap(nint scope, int token, out int flags, out byte* symbol, out byte* library)
     {
         Row* row = LoadedModule.At(scope).Child(token, Table.ImplMap);
+        if (row == null)
+            throw new BadImageFormatException();
         flags = row->Flags;
         symbol = Catalog.At(row->Name);
         library = Catalog.At(row->Extra);
