@@ -10,6 +10,7 @@ typedef struct ReachState {
     const char *opening;  // Once something needs the late compiler: as in Findings. The search then ends.
     Map reported;         // The problems that the user has been told of.
     Map recursive_counts; // By MethodDefinition: how many of its instances were reached through another of them.
+    Map instance_counts;  // For instance-limits.c, by definition.
     uint32_t deep_instance_count; // Of reached methods whose type arguments nest deeply.
 } ReachState;
 

@@ -9,6 +9,7 @@
 #include "frontend/load/methods.h"
 #include "frontend/load/trace-names.h"
 #include "frontend/load/types.h"
+#include "frontend/reach/instance-limits.h"
 #include "frontend/reach/listener-code.h"
 #include "frontend/reach/open-program.h"
 #include "frontend/reach/problems.h"
@@ -73,6 +74,10 @@ static void add_target(Reach *reach, Selector *selector, Type *type) {
     if (!target) return;
     PUSH(&reach->program->arena, &selector->targets, (Target){type, target});
     if (target->flags & METHOD_IS_REACHED) return;
+    if (leaves_target_late(reach->frontend, target)) {
+        target->flags |= METHOD_IS_LATE;
+        return;
+    }
     reach_method(reach, target);
     // The chain of calls that messages show goes through the virtual call, even if the object was found after it.
     method_chain(target)->reached_from = method_chain(selector->method)->called_by;
@@ -110,6 +115,7 @@ static void add_type_to_family(Reach *reach, Type *type, const Type *supertype) 
 static void construct(Reach *reach, Type *type) {
     if (type->use->is_constructed) return;
     type_lay_out(type);
+    if (leaves_type_late(reach->frontend, type, reach->current)) return;
     type->use->is_constructed = true;
     type->use->constructed_by = reach->current;
     PUSH(&reach->program->arena, &reach->program->constructed, type);
