@@ -108,8 +108,10 @@ enum { INTERNED_MARK = 1 };
 
 // A method that has no code yet is entered by a jump through `target`, with the cell's address in the scratch register.
 typedef struct LateCell {
-    const void *target; // LATE_CALL_SYMBOL, until the method has been compiled.
-    uint64_t method;    // In the image, a NameId plus one, which is odd. Otherwise the late compiler's Method.
+    const void *target;     // LATE_CALL_SYMBOL, until the method has been compiled.
+    uint64_t method;        // In the image, a NameId plus one, which is odd. Otherwise the late compiler's Method.
+    const void *quick_code; // See late/compile.h.
+    int64_t calls_left;     // Before the method is compiled again, to be fast.
 } LateCell;
 
 #define LATE_CALL_SYMBOL "pencil_late_call"

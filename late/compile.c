@@ -21,6 +21,7 @@ enum {
     LARGEST_USER_CALLEE = 200,
     LARGEST_AGGRESSIVE_CALLEE = 2000,
     DEEPEST_CALLEE = 16,
+    QUICK_CALLS = 1000,
     MOST_NEW_CALLEES = 500, // For one method. Generic recursion can have a new callee at each call.
 };
 
@@ -70,13 +71,15 @@ static bool is_small(Late *late, const Method *method) {
 static const Summary *summarise_callee(void *context, Method *callee);
 
 // The caller owns the result, which is null after an error.
-static Function *load_and_optimise(Late *late, Method *method, Arena *scratch) {
+static Function *take_body(Late *late, Method *method) {
     if (!method->trace_assembly) name_for_traces(late->frontend, method);
     Function *function = load_body(late->frontend, method);
-    if (!function) return NULL;
     method->body = NULL;
-    optimize_on_demand(&late->compiler->pipeline, function, (CalleeSource){summarise_callee, late}, scratch);
     return function;
+}
+
+static void optimise(Late *late, Function *function, Arena *scratch) {
+    optimize_on_demand(&late->compiler->pipeline, function, (CalleeSource){summarise_callee, late}, scratch);
 }
 
 static bool can_return(const Function *function) {
@@ -97,7 +100,8 @@ static const Summary *summarise_callee(void *context, Method *callee) {
     map_put(late->arena, &compiler->summaries, callee->id, (void *)&opaque);
     Arena scratch = {0};
     compiler->depth++;
-    Function *function = is_small(late, callee) ? load_and_optimise(late, callee, &scratch) : NULL;
+    Function *function = is_small(late, callee) ? take_body(late, callee) : NULL;
+    if (function) optimise(late, function, &scratch);
     compiler->depth--;
     if (function && !has_failed(late->frontend)) {
         if (!can_return(function)) callee->flags |= METHOD_NEVER_RETURNS;
@@ -133,8 +137,9 @@ static LinkFacts facts_for(Late *late, const Function *function) {
     return facts;
 }
 
-static LateFunction *generate(Late *late, Function *function, Arena *scratch) {
-    const PipelineOptions *pipeline = &late->compiler->pipeline;
+static LateFunction *generate(Late *late, Function *function, bool is_quick, Arena *scratch) {
+    static const PipelineOptions quick_pipeline = {.level = OPTIMIZE_NONE, .thread_count = 1};
+    const PipelineOptions *pipeline = is_quick ? &quick_pipeline : &late->compiler->pipeline;
     load_mentioned_types(late, function);
     lower_on_demand(pipeline, function, scratch);
     CodeOptions options = {.processor = late_processor,
@@ -143,25 +148,52 @@ static LateFunction *generate(Late *late, Function *function, Arena *scratch) {
     if (late_has_failed(late)) return NULL;
     const SourceMap *map = NULL;
     const Code *code = generate_mapped_code(function, &options, scratch, &map);
-    return link_function(late, function->method, code, map);
+    LateFunction *linked = link_function(late, function->method, code, map);
+    // The callbacks that it names must be ready before another thread can run it.
+    compile_urgent_methods(late);
+    return late_has_failed(late) ? NULL : linked;
 }
 
-LateFunction *compile_apart(Late *late, Method *method) {
+// If `*is_quick` is set, the code may be quick. Afterwards it says whether it is.
+static LateFunction *compile(Late *late, Method *method, bool *is_quick) {
     uint64_t start = late_platform_logs() ? platform_nanoseconds() : 0;
     Arena scratch = {0};
     late->compiler->new_callee_count = 0;
     const Summary *summary = map_get(&late->compiler->summaries, method->id);
-    Function *function =
-        summary && summary->body ? function_clone(summary->body) : load_and_optimise(late, method, &scratch);
+    bool is_optimised = summary && summary->body;
+    Function *function = is_optimised ? function_clone(summary->body) : take_body(late, method);
+    *is_quick = *is_quick && function && !is_optimised && !summarise(function, &scratch).has_loop;
+    if (function && !is_optimised && !*is_quick) optimise(late, function, &scratch);
     const char *fault = late->diagnostics.error;
     if (fault) late_fail(late, FAILS_AS_INVALID_PROGRAM, NULL, fault);
-    LateFunction *compiled = late_has_failed(late) ? NULL : generate(late, function, &scratch);
+    LateFunction *compiled = late_has_failed(late) ? NULL : generate(late, function, *is_quick, &scratch);
     if (compiled && start)
         late_platform_log(method_name(&scratch, method), relative_target(&compiled->entry.code), compiled->code_size,
                           platform_nanoseconds() - start);
     function_free(function);
     arena_free(&scratch);
     return compiled;
+}
+
+LateFunction *compile_apart(Late *late, Method *method) { return compile(late, method, &(bool){false}); }
+
+const void *make_callable(Late *late, Method *method) {
+    if (code_of_method(late, method) || late->compiler->pipeline.level == OPTIMIZE_NONE)
+        return compile_method(late, method);
+    LateCell *cell = cell_of_method(late, method);
+    if (cell->quick_code) return cell->calls_left > 0 ? entry_of_method(late, method) : compile_method(late, method);
+    bool is_quick = true;
+    const LateFunction *function = compile(late, method, &is_quick);
+    if (!function) return NULL;
+    const void *code = relative_target(&function->entry.code);
+    if (!is_quick) {
+        publish_code(late, method, code);
+        return code;
+    }
+    cell->quick_code = code;
+    cell->calls_left = QUICK_CALLS;
+    __atomic_store_n(&cell->target, late_count_call, __ATOMIC_RELEASE);
+    return entry_of_method(late, method);
 }
 
 const void *compile_method(Late *late, Method *method) {
@@ -178,13 +210,9 @@ void compile_urgent_methods(Late *late) {
 }
 
 static uintptr_t compile_cell(Late *late, const void *request) {
-    LateCell *cell = (LateCell *)request;
+    const LateCell *cell = request;
     Method *method = cell->method % 2 ? method_of_name(late, (NameId)cell->method - 1) : (Method *)cell->method;
-    const void *code = compile_method(late, method);
-    // The callbacks that it names must be ready before another thread can run it.
-    compile_urgent_methods(late);
-    if (code) __atomic_store_n(&cell->target, code, __ATOMIC_RELEASE);
-    return (uintptr_t)code;
+    return (uintptr_t)make_callable(late, method);
 }
 
 const void *late_compile_cell(LateCell *cell) { return (const void *)late_request(compile_cell, cell); }

@@ -42,8 +42,7 @@ static uintptr_t find_target(Late *late, const void *request) {
     uint64_t key = pair_key(lookup->type, lookup->selector);
     const void *code = pair_table_find(&late_targets, key);
     if (code) return (uintptr_t)code;
-    code = compile_method(late, resolve(late, lookup));
-    compile_urgent_methods(late);
+    code = make_callable(late, resolve(late, lookup));
     if (late_has_failed(late)) return 0;
     pair_table_add(late->arena, &late_targets, key, code);
     fill_slot(lookup, code);

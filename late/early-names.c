@@ -169,15 +169,14 @@ Method *method_of_name(Late *late, NameId name) {
                               &arguments);
 }
 
-// Null unless the address is that of a jump through a cell.
-static const LateCell *cell_of_entry(const uint8_t *entry) {
+LateCell *cell_of_entry(const uint8_t *entry) {
     const SlotJump *jump = &late_abi->cell_jump;
     size_t end = jump->distance_offset + sizeof(int32_t);
     if (memcmp(entry, jump->bytes, jump->distance_offset) || memcmp(entry + end, jump->bytes + end, jump->size - end))
         return NULL;
     int32_t distance;
     memcpy(&distance, entry + jump->distance_offset, sizeof distance);
-    return (const LateCell *)(entry + jump->distance_offset + distance - jump->addend);
+    return (LateCell *)(entry + jump->distance_offset + distance - jump->addend);
 }
 
 Method *early_method_at(Late *late, const void *address) {

@@ -17,6 +17,8 @@ bool is_interned_early(const void *utf16, uint32_t length);
 bool is_early_code(const void *address);
 // Whether the entry of a method in the image is only a jump, for the late compiler to fill in.
 bool is_early_jump(const void *entry);
+// Null unless the address is that of a jump through a cell.
+LateCell *cell_of_entry(const uint8_t *entry);
 
 // The entry for a static, for a type's initializer, and for the selector of a virtual method. Null if there is none.
 const IndexEntry *early_static(Late *late, const Field *field);

@@ -13,7 +13,7 @@
 
 typedef struct LinkedMethod {
     const void *entry, *code; // Null until they are needed.
-    LateCell *cell;           // If the entry is a jump, and was made here.
+    LateCell *cell;           // If the entry is a jump.
 } LinkedMethod;
 
 // An entry of one of the linker's maps.
@@ -207,6 +207,7 @@ static LinkedMethod *linked_method(Late *late, const Method *method) {
     linked = NEW(late->arena, LinkedMethod);
     linked->entry = method->native_symbol ? address_of_symbol(late, method->native_symbol) : early_entry(late, method);
     if (linked->entry && (method->native_symbol || !is_early_jump(linked->entry))) linked->code = linked->entry;
+    if (linked->entry && !linked->code) linked->cell = cell_of_entry(linked->entry);
     if (!late_has_failed(late) || !method->native_symbol)
         map_put(late->arena, &late->linker->methods, method->id, linked);
     return linked;
@@ -216,7 +217,7 @@ const void *entry_of_method(Late *late, Method *method) {
     LinkedMethod *linked = linked_method(late, method);
     if (linked->entry) return linked->entry;
     linked->cell = late_allocate(sizeof(LateCell), _Alignof(LateCell));
-    *linked->cell = (LateCell){pencil_late_call, (uintptr_t)method};
+    *linked->cell = (LateCell){.target = pencil_late_call, .method = (uintptr_t)method};
     const SlotJump *jump = &late_abi->cell_jump;
     Piece *piece = piece_new(&late->scratch, REGION_RUNTIME_CODE, jump->bytes, jump->size, 1);
     piece_refer(&late->scratch, piece, REFERENCE_RELATIVE, jump->distance_offset,
@@ -232,6 +233,11 @@ const void *entry_of_method(Late *late, Method *method) {
 Method *next_urgent_method(Late *late) { return late->linker->urgent.count ? POP(&late->linker->urgent) : NULL; }
 
 const void *code_of_method(Late *late, Method *method) { return linked_method(late, method)->code; }
+
+LateCell *cell_of_method(Late *late, Method *method) {
+    entry_of_method(late, method);
+    return linked_method(late, method)->cell;
+}
 
 void publish_code(Late *late, Method *method, const void *code) {
     LinkedMethod *linked = linked_method(late, method);

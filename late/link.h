@@ -27,8 +27,10 @@ void update_initialization(Late *late, Type *type);
 // What a cast to the type can go by.
 TypeRange range_of_type(Late *late, Type *type);
 
-// Where a call of the method can go now. Null if it has no code yet.
+// Where a call of the method can go for good. Null if it has no such code yet.
 const void *code_of_method(Late *late, Method *method);
+// Of a method that has none.
+LateCell *cell_of_method(Late *late, Method *method);
 // Puts the code into a block of its own. Nothing leads to it yet.
 LateFunction *link_function(Late *late, Method *method, const Code *code, const SourceMap *map);
 // Makes the method's entry, and all calls that are linked from now on, lead to this code.

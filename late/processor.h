@@ -22,6 +22,9 @@ bool names_an_instruction(const char *symbol);
 // The contents of .debug_frame for a function that has its address.
 Buffer frame_rules(Arena *arena, const Piece *code);
 
+// For a cell that has quick code. It counts the call, and runs that code or, once no calls are left, pencil_late_call.
+void late_count_call(void);
+
 // Calls the function with the stack pointer at `stack_top`.
 void call_on_stack(void (*function)(void *), void *argument, void *stack_top);
 

@@ -60,7 +60,7 @@ static uintptr_t new_stub(Late *late, const void *details) {
     const SlotJump *jump = &late_abi->cell_jump;
     Stub *stub = (Stub *)late_allocate_function(sizeof(Stub) + jump->size);
     Stub *bytes = late_writable(stub);
-    bytes->cell = (LateCell){pencil_late_call_dynamic, request->compile};
+    bytes->cell = (LateCell){.target = pencil_late_call_dynamic, .method = request->compile};
     memcpy(bytes->jump, jump->bytes, jump->size);
     int32_t distance = (int32_t)((uint8_t *)&stub->cell - (stub->jump + jump->distance_offset)) + jump->addend;
     memcpy(bytes->jump + jump->distance_offset, &distance, sizeof distance);

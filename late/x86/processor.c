@@ -11,6 +11,7 @@ const Processor *const late_processor = &x86_processor;
 const ProcessorAbi *const late_abi = &x86_abi;
 
 _Static_assert(offsetof(Image, cpu_level) == 60 && CPU_BASELINE == 0, "stubs.S knows where this is");
+_Static_assert(offsetof(LateCell, quick_code) == 16 && offsetof(LateCell, calls_left) == 24, "and these");
 _Static_assert(offsetof(PairTable, pairs) == 16 && sizeof(Pair) == 16, "stubs.S searches such a table");
 
 bool names_an_instruction(const char *symbol) { return is_privileged_instruction(symbol); }

@@ -10,6 +10,8 @@
 \name:
 .endm
 
+    .set CELL_QUICK_CODE, 16
+    .set CELL_CALLS_LEFT, 24
     .set IMAGE_CPU_LEVEL, 60
 
 function pencil_late_call
@@ -21,6 +23,13 @@ function pencil_late_call_dynamic
     mov rax, [r11 + 8]
     jmp ask_and_jump
     .size pencil_late_call_dynamic, . - pencil_late_call_dynamic
+
+// Threads may lose counts, which only puts off the second compilation.
+function late_count_call
+    sub qword ptr [r11 + CELL_CALLS_LEFT], 1
+    jl pencil_late_call
+    jmp [r11 + CELL_QUICK_CODE]
+    .size late_count_call, . - late_count_call
 
 // This is pair_table_find, with the key that late_find_target takes.
 function pencil_late_dispatch
