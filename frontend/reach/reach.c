@@ -14,6 +14,7 @@
 #include "frontend/reach/open-program.h"
 #include "frontend/reach/problems.h"
 #include "frontend/reach/reach-state.h"
+#include "frontend/reflection/known-types.h"
 #include "frontend/reflection/reflection.h"
 #include "frontend/reflection/requests.h"
 
@@ -157,6 +158,7 @@ static void name_type(Reach *reach, Type *type) {
     if (reach->current && !(reach->current->flags & METHOD_IS_FRAMEWORK)) {
         type->use->is_named_by_user = true;
         reach->has_open_types |= (type->flags & TYPE_IS_OPEN) != 0;
+        if (mentions_function_pointer(type)) report_need(reach->frontend, reach->current, "a function pointer's Type");
     }
     if (type->use->is_named) return;
     type->use->is_named = true;

@@ -6,6 +6,7 @@
 // warning: RuntimeHelpers.GetUninitializedObject, for a type that pencil cannot work out, needs the late compiler
 // warning: Marshal.SizeOf, for a type that pencil cannot work out, needs the late compiler
 // warning: MakeGenericType needs the late compiler
+// warning: a function pointer's Type needs the late compiler
 // warning: from Program.<Main>$(string[])
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
@@ -24,6 +25,7 @@ Try(() => new Func<int, int>(Sample.Twice).Method);
 Try(() => foreign.GetProperty("Value"));
 Try(() => Array.CreateInstance(foreign, 1));
 Try(() => Activator.CreateInstance(typeof(List<>).MakeGenericType(own)));
+Try(() => typeof(delegate*<int>[]).GetArrayRank());
 
 struct Sample
 {
