@@ -104,7 +104,7 @@ static unsafe class LateMetadata
     [Import("pencil_late_method_entry")]
     public static extern CatalogEntry* MethodEntry(nint method);
 
-    /// <summary>The invoker of a CatalogEntry for a static method with this result and these parameters, or zero.</summary>
+    /// <summary>The invoker for a static method with this result and these parameters, or zero.</summary>
     [Import("pencil_late_invoker")]
     public static extern nint Invoker(RuntimeType[] types);
 

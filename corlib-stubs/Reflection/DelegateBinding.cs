@@ -121,7 +121,8 @@ static unsafe class DelegateBinding
         made._methodPtr = thunk != null
             ? Catalog.Function(thunk->Code)
             : throw Objects.Missing("the delegates of " + type.Type);
-        made._methodPtrAux = Catalog.Function(method.Entry->Resolver != 0 ? method.Entry->Resolver : method.Entry->Code);
+        made._methodPtrAux =
+            Catalog.Function(method.Entry->Resolver != 0 ? method.Entry->Resolver : method.Entry->Code);
         return true;
     }
 

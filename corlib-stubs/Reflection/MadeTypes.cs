@@ -6,9 +6,9 @@ using System.Runtime.CompilerServices;
 namespace Pencil;
 
 /// <summary>
-/// Finds the type of a given shape. An open program asks the late compiler for it. A closed one looks among the compiled
-/// types or, failing that, makes a descriptor: such a type can be named, compared and looked into, but has no code and
-/// no objects.
+/// Finds the type of a given shape. An open program asks the late compiler for it. A closed one looks among the
+/// compiled types or, failing that, makes a descriptor: such a type can be named, compared and looked into, but has no
+/// code and no objects.
 /// </summary>
 static unsafe class MadeTypes
 {

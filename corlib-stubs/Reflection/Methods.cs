@@ -123,8 +123,12 @@ sealed unsafe class LoadedMethod(LoadedType owner, Row* row, RuntimeType[]? type
     {
         lock (Catalog.Gate)
         {
-            return FindInstance(wanted) ?? (earlierInstance =
-                new LoadedMethod(Owner, Row) { Definition = this, arguments = wanted, earlierInstance = earlierInstance });
+            return FindInstance(wanted) ?? (earlierInstance = new LoadedMethod(Owner, Row)
+            {
+                Definition = this,
+                arguments = wanted,
+                earlierInstance = earlierInstance,
+            });
         }
     }
 

@@ -119,9 +119,10 @@ sealed unsafe partial class Signature
         _sig = blob.Next;
         _csig = blob.Left;
         const int KindMask = 0x0f, HasVariableArguments = 0x05;
+        CallingConventions convention =
+            (*blob.Next & KindMask) == HasVariableArguments ? CallingConventions.VarArgs : CallingConventions.Standard;
         _managedCallingConventionAndArgIteratorFlags =
-            *blob.Next & (SignatureReader.HasThis | SignatureReader.ExplicitThis) | (int)(
-                (*blob.Next & KindMask) == HasVariableArguments ? CallingConventions.VarArgs : CallingConventions.Standard);
+            *blob.Next & (SignatureReader.HasThis | SignatureReader.ExplicitThis) | (int)convention;
         SignatureReader reader = Signatures.ReaderOf(this);
         RuntimeType[] types = method.m_handle != 0 ? method.Loaded.Types : reader.ReadTypes(reader.ReadHead().Count);
         _returnTypeORfieldType = types[0];

@@ -117,9 +117,11 @@ static unsafe class TypeGuids
     {
         const int BlockWords = 16;
         ReadOnlySpan<byte> shifts = [7, 12, 17, 22, 5, 9, 14, 20, 4, 11, 16, 23, 6, 10, 15, 21];
-        byte[] padded = [.. message, 0x80, .. new byte[55 - message.Count & 63], .. BitConverter.GetBytes(message.Count * 8L)];
+        byte[] padded =
+            [.. message, 0x80, .. new byte[55 - message.Count & 63], .. BitConverter.GetBytes(message.Count * 8L)];
         uint[] state = [0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476];
-        for (Span<uint> words = MemoryMarshal.Cast<byte, uint>(padded.AsSpan()); !words.IsEmpty; words = words[BlockWords..])
+        Span<uint> words = MemoryMarshal.Cast<byte, uint>(padded.AsSpan());
+        for (; !words.IsEmpty; words = words[BlockWords..])
         {
             (uint a, uint b, uint c, uint d) = (state[0], state[1], state[2], state[3]);
             for (int step = 0; step < 4 * BlockWords; step++)

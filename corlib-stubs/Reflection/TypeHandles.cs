@@ -2,6 +2,7 @@
 using System;
 using System.Reflection;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 
 namespace Pencil;
 
@@ -27,7 +28,7 @@ sealed unsafe partial class RuntimeType
         {
             if (!TypeQueries.IsNamed(this.Descriptor))
                 return Guid.Empty;
-            if (this.AsType.GetCustomAttribute<System.Runtime.InteropServices.GuidAttribute>(inherit: false) is { } given)
+            if (this.AsType.GetCustomAttribute<GuidAttribute>(inherit: false) is { } given)
                 return new Guid(given.Value);
             return Late.IsOpen
                 ? TypeGuids.Of(this.AsType)

@@ -191,7 +191,7 @@ static void import_instruction(Importer *importer, const CilInstruction *instruc
     case CIL_LOAD_ARGUMENT ... CIL_STORE_LOCAL: import_variable(builder, &importer->variables, instruction); break;
     case CIL_CONSTANT: import_constant(builder, instruction->detail, instruction->operand); break;
     case CIL_STRING: import_string(builder, &flow->tokens, token); break;
-    case CIL_TOKEN: import_token(builder, &flow->tokens, token); break;
+    case CIL_TOKEN: import_token(builder, &flow->tokens, token, instruction[1].op == CIL_CALL); break;
     case CIL_DUPLICATE: import_duplicate(builder); break;
     case CIL_POP: pop_lazily(builder); break;
     case CIL_UNARY: import_unary(builder, instruction->detail); break;

@@ -85,7 +85,7 @@ static void import_given_token(Builder *builder, const GivenToken *given) {
     }
 }
 
-void import_token(Builder *builder, const Tokens *tokens, Token token) {
+void import_token(Builder *builder, const Tokens *tokens, Token token, bool goes_to_call) {
     if (tokens->given) {
         import_given_token(builder, given_token(tokens, token));
         return;
@@ -106,7 +106,7 @@ void import_token(Builder *builder, const Tokens *tokens, Token token) {
         return;
     }
     Field *field = resolve_field(tokens->assembly, token, tokens->scope);
-    if (!field->data || !field->data->bytes) {
+    if (!field->data || !field->data->bytes || !goes_to_call) {
         import_field_handle(builder, field);
         return;
     }

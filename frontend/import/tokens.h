@@ -43,6 +43,7 @@ const GivenToken *given_token(const Tokens *tokens, Token token);
 
 // ldstr and ldtoken.
 void import_string(Builder *builder, const Tokens *tokens, Token token);
-void import_token(Builder *builder, const Tokens *tokens, Token token);
+// If a field with data `goes_to_call`, no handle is made: the intrinsic finds the field in the Value.
+void import_token(Builder *builder, const Tokens *tokens, Token token, bool goes_to_call);
 // Pushes a GivenToken's `object`, as a reference or as a handle of this type.
 void push_given_object(Builder *builder, const GivenToken *given, Type *type);
