@@ -1,6 +1,7 @@
 // One loop, as it was compiled ahead of time or, with the argument "Late", as a DynamicMethod with the same CIL.
 using System.Reflection;
 using System.Reflection.Emit;
+using System.Runtime.CompilerServices;
 
 Func<int[], int, long> run = args[0] == "Early" ? Loop.Run : Copy(typeof(Loop).GetMethod("Run")!.GetMethodBody()!);
 Console.WriteLine(run([.. Enumerable.Range(0, 4096)], 100_000));
@@ -19,6 +20,7 @@ static Func<int[], int, long> Copy(MethodBody body)
 
 static class Loop
 {
+    [MethodImpl(MethodImplOptions.NoInlining)]
     public static long Run(int[] items, int rounds)
     {
         long total = 0;
