@@ -102,7 +102,7 @@ include bench/rules.mk tests/nuget/rules.mk packaging/rules.mk
 # The tests.
 
 # Any other folder of tests with C in it holds inputs.
-TEST_FOLDERS := $(addprefix tests/,$(sort $(dir $(SOURCES)) $(dir $(RUNTIME_SOURCES)) runtime/metal/))
+TEST_FOLDERS := $(addprefix tests/,$(sort $(dir $(SOURCES)) $(dir $(RUNTIME_SOURCES)) runtime/metal/ late/))
 TEST_SOURCES := $(wildcard $(TEST_FOLDERS:%=%*.c))
 UNIT_TESTS := $(patsubst %.c,build/%,$(filter %-test.c,$(TEST_SOURCES)))
 TEST_SUPPORT := $(patsubst %.c,build/%.o,$(filter-out %-test.c,$(TEST_SOURCES)))

@@ -27,6 +27,7 @@ PARTS: dict[str, str] = {
     "frontend": "* read load cargo import intrinsics interop bodies reflection reach debug frontend",
     "backend": "codegen link debug formats x86 *",
     "driver": "version support usage+options input reports compilation views commands crash+main",
+    "late": "* reflection loading emit request x86 linux metal",
     "runtime": "* exceptions objects collector processor+start linux metal",
 }
 
@@ -102,8 +103,8 @@ def check_calls(layer: str) -> None:
 
 
 def find() -> list[Test]:
-    # The runtime calls upwards by design, to the platform that implements runtime/platform.h.
-    compiler = [layer for layer in PARTS if layer != "runtime"]
+    # These two call upwards by design, to the platform that implements their platform.h.
+    compiler = [layer for layer in PARTS if layer not in ("runtime", "late")]
     return [
         *(Test(f"layers/{layer}", partial(check_layer, layer), None) for layer in MAY_INCLUDE),
         *(Test(f"layers/{layer}:includes", partial(check_includes, layer), None) for layer in PARTS),
