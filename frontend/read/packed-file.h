@@ -10,7 +10,7 @@
 
 #include "base/cursor.h"
 
-enum { CHUNK_SIZE = 16 << 10, WIDEST_ROW = 32 };
+enum { CHUNK_SIZE = 4 << 10, WIDEST_ROW = 32 };
 
 typedef struct PackedFile {
     uint8_t *bytes; // Room for the whole file. A byte means nothing until `unpack` has been asked for it.
