@@ -139,7 +139,8 @@ static uint32_t list_literals(IndexWriter *writer) {
     if (literals.count) qsort(literals.items, literals.count, sizeof(Data *), compare_literals);
     Piece *table = add_table(writer, offsetof(LateIndex, literals), NULL, literals.count * sizeof(Relative));
     FOR_EACH (literal, &literals)
-        piece_refer(writer->arena, table, REFERENCE_RELATIVE, literal_index * sizeof(Relative), (Place){writer->linker->data[literal->id], literal->is_interned ? INTERNED_MARK : 0});
+        piece_refer(writer->arena, table, REFERENCE_RELATIVE, literal_index * sizeof(Relative),
+                    (Place){writer->linker->data[literal->id], literal->is_interned ? INTERNED_MARK : 0});
     return literals.count;
 }
 

@@ -182,7 +182,8 @@ static void emit_late_making(Builder *builder, const Method *invoke, Location *t
     emit_branch(builder, CONDITION_NE, maker, integer(builder, STORAGE_I8, 0), known, unknown);
     start_block(builder, known);
     push_scalar(builder, target);
-    call_address(builder, maker, &(TypeList){&builder->frontend->program->object_type, 1, 1}, invoke->owner, CALL_PLAIN);
+    call_address(builder, maker, &(TypeList){&builder->frontend->program->object_type, 1, 1}, invoke->owner,
+                 CALL_PLAIN);
     import_return(builder);
     start_block(builder, unknown);
 }

@@ -15,6 +15,7 @@
 #include "ir/verify.h"
 #include "opt/pipeline.h"
 #include "tests/opt/interpreter.h"
+#include "tests/opt/on-demand.h"
 #include "tests/opt/random-module.h"
 
 // PENCIL_SEEDS in the environment asks for a longer run.
@@ -101,7 +102,7 @@ static void keeps_behaviour_without_any_one_pass(void **state) {
     }
 }
 
-static void keeps_behaviour_of_methods_optimised_alone(void **state) {
+static void keeps_behaviour_of_methods_optimised_on_demand(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < seed_count(600) / 6; seed++) {
         Arena arena = {0};
@@ -111,12 +112,11 @@ static void keeps_behaviour_of_methods_optimised_alone(void **state) {
         const Method *entry = parse(&program, buffer_text(&text), &arena);
         uint64_t expected = behaviour(entry, &arena);
         program.is_complete = false;
+        program.is_open = true;
         PipelineOptions options = {.level = seed % 4 ? OPTIMIZE_SPEED : OPTIMIZE_NONE, .verify = verify_or_abort};
-        FOR_EACH (method, &program.methods) {
-            if (!method->body) continue;
-            optimize_early(&options, method->body, &arena);
-            optimize_alone(&options, method->body, &arena);
-        }
+        FOR_EACH (method, &program.methods)
+            if (method->body) optimize_early(&options, method->body, &arena);
+        optimize_each_on_demand(&options, &program, &arena);
         if (behaviour(entry, &arena) != expected) fail_msg("seed %lu behaves differently", seed);
         program_free(&program);
         arena_free(&arena);
@@ -187,7 +187,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keeps_behaviour_at_each_level),
         cmocka_unit_test(keeps_behaviour_without_any_one_pass),
-        cmocka_unit_test(keeps_behaviour_of_methods_optimised_alone),
+        cmocka_unit_test(keeps_behaviour_of_methods_optimised_on_demand),
         cmocka_unit_test(gives_the_same_code_on_any_number_of_threads),
         cmocka_unit_test(divides_by_constants_exactly),
     };

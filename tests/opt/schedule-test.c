@@ -11,6 +11,7 @@
 #include "opt/pipeline.h"
 #include "opt/schedule-rules.h"
 #include "tests/ir/modules.h"
+#include "tests/opt/on-demand.h"
 #include "tests/opt/random-module.h"
 
 static void every_route_keeps_to_the_rules(void **state) {
@@ -102,14 +103,15 @@ static void passes_do_what_their_rows_say(void **state) {
         uint32_t *holding = NEW_ARRAY(&arena, uint32_t, program->methods.count);
         PipelineOptions options = {
             .level = OPTIMIZE_SPEED, .thread_count = 1, .observe = hold_pass_to_its_row, .observer_context = holding};
-        bool is_alone = seed % 2;
         FOR_EACH (method, &program->methods) {
             if (!method->body) continue;
             holding[method->id] = measure(method->body);
             optimize_early(&options, method->body, &arena);
-            if (is_alone) optimize_alone(&options, method->body, &arena);
         }
-        if (!is_alone) optimize_program(&options, program);
+        if (seed % 2)
+            optimize_each_on_demand(&options, program, &arena);
+        else
+            optimize_program(&options, program);
         module_free(program);
         arena_free(&arena);
     }
