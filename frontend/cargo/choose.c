@@ -18,6 +18,7 @@ enum { LONGEST_NAME = 1024 };
 typedef struct Chooser {
     Frontend *frontend;
     Arena *arena;
+    const char *error; // The first that counts.
     AssemblyList carried;
     uint32_t followed_count; // Of those.
     Map is_in_use;
@@ -311,15 +312,17 @@ static void follow_carried(Chooser *chooser) {
         follow_texts(chooser, assembly);
         follow_hidden_needs(chooser, &assembly->metadata);
         uint32_t first_satellite = frontend->assemblies->open.count;
+        frontend->diagnostics->error = NULL;
         open_satellites(assembly);
+        // To leave a damaged one behind would silently give the user another language.
+        if (!chooser->error) chooser->error = frontend->diagnostics->error;
         for (uint32_t i = first_satellite; i < frontend->assemblies->open.count; i++)
             carry(chooser, frontend->assemblies->open.items[i]);
     }
 }
 
 Choice choose_cargo(Frontend *frontend) {
-    const char *error = frontend->diagnostics->error;
-    Chooser chooser = {.frontend = frontend, .arena = frontend->arena};
+    Chooser chooser = {.frontend = frontend, .arena = frontend->arena, .error = frontend->diagnostics->error};
     StringList framework = assemblies_in(chooser.arena, frontend->assemblies->framework);
     FOR_EACH (name, &framework) string_map_put(chooser.arena, &chooser.framework_names, name, (void *)name);
     carry(&chooser, frontend->input);
@@ -341,7 +344,7 @@ Choice choose_cargo(Frontend *frontend) {
         if (assembly->is_framework && assembly != frontend->core) follow_texts(&chooser, assembly);
     chooser.adds_only_ways = false;
     follow_carried(&chooser);
-    frontend->diagnostics->error = error;
+    frontend->diagnostics->error = chooser.error;
     if (unknown)
         report_error(frontend->diagnostics, "--carry: there is no assembly named %s. Give its file with -r", unknown);
     Choice choice = {.carried = chooser.carried, .is_in_use = chooser.is_in_use};

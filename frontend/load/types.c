@@ -4,7 +4,8 @@
 #include "frontend/load/loader.h"
 #include "frontend/load/unfinished.h"
 
-enum { DEEPEST_TYPE = 256, HEAVIEST_TYPE = 1 << 16, MOST_TYPES = 1000000 };
+// The late compiler makes only the instances that run, so it can allow deeper ones.
+enum { DEEPEST_TYPE = 256, DEEPEST_LATE_TYPE = 4096, HEAVIEST_TYPE = 1 << 16, MOST_TYPES = 1000000 };
 
 // What a type is made from: a tag, a number, then types.
 typedef struct Shape {
@@ -42,9 +43,10 @@ static Type *new_composite(Frontend *frontend, TypeKind kind, Storage storage, T
         if (!source->problem) source->problem = type_source(parts[i])->problem;
     }
     source->weight = weight > HEAVIEST_TYPE ? HEAVIEST_TYPE : (uint32_t)weight;
-    if (!source->problem && (type->depth > DEEPEST_TYPE || weight > HEAVIEST_TYPE)) {
+    int deepest = frontend->options.cargo ? DEEPEST_LATE_TYPE : DEEPEST_TYPE;
+    if (!source->problem && (type->depth > deepest || weight > HEAVIEST_TYPE)) {
         source->problem = new_problem(frontend, false, "a type nests more than %d deep, or names more than %d types",
-                                      DEEPEST_TYPE, HEAVIEST_TYPE);
+                                      deepest, HEAVIEST_TYPE);
     }
     await_parts(frontend, type);
     if (type->id > MOST_TYPES)

@@ -33,7 +33,7 @@ static void put_trace_text(Writer *writer, const char *text) {
 
 static void put_trace_name(Writer *writer, const Method *method) {
     // In an open program, a StackFrame tells apart methods that traces show alike, or hide.
-    const Speller *speller = method->owner->program->speller;
+    const Speller *speller = method->owner ? method->owner->program->speller : NULL;
     if (speller && method->trace_type) {
         put_trace(writer, speller->spell_method(method).assembly);
         put_trace(writer, speller->spell_method(method).number);

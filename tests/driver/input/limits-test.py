@@ -29,8 +29,8 @@ def build_il(folder: Path, types: str, body: str) -> Outcome:
     return capped(folder, "build", assembly.name)
 
 
-def build_cs(folder: Path, text: str) -> Outcome:
-    return capped(folder, "build", place(folder, "app.cs", text).name)
+def build_cs(folder: Path, text: str, *flags: str) -> Outcome:
+    return capped(folder, "build", place(folder, "app.cs", text).name, *flags)
 
 
 def assert_refused(folder: Path, outcome: Outcome, phrase: str) -> None:
@@ -113,8 +113,12 @@ def test_generic_methods_that_grow_for_ever(folder: Path) -> None:
         """class Node<T> { public virtual int Go(int n) => n == 0 ? 4 : n > 0 ? new Node<A<T>>().Go(n - 1) : new Node<B<T>>().Go(n); }
            static int F0<T>(int n) => new Node<T>().Go(n);""",
     ):
-        assert_warned(build_cs(folder, main + methods + "static int Start(int n) => F0<int>(n); }"), "")
+        text = main + methods + "static int Start(int n) => F0<int>(n); }"
+        assert_warned(build_cs(folder, text, "--closed"), "")
         assert output_of(folder / "app") == "4\ncut\n", methods
+        # Only a name that doubles at each step is too much for the late compiler.
+        assert build_cs(folder, text).code == 0, methods
+        assert output_of(folder / "app") == ("4\ncut\n" if "Two<T, T>" in methods else "4\n"), methods
 
 
 def test_huge_structs(folder: Path) -> None:
@@ -144,8 +148,8 @@ def test_invalid_cil_names_the_method_and_the_offset(folder: Path) -> None:
         "nop nop .emitbyte 0x2b .emitbyte 0x70",
         "ldc.i4.1 ldc.i4.8 localloc pop pop",
         "nop ldc.i4.0 call instance int32 int32[,]::Get(int32, int32) pop",
-        "nop ldc.i4.0 refanyval int32 pop",
-        "nop ldc.i4.0 refanytype pop",
+        "nop ldc.i4.1 refanyval int32 pop",
+        "nop ldc.i4.1 refanytype pop",
         "nop nop call instance int32 valuetype [mscorlib]System.Span`1<int64>::get_Length() pop",
     ):
         outcome = build_il(folder, "", body)
