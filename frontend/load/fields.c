@@ -2,6 +2,7 @@
 
 #include "abi/thread.h"
 #include "frontend/load/definitions.h"
+#include "frontend/load/exposed-statics.h"
 #include "frontend/load/field-data.h"
 #include "frontend/load/loader.h"
 #include "frontend/load/missing.h"
@@ -60,6 +61,10 @@ static void allocate_static(Frontend *frontend, Field *field) {
     FOR_EACH (written, &frontend->options.findings.written_statics)
         if (!strcmp(written, name)) field->is_read_only = false;
     if (place_field_with_data(frontend, field, name, size) || has_failed(frontend)) return;
+    // Only preinit makes a static constant, and late code has none.
+    bool may_be_folded = field->is_read_only && !frontend->options.cargo;
+    if (may_be_folded && program->is_open && !type_definition(field->owner)->assembly->is_framework)
+        field->is_read_only = !is_exposed_static(field);
     field->data = program_add_data(program, name, size, alignment);
     field->data->field = field;
     field->data->is_root = field->type->storage == STORAGE_REF || (field->type->flags & TYPE_HAS_REFERENCES);

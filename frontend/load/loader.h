@@ -29,7 +29,8 @@ typedef struct LoaderState {
 typedef struct LoadedRows {
     Definition **definitions, **referenced_types;
     MethodDefinition **methods, **referenced_methods;
-    uint32_t room[4]; // How many rows each of those can take, in that order.
+    uint32_t room[4];          // How many rows each of those can take, in that order.
+    BytesMap *exposed_statics; // By name. Null until exposed-statics.c needs it.
 } LoadedRows;
 
 // Opens the input, the framework and the references, binds the stubs and finds the entry point. After an error, only
