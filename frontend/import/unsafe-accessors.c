@@ -8,14 +8,13 @@
 #include "frontend/load/parameters.h"
 #include "frontend/load/type-names.h"
 #include "frontend/load/types.h"
+#include "frontend/read/accessor-targets.h"
 
-// UnsafeAccessorKind
-typedef enum Kind { KIND_CONSTRUCTOR, KIND_METHOD, KIND_STATIC_METHOD, KIND_FIELD, KIND_STATIC_FIELD } Kind;
 // Accessors.Fault in the stubs.
 typedef enum Fault { MISSING_METHOD, MISSING_FIELD, MISSING_TYPE, MISUSED } Fault;
 
 typedef struct Accessor {
-    Kind kind;
+    AccessorKind kind;
     const char *name;
     Signature signature; // With placeholders, and with the types that [UnsafeAccessorType] names.
     Type *owner;
@@ -124,24 +123,15 @@ static Type *owner_of(Builder *builder, const Accessor *accessor) {
 }
 
 // The attribute has a kind, and perhaps one named argument.
-static void read_attribute(Arena *arena, Cursor arguments, Accessor *accessor) {
-    accessor->kind = (Kind)cursor_u32(&arguments);
-    if (accessor->kind == KIND_CONSTRUCTOR) accessor->name = ".ctor";
-    if (!cursor_u16(&arguments)) return;
-    cursor_u16(&arguments);  // Two bytes say that the argument is a property, and a string.
-    cursor_blob(&arguments); // The property's own name.
-    if (cursor_peek(arguments) != UINT8_MAX) accessor->name = read_text(arena, &arguments);
-}
-
 bool build_unsafe_accessor(Builder *builder) {
     const MethodDefinition *definition = method_definition(builder->method);
-    Cursor arguments;
-    if (!metadata_attribute(&definition->owner->assembly->metadata, definition->token, "UnsafeAccessorAttribute",
-                            &arguments))
+    AccessorTarget target;
+    if (!read_accessor_target(&definition->owner->assembly->metadata, definition->token, &target, builder->scratch))
         return false;
-    Accessor accessor = {
-        .name = definition->name, .signature = open_signature(definition), .arguments = begin_function(builder)};
-    read_attribute(builder->scratch, arguments, &accessor);
+    Accessor accessor = {.kind = target.kind,
+                         .name = target.name,
+                         .signature = open_signature(definition),
+                         .arguments = begin_function(builder)};
     Signature *signature = &accessor.signature;
     signature->result = actual_type(builder, 0, signature->result);
     FOR_EACH (type, &signature->parameters)

@@ -1,6 +1,7 @@
 #include "frontend/load/exposed-statics.h"
 
 #include "frontend/load/loader.h"
+#include "frontend/read/accessor-targets.h"
 #include "frontend/read/cil.h"
 
 // A generic type names its own fields by MemberRefs.
@@ -13,7 +14,13 @@ static bool is_initialization(const Metadata *metadata, Token method, Token fiel
 static void add_exposed_by(Assembly *assembly, Token method, BytesMap *names, Arena *scratch) {
     const Metadata *metadata = &assembly->metadata;
     CilBody body = {0};
-    if (!metadata_cell(metadata, method, METHOD_DEF_ADDRESS) || decode_body(&body, assembly, method, scratch)) return;
+    AccessorTarget target;
+    if (!metadata_cell(metadata, method, METHOD_DEF_ADDRESS)) {
+        if (read_accessor_target(metadata, method, &target, scratch) && target.kind == KIND_STATIC_FIELD)
+            string_map_put(assembly->frontend->arena, names, target.name, assembly);
+        return;
+    }
+    if (decode_body(&body, assembly, method, scratch)) return;
     FOR_EACH (instruction, &body.instructions) {
         if ((instruction.op != CIL_FIELD_ADDRESS && instruction.op != CIL_STORE_FIELD) || !instruction.detail) continue;
         Token token = (Token)instruction.operand;
