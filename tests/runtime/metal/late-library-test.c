@@ -10,9 +10,10 @@
 #define OWN_FUNCTIONS(X)                                                                                            \
     X(strnlen)                                                                                                      \
     X(strncmp)                                                                                                      \
-    X(strcmp) X(strncasecmp) X(strcasecmp) X(strchr) X(memrchr) X(strrchr) X(strspn) X(strcspn) X(memmem) X(strstr) \
-        X(strsep) X(stpcpy) X(strdup) X(strtoull) X(strtol) X(vsnprintf) X(snprintf) X(sqrt) X(fma) X(fmaf)         \
-            X(nearbyint) X(frexp) X(__ctype_tolower_loc)
+    X(strcmp)                                                                                                       \
+    X(strncasecmp) X(strcasecmp) X(strchr) X(memrchr) X(strrchr) X(strspn) X(strcspn) X(memmem) X(strstr) X(strsep) \
+        X(stpcpy) X(strdup) X(strtoull) X(strtol) X(vsnprintf) X(snprintf) X(sqrt) X(fma) X(fmaf) X(nearbyint)      \
+            X(frexp) X(__ctype_tolower_loc)
 #define DECLARE(name) \
     static __typeof__(name) own_##name __attribute__((unused)), *const real_##name __attribute__((unused)) = name;
 OWN_FUNCTIONS(DECLARE)
