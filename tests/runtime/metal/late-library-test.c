@@ -7,13 +7,12 @@
 
 #include "tests/support/unit.h"
 
-#define OWN_FUNCTIONS(X)                                                                                            \
-    X(strnlen)                                                                                                      \
-    X(strncmp)                                                                                                      \
-    X(strcmp)                                                                                                       \
-    X(strncasecmp) X(strcasecmp) X(strchr) X(memrchr) X(strrchr) X(strspn) X(strcspn) X(memmem) X(strstr) X(strsep) \
-        X(stpcpy) X(strdup) X(strtoull) X(strtol) X(vsnprintf) X(snprintf) X(sqrt) X(fma) X(fmaf) X(nearbyint)      \
-            X(frexp) X(__ctype_tolower_loc)
+// clang-format off
+#define OWN_FUNCTIONS(X)                                                                                              \
+    X(strnlen) X(strncmp) X(strcmp) X(strncasecmp) X(strcasecmp) X(strchr) X(memrchr) X(strrchr) X(strspn) X(strcspn) \
+    X(memmem) X(strstr) X(strsep) X(stpcpy) X(strdup) X(strtoull) X(strtol) X(vsnprintf) X(snprintf) X(sqrt) X(fma)   \
+    X(fmaf) X(nearbyint) X(frexp) X(__ctype_tolower_loc)
+// clang-format on
 #define DECLARE(name) \
     static __typeof__(name) own_##name __attribute__((unused)), *const real_##name __attribute__((unused)) = name;
 OWN_FUNCTIONS(DECLARE)
