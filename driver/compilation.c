@@ -88,6 +88,7 @@ static void open_input(Compilation *compilation) {
         .input = options->assembly,
         .references = options->references,
         .framework = options->framework,
+        .upper_frameworks = options->upper_frameworks,
         .is_strict = options->is_strict,
         .stays_closed = options->is_closed,
         .has_app_folder = options->has_app_folder,

@@ -52,6 +52,7 @@ typedef struct Options {
     bool is_from_source;                    // The input is a project or a C# file.
     const char *run_arguments, *run_folder; // What the project sets for `dotnet run`. Either may be null or empty.
     StringList content_files;               // What its build copies beside the assembly, as paths from there.
+    StringList upper_frameworks;            // The folders of those that it needs besides Microsoft.NETCore.App.
     StringList native_libraries;
     KeptNameList kept;
     SwitchList switches; // Those that flags set come first, and win.

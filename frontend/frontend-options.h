@@ -38,12 +38,13 @@ typedef struct FrontendOptions {
     const uint8_t *cargo;
     const AssemblySource *source; // frontend_open sets it.
     const char *input;
-    StringList references; // Files, and folders to search.
-    const char *framework; // The folder of System.Private.CoreLib.dll, or null to look for it.
-    bool is_strict;        // A reached member that pencil cannot support is an error, not a warning.
-    bool stays_closed;     // What would open the program draws a warning instead.
-    bool has_app_folder;   // The assemblies beside the input are the application's.
-    StringList carried;    // More assemblies for an open program to carry, by name. "all" is the whole framework.
+    StringList references;       // Files, and folders to search.
+    const char *framework;       // The folder of System.Private.CoreLib.dll, or null to look for it.
+    StringList upper_frameworks; // The folders of those that build on it, such as ASP.NET Core.
+    bool is_strict;              // A reached member that pencil cannot support is an error, not a warning.
+    bool stays_closed;           // What would open the program draws a warning instead.
+    bool has_app_folder;         // The assemblies beside the input are the application's.
+    StringList carried;          // More assemblies for an open program to carry, by name. "all" is the whole framework.
     KeptNameList kept;
     SwitchList switches;
     Findings findings;

@@ -10,6 +10,7 @@ const char *describe_settings(const Options *options, Arena *arena) {
                   options->step_limit);
     buffer_format(&text, "%s\n", absolute_path(arena, options->assembly));
     buffer_format(&text, "%s\n", options->framework ? absolute_path(arena, options->framework) : "");
+    FOR_EACH (folder, &options->upper_frameworks) buffer_format(&text, "%s\n", absolute_path(arena, folder));
     FOR_EACH (path, &options->references) buffer_format(&text, "-r %s\n", absolute_path(arena, path));
     FOR_EACH (name, &options->kept)
         buffer_format(&text, "--keep %s %s\n", name.assembly ? name.assembly : "", name.type ? name.type : "");

@@ -9,6 +9,8 @@
 #include "driver/support/json.h"
 #include "frontend/read/framework.h"
 
+#define CORE_FRAMEWORK "Microsoft.NETCore.App"
+
 // Null if there is no such file, or after an error.
 static json_t *read_beside(Options *options, const char *extension, Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
@@ -27,16 +29,53 @@ static bool is_given(const Options *options, const char *framework) {
     return false;
 }
 
-static void check_framework(const Options *options, const json_t *framework, Diagnostics *diagnostics) {
+static const char *core_framework(const Options *options, Arena *arena) {
+    return options->framework ? options->framework : find_framework(arena);
+}
+
+// A file such as Microsoft.AspNetCore.App/10.0.1/Microsoft.AspNetCore.App.deps.json. Null if there is none.
+static json_t *read_framework_file(const char *folder, const char *name, const char *extension,
+                                   Diagnostics *diagnostics) {
+    return read_json(arena_format(diagnostics->arena, "%s/%s%s", folder, name, extension), diagnostics);
+}
+
+static void add_frameworks(Options *options, const json_t *settings, Diagnostics *diagnostics);
+
+// A self-contained application has the frameworks in its folder, so it can do without the installed ones.
+static void add_framework(Options *options, const json_t *framework, bool is_included, Diagnostics *diagnostics) {
+    Arena *arena = diagnostics->arena;
     const char *name = text_at(framework, "name");
     const char *version = text_at(framework, "version");
     if (!*name) return;
-    if (strtol(version, NULL, 10) > FRAMEWORK_VERSION)
+    if (!strncasecmp(name, "Microsoft.", strlen("Microsoft.")) && strtol(version, NULL, 10) > FRAMEWORK_VERSION)
         report_error(diagnostics, "%s: it needs .NET %s, and pencil compiles for .NET %d", options->input, version,
                      FRAMEWORK_VERSION);
-    if (strcasecmp(name, "Microsoft.NETCore.App") != 0 && !is_given(options, name))
-        report_error(diagnostics, "%s: it needs the framework %s, and pencil supports only Microsoft.NETCore.App",
-                     options->input, name);
+    if (strcasecmp(name, CORE_FRAMEWORK) == 0) return;
+    const char *core = core_framework(options, arena);
+    if (!core) return; // The front end reports that.
+    const char *folder = find_upper_framework(arena, core, name, version);
+    if (!folder && !is_included && !is_given(options, name))
+        report_error(diagnostics,
+                     "%s: it needs the framework %s %s, which is not installed beside %s. Install it, or give its "
+                     "folder with -r",
+                     options->input, name, version, core);
+    if (!folder) return;
+    FOR_EACH (known, &options->upper_frameworks)
+        if (strcmp(known, folder) == 0) return;
+    PUSH(arena, &options->upper_frameworks, folder);
+    json_t *root = read_framework_file(folder, name, ".runtimeconfig.json", diagnostics);
+    add_frameworks(options, json_object_get(root, "runtimeOptions"), diagnostics);
+    json_decref(root);
+}
+
+static void add_frameworks(Options *options, const json_t *settings, Diagnostics *diagnostics) {
+    add_framework(options, json_object_get(settings, "framework"), false, diagnostics);
+    size_t index;
+    json_t *value;
+    json_array_foreach (json_object_get(settings, "frameworks"), index, value)
+        add_framework(options, value, false, diagnostics);
+    json_array_foreach (json_object_get(settings, "includedFrameworks"), index, value)
+        add_framework(options, value, true, diagnostics);
 }
 
 // The host hands every value to the program as text.
@@ -51,12 +90,9 @@ static void read_runtime_config(Options *options, Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
     json_t *root = read_beside(options, ".runtimeconfig.json", diagnostics);
     const json_t *settings = json_object_get(root, "runtimeOptions");
-    check_framework(options, json_object_get(settings, "framework"), diagnostics);
-    size_t index;
+    add_frameworks(options, settings, diagnostics);
     const char *name;
     json_t *value;
-    json_array_foreach (json_object_get(settings, "frameworks"), index, value)
-        check_framework(options, value, diagnostics);
     if (*text_at(json_object_get(settings, "configProperties"), "STARTUP_HOOKS"))
         report_error(diagnostics, "%s: its runtimeconfig.json has STARTUP_HOOKS, which pencil does not support",
                      options->input);
@@ -70,26 +106,33 @@ static json_t *libraries_of(const json_t *dependencies) {
     return json_object_get(json_object_get(dependencies, "targets"), target);
 }
 
-// The host compares the versions that the two .deps.json files state, and a tie goes to the framework.
-static bool is_newer_than_framework(json_t *framework, const char *file_name, const json_t *details) {
+// What a framework's .deps.json says of one of its assemblies, or null.
+static const json_t *details_in(const json_t *framework, const char *file_name) {
     const char *name;
     json_t *assets;
     json_object_foreach (libraries_of(framework), name, assets) {
         const char *asset;
-        json_t *rival;
-        json_object_foreach (json_object_get(assets, "runtime"), asset, rival) {
-            if (strcasecmp(basename(asset), file_name) != 0) continue;
-            int order = strverscmp(text_at(details, "assemblyVersion"), text_at(rival, "assemblyVersion"));
-            return (order ? order : strverscmp(text_at(details, "fileVersion"), text_at(rival, "fileVersion"))) > 0;
-        }
+        json_t *details;
+        json_object_foreach (json_object_get(assets, "runtime"), asset, details)
+            if (strcasecmp(basename(asset), file_name) == 0) return details;
     }
-    return false;
+    return NULL;
+}
+
+// The host compares the versions that the two .deps.json files state, and a tie goes to the framework.
+static bool is_newer_than_framework(const json_t *frameworks, const char *file_name, const json_t *details) {
+    const json_t *rival = NULL;
+    for (size_t i = 0; i < json_array_size(frameworks) && !rival; i++)
+        rival = details_in(json_array_get(frameworks, i), file_name);
+    if (!rival) return false;
+    int order = strverscmp(text_at(details, "assemblyVersion"), text_at(rival, "assemblyVersion"));
+    return (order ? order : strverscmp(text_at(details, "fileVersion"), text_at(rival, "fileVersion"))) > 0;
 }
 
 typedef struct Library {
     Options *options;
     Arena *arena;
-    json_t *framework; // Its .deps.json, or null.
+    json_t *frameworks; // Their .deps.json files.
     json_t *assets;
     const char *package; // Its folder under NuGet's.
 } Library;
@@ -111,7 +154,7 @@ static void add_asset(const Library *library, const char *asset, const json_t *d
     if (access(path, F_OK) != 0 || strstr(asset, "..")) return;
     if (is_native && strstr(basename(path), ".so")) PUSH(arena, &options->native_libraries, path);
     if (is_native || is_same_file(path, options->assembly, arena)) return;
-    if (is_newer_than_framework(library->framework, basename(asset), details))
+    if (is_newer_than_framework(library->frameworks, basename(asset), details))
         PUSH(arena, &options->references, path);
     else if (!is_copied || strchr(copy, '/'))
         PUSH(arena, &options->references, folder_of(arena, path));
@@ -137,25 +180,32 @@ static void add_assets(const Library *library, const char *kind) {
         add_asset(library, asset, details, basename(asset), is_native);
 }
 
-static json_t *read_framework(const Options *options, Diagnostics *diagnostics) {
+// An array of their .deps.json files, in the order in which an assembly is looked for.
+static json_t *read_frameworks(const Options *options, Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
-    const char *folder = options->framework ? options->framework : find_framework(arena);
-    return folder ? read_json(arena_format(arena, "%s/Microsoft.NETCore.App.deps.json", folder), diagnostics) : NULL;
+    json_t *all = json_array();
+    FOR_EACH (folder, &options->upper_frameworks) {
+        const char *name = basename(arena_format(arena, "%.*s", (int)(basename(folder) - folder - 1), folder));
+        json_array_append_new(all, read_framework_file(folder, name, ".deps.json", diagnostics));
+    }
+    const char *core = core_framework(options, arena);
+    if (core) json_array_append_new(all, read_framework_file(core, CORE_FRAMEWORK, ".deps.json", diagnostics));
+    return all;
 }
 
 static void read_dependencies(Options *options, Diagnostics *diagnostics) {
     json_t *root = read_beside(options, ".deps.json", diagnostics);
-    json_t *framework = json_object_size(libraries_of(root)) ? read_framework(options, diagnostics) : NULL;
+    json_t *frameworks = json_object_size(libraries_of(root)) ? read_frameworks(options, diagnostics) : NULL;
     const char *name;
     json_t *assets;
     json_object_foreach (libraries_of(root), name, assets) {
         const json_t *origin = json_object_get(json_object_get(root, "libraries"), name);
         if (strcmp(text_at(origin, "type"), "runtimepack") == 0) continue; // A copy of .NET itself.
-        Library library = {options, diagnostics->arena, framework, assets, text_at(origin, "path")};
+        Library library = {options, diagnostics->arena, frameworks, assets, text_at(origin, "path")};
         add_assets(&library, "runtime");
         add_assets(&library, "native");
     }
-    json_decref(framework);
+    json_decref(frameworks);
     json_decref(root);
 }
 

@@ -6,5 +6,5 @@
 
 #include "driver/options.h"
 
-// Adds to the options' references, native libraries, switches and sources. Neither file has to exist.
+// Adds to the options' frameworks, references, native libraries, switches and sources. Neither file has to exist.
 void read_app_files(Options *options, Diagnostics *diagnostics);

@@ -57,8 +57,13 @@ static StringList assemblies_in(Arena *arena, const char *folder) {
 }
 
 static void describe_sdks(Buffer *state, const char *root) {
-    static const char *const folders[] = {
-        "sdk", "sdk-manifests", "packs", "packs/Microsoft.NETCore.App.Ref", "shared", "shared/Microsoft.NETCore.App"};
+    static const char *const folders[] = {"sdk",
+                                          "sdk-manifests",
+                                          "packs",
+                                          "packs/Microsoft.NETCore.App.Ref",
+                                          "packs/Microsoft.AspNetCore.App.Ref",
+                                          "shared",
+                                          "shared/Microsoft.NETCore.App"};
     buffer_print(state, root);
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         StringList names = list_folder(state->arena, arena_format(state->arena, "%s/%s", root, folders[i]));

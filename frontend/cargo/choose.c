@@ -49,9 +49,18 @@ static StringList assemblies_in(Arena *arena, const char *folder) {
     return names;
 }
 
-static bool is_installed(const Assembly *assembly) {
-    const char *folder = assembly->frontend->assemblies->framework;
+static bool lies_in(const Assembly *assembly, const char *folder) {
     return assembly->is_framework && !strncmp(assembly->path, folder, strlen(folder));
+}
+
+static bool is_in_upper_framework(const Assembly *assembly) {
+    FOR_EACH (folder, &assembly->frontend->options.upper_frameworks)
+        if (lies_in(assembly, folder)) return true;
+    return false;
+}
+
+static bool is_installed(const Assembly *assembly) {
+    return lies_in(assembly, assembly->frontend->assemblies->framework) || is_in_upper_framework(assembly);
 }
 
 // A self-contained application has a copy of the whole framework in its folder.
@@ -308,9 +317,10 @@ static void follow_carried(Chooser *chooser) {
     while (chooser->followed_count < chooser->carried.count) {
         Assembly *assembly = chooser->carried.items[chooser->followed_count++];
         follow_references(chooser, assembly);
-        if (assembly->is_framework) continue;
+        if (assembly->is_framework && !is_in_upper_framework(assembly)) continue;
         follow_texts(chooser, assembly);
         follow_hidden_needs(chooser, &assembly->metadata);
+        if (assembly->is_framework) continue;
         uint32_t first_satellite = frontend->assemblies->open.count;
         frontend->diagnostics->error = NULL;
         open_satellites(assembly);
@@ -324,6 +334,10 @@ static void follow_carried(Chooser *chooser) {
 Choice choose_cargo(Frontend *frontend) {
     Chooser chooser = {.frontend = frontend, .arena = frontend->arena, .error = frontend->diagnostics->error};
     StringList framework = assemblies_in(chooser.arena, frontend->assemblies->framework);
+    FOR_EACH (folder, &frontend->options.upper_frameworks) {
+        StringList names = assemblies_in(chooser.arena, folder);
+        FOR_EACH (name, &names) PUSH(chooser.arena, &framework, name);
+    }
     FOR_EACH (name, &framework) string_map_put(chooser.arena, &chooser.framework_names, name, (void *)name);
     carry(&chooser, frontend->input);
     carry(&chooser, frontend->core);

@@ -38,13 +38,20 @@ static const char *find_in_folder(Arena *arena, const char *folder, const char *
     return path ? path : find_file(arena, folder, arena_format(arena, "%s.exe", name));
 }
 
+static const char *framework_file(Frontend *frontend, const char *name) {
+    FOR_EACH (folder, &frontend->options.upper_frameworks) {
+        const char *path = find_in_folder(frontend->arena, folder, name);
+        if (path) return path;
+    }
+    return find_in_folder(frontend->arena, frontend->assemblies->framework, name);
+}
+
 // An assembly with the name and the key of a part of the framework is another build of the same sources. It needs the
 // same stubs and native entry points, and earns the same trust.
 static bool is_build_of_framework(Frontend *frontend, const Assembly *assembly) {
     Cursor key = metadata_blob(&assembly->metadata, MANIFEST_ROW, ASSEMBLY_PUBLIC_KEY);
     if (!key.size || !frontend->assemblies->framework) return false;
-    Cursor other =
-        read_identity(frontend, find_in_folder(frontend->arena, frontend->assemblies->framework, assembly->name)).key;
+    Cursor other = read_identity(frontend, framework_file(frontend, assembly->name)).key;
     return key.size == other.size && memcmp(key.bytes, other.bytes, key.size) == 0;
 }
 
@@ -74,7 +81,7 @@ static Assembly *find_file_of(Frontend *frontend, const char *name) {
         set_assembly_named(frontend, name, assembly);
     }
     if (assembly) return assembly;
-    const char *path = find_in_folder(arena, frontend->assemblies->framework, name);
+    const char *path = framework_file(frontend, name);
     bool is_framework = path != NULL;
     FOR_EACH (folder, &frontend->options.references) {
         const char *given = !path || is_framework ? find_in_folder(arena, folder, name) : NULL;
@@ -94,7 +101,7 @@ static Assembly *find_file_of(Frontend *frontend, const char *name) {
 }
 
 static Assembly *find_in_framework(Frontend *frontend, const char *name) {
-    const char *path = find_in_folder(frontend->arena, frontend->assemblies->framework, name);
+    const char *path = framework_file(frontend, name);
     FOR_EACH (open, &frontend->assemblies->open)
         if (path && !strcmp(open->path, path)) return open;
     return path ? assembly_open(frontend, path, true) : NULL;

@@ -15,15 +15,20 @@ static bool is_newer(Arena *arena, const char *version, const char *other) {
     return strchr(other, '-') && (!strchr(version, '-') || strverscmp(version, other) > 0);
 }
 
-const char *newest_version_in(Arena *arena, const char *folder) {
+static const char *newest_of_major(Arena *arena, const char *folder, long major) {
+    const char *prefix = arena_format(arena, "%ld.", major);
     DIR *listing = opendir(folder);
     if (!listing) return NULL;
     const char *best = NULL;
     for (const struct dirent *entry; (entry = readdir(listing));)
-        if (strncmp(entry->d_name, "10.", 3) == 0 && (!best || is_newer(arena, entry->d_name, best)))
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) == 0 && (!best || is_newer(arena, entry->d_name, best)))
             best = arena_format(arena, "%s", entry->d_name);
     closedir(listing);
     return best ? arena_format(arena, "%s/%s", folder, best) : NULL;
+}
+
+const char *newest_version_in(Arena *arena, const char *folder) {
+    return newest_of_major(arena, folder, FRAMEWORK_VERSION);
 }
 
 // The lines are like: NAME VERSION [ROOT/shared/NAME]
@@ -64,4 +69,12 @@ const char *find_framework(Arena *arena) {
     if (!folder) folder = newest_under(arena, find_dotnet_root(arena));
     if (!folder) folder = newest_under(arena, "/usr/share/dotnet");
     return folder ? folder : newest_under(arena, "/usr/lib/dotnet");
+}
+
+const char *find_upper_framework(Arena *arena, const char *core, const char *name, const char *version) {
+    char shared[PATH_MAX];
+    if (strchr(name, '/') || !realpath(arena_format(arena, "%s/../..", core), shared)) return NULL;
+    const char *versions = arena_format(arena, "%s/%s", shared, name);
+    const char *folder = newest_version_in(arena, versions);
+    return folder ? folder : newest_of_major(arena, versions, strtol(version, NULL, 10));
 }

@@ -11,3 +11,6 @@ const char *find_dotnet_root(Arena *arena);
 const char *newest_version_in(Arena *arena, const char *folder);
 // The folder of the newest version under DOTNET_ROOT, else of the `dotnet` on PATH, else in the usual places. Or null.
 const char *find_framework(Arena *arena);
+// The folder of a framework such as Microsoft.AspNetCore.App, in the installation that has the folder `core`. It is the
+// newest for .NET 10, else the newest with the major number of `version`. Or null.
+const char *find_upper_framework(Arena *arena, const char *core, const char *name, const char *version);

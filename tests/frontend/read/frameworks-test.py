@@ -51,7 +51,7 @@ def test_the_runtime_config_names_what_is_needed(folder: Path) -> None:
     for phrase, settings in {
         "hello.dll: it needs .NET 11.0.0": {"framework": core | {"version": "11.0.0"}},
         "has STARTUP_HOOKS": {"framework": core, "configProperties": {"STARTUP_HOOKS": "hook.dll"}},
-        "the framework Microsoft.AspNetCore.App": {"frameworks": [core, core | {"name": "Microsoft.AspNetCore.App"}]},
+        "the framework Absent.App 8.0.0, which is not": {"frameworks": [core, core | {"name": "Absent.App"}]},
     }.items():
         config.write_text(json.dumps({"runtimeOptions": settings}))
         refused(folder, ["build", "hello.dll"], phrase)
