@@ -308,6 +308,12 @@ static const char *system_library_of(const char *symbol) {
     return strncmp(symbol, "BrotliEncoder", strlen("BrotliEncoder")) ? NULL : "libbrotlienc.so.1";
 }
 
+// The runtime stands in for these. Any other library that a framework names, such as Windows's, is looked for.
+static bool is_library_of_dotnet(const char *library) {
+    return !strcmp(library, "QCall") || !strcmp(library, "pencil") ||
+           !strncmp(library, "libSystem.", strlen("libSystem."));
+}
+
 static Location *emit_lookup(Builder *builder, const char *library, const char *symbol) {
     Frontend *frontend = builder->frontend;
     Data *known = program_add_data(frontend->program, arena_format(frontend->arena, "address of %s", symbol), 8, 8);
@@ -331,7 +337,8 @@ bool build_platform_invoke(Builder *builder) {
     if (assembly->may_bind_to_runtime && frontend->options.runtime_defines(frontend->options.context, symbol)) {
         call.function = derived_method(frontend, method, METHOD_NATIVE, 0, NULL);
         call.function->native_symbol = symbol;
-    } else if (assembly->may_bind_to_runtime && !(library = system_library_of(symbol))) {
+    } else if (assembly->may_bind_to_runtime && is_library_of_dotnet(library) &&
+               !(library = system_library_of(symbol))) {
         return false;
     }
     method->flags |= METHOD_IS_HIDDEN;
