@@ -15,6 +15,13 @@
 
 typedef enum ViewFormat { VIEW_TEXT, VIEW_DOT, VIEW_HTML, VIEW_JSON } ViewFormat;
 
+// A file that the program reads from its folder.
+typedef struct ContentFile {
+    const char *source;
+    const char *name; // Its path from the program's folder.
+} ContentFile;
+typedef VECTOR(ContentFile) ContentList;
+
 typedef struct Options {
     Command command;
     Command topic; // Of the help.
@@ -51,8 +58,11 @@ typedef struct Options {
     const char *project;                    // The one that MSBuild is building, or null.
     bool is_from_source;                    // The input is a project or a C# file.
     const char *run_arguments, *run_folder; // What the project sets for `dotnet run`. Either may be null or empty.
-    StringList content_files;               // What its build copies beside the assembly, as paths from there.
-    StringList upper_frameworks;            // The folders of those that it needs besides Microsoft.NETCore.App.
+    ContentList content_files; // What `dotnet publish` would copy for the project. Only `pencil build` has them all.
+    const char *content_root;  // The project's folder, if wildcards take content from there. Or null.
+    StringList runtime_files;  // The names of .NET's own native files in a self-contained application's folder.
+    StringList project_frameworks; // The names that the project refers to. A library has no other list of them.
+    StringList upper_frameworks;   // The folders of those that it needs besides Microsoft.NETCore.App.
     StringList native_libraries;
     KeptNameList kept;
     SwitchList switches; // Those that flags set come first, and win.

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "driver/commands/commands.h"
+#include "driver/commands/copy-content.h"
 #include "driver/commands/header-file.h"
 #include "driver/commands/up-to-date.h"
 #include "driver/compilation.h"
@@ -45,38 +46,10 @@ static Buffer make_rule(Arena *arena, const char *output, const StringList *inpu
     return rule;
 }
 
-static void note_output(const Options *options, Stamp *stamp, const char *path, Diagnostics *diagnostics) {
-    if (!path) return;
-    stamp_add(stamp, ON_RESULT, absolute_path(stamp->arena, path));
-    ignore_own_output(options, absolute_path(stamp->arena, path), diagnostics);
-}
-
-// The program loads its native libraries from its own folder.
-static void copy_native_libraries(const Options *options, Stamp *stamp, Diagnostics *diagnostics) {
-    FOR_EACH (path, &options->native_libraries) {
-        Arena scratch = {0};
-        Buffer contents = {.arena = &scratch};
-        const char *copy = arena_format(&scratch, "%s%s", folder_of(&scratch, options->output), basename(path));
-        if (read_whole_file(path, &contents, diagnostics)) update_file(copy, &contents, 0777, diagnostics);
-        note_output(options, stamp, copy, diagnostics);
-        arena_free(&scratch);
-    }
-}
-
-// A project's content files are not copied, since the output's folder is often the project's own, or is shared with
-// other programs.
-static void warn_of_absent_content(const Options *options, Diagnostics *diagnostics) {
-    Arena *arena = diagnostics->arena;
-    StringList absent = {0};
-    FOR_EACH (name, &options->content_files)
-        if (access(arena_format(arena, "%s%s", folder_of(arena, options->output), name), F_OK) != 0)
-            PUSH(arena, &absent, name);
-    if (!absent.count || !target_facts(options->platform, options->cpu_level).has_files) return;
-    const char *others = absent.count > 1 ? arena_format(arena, " and %u more", absent.count - 1) : "";
-    PUSH(arena, &diagnostics->warnings,
-         arena_format(arena, "%s: the program expects %s%s beside it. Copy from %s, or use 'dotnet publish'",
-                      options->output, absent.items[0], others,
-                      shortest_path(arena, folder_of(arena, options->assembly))));
+static void update_content(const Options *options, Diagnostics *diagnostics) {
+    if (!target_facts(options->platform, options->cpu_level).has_files) return;
+    StringList made = copy_content(options, diagnostics);
+    ignore_own_outputs(options, &made, diagnostics);
 }
 
 static void write_outputs(Compilation *compilation, Stamp *stamp) {
@@ -87,8 +60,6 @@ static void write_outputs(Compilation *compilation, Stamp *stamp) {
     StagedFile header = stage_header(compilation);
     mode_t mode = options->output_kind == OUTPUT_OBJECT ? 0666 : 0777;
     StagedFile executable = stage_file(options->output, &compilation->executable, mode, diagnostics);
-    if (executable.temporary) copy_native_libraries(options, stamp, diagnostics);
-    if (executable.temporary) warn_of_absent_content(options, diagnostics);
     bool is_lasting = executable.temporary != NULL; // A device or a pipe keeps nothing.
     if (options->depfile) {
         Buffer rule = make_rule(&compilation->arena, options->output, &inputs);
@@ -98,10 +69,15 @@ static void write_outputs(Compilation *compilation, Stamp *stamp) {
     }
     commit_file(&executable, diagnostics);
     commit_file(&header, diagnostics);
+    if (executable.temporary && !diagnostics->error) update_content(options, diagnostics);
     // Putting the output in place has changed its folder, which may be one of the inputs.
     if (is_lasting && !diagnostics->error) utimensat(AT_FDCWD, options->output, NULL, 0);
     const char *outputs[] = {options->output, options->depfile, header.path};
-    for (size_t i = 0; i < COUNT_OF(outputs); i++) note_output(options, stamp, outputs[i], diagnostics);
+    StringList written = {0};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        if (outputs[i]) PUSH(stamp->arena, &written, absolute_path(stamp->arena, outputs[i]));
+    FOR_EACH (path, &written) stamp_add(stamp, ON_RESULT, path);
+    ignore_own_outputs(options, &written, diagnostics);
     if (stamp->path && is_lasting) record_compilation(compilation, stamp);
 }
 
@@ -126,7 +102,10 @@ static bool is_older_than_a_source(const Options *options) {
 
 void run_build_command(const Options *options, Diagnostics *diagnostics) {
     Stamp stamp = stamp_for(options, diagnostics->arena);
-    if (stamp.path && !is_older_than_a_source(options) && is_up_to_date(options, &stamp)) return;
+    if (stamp.path && !is_older_than_a_source(options) && is_up_to_date(options, &stamp)) {
+        update_content(options, diagnostics);
+        return;
+    }
     if (stamp.path) start_record(options, &stamp);
     Compilation compilation = {.options = options, .diagnostics = diagnostics};
     if (compile_through(&compilation, PHASE_GENERATE)) write_outputs(&compilation, &stamp);

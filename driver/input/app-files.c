@@ -41,11 +41,9 @@ static json_t *read_framework_file(const char *folder, const char *name, const c
 
 static void add_frameworks(Options *options, const json_t *settings, Diagnostics *diagnostics);
 
-// A self-contained application has the frameworks in its folder, so it can do without the installed ones.
-static void add_framework(Options *options, const json_t *framework, bool is_included, Diagnostics *diagnostics) {
+static void add_framework(Options *options, const char *name, const char *version, bool is_optional,
+                          Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
-    const char *name = text_at(framework, "name");
-    const char *version = text_at(framework, "version");
     if (!*name) return;
     if (!strncasecmp(name, "Microsoft.", strlen("Microsoft.")) && strtol(version, NULL, 10) > FRAMEWORK_VERSION)
         report_error(diagnostics, "%s: it needs .NET %s, and pencil compiles for .NET %d", options->input, version,
@@ -54,7 +52,7 @@ static void add_framework(Options *options, const json_t *framework, bool is_inc
     const char *core = core_framework(options, arena);
     if (!core) return; // The front end reports that.
     const char *folder = find_upper_framework(arena, core, name, version);
-    if (!folder && !is_included && !is_given(options, name))
+    if (!folder && !is_optional && !is_given(options, name))
         report_error(diagnostics,
                      "%s: it needs the framework %s %s, which is not installed beside %s. Install it, or give its "
                      "folder with -r",
@@ -69,13 +67,14 @@ static void add_framework(Options *options, const json_t *framework, bool is_inc
 }
 
 static void add_frameworks(Options *options, const json_t *settings, Diagnostics *diagnostics) {
-    add_framework(options, json_object_get(settings, "framework"), false, diagnostics);
+    const json_t *value = json_object_get(settings, "framework");
+    add_framework(options, text_at(value, "name"), text_at(value, "version"), false, diagnostics);
     size_t index;
-    json_t *value;
     json_array_foreach (json_object_get(settings, "frameworks"), index, value)
-        add_framework(options, value, false, diagnostics);
+        add_framework(options, text_at(value, "name"), text_at(value, "version"), false, diagnostics);
+    // A self-contained application has these in its folder, so it can do without the installed ones.
     json_array_foreach (json_object_get(settings, "includedFrameworks"), index, value)
-        add_framework(options, value, true, diagnostics);
+        add_framework(options, text_at(value, "name"), text_at(value, "version"), true, diagnostics);
 }
 
 // The host hands every value to the program as text.
@@ -91,6 +90,7 @@ static void read_runtime_config(Options *options, Diagnostics *diagnostics) {
     json_t *root = read_beside(options, ".runtimeconfig.json", diagnostics);
     const json_t *settings = json_object_get(root, "runtimeOptions");
     add_frameworks(options, settings, diagnostics);
+    FOR_EACH (name, &options->project_frameworks) add_framework(options, name, "", true, diagnostics);
     const char *name;
     json_t *value;
     if (*text_at(json_object_get(settings, "configProperties"), "STARTUP_HOOKS"))
@@ -193,6 +193,13 @@ static json_t *read_frameworks(const Options *options, Diagnostics *diagnostics)
     return all;
 }
 
+static void list_runtime_files(Options *options, const json_t *assets, Arena *arena) {
+    const char *asset;
+    json_t *details;
+    json_object_foreach (json_object_get(assets, "native"), asset, details)
+        PUSH(arena, &options->runtime_files, arena_format(arena, "%s", basename(asset)));
+}
+
 static void read_dependencies(Options *options, Diagnostics *diagnostics) {
     json_t *root = read_beside(options, ".deps.json", diagnostics);
     json_t *frameworks = json_object_size(libraries_of(root)) ? read_frameworks(options, diagnostics) : NULL;
@@ -200,7 +207,10 @@ static void read_dependencies(Options *options, Diagnostics *diagnostics) {
     json_t *assets;
     json_object_foreach (libraries_of(root), name, assets) {
         const json_t *origin = json_object_get(json_object_get(root, "libraries"), name);
-        if (strcmp(text_at(origin, "type"), "runtimepack") == 0) continue; // A copy of .NET itself.
+        if (strcmp(text_at(origin, "type"), "runtimepack") == 0) { // A copy of .NET itself.
+            list_runtime_files(options, assets, diagnostics->arena);
+            continue;
+        }
         Library library = {options, diagnostics->arena, frameworks, assets, text_at(origin, "path")};
         add_assets(&library, "runtime");
         add_assets(&library, "native");

@@ -98,6 +98,7 @@ void apply_notes(Options *options, const Notes *notes, Diagnostics *diagnostics)
         PUSH(arena, &options->switches,
              (Switch){arena_format(arena, "%.*s", length, text), text + length + (text[length] == '=')});
     }
+    options->project_frameworks = note_values(arena, notes, "Framework");
     StringList carried = note_values(arena, notes, "Carry");
     FOR_EACH (name, &carried) PUSH(arena, &options->carried, name);
     StringList descriptors = note_values(arena, notes, "Descriptor");

@@ -101,6 +101,7 @@ static void import_notes_targets(Build *build) {
     add_property(build, hooks[chosen],
                  provide_file(build, "Pencil.Notes.targets", embedded_notes_targets, embedded_notes_targets_end));
     add_property(build, "PencilNotesFolder", build->notes_folder);
+    add_property(build, "PencilContent", build->options->command == COMMAND_BUILD ? "All" : "Quick");
 }
 
 // The user's properties come last, and so win.
@@ -197,6 +198,8 @@ static void read_directive(Build *build, const char *directive, StringList *prop
     const char *kind = arena_format(build->arena, "%.*s", (int)(rest - directive), directive);
     if (strcmp(kind, "property") == 0)
         PUSH(build->arena, properties, rest + strspn(rest, " \t"));
+    else if (strcmp(kind, "sdk") == 0) // One with a version, or another name, comes from a package.
+        build->stamp.is_partial |= !strstr(rest, " Microsoft.NET.Sdk") || strpbrk(rest, "@$");
     else if ((strcmp(kind, "package") != 0 && strcmp(kind, "project") != 0) || strchr(rest, '$'))
         build->stamp.is_partial = true;
 }
@@ -237,6 +240,26 @@ static const char *describe_build(const Build *build) {
     return buffer_text(&settings);
 }
 
+// To pack a web project's assets takes long, so only `pencil build` has that done.
+static Verdict check_build(Build *build) {
+    Stamp unchecked = build->stamp;
+    Verdict verdict = stamp_check(&build->stamp);
+    if (verdict != STAMP_HOLDS || build->options->command != COMMAND_BUILD) return verdict;
+    NotesList projects = read_all_notes(build);
+    if (!*note_value(build->arena, &projects.items[0], "LacksWebAssets")) return STAMP_HOLDS;
+    build->stamp = unchecked;
+    return STAMP_IS_OLD;
+}
+
+static void take_content(const Build *build, const Notes *notes) {
+    Arena *arena = build->arena;
+    StringList sources = note_values(arena, notes, "ContentSource");
+    StringList names = note_values(arena, notes, "ContentName");
+    for (uint32_t i = 0; i < sources.count && i < names.count; i++)
+        PUSH(arena, &build->options->content_files, (ContentFile){sources.items[i], names.items[i]});
+    if (*note_value(arena, notes, "TakesContent")) build->options->content_root = folder_of(arena, build->project);
+}
+
 void build_project(Options *options, const StringList *directives, Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
     if (!check_regular_file(options->input, SIZE_MAX, diagnostics) || !open_cache(options, diagnostics)) return;
@@ -249,7 +272,7 @@ void build_project(Options *options, const StringList *directives, Diagnostics *
                    .files = {.stamp = &build.stamp, .variables = &build.variables}};
     choose_properties(&build);
     build.stamp = stamp_new(arena, state_path(options, arena, ".stamp"), describe_build(&build));
-    Verdict verdict = stamp_check(&build.stamp);
+    Verdict verdict = check_build(&build);
     if (verdict != STAMP_HOLDS) {
         stamp_start(&build.stamp);
         stamp_add(&build.stamp, ON_SDKS, "");
@@ -268,7 +291,7 @@ void build_project(Options *options, const StringList *directives, Diagnostics *
     options->is_from_source = true;
     options->run_arguments = note_value(arena, &projects.items[0], "RunArguments");
     options->run_folder = note_value(arena, &projects.items[0], "RunFolder");
-    options->content_files = note_values(arena, &projects.items[0], "Content");
+    take_content(&build, &projects.items[0]);
     apply_notes(options, &projects.items[0], diagnostics);
 }
 
@@ -278,6 +301,7 @@ void take_msbuild_notes(Options *options, Diagnostics *diagnostics) {
     apply_notes(options, &notes, diagnostics);
 }
 
-void ignore_own_output(const Options *options, const char *path, Diagnostics *diagnostics) {
-    if (options->cache) stamp_ignore_file(state_path(options, diagnostics->arena, ".stamp"), path, diagnostics);
+void ignore_own_outputs(const Options *options, const StringList *paths, Diagnostics *diagnostics) {
+    if (options->cache && paths->count)
+        stamp_ignore_files(state_path(options, diagnostics->arena, ".stamp"), paths, diagnostics);
 }

@@ -12,5 +12,5 @@ const char *find_project(const char *folder, Diagnostics *diagnostics);
 void build_project(Options *options, const StringList *directives, Diagnostics *diagnostics);
 // Takes the settings of the project whose build has started pencil.
 void take_msbuild_notes(Options *options, Diagnostics *diagnostics);
-// pencil has written this file, which is no reason to ask MSBuild again even if it lies in the project's folder.
-void ignore_own_output(const Options *options, const char *path, Diagnostics *diagnostics);
+// pencil has written these, which is no reason to ask MSBuild again even if they lie in the project's folder.
+void ignore_own_outputs(const Options *options, const StringList *paths, Diagnostics *diagnostics);

@@ -291,14 +291,15 @@ void stamp_write(const Stamp *stamp, Diagnostics *diagnostics) {
     write_whole_file(stamp->path, &contents, diagnostics);
 }
 
-void stamp_ignore_file(const char *stamp_path, const char *path, Diagnostics *diagnostics) {
+void stamp_ignore_files(const char *stamp_path, const StringList *paths, Diagnostics *diagnostics) {
     Stamp stamp = stamp_new(diagnostics->arena, stamp_path, NULL);
     Buffer contents;
     if (!read_stamp(&stamp, &contents)) return;
     stamp.settings = buffer_text(&contents);
     if (!read_entries(&stamp, &contents)) return;
-    const StampEntry *known = string_map_get(&stamp.by_path, path);
-    if (known && known->dependence != ON_NEARBY_FILE) return;
-    stamp_add(&stamp, ON_NOTHING, path);
+    FOR_EACH (path, paths) {
+        const StampEntry *known = string_map_get(&stamp.by_path, path);
+        if (!known || known->dependence == ON_NEARBY_FILE) stamp_add(&stamp, ON_NOTHING, path);
+    }
     stamp_write(&stamp, diagnostics);
 }

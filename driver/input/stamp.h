@@ -61,5 +61,5 @@ void stamp_add(Stamp *stamp, Dependence dependence, const char *name);
 void stamp_add_tree(Stamp *stamp, const char *folder);
 // Writes nothing after an error.
 void stamp_write(const Stamp *stamp, Diagnostics *diagnostics);
-// Tells a written stamp of a file that pencil itself has put among its folders. There need be no stamp at that path.
-void stamp_ignore_file(const char *stamp_path, const char *path, Diagnostics *diagnostics);
+// Tells a written stamp of what pencil itself has put among its folders. There need be no stamp at that path.
+void stamp_ignore_files(const char *stamp_path, const StringList *paths, Diagnostics *diagnostics);

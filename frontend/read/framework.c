@@ -71,10 +71,18 @@ const char *find_framework(Arena *arena) {
     return folder ? folder : newest_under(arena, "/usr/lib/dotnet");
 }
 
+// Links are not followed, since an installation may be put together from them.
+static const char *folder_above(Arena *arena, const char *folder) {
+    size_t length = strlen(folder);
+    while (length && folder[length - 1] == '/') length--;
+    const char *slash = memrchr(folder, '/', length);
+    if (!slash || slash[1] == '.') return arena_format(arena, "%s/..", folder);
+    return arena_format(arena, "%.*s", (int)(slash - folder), folder);
+}
+
 const char *find_upper_framework(Arena *arena, const char *core, const char *name, const char *version) {
-    char shared[PATH_MAX];
-    if (strchr(name, '/') || !realpath(arena_format(arena, "%s/../..", core), shared)) return NULL;
-    const char *versions = arena_format(arena, "%s/%s", shared, name);
+    if (strchr(name, '/')) return NULL;
+    const char *versions = arena_format(arena, "%s/%s", folder_above(arena, folder_above(arena, core)), name);
     const char *folder = newest_version_in(arena, versions);
     return folder ? folder : newest_of_major(arena, versions, strtol(version, NULL, 10));
 }

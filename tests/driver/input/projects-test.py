@@ -81,7 +81,8 @@ def test_references_packages_and_settings_come_along_and_into_a_packed_tool(fold
 
     out = folder / "out"
     out.mkdir()
-    assert "expects motto.txt beside it" in pencil(out, "build", "../app/app.csproj", "--depfile", "app.d").stderr
+    pencil(out, "build", "../app/app.csproj", "--depfile", "app.d")
+    assert sorted(os.listdir(out)) == ["app", "app.d", "libtwice.so", "motto.txt"]
     assert output_of(out / "app") == "unix 42 \n"
     assert all(
         name in (out / "app.d").read_text() for name in ("Lib.cs", "lib.csproj", "Directory.Build.props", "rd.xml")

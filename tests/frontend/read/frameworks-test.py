@@ -1,10 +1,12 @@
-"""Assemblies that were built for something other than .NET 10."""
+"""Assemblies that were built for something other than .NET 10, or that need further frameworks."""
 
 import json
+import re
 from pathlib import Path
 
 from harness.commands import output_of, pencil, place, place_hello, refused
-from harness.common import must
+from harness.common import PENCIL, must
+from harness.projects import write_files
 
 MONO = "/usr/lib/mono/4.5"
 
@@ -57,3 +59,40 @@ def test_the_runtime_config_names_what_is_needed(folder: Path) -> None:
         refused(folder, ["build", "hello.dll"], phrase)
     config.write_text('{ /* "one\ntwo */ "a": "//" // three\n,, }', encoding="utf-8-sig")
     refused(folder, ["build", "hello.dll"], "hello.runtimeconfig.json:3: it is not valid JSON")
+
+
+def place_part(folder: Path, name: str, text: str, version: str = "1.0.0.0") -> Path:
+    """Puts Part.dll in a folder, with the NAME.deps.json that lists it."""
+    source = f"""[assembly: System.Reflection.AssemblyVersion("{version}")]
+        public static class Part {{
+            public static string Say() => "{text}" + abs(-1);
+            [System.Runtime.InteropServices.DllImport("libc")] static extern int abs(int number);
+        }}"""
+    part = place(folder, "Part.cs", source, ["-target:library"])
+    assets = {"Part/1": {"runtime": {"Part.dll": {"assemblyVersion": version}}}}
+    (folder / f"{name}.deps.json").write_text(json.dumps({"runtimeTarget": {"name": "t"}, "targets": {"t": assets}}))
+    return part
+
+
+def test_further_frameworks_are_found_beside_the_runtime_and_yield_to_a_newer_copy(folder: Path) -> None:
+    def needing(name: str) -> str:
+        return json.dumps({"runtimeOptions": {"framework": {"name": name, "version": "10.0.0"}}})
+
+    shared = folder / "root/shared"
+    runtimes = re.findall(r"NETCore\.App 10\.\S+ \[(.*)\]", must(["dotnet", "--list-runtimes"]).stdout)
+    write_files(shared, {"Top.App/10.0.0/Top.App.runtimeconfig.json": needing("Middle.App")})
+    (shared / "Microsoft.NETCore.App").symlink_to(runtimes[0])
+    for version in ("10.0.9", "10.0.10", "11.0.0"):
+        part = place_part(shared / "Middle.App" / version, "Middle.App", f"{version} ")
+    place(folder, "app.cs", "Console.Write(Part.Say());", [f"-r:{part}"])
+    (folder / "app.runtimeconfig.json").write_text(needing("Top.App"))
+
+    def printed() -> str:
+        return must(["env", f"DOTNET_ROOT={shared.parent}", PENCIL, "run", "app.dll", "--strict"], folder).stdout
+
+    assert printed() == "10.0.10 1"
+    place_part(shared / "Middle.App/10.0.11", "Middle.App", "10.0.11 ")
+    place_part(folder, "app", "own ")
+    assert printed() == "10.0.11 1"
+    place_part(folder, "app", "own ", "2.0.0.0")
+    assert printed() == "own 1"
