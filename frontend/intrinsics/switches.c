@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/unicode.h"
+#include "frontend/intrinsics/switch-getters.h"
 #include "frontend/load/methods.h"
 #include "frontend/read/resources.h"
 #include "frontend/settings.h"
@@ -99,7 +100,13 @@ const Intrinsic *find_feature_switch(Frontend *frontend, const MethodDefinition 
     Cursor name = cursor_blob(&arguments);
     FOR_EACH (setting, &frontend->options.switches) {
         if (strlen(setting.name) != name.size || memcmp(setting.name, name.bytes, name.size) != 0) continue;
-        return !strcasecmp(setting.value, "true") ? &on : !strcasecmp(setting.value, "false") ? &off : NULL;
+        bool is_on = !strcasecmp(setting.value, "true");
+        if (!is_on && strcasecmp(setting.value, "false") != 0) return NULL;
+        const Assembly *assembly = method->owner->assembly;
+        int truth = evaluate_switch_getter(assembly, method->token, setting.name, is_on);
+        // The framework reads many of its switches through helpers, and those do mean what they say.
+        if (truth == UNKNOWN_TRUTH && !assembly->is_framework) return NULL;
+        return (truth == UNKNOWN_TRUTH ? is_on : truth) ? &on : &off;
     }
     return NULL;
 }

@@ -6,5 +6,5 @@
 
 extern const Intrinsic switch_intrinsics[];
 
-// Null unless the method is the getter of such a property, and its switch is set to true or false.
+// Null unless the method is the getter of such a property, its switch is set to true or false, and its result is known.
 const Intrinsic *find_feature_switch(Frontend *frontend, const MethodDefinition *method);

@@ -13,10 +13,19 @@ static class Program
 {
     [System.Diagnostics.CodeAnalysis.FeatureSwitchDefinition("App.Fancy")]
     static bool IsFancy => !AppContext.TryGetSwitch("App.Fancy", out bool isOn) || isOn;
+    [System.Diagnostics.CodeAnalysis.FeatureSwitchDefinition("App.Fancy")]
+    static bool IsPlain => AppContext.TryGetSwitch("App.Fancy", out bool isOn) ? !isOn : false;
+    [System.Diagnostics.CodeAnalysis.FeatureSwitchDefinition("App.Fancy")]
+    static bool WasFancy { get; } = AppContext.TryGetSwitch("App.Fancy", out bool isOn) && isOn;
+    [System.Diagnostics.CodeAnalysis.FeatureSwitchDefinition("App.Fancy")]
+    static bool WasPlain { get; } = !IsFancy;
+    [System.Diagnostics.CodeAnalysis.FeatureSwitchDefinition("App.Fancy")]
+    static bool IsUnrelated => Environment.ProcessId > 0;
     static void Fancy() => Console.Write("fancy ");
     static void Main()
     {
-        if (IsFancy) Fancy();
+        if (IsFancy || !IsPlain || WasFancy || !WasPlain) Fancy();
+        Console.Write($"{IsPlain} {WasFancy} {WasPlain} {IsUnrelated} ");
         foreach (string name in new[] { "App.Count", "App.Name", "App.On", "App", "App.Empty" })
             Console.Write($"{AppContext.GetData(name) ?? "null"} {AppContext.TryGetSwitch(name, out bool isOn)} {isOn},");
         AppContext.SetData("App.Count", null);
