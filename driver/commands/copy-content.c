@@ -113,15 +113,19 @@ static void copy_file(Copier *copier, ContentFile file) {
         return;
     }
     const char *hash = hash_of_file(copier->arena, path);
-    bool is_own = is_own_copy(copier, file.name, hash);
-    bool is_right = *hash && !strcmp(hash, hash_of_file(copier->arena, file.source));
-    if (is_own && !is_right) {
+    const char *wanted = hash_of_file(copier->arena, file.source);
+    const char *written = string_map_get(&copier->old_hashes, file.name);
+    bool is_right = *hash && !strcmp(hash, wanted);
+    if (!is_right && is_own_copy(copier, file.name, hash)) {
         write_copy(copier, file);
         return;
     }
     string_map_put(copier->arena, &copier->is_taken, file.name, copier);
-    if (is_own) add_to_record(copier, file.name, hash);
-    if (!is_right) PUSH(copier->arena, &copier->foreign, file.name);
+    // A copy that has changed since, such as a database, is no cause for a warning until its source changes too.
+    if (written && !strcmp(written, wanted))
+        add_to_record(copier, file.name, written);
+    else if (!is_right)
+        PUSH(copier->arena, &copier->foreign, file.name);
 }
 
 // A project that takes its content by wildcards finds the copies too, if the output lies in a folder under its own.

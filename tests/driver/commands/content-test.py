@@ -43,6 +43,7 @@ def test_only_pencils_own_unchanged_copies_are_replaced_or_removed(folder: Path)
     assert "expects plugins/extra.dll beside it" in pencil(out, "build", "../app/hello.dll").stderr
 
     write_files(out, {"appsettings.json": "edited"})
+    assert "appsettings.json" not in pencil(out, "build", "../app/hello.dll").stderr
     write_files(app, dict.fromkeys(CONTENT, "new"))
     assert "expects appsettings.json and 2 more" in pencil(out, "build", "../app/hello.dll").stderr
     kept = {"appsettings.json": "edited", "notes.txt": "4", "plugins": "a file"}
