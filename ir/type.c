@@ -49,6 +49,13 @@ static bool is_variant_of(Type *from, Type *to, int depth) {
     return true;
 }
 
+static bool lists_interface(Type *from, const Type *interface) {
+    type_load_hierarchy(from);
+    FOR_EACH (candidate, &from->interfaces)
+        if (candidate == interface) return true;
+    return false;
+}
+
 static bool implements(Type *from, Type *interface, int depth) {
     if (is_variant_of(from, interface, depth)) return true;
     type_load_hierarchy(from);
@@ -64,6 +71,7 @@ static bool implements(Type *from, Type *interface, int depth) {
 static bool is_assignable(Type *from, Type *to, int depth) {
     if (from == to) return true;
     if (depth > DEEPEST_VARIANCE) return false;
+    if (to->kind == TYPE_INTERFACE && !to->definition) return lists_interface(from, to);
     if (to->kind == TYPE_INTERFACE) return implements(from, to, depth);
     if (type_is_array(to)) {
         bool has_shape =
@@ -79,6 +87,10 @@ static bool is_assignable(Type *from, Type *to, int depth) {
 }
 
 bool type_is_assignable(Type *from, Type *to) { return is_assignable(from, to, 0); }
+
+bool type_is_variant_of(Type *from, Type *to) { return is_variant_of(from, to, 0); }
+
+bool type_fits_as_element(Type *from, Type *to) { return is_element_assignable(from, to, 0); }
 
 bool type_unboxes_as(const Type *from, const Type *to) {
     return from == to || (reduced_code(from) && to->kind == TYPE_VALUE && from->element_code == to->element_code);

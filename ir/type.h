@@ -189,11 +189,12 @@ typedef struct Target {
     Type *type;
     Method *method;
 } Target;
+typedef VECTOR(Target) TargetList;
 
 // A virtual method of a class or an interface, with its type arguments, as something to dispatch on.
 struct Selector {
     Method *method;
-    VECTOR(Target) targets; // One for each constructed type that can be the receiver.
+    TargetList targets; // One for each constructed type that can be the receiver.
 };
 
 // The type that the object of a virtual call must have. A [PerType] stub is static, and takes the object first.
@@ -222,6 +223,10 @@ static inline bool type_has_subtype_set(const Type *type) {
 
 // Whether an object of exactly type `from`, boxed if need be, passes a cast to `to` (ECMA-335 I.8.7).
 bool type_is_assignable(Type *from, Type *to);
+// Whether `from` is `to`, or an instance of the same definition that variance lets stand for it.
+bool type_is_variant_of(Type *from, Type *to);
+// Whether an array of `from` is an array of `to`.
+bool type_fits_as_element(Type *from, Type *to);
 // Whether a box of `from` can be unboxed as `to`.
 bool type_unboxes_as(const Type *from, const Type *to);
 // Whether a reference of this static type can only be null or an object of exactly this type.

@@ -5,7 +5,7 @@
 
 void open_late_compiler(Late *late);
 // As FrontendOptions.simplify.
-void simplify_late(void *late, Function *function, Arena *scratch);
+void simplify_late(void *context, Function *function, Arena *scratch);
 
 // Most methods run only a few times. So unless it has a loop, a method first gets quick code, without inlining or the
 // main passes, and its entry counts the calls. This gives an address to call, which may be that entry. Null after a

@@ -172,7 +172,8 @@ Method *method_of_name(Late *late, NameId name) {
 LateCell *cell_of_entry(const uint8_t *entry) {
     const SlotJump *jump = &late_abi->cell_jump;
     size_t end = jump->distance_offset + sizeof(int32_t);
-    if (memcmp(entry, jump->bytes, jump->distance_offset) || memcmp(entry + end, jump->bytes + end, jump->size - end))
+    if (memcmp(entry, jump->bytes, jump->distance_offset) != 0 ||
+        memcmp(entry + end, jump->bytes + end, jump->size - end) != 0)
         return NULL;
     int32_t distance;
     memcpy(&distance, entry + jump->distance_offset, sizeof distance);

@@ -30,7 +30,7 @@ typedef uintptr_t LateWork(Late *late, const void *request);
 // Called by a function that managed code has called. It gives what the work gives or, if that has failed, throws.
 // An error that the work leaves in the diagnostics is a failure too, of the kind FAILS_AS_BAD_IMAGE.
 // Work that has failed for want of an assembly is run again, once a load context has been asked for that.
-uintptr_t late_request(LateWork *work, const void *request);
+uintptr_t late_request(LateWork *work, const void *details);
 
 // The first failure of a request is the one that is thrown. Both texts are copied, and `name` may be null.
 // These return zero, for the work to return.

@@ -21,7 +21,7 @@ void *address_of_data(Late *late, Data *data);
 
 void open_late_linker(Late *late);
 // As FrontendOptions.place_static.
-void place_late_static(void *late, Field *field);
+void place_late_static(void *context, Field *field);
 // Decides whether late code must check for the type's static constructor, as far as that has got by now.
 void update_initialization(Late *late, Type *type);
 // What a cast to the type can go by.

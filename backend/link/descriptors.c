@@ -96,7 +96,7 @@ static Piece *details_of(Linker *linker, const Type *type) {
     return piece;
 }
 
-static Piece *subtypes_of(Linker *linker, const Numbering *numbering, Type *type) {
+static Piece *set_of_subtypes(Linker *linker, const Numbering *numbering, Type *type) {
     if (!type_has_subtype_set(type)) return NULL;
     Buffer set = subtype_set(linker->arena, numbering, type);
     return shared_constant(linker, set.bytes, set.size, _Alignof(TypeSet));
@@ -133,7 +133,8 @@ static void link_descriptor(Linker *linker, const Numbering *numbering, Type *ty
     const MethodList *table = &linker->method_tables[type->id];
     Piece *piece = piece_of_type(linker, type);
     describe_type(linker, piece, type, numbering->ranges[type->id], table->count);
-    piece_set_relative(linker->arena, piece, offsetof(TypeDescriptor, subtypes), subtypes_of(linker, numbering, type));
+    piece_set_relative(linker->arena, piece, offsetof(TypeDescriptor, subtypes),
+                       set_of_subtypes(linker, numbering, type));
     bool is_found_late = linker->program->is_open && !type->use->is_constructed;
     FOR_EACH (method, table) {
         if (!method && !is_found_late) continue;

@@ -61,7 +61,7 @@ IndexWriter *begin_late_index(Linker *linker) {
     *writer = (IndexWriter){
         .linker = linker,
         .arena = arena,
-        .naming = {arena, linker->program->speller, add_name, writer},
+        .naming = {.arena = arena, .speller = linker->program->speller, .find = add_name, .context = writer},
         .entries = {.arena = arena},
         .entries_piece = piece_new(arena, REGION_TRACE_TABLES, NULL, 0, _Alignof(IndexEntry)),
         .header = piece_new(arena, REGION_TRACE_TABLES, NULL, sizeof(LateIndex), _Alignof(LateIndex)),

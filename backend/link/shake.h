@@ -4,7 +4,6 @@
 #include "abi/helpers.h"
 #include "backend/link/runtime-object.h"
 
-typedef VECTOR(Target) TargetList;
 
 // A selector that is still called, with the targets whose types are kept.
 typedef struct Dispatch {

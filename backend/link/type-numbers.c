@@ -44,20 +44,13 @@ static TypeList in_preorder(Arena *arena, const TypeList *types) {
     return order;
 }
 
-static void join_family(Arena *arena, Numbering *numbering, Type *member, const Type *supertype) {
-    TypeList *family = list_for(arena, &numbering->families, family_of(supertype));
-    if (!family->count || LAST(family) != member) PUSH(arena, family, member);
-}
-
 Numbering number_types(Arena *arena, const TypeList *types, uint32_t id_limit) {
-    Numbering numbering = {.types = in_preorder(arena, types), .ranges = NEW_ARRAY(arena, TypeRange, id_limit)};
+    Numbering numbering = {
+        .types = in_preorder(arena, types), .ranges = NEW_ARRAY(arena, TypeRange, id_limit), .subtypes.arena = arena};
     FOR_EACH (type, &numbering.types) {
         numbering.ranges[type->id] = (TypeRange){type_index, type_index};
-        if (type_is_array(type))
-            PUSH(arena, &numbering.arrays, type);
-        else if (type_has_subtype_set(type))
-            join_family(arena, &numbering, type, type);
-        FOR_EACH (interface, &type->interfaces) join_family(arena, &numbering, type, interface);
+        if (type_is_array(type)) PUSH(arena, &numbering.arrays, type);
+        subtypes_add(&numbering.subtypes, type, NULL);
     }
     for (uint32_t i = numbering.types.count; i-- > 0;) {
         const Type *type = numbering.types.items[i];
@@ -69,20 +62,8 @@ Numbering number_types(Arena *arena, const TypeList *types, uint32_t id_limit) {
     return numbering;
 }
 
-// A type with unbound parameters has no instances. Asking about one would load its hierarchy, and by now nothing may be
-// added to the program.
-static bool is_member(Type *candidate, Type *type) {
-    return candidate == type ||
-           (!((candidate->flags | type->flags) & TYPE_IS_OPEN) && type_is_assignable(candidate, type));
-}
-
 Buffer subtype_set(Arena *arena, const Numbering *numbering, Type *type) {
-    const TypeList *candidates =
-        type_is_array(type) ? &numbering->arrays : map_get(&numbering->families, family_of(type)->id);
-    IndexList members = {0};
-    FOR_EACH (candidate, candidates)
-        if (is_member(candidate, type)) PUSH(arena, &members, type_number(numbering, candidate));
-
+    IndexList members = subtypes_of(&numbering->subtypes, type, arena);
     uint32_t first = members.count ? members.items[0] : 0;
     uint32_t count = members.count ? LAST(&members) - first + 1 : 0;
     Buffer bytes = {.arena = arena};

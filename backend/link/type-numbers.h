@@ -2,11 +2,12 @@
 #pragma once
 
 #include "backend/codegen/code.h"
+#include "ir/subtypes.h"
 
 typedef struct Numbering {
     TypeList types;    // By number.
     TypeRange *ranges; // By id.
-    Map families;      // The types that might be assignable to the instances of a definition, as a TypeList by number.
+    Subtypes subtypes; // Each type's place in it is its number.
     TypeList arrays;
 } Numbering;
 

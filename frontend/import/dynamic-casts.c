@@ -13,7 +13,7 @@
 
 bool has_dynamic_casts(const Frontend *frontend) { return frontend->options.findings.has_dynamic_casts; }
 
-Type *dynamic_castable_interface(Frontend *frontend) {
+static Type *dynamic_castable_interface(Frontend *frontend) {
     return known_type(frontend, "System.Runtime.InteropServices.IDynamicInterfaceCastable");
 }
 

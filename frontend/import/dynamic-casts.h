@@ -5,7 +5,6 @@
 #include "frontend/import/builder.h"
 
 bool has_dynamic_casts(const Frontend *frontend);
-Type *dynamic_castable_interface(Frontend *frontend);
 
 // `test` says whether the object's class has the type. This gives what `isinst` is to go by.
 Location *emit_dynamic_test(Builder *builder, Location *test, Location *object, Type *type);

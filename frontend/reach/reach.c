@@ -17,16 +17,9 @@
 #include "frontend/reflection/known-types.h"
 #include "frontend/reflection/reflection.h"
 #include "frontend/reflection/requests.h"
+#include "ir/subtypes.h"
 
-// The constructed types that share one supertype, and the selectors that are called on that supertype. Each pair of a
-// type and a selector may have a target, so whichever is found later is tried against all of the other kind.
-//
-// Variance and array covariance let one generic instance stand for another: a call on IEnumerable<object> may land in a
-// List<string>. All such instances therefore share the family of their generic definition.
-typedef struct Family {
-    TypeList types;
-    VECTOR(Selector *) selectors;
-} Family;
+typedef VECTOR(Selector *) SelectorList;
 
 typedef struct Reach {
     Frontend *frontend;
@@ -34,7 +27,11 @@ typedef struct Reach {
     Arena *arena;
     Arena scratch;
     Method *current;      // The method being scanned, or the marker being applied: the cause of what is reached.
-    Map families;         // By the id of the supertype.
+    Subtypes constructed; // It watches the receivers of the selectors.
+    Map selectors;        // A SelectorList, by the id of their receiver.
+    SelectorList interface_selectors;
+    TypeList castables;   // The constructed types that are an IDynamicInterfaceCastable, and may claim any interface.
+    TypeList receivers;   // Room for those of one type.
     TypeList named;       // The types that reached code or data has in a `typeof`.
     TypeList initialized; // The types whose static constructors Intrinsics.RunStaticConstructor can run.
     Method *markers[MARKER_COUNT]; // Null until the marker is reached.
@@ -61,14 +58,6 @@ static void reach_method(Reach *reach, Method *method) {
     if (!(method->flags & METHOD_IS_LATE)) PUSH(&reach->program->arena, &reach->program->reached, method);
 }
 
-static Family *family_of(Reach *reach, const Type *type) {
-    Family *family = map_get(&reach->families, type->id);
-    if (family) return family;
-    family = NEW(reach->arena, Family);
-    map_put(reach->arena, &reach->families, type->id, family);
-    return family;
-}
-
 static void add_target(Reach *reach, Selector *selector, Type *type) {
     Method *target = resolve_virtual(reach->frontend, type, selector->method);
     if (!target) target = dynamic_target(reach->frontend, type, selector->method);
@@ -84,10 +73,8 @@ static void add_target(Reach *reach, Selector *selector, Type *type) {
     method_chain(target)->reached_from = method_chain(selector->method)->called_by;
 }
 
-static void add_selector_to_family(Reach *reach, Selector *selector, const Type *key) {
-    Family *family = family_of(reach, key);
-    PUSH(reach->arena, &family->selectors, selector);
-    FOR_EACH (type, &family->types) add_target(reach, selector, type);
+static void add_claimed_target(Reach *reach, Selector *selector, Type *castable) {
+    if (!type_is_assignable(castable, receiver_type(selector->method))) add_target(reach, selector, castable);
 }
 
 static void reach_selector(Reach *reach, Method *method) {
@@ -97,20 +84,15 @@ static void reach_selector(Reach *reach, Method *method) {
     method_chain(method)->called_by = reach->current;
     PUSH(&reach->program->arena, &reach->program->selectors, selector);
     Type *receiver = receiver_type(method);
-    // An IDynamicInterfaceCastable may claim any interface, so every interface's selectors join its family too.
-    if (has_dynamic_casts(reach->frontend) && receiver->kind == TYPE_INTERFACE &&
-        receiver != dynamic_castable_interface(reach->frontend))
-        add_selector_to_family(reach, selector, dynamic_castable_interface(reach->frontend));
-    if (!receiver->variances) add_selector_to_family(reach, selector, receiver);
-    if (receiver->definition) add_selector_to_family(reach, selector, receiver->definition);
-}
-
-static void add_type_to_family(Reach *reach, Type *type, const Type *supertype) {
-    bool has_stand_ins = supertype->definition && (supertype->variances || type->kind == TYPE_VECTOR);
-    Family *family = family_of(reach, has_stand_ins ? supertype->definition : supertype);
-    if (family->types.count && LAST(&family->types) == type) return;
-    PUSH(reach->arena, &family->types, type);
-    FOR_EACH (selector, &family->selectors) add_target(reach, selector, type);
+    SelectorList *kin = map_get(&reach->selectors, receiver->id);
+    if (!kin) map_put(reach->arena, &reach->selectors, receiver->id, kin = NEW(reach->arena, SelectorList));
+    PUSH(reach->arena, kin, selector);
+    subtypes_watch(&reach->constructed, receiver);
+    IndexList places = subtypes_of(&reach->constructed, receiver, &reach->scratch);
+    FOR_EACH (place, &places) add_target(reach, selector, reach->constructed.members.items[place]);
+    if (receiver->kind != TYPE_INTERFACE) return;
+    PUSH(reach->arena, &reach->interface_selectors, selector);
+    FOR_EACH (type, &reach->castables) add_claimed_target(reach, selector, type);
 }
 
 static void construct(Reach *reach, Type *type) {
@@ -120,12 +102,15 @@ static void construct(Reach *reach, Type *type) {
     type->use->is_constructed = true;
     type->use->constructed_by = reach->current;
     PUSH(&reach->program->arena, &reach->program->constructed, type);
-    for (const Type *ancestor = type; ancestor; ancestor = ancestor->base) add_type_to_family(reach, type, ancestor);
-    if ((type->flags & TYPE_IS_DYNAMIC_CASTABLE) && has_dynamic_casts(reach->frontend)) {
-        add_type_to_family(reach, type, dynamic_castable_interface(reach->frontend));
-        return;
+    reach->receivers.count = 0;
+    subtypes_add(&reach->constructed, type, &reach->receivers);
+    FOR_EACH (receiver, &reach->receivers) {
+        const SelectorList *selectors = map_get(&reach->selectors, receiver->id);
+        FOR_EACH (selector, selectors) add_target(reach, selector, type);
     }
-    FOR_EACH (interface, &type->interfaces) add_type_to_family(reach, type, interface);
+    if (!(type->flags & TYPE_IS_DYNAMIC_CASTABLE) || !has_dynamic_casts(reach->frontend)) return;
+    PUSH(reach->arena, &reach->castables, type);
+    FOR_EACH (selector, &reach->interface_selectors) add_claimed_target(reach, selector, type);
 }
 
 static bool can_construct(Type *type) {
@@ -471,7 +456,7 @@ static void settle(Reach *reach) {
 void reach_program(Frontend *frontend) {
     Arena arena = {0};
     Program *program = frontend->program;
-    Reach reach = {.frontend = frontend, .program = program, .arena = &arena};
+    Reach reach = {.frontend = frontend, .program = program, .arena = &arena, .constructed.arena = &arena};
     if (program->is_open) add_late_exports(frontend);
     FOR_EACH (method, &program->exports) reach_method(&reach, method);
     FOR_EACH (method, &program->kept) reach_method(&reach, method);

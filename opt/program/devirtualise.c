@@ -42,14 +42,15 @@ static Choice ask_loader(const Program *program, Instruction *call, Fact known) 
     return (Choice){.call = call, .targets = {{known.type, method}}, .count = method != NULL, .has_one_method = true};
 }
 
-static Choice find_choice(const Values *values, Instruction *instruction) {
+static Choice find_choice(const Values *values, const World *world, Instruction *instruction) {
     const Program *program = values->function->program;
-    Choice choice = {.call = instruction, .has_one_method = true};
+    Choice choice = {.call = instruction, .has_one_method = !program->is_open};
     const Selector *selector = instruction->method->selector;
     Fact known = value_type(values, instruction->sources[0]);
     if (program->loader.resolve_virtual) return ask_loader(program, instruction, known);
     if (!selector) return choice;
-    FOR_EACH (target, &selector->targets) {
+    TargetList targets = world_targets(world, selector, known.type, values->scratch);
+    FOR_EACH (target, &targets) {
         if (!may_be_receiver(program, known, target.type)) continue;
         if (!target.method) return (Choice){0};
         if (known.is_exact && target.type == known.type)
@@ -60,7 +61,6 @@ static Choice find_choice(const Values *values, Instruction *instruction) {
         choice.has_array |= type_is_array(target.type) || target.type == program->array_class;
         if (!choice.has_one_method && choice.count > MOST_GUARDED_TYPES && !type_is_array(target.type)) break;
     }
-    choice.has_one_method &= !program->is_open;
     return choice;
 }
 
@@ -244,7 +244,7 @@ static bool resolve(Values *values, const PassContext *context, Instruction *ins
     case OP_VIRTUAL_FUNCTION: break;
     default: return false;
     }
-    Choice choice = find_choice(values, instruction);
+    Choice choice = find_choice(values, context->world, instruction);
     if (!choice.count || !choice.has_one_method) {
         if (is_worth_guarding(function, context, &choice)) PUSH(context->scratch, choices, choice);
         return false;

@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "base/parallel.h"
+#include "ir/subtypes.h"
 
-enum { FEW_TARGETS = 3 };
+enum { FEW_TARGETS = 3, MANY_TARGETS = 12 };
 
 // What the world knows of one method. `early` summarises its body before the main stage, and `late` after.
 typedef struct Member {
@@ -28,7 +29,10 @@ struct World {
     _Atomic uint8_t *verdicts; // By type id. Threads that race to fill one in agree.
     Map delegate_targets;      // A MethodList by type id.
     bool *has_subclass;        // By type id.
-    CalleeSource callees;      // Only of a world that is made on demand. That has none of the above.
+    Subtypes constructed;
+    TypeList chameleons;  // The constructed types whose targets may serve objects of other types.
+    Map targets;          // Those of the selectors that have many, by target_key.
+    CalleeSource callees; // Only of a world that is made on demand. That has none of the above.
     // It is called through a pointer so that the late compiler, which never waits, links nothing of threads.
     void (*await)(World *world, const Member *member);
     pthread_mutex_t lock;
@@ -41,6 +45,26 @@ static void await_optimised(World *world, const Member *member) {
     pthread_mutex_unlock(&world->lock);
 }
 
+static uint64_t target_key(const Selector *selector, const Type *type) {
+    return (uint64_t)selector->method->id << 32 | type->id;
+}
+
+static void index_targets(World *world) {
+    const Program *program = world->program;
+    world->constructed.arena = &world->arena;
+    FOR_EACH (type, &program->constructed) {
+        subtypes_add(&world->constructed, type, NULL);
+        if (type == program->array_class || (type->flags & TYPE_IS_DYNAMIC_CASTABLE))
+            PUSH(&world->arena, &world->chameleons, type);
+    }
+    FOR_EACH (selector, &program->selectors) {
+        for (uint32_t i = 0; selector->targets.count >= MANY_TARGETS && i < selector->targets.count; i++) {
+            Target *target = &selector->targets.items[i];
+            map_put(&world->arena, &world->targets, target_key(selector, target->type), target);
+        }
+    }
+}
+
 static World *allocate_world(Program *program) {
     Arena arena = {0};
     World *world = NEW(&arena, World);
@@ -51,6 +75,7 @@ static World *allocate_world(Program *program) {
     world->has_subclass = NEW_ARRAY(&world->arena, bool, program->types.count);
     FOR_EACH (type, &program->types)
         if (type->base) world->has_subclass[type->base->id] = true;
+    index_targets(world);
     world->await = await_optimised;
     pthread_mutex_init(&world->lock, NULL);
     pthread_cond_init(&world->has_finished, NULL);
@@ -251,9 +276,27 @@ static bool may_fit_array(const World *world, Type *type) {
 
 static bool find_instance(const World *world, Type *type) {
     if (type->kind == TYPE_VALUE || may_fit_array(world, type)) return true; // The stubs box by descriptor.
-    FOR_EACH (constructed, &world->program->constructed)
-        if (type_is_assignable(constructed, type)) return true;
-    return false;
+    Arena scratch = {0};
+    bool has_instance = subtypes_of(&world->constructed, type, &scratch).count;
+    arena_free(&scratch);
+    return has_instance;
+}
+
+static void add_target(const World *world, const Selector *selector, const Type *type, TargetList *list, Arena *arena) {
+    const Target *target = map_get(&world->targets, target_key(selector, type));
+    if (target) PUSH(arena, list, *target);
+}
+
+TargetList world_targets(const World *world, const Selector *selector, Type *known, Arena *scratch) {
+    bool is_narrow = known && known != selector_receiver(selector) && !type_is_array(known) && !known->variances;
+    if (!is_narrow || selector->targets.count < MANY_TARGETS) return selector->targets;
+    IndexList places = subtypes_of(&world->constructed, known, scratch);
+    if (places.count * 4 > selector->targets.count) return selector->targets;
+    TargetList targets = {0};
+    FOR_EACH (place, &places) add_target(world, selector, world->constructed.members.items[place], &targets, scratch);
+    FOR_EACH (type, &world->chameleons)
+        if (!type_is_assignable(type, known)) add_target(world, selector, type, &targets, scratch);
+    return targets;
 }
 
 bool world_may_have_instance(World *world, Type *type) {

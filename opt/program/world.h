@@ -40,6 +40,8 @@ Method *new_delegate_target(const Instruction *made);
 const MethodList *world_delegate_targets(const World *world, const Type *type);
 // Whether one call instruction is all that refers to the method.
 bool world_has_one_caller(const World *world, const Method *method);
+// The selector's targets, less many of those whose type is not assignable to `known`, which may be null.
+TargetList world_targets(const World *world, const Selector *selector, Type *known, Arena *scratch);
 // False only if no object can ever pass a test for this type.
 bool world_may_have_instance(World *world, Type *type);
 // Whether an array of this element type is exactly that: no other type in the program is assignable to the element.
