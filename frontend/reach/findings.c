@@ -31,7 +31,8 @@ bool add_findings(Frontend *frontend, Findings *findings, Arena *arena) {
     Findings old = *findings;
     find_written_statics(frontend, &findings->written_statics, arena);
     findings->has_dynamic_casts |= has_castable_class(frontend->program);
-    findings->has_missing_targets |= has_missing_target(frontend->program);
+    // An open program has been read as if it had one.
+    findings->has_missing_targets |= !frontend->program->is_open && has_missing_target(frontend->program);
     return findings->written_statics.count != old.written_statics.count ||
            findings->has_dynamic_casts != old.has_dynamic_casts ||
            findings->has_missing_targets != old.has_missing_targets;
