@@ -18,17 +18,31 @@
 #include "backend/x86/x86.h"
 #include "base/parallel.h"
 
+// So many functions have their code made at a time. Their IR is then freed, and the next ones reuse its memory.
+enum { BATCH_SIZE = 2048 };
+
 typedef struct Generation {
     const CodeOptions *options;
-    const MethodList *methods;
-    Code **codes;
-    const SourceMap **maps;
+    Method *const *methods;
+    Code *codes[BATCH_SIZE];
+    const SourceMap *maps[BATCH_SIZE];
 } Generation;
 
 static void generate_one(void *context, uint32_t index, Arena *scratch) {
     Generation *generation = context;
-    generation->codes[index] = generate_mapped_code(generation->methods->items[index]->body, generation->options,
-                                                    scratch, &generation->maps[index]);
+    generation->codes[index] =
+        generate_mapped_code(generation->methods[index]->body, generation->options, scratch, &generation->maps[index]);
+}
+
+static void link_method(Linker *linker, Method *method, const Code *code, const SourceMap *map, bool keeps_body) {
+    Piece *piece = linker->methods[method->id];
+    link_code(linker, piece, method, code);
+    piece->source = map;
+    link_sites(linker, piece, code);
+    if (keeps_body || map) return;
+    piece->bytes = arena_copy(linker->arena, piece->bytes, piece->size);
+    function_free(method->body);
+    method->body = NULL;
 }
 
 static void link_methods(Linker *linker, const BackendOptions *options, LinkFacts facts) {
@@ -38,14 +52,14 @@ static void link_methods(Linker *linker, const BackendOptions *options, LinkFact
                                 .prefers_size = options->prefers_size,
                                 .records_positions = options->records_positions,
                                 .observer = options->observer};
-    Generation generation = {&code_options, methods, NEW_ARRAY(linker->arena, Code *, methods->count),
-                             NEW_ARRAY(linker->arena, const SourceMap *, methods->count)};
-    parallel_for(options->thread_count, methods->count, generate_one, &generation);
-    FOR_EACH (method, methods) {
-        Piece *piece = linker->methods[method->id];
-        link_code(linker, piece, method, generation.codes[method_index]);
-        piece->source = generation.maps[method_index];
-        link_sites(linker, piece, generation.codes[method_index]);
+    Generation *generation = NEW(linker->arena, Generation);
+    generation->options = &code_options;
+    for (uint32_t first = 0; first < methods->count; first += BATCH_SIZE) {
+        uint32_t count = methods->count - first < BATCH_SIZE ? methods->count - first : BATCH_SIZE;
+        generation->methods = methods->items + first;
+        parallel_for(options->thread_count, count, generate_one, generation);
+        for (uint32_t i = 0; i < count; i++)
+            link_method(linker, generation->methods[i], generation->codes[i], generation->maps[i], options->observer);
     }
 }
 

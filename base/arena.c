@@ -15,31 +15,52 @@ enum { GUARD_BYTES = 16 };
 enum { GUARD_BYTES = 0 };
 #endif
 
+void (*explain_lack_of_memory)(void);
+
+static _Noreturn void run_out_of_memory(void) {
+    if (explain_lack_of_memory)
+        explain_lack_of_memory();
+    else
+        fputs("pencil: error: out of memory\n", stderr);
+    _Exit(1);
+}
+
 struct ArenaChunk {
     ArenaChunk *previous;
-    size_t capacity;
+    size_t capacity, next_capacity;
     char bytes[];
 };
 
-static void add_chunk(Arena *arena, size_t needed_bytes) {
-    size_t capacity = arena->chunks ? arena->chunks->capacity * 2 : FIRST_CHUNK_BYTES;
-    if (capacity > LARGEST_CHUNK_BYTES) capacity = LARGEST_CHUNK_BYTES;
-    if (capacity < needed_bytes) capacity = needed_bytes;
+// With guards, the arena always seems full, so that every allocation comes here.
+static void set_cursor(Arena *arena, char *cursor) {
+    arena->cursor = cursor;
+    arena->limit = GUARD_BYTES ? cursor : arena->chunks->bytes + arena->chunks->capacity;
+}
+
+static void add_chunk(Arena *arena, size_t capacity, size_t next_capacity) {
     ArenaChunk *chunk = malloc(sizeof *chunk + capacity);
-    if (!chunk) {
-        fputs("pencil: error: out of memory\n", stderr);
-        _Exit(1);
-    }
-    *chunk = (ArenaChunk){arena->chunks, capacity};
-    *arena = (Arena){chunk, chunk->bytes, chunk->bytes + capacity};
+    if (!chunk) run_out_of_memory();
+    *chunk = (ArenaChunk){arena->chunks, capacity,
+                          next_capacity < LARGEST_CHUNK_BYTES ? next_capacity : LARGEST_CHUNK_BYTES};
+    arena->chunks = chunk;
+    set_cursor(arena, chunk->bytes);
     ASAN_POISON_MEMORY_REGION(chunk->bytes, capacity);
 }
 
-void *arena_allocate(Arena *arena, size_t size_in_bytes) {
+void arena_reserve(Arena *arena, size_t size_in_bytes) {
+    add_chunk(arena, align_up(size_in_bytes, 8), align_up(FIRST_CHUNK_BYTES + size_in_bytes / 4, 8));
+}
+
+void *arena_allocate_slowly(Arena *arena, size_t size_in_bytes) {
     size_t padded = align_up(size_in_bytes, 8) + GUARD_BYTES;
-    if (!arena->cursor || (size_t)(arena->limit - arena->cursor) < padded) add_chunk(arena, padded);
-    void *memory = arena->cursor;
-    arena->cursor += padded;
+    const ArenaChunk *chunk = arena->chunks;
+    if (!chunk || (size_t)(chunk->bytes + chunk->capacity - arena->cursor) < padded) {
+        size_t capacity = chunk ? chunk->next_capacity : FIRST_CHUNK_BYTES;
+        if (capacity < padded) capacity = padded;
+        add_chunk(arena, capacity, capacity * 2);
+    }
+    char *memory = arena->cursor;
+    set_cursor(arena, memory + padded);
     ASAN_UNPOISON_MEMORY_REGION(memory, size_in_bytes);
     return memset(memory, 0, GUARD_BYTES ? size_in_bytes : padded);
 }
@@ -79,7 +100,7 @@ void arena_reset(Arena *arena) {
     if (!arena->chunks) return;
     free_chunks(arena->chunks->previous);
     arena->chunks->previous = NULL;
-    arena->cursor = arena->chunks->bytes;
+    set_cursor(arena, arena->chunks->bytes);
     ASAN_POISON_MEMORY_REGION(arena->cursor, arena->chunks->capacity);
 }
 

@@ -87,3 +87,6 @@ sealed class PartOfAttribute(string assembly) : Attribute
 
 /// <summary>See <see cref="PerTypeAttribute"/>.</summary>
 struct Exact;
+
+/// <summary>The type argument of a body that serves for any reference type. No object has this type.</summary>
+abstract class AnyClass;

@@ -14,6 +14,7 @@
 #include "frontend/intrinsics/markers.h"
 #include "frontend/load/loader.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/types.h"
 #include "frontend/read/cil.h"
 #include "frontend/read/metal-assembly.h"
 #include "ir/activity.h"
@@ -85,6 +86,25 @@ static void build(Builder *builder) {
         build_thunk(builder);
 }
 
+static void erase_stand_in(Location *location) {
+    if (!location) return;
+    if (location->storage == STORAGE_REF && has_stand_in(location->type)) location->type = NULL;
+    erase_stand_in(location->base);
+}
+
+// See frontend/shared-instances.c.
+static void erase_stand_ins(Function *function) {
+    FOR_EACH (parameter, &function->parameters) erase_stand_in(parameter);
+    FOR_EACH (block, &function->blocks) {
+        FOR_EACH_INSTRUCTION (instruction, block) {
+            erase_stand_in(instruction->destination);
+            for (uint32_t i = 0; i < instruction->extra_result_count; i++)
+                erase_stand_in(instruction->extra_results[i]);
+            for (uint32_t i = 0; i < instruction->source_count; i++) erase_stand_in(instruction->sources[i]);
+        }
+    }
+}
+
 Function *load_body(void *context, Method *method) {
     if (method->body || method->native_symbol || method_source(method)->is_importing) return method->body;
     // What it does is known only when reachability ends.
@@ -93,6 +113,7 @@ Function *load_body(void *context, Method *method) {
     Builder builder = start_body(context, method);
     Activity outer = begin_activity(method, "import");
     build(&builder);
+    if (method_has_stand_in(method) && !has_failed(context)) erase_stand_ins(builder.function);
     current_activity = outer;
     return finish_body(&builder);
 }

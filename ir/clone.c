@@ -108,9 +108,39 @@ static void clone_blocks(Cloner *cloner, const Function *function) {
     cloner->copy->blocks = clone_block_list(cloner, &function->blocks);
 }
 
+static size_t operand_bytes(const Location *operand) {
+    if (location_is_variable(operand)) return 0;
+    bool has_constant_part = (operand->base && location_is_constant(operand->base)) ||
+                             (operand->index && location_is_constant(operand->index));
+    return (1 + has_constant_part) * sizeof *operand;
+}
+
+// Nearly what the copy will take. Most bodies are only read from then on, and all are kept at once.
+static size_t estimate_bytes(const Function *function) {
+    enum { SPARE_BYTES = 64 };
+    size_t size = sizeof *function + SPARE_BYTES +
+                  function->parameters.count * (sizeof(Location) + sizeof(Location *)) +
+                  function->slots.count * (sizeof(Slot) + 4 * sizeof(Slot *));
+    const InlineSite *site = NULL;
+    FOR_EACH (block, &function->blocks) {
+        size += sizeof *block + (1 + block->successors.count) * sizeof(Block *) +
+                (block->handler ? sizeof(Handler) / 2 : 0);
+        FOR_EACH_INSTRUCTION (instruction, block) {
+            size += sizeof *instruction + (instruction->destination ? sizeof(Location) : 0) +
+                    instruction->extra_result_count * (sizeof(Location) + sizeof(Location *)) +
+                    instruction->source_count * sizeof(Location *) * (instruction->op == OP_PHI ? 2 : 1) +
+                    (instruction->site != site ? sizeof *site : 0);
+            site = instruction->site;
+            for (uint32_t i = 0; i < instruction->source_count; i++) size += operand_bytes(instruction->sources[i]);
+        }
+    }
+    return size;
+}
+
 Function *function_clone(const Function *function) {
-    Function *copy = function_new(function->program, function->method);
-    Arena arena = copy->arena;
+    Arena arena = {0};
+    arena_reserve(&arena, estimate_bytes(function));
+    Function *copy = NEW(&arena, Function);
     *copy = *function;
     copy->arena = arena;
     Cloner cloner = {.copy = copy};

@@ -125,6 +125,7 @@ static void build_tree(Graph *graph) {
 }
 
 void graph_find_dominators(Graph *graph) {
+    if (graph->order.count == 1) return;
     uint32_t most_vertices = graph->order.count;
     FOR_EACH (block, &graph->order) most_vertices += block->handler != NULL;
     Search search = {

@@ -1,11 +1,5 @@
 #include "ir/opcode.h"
 
-typedef struct OpcodeInfo {
-    const char *name;
-    int source_count;
-    uint32_t effects;
-} OpcodeInfo;
-
 #define AS_INFO(name, text, sources, effects) {text, sources, effects},
 #define AS_VECTOR_INFO(name, text, operation, lanes, shape) {text, OF_SHAPE_##shape},
 #define OF_SHAPE_UNARY 1, NO_EFFECTS
@@ -25,7 +19,7 @@ typedef struct OpcodeInfo {
 #define OF_SHAPE_MASK_STORE 3, WRITES_MEMORY | IS_PINNED
 #define OF_SHAPE_MASK_MOVE 3, WRITES_MEMORY | IS_PINNED
 #define OF_SHAPE_STREAM 2, WRITES_MEMORY | IS_PINNED
-static const OpcodeInfo opcodes[OPCODE_COUNT] = {OPCODES(AS_INFO) VECTOR_OPCODES(AS_VECTOR_INFO)};
+const OpcodeInfo opcode_infos[OPCODE_COUNT] = {OPCODES(AS_INFO) VECTOR_OPCODES(AS_VECTOR_INFO)};
 
 #define AS_TEXT(name, text) text,
 static const char *const condition_names[CONDITION_COUNT] = {CONDITIONS(AS_TEXT)};
@@ -45,9 +39,8 @@ static const struct {
     [CONDITION_UGE] = {CONDITION_ULT, CONDITION_LT, CONDITION_ULE},
 };
 
-const char *opcode_name(Opcode op) { return opcodes[op].name; }
-int opcode_source_count(Opcode op) { return opcodes[op].source_count; }
-uint32_t opcode_effects(Opcode op) { return opcodes[op].effects; }
+const char *opcode_name(Opcode op) { return opcode_infos[op].name; }
+int opcode_source_count(Opcode op) { return opcode_infos[op].source_count; }
 const char *condition_name(Condition condition) { return condition_names[condition]; }
 
 Condition condition_negated(Condition condition, bool of_floats) {

@@ -150,7 +150,14 @@ typedef enum Condition { CONDITIONS(AS_CONDITION) CONDITION_COUNT } Condition;
 
 const char *opcode_name(Opcode op);
 int opcode_source_count(Opcode op);
-uint32_t opcode_effects(Opcode op);
+typedef struct OpcodeInfo {
+    const char *name;
+    int source_count;
+    uint32_t effects;
+} OpcodeInfo;
+
+extern const OpcodeInfo opcode_infos[OPCODE_COUNT];
+static inline uint32_t opcode_effects(Opcode op) { return opcode_infos[op].effects; }
 const char *condition_name(Condition condition);
 Condition condition_negated(Condition condition, bool of_floats);
 // The condition that says the same of the sources in the other order.

@@ -2,7 +2,7 @@
 
 # What compiles one method. tests/frontend/on-demand-test.c gets the same.
 ON_DEMAND_PARTS := base/% ir/% opt/% backend/codegen/% backend/x86/% \
-    $(addprefix frontend/,settings.o read/% load/% import/% intrinsics/% interop/% bodies.o)
+    $(addprefix frontend/,settings.o read/% load/% import/% intrinsics/% interop/% bodies.o shared-instances.o)
 # IR text and its verifier, the listings, and what decodes instructions for the unwind tables.
 ON_DEMAND_LEFT_OUT := ir/text/% ir/verify.o backend/x86/list-% backend/x86/frame-states.o
 ON_DEMAND_OBJECTS := $(filter-out $(ON_DEMAND_LEFT_OUT:%=build/%),$(filter $(ON_DEMAND_PARTS:%=build/%),$(OBJECTS)))

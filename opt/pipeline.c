@@ -211,6 +211,8 @@ static Run start_run(const Job *job, Function *function, Arena *scratch) {
 static void optimize_ranked_method(void *context, uint32_t rank, Arena *scratch) {
     const Job *job = context;
     Run run = start_run(job, function_clone(world_methods(job->world)->items[rank]->body), scratch);
+    // The early stage left nothing for these passes.
+    run.seen_versions[PASS_DEAD_CODE] = run.seen_versions[PASS_SIMPLIFY_PHIS] = run.version;
     run_stage(&run, &main_stage);
     run_stage(&run, &closing_stage);
     world_finish(job->world, run.function, scratch);
@@ -222,8 +224,13 @@ static void lower_method(void *context, uint32_t index, Arena *scratch) {
     Method *method = job->program->reached.items[index];
     if (!method->body) return;
     Run run = start_run(job, method->body, scratch);
-    if (options->level == OPTIMIZE_NONE || !(job->usage.is_used[method->id] || options->observe)) {
+    if (options->level == OPTIMIZE_NONE) {
         run_stage(&run, &unoptimised_stage);
+        return;
+    }
+    if (!job->usage.is_used[method->id] && !options->observe) {
+        function_free(method->body);
+        method->body = NULL;
         return;
     }
     // The main stage and the closing stage left nothing for these passes.
@@ -267,14 +274,9 @@ static void optimize_methods(Job *job, uint32_t thread_count, Arena *arena) {
     job->world = world_new(job->program, thread_count);
     const MethodList *methods = world_methods(job->world);
     parallel_for(thread_count, methods->count, optimize_ranked_method, job);
-    VECTOR(Function *) early_bodies = {0};
-    FOR_EACH (method, methods) {
-        PUSH(arena, &early_bodies, method->body);
-        method->body = world_optimised_body(job->world, method);
-    }
+    world_adopt_bodies(job->world);
     job->usage = find_usage(job->program, arena);
     if (job->options->remark) explain_main_stage(job);
-    FOR_EACH (body, &early_bodies) function_free(body);
     world_free(job->world);
     job->world = NULL;
 }

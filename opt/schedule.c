@@ -137,7 +137,7 @@ const Stage lowering_stage =
 const Stage final_stage = STAGE("final", 0, 1, PASS_PARK_LOCALS, PASS_SINK_CLEARS, PASS_SKIP_BARRIERS,
                                 PASS_FORWARD_LATE, PASS_DEAD_CODE, PASS_SPLIT_EDGES, PASS_ORDER);
 const Stage merging_stage = STAGE("merging", CLOSED_PROGRAM, 1, PASS_MERGE_FUNCTIONS);
-// In place of the lowering stage and the final stage, at -O0 and for a method that nothing refers to any more.
+// In place of the lowering stage and the final stage, at -O0.
 const Stage unoptimised_stage = STAGE("unoptimised", 0, 1, PASS_SPLIT_EDGES, PASS_ORDER);
 
 #define ROUTE(...) \
@@ -145,7 +145,6 @@ const Stage unoptimised_stage = STAGE("unoptimised", 0, 1, PASS_SPLIT_EDGES, PAS
 
 const Stage *const *const routes[] = {
     ROUTE(&early_stage, &reached_stage, &main_stage, &closing_stage, &lowering_stage, &final_stage, &merging_stage),
-    ROUTE(&early_stage, &reached_stage, &main_stage, &closing_stage, &unoptimised_stage),
     ROUTE(&early_stage, &reached_stage, &unoptimised_stage),
     ROUTE(&early_stage, &main_stage, &closing_stage, &lowering_stage, &final_stage),
     ROUTE(&early_stage, &unoptimised_stage),

@@ -65,10 +65,7 @@ Linker linker_new(Arena *arena, const ProcessorAbi *abi, const Program *program,
 }
 
 static Place place_of_body(const Linker *linker, const Method *method) {
-    if (method->body || (method->flags & METHOD_IS_LATE)) {
-        assert(linker->methods[method->id]);
-        return (Place){linker->methods[method->id], 0};
-    }
+    if (linker->methods[method->id]) return (Place){linker->methods[method->id], 0};
     return (Place){piece_for_error(linker->arena, "%s is needed but has no code", method_name(linker->arena, method)),
                    0};
 }

@@ -4,7 +4,6 @@
 #include "abi/helpers.h"
 #include "backend/link/runtime-object.h"
 
-
 // A selector that is still called, with the targets whose types are kept.
 typedef struct Dispatch {
     Selector *selector;

@@ -20,6 +20,7 @@ typedef struct LoaderState {
     Map waits;          // Private to unfinished.c.
     Type *primitives[ELEMENT_CODE_COUNT];
     Type *broken_type;  // Stands for any type after an error.
+    Type *stand_in;     // Null until it is needed.
     uint32_t nesting;   // Of the loader's recursion.
     VECTOR(Undo) undos; // These two are recovery.c's.
     const Problem *cause;

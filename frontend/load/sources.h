@@ -49,6 +49,7 @@ typedef struct TypeSource {
     bool is_loading, is_laying_out;
     bool is_named_as_value; // A signature calls it a struct. That is all that is known of a missing type.
     bool is_named_as_class;
+    bool has_stand_in;           // It is stand_in_type, or is made of that.
     bool is_checked;             // type_load_problem has looked at it.
     const Problem *load_problem; // What that has found.
     uint32_t declared_count; // How many of its `interfaces`, from the first, it names itself or through one another.
@@ -87,6 +88,7 @@ typedef struct MethodSource {
     bool lacks_assembly; // Its body throws for want of one.
     bool is_provisional; // Its body may be built again once reachability knows more.
 
+    bool is_judged, is_shared; // For frontend/shared-instances.c.
     struct MethodChain *chain; // Reachability's own.
 } MethodSource;
 

@@ -7,6 +7,7 @@
 #include "frontend/load/fields.h"
 #include "frontend/load/loader.h"
 #include "frontend/load/recovery.h"
+#include "frontend/load/types.h"
 
 enum { WORD_SIZE = 8, LARGEST_TYPE = 1 << 27, LARGEST_ELEMENT = 65535 };
 
@@ -223,6 +224,8 @@ static void check_overlaid_references(Frontend *frontend, Type *type) {
 
 static bool add_parts(Frontend *frontend, Type *type, Type *held, uint32_t offset, const char *name) {
     if (held->storage != STORAGE_STRUCT) {
+        // No object has a type with a stand-in, so nothing may be concluded from one.
+        if (held->storage == STORAGE_REF && has_stand_in(held)) held = frontend->program->object_type;
         PUSH(frontend->arena, &type->parts, (Part){offset, held->storage, held, name});
         return true;
     }

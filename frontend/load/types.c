@@ -40,6 +40,7 @@ static Type *new_composite(Frontend *frontend, TypeKind kind, Storage storage, T
         type->flags |= parts[i]->flags & TYPE_IS_OPEN;
         if (parts[i]->depth >= type->depth) type->depth = parts[i]->depth + 1;
         weight += type_source(parts[i])->weight;
+        source->has_stand_in |= type_source(parts[i])->has_stand_in;
         if (!source->problem) source->problem = type_source(parts[i])->problem;
     }
     source->weight = weight > HEAVIEST_TYPE ? HEAVIEST_TYPE : (uint32_t)weight;
@@ -215,4 +216,12 @@ Type *substitute(Frontend *frontend, Type *type, Scope scope) {
 Type *instantiate_with(Frontend *frontend, const Type *generic, Type *argument) {
     return generic->arguments.count == 1 ? instantiate_type(frontend, type_definition(generic), &argument)
                                          : frontend->loader->broken_type;
+}
+
+Type *stand_in_type(Frontend *frontend) {
+    if (frontend->loader->stand_in) return frontend->loader->stand_in;
+    Type *type = known_type(frontend, "Pencil.AnyClass");
+    if (has_failed(frontend)) return type;
+    type_source(type)->has_stand_in = true;
+    return frontend->loader->stand_in = type;
 }

@@ -29,3 +29,11 @@ static inline bool type_is_primitive(const Type *type) {
 void take_after_generic(Type *instance);
 // Gives an array a problem if it cannot hold its element. Any other type is left alone.
 void check_element(Frontend *frontend, Type *type);
+// The type argument of a body that serves for any reference type.
+Type *stand_in_type(Frontend *frontend);
+static inline bool has_stand_in(const Type *type) { return type && type_source(type)->has_stand_in; }
+static inline bool method_has_stand_in(const Method *method) {
+    FOR_EACH (argument, &method->arguments)
+        if (has_stand_in(argument)) return true;
+    return has_stand_in(method->owner);
+}

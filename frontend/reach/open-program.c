@@ -6,7 +6,7 @@
 #include "frontend/load/methods.h"
 #include "frontend/load/spelling.h"
 #include "frontend/reach/interrupt-handlers.h"
-#include "frontend/reach/listener-code.h"
+#include "frontend/reach/usual-code.h"
 #include "frontend/read/assembly.h"
 #include "ir/function.h"
 
@@ -45,10 +45,8 @@ bool is_forced_late(const Frontend *frontend, const Method *method) {
 static void leave_what_lacks_assemblies(Program *program) {
     uint32_t count = 0;
     FOR_EACH (method, &program->reached) {
-        if (method_source(method)->lacks_assembly && can_be_late(method))
-            method->flags |= METHOD_IS_LATE;
-        else
-            program->reached.items[count++] = method;
+        if (method_source(method)->lacks_assembly && can_be_late(method)) method->flags |= METHOD_IS_LATE;
+        if (!(method->flags & METHOD_IS_LATE)) program->reached.items[count++] = method;
     }
     program->reached.count = count;
 }

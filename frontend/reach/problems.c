@@ -82,6 +82,7 @@ void report_problem(Frontend *frontend, const Method *method, const Data *messag
         report_opening(frontend, method, problem->message);
         return;
     }
+    if (method_chain(method)->is_speculative) return;
     const MethodDefinition *definition = method_definition(method);
     // A method that only reflection has asked for may never be called. If it is, its exception names the problem.
     if (frontend->reach->is_speculating &&

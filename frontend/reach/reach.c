@@ -7,19 +7,28 @@
 #include "frontend/load/definitions.h"
 #include "frontend/load/dispatch.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/recovery.h"
 #include "frontend/load/trace-names.h"
 #include "frontend/load/types.h"
 #include "frontend/reach/instance-limits.h"
-#include "frontend/reach/listener-code.h"
 #include "frontend/reach/open-program.h"
 #include "frontend/reach/problems.h"
 #include "frontend/reach/reach-state.h"
+#include "frontend/reach/reflected-code.h"
+#include "frontend/reach/usual-code.h"
 #include "frontend/reflection/known-types.h"
 #include "frontend/reflection/reflection.h"
 #include "frontend/reflection/requests.h"
+#include "frontend/shared-instances.h"
 #include "ir/subtypes.h"
 
 typedef VECTOR(Selector *) SelectorList;
+
+// A method that may run, though no code that is sure to be compiled calls it directly.
+typedef struct Prospect {
+    Method *method, *cause;
+    Method *selector; // Null if it is reflection that may call it.
+} Prospect;
 
 typedef struct Reach {
     Frontend *frontend;
@@ -36,6 +45,11 @@ typedef struct Reach {
     TypeList initialized; // The types whose static constructors Intrinsics.RunStaticConstructor can run.
     Method *markers[MARKER_COUNT]; // Null until the marker is reached.
     VECTOR(Data *) pending_data;
+    VECTOR(Prospect) prospects; // They wait until the direct calls have all been followed.
+    uint32_t next_prospect;
+    MethodList promoted;  // Scanned as rare, and now known to be called by usual code.
+    Map has_constructors; // By the id of each type whose constructors are among the prospects.
+    bool has_own_prospects;
     Reflection *reflection;
     Requests requests; // In an open program.
     uint32_t next_request;
@@ -50,12 +64,38 @@ typedef struct Reach {
 } Reach;
 
 static void reach_method(Reach *reach, Method *method) {
+    MethodChain *chain = method_chain(method);
+    if (chain->is_rare) PUSH(reach->arena, &reach->promoted, method);
+    chain->is_rare = false;
     if (method->flags & METHOD_IS_REACHED) return;
     method->flags = (method->flags & ~METHOD_IS_LATE) | METHOD_IS_REACHED;
-    method_chain(method)->reached_from = method_chain(method)->cause = reach->current;
+    chain->reached_from = chain->cause = reach->current;
+    chain->is_speculative = reach->current && method_chain(reach->current)->is_speculative;
     cut_generic_recursion(reach->frontend, method);
     if (is_forced_late(reach->frontend, method)) method->flags |= METHOD_IS_LATE;
     if (!(method->flags & METHOD_IS_LATE)) PUSH(&reach->program->arena, &reach->program->reached, method);
+}
+
+// Unless something else reaches the method. A thunk cannot be late, but what it calls can.
+static void leave_late(Reach *reach, Method *method) {
+    if (method->flags & METHOD_IS_REACHED) return;
+    if (can_be_late(method)) {
+        method->flags |= METHOD_IS_LATE;
+        return;
+    }
+    reach_method(reach, method);
+    method_chain(method)->is_rare = true;
+}
+
+static bool is_settled(const Method *method) {
+    return (method->flags & METHOD_IS_REACHED) && !method_chain(method)->is_rare;
+}
+
+static void follow_target(Reach *reach, Method *selector, Method *target) {
+    if (method_chain(selector)->is_called_rarely)
+        leave_late(reach, target);
+    else if (!is_settled(target))
+        PUSH(reach->arena, &reach->prospects, (Prospect){target, reach->current, selector});
 }
 
 static void add_target(Reach *reach, Selector *selector, Type *type) {
@@ -63,25 +103,24 @@ static void add_target(Reach *reach, Selector *selector, Type *type) {
     if (!target) target = dynamic_target(reach->frontend, type, selector->method);
     if (!target) return;
     PUSH(&reach->program->arena, &selector->targets, (Target){type, target});
-    if (target->flags & METHOD_IS_REACHED) return;
-    if (leaves_target_late(reach->frontend, target)) {
-        target->flags |= METHOD_IS_LATE;
-        return;
-    }
-    reach_method(reach, target);
-    // The chain of calls that messages show goes through the virtual call, even if the object was found after it.
-    method_chain(target)->reached_from = method_chain(selector->method)->called_by;
+    follow_target(reach, selector->method, target);
 }
 
 static void add_claimed_target(Reach *reach, Selector *selector, Type *castable) {
     if (!type_is_assignable(castable, receiver_type(selector->method))) add_target(reach, selector, castable);
 }
 
-static void reach_selector(Reach *reach, Method *method) {
-    if (method->selector) return;
+static void reach_selector(Reach *reach, Method *method, bool is_rare) {
+    MethodChain *chain = method_chain(method);
+    if (method->selector && (is_rare || !chain->is_called_rarely)) return;
+    chain->called_by = reach->current;
+    chain->is_called_rarely = is_rare;
+    if (method->selector) {
+        FOR_EACH (target, &method->selector->targets) follow_target(reach, method, target.method);
+        return;
+    }
     Selector *selector = method->selector = NEW(&reach->program->arena, Selector);
     selector->method = method;
-    method_chain(method)->called_by = reach->current;
     PUSH(&reach->program->arena, &reach->program->selectors, selector);
     Type *receiver = receiver_type(method);
     SelectorList *kin = map_get(&reach->selectors, receiver->id);
@@ -153,12 +192,12 @@ static void name_type(Reach *reach, Type *type) {
     if (type_is_array(type) && can_construct(type)) construct(reach, type);
 }
 
-static void scan_location(Reach *reach, const Location *location) {
+static void scan_location(Reach *reach, const Location *location, bool is_rare) {
     if (!location) return;
-    if (location->kind == LOCATION_FUNCTION) reach_method(reach, location->method);
+    if (location->kind == LOCATION_FUNCTION) (is_rare ? leave_late : reach_method)(reach, location->method);
     if (location->kind == LOCATION_TYPE) name_type(reach, location->handle);
     if (location->kind == LOCATION_DATA || location->kind == LOCATION_STATIC) reach_data(reach, location->data);
-    scan_location(reach, location->base);
+    scan_location(reach, location->base, is_rare);
 }
 
 static void note_type_query(Reach *reach, const Method *callee) {
@@ -175,19 +214,52 @@ static void note_own_call(Reach *reach, const Method *callee) {
         (callee->flags & METHOD_IS_FRAMEWORK) && !strcmp(callee->name, "RunClassConstructor");
 }
 
-static void scan_instruction(Reach *reach, const Instruction *instruction) {
-    for (uint32_t i = 0; i < instruction->source_count; i++) scan_location(reach, instruction->sources[i]);
-    scan_location(reach, instruction->destination);
+static void add_reflected(Reach *reach, const MethodList *methods) {
+    FOR_EACH (method, methods) PUSH(reach->arena, &reach->prospects, (Prospect){method, reach->current, NULL});
+}
+
+static void expect_constructors(Reach *reach, const Instruction *call) {
+    TypeList types = {0};
+    find_constructed_arguments(reach->frontend, call, &types, &reach->scratch);
+    FOR_EACH (type, &types) {
+        if (map_get(&reach->has_constructors, type->id)) continue;
+        map_put(reach->arena, &reach->has_constructors, type->id, type);
+        MethodList constructors = constructors_of(reach->frontend, type, &reach->scratch);
+        add_reflected(reach, &constructors);
+    }
+}
+
+static void scan_direct_call(Reach *reach, Instruction *call, BlockUse use) {
+    Frontend *frontend = reach->frontend;
+    if (is_settled(call->method)) return;
+    // The program's own code and the loops of other code get instances that are made for them.
+    const MethodDefinition *caller = method_definition(reach->current);
+    bool is_pressing = use == BLOCK_IS_IN_LOOP || (caller && caller->owner->assembly == frontend->input);
+    Method *shared =
+        use && !is_pressing && prefers_sharing(frontend, call->method) ? shared_instance(frontend, call->method) : NULL;
+    if (shared) call->method = shared;
+    bool is_late =
+        !use || (!method_source(call->method)->is_shared && leaves_callee_late(frontend, call->method, is_pressing));
+    (is_late ? leave_late : reach_method)(reach, call->method);
+}
+
+static void scan_instruction(Reach *reach, Instruction *instruction, BlockUse use) {
+    for (uint32_t i = 0; i < instruction->source_count; i++) scan_location(reach, instruction->sources[i], !use);
+    scan_location(reach, instruction->destination, !use);
     if (instruction->op == OP_CALL || instruction->op == OP_CALL_VIRTUAL) {
         note_type_query(reach, instruction->method);
         note_own_call(reach, instruction->method);
+        if (use && has_limits(reach->program)) expect_constructors(reach, instruction);
     }
     switch (instruction->op) {
-    case OP_CALL: reach_method(reach, instruction->method); break;
+    case OP_CALL: scan_direct_call(reach, instruction, use); break;
     case OP_CALL_VIRTUAL:
-    case OP_VIRTUAL_FUNCTION: reach_selector(reach, instruction->method); break;
+    case OP_VIRTUAL_FUNCTION: reach_selector(reach, instruction->method, !use); break;
     case OP_NEW:
-    case OP_NEW_VECTOR: construct(reach, instruction->type); break;
+    case OP_NEW_VECTOR:
+        type_lay_out(instruction->type);
+        if (use) construct(reach, instruction->type);
+        break;
     case OP_CHECK_INIT: reach_initializer(reach, instruction->type); break;
     case OP_UNSUPPORTED: report_problem(reach->frontend, reach->current, instruction->sources[0]->data); break;
     default:
@@ -195,37 +267,46 @@ static void scan_instruction(Reach *reach, const Instruction *instruction) {
     }
 }
 
-// The callee is left to the late compiler, unless something else reaches it.
-static void scan_rare_instruction(Reach *reach, const Instruction *instruction) {
-    if (instruction->op != OP_CALL || !can_be_late(instruction->method)) {
-        scan_instruction(reach, instruction);
-        return;
-    }
-    for (uint32_t i = 0; i < instruction->source_count; i++) scan_location(reach, instruction->sources[i]);
-    if (!(instruction->method->flags & METHOD_IS_REACHED)) instruction->method->flags |= METHOD_IS_LATE;
-}
-
-static void scan_method(Reach *reach, Method *method) {
+// Gives the number of its instructions.
+static uint32_t scan_body(Reach *reach, Method *method) {
+    const Function *body = method->body;
     reach->current = method;
-    name_for_traces(reach->frontend, method);
-    Marker marker = marker_of(reach->frontend, method);
-    // The late compiler does what the other markers ask for. These few spare it the commonest requests.
-    if (marker && (!reach->program->is_open || marker <= MAY_MAKE_OBJECTS)) reach->markers[marker] = method;
-    Function *body = load_body(reach->frontend, method);
-    const FrontendOptions *options = &reach->frontend->options;
-    if (body && options->preinitialize) options->preinitialize(options->context, body, &reach->scratch);
-    arena_reset(&reach->scratch);
-    bool may_log = body && reach->program->is_open && (method->flags & METHOD_IS_FRAMEWORK);
-    const bool *is_usual = may_log ? find_blocks_without_listener(&reach->scratch, body) : NULL;
-    for (uint32_t i = 0; body && i < body->blocks.count; i++) {
-        const Block *block = body->blocks.items[i];
-        FOR_EACH_INSTRUCTION (instruction, block)
-            (may_log && !is_usual[block->id] ? scan_rare_instruction : scan_instruction)(reach, instruction);
+    bool is_limited = has_limits(reach->program);
+    bool has_rare_parts = is_limited || (reach->program->is_open && (method->flags & METHOD_IS_FRAMEWORK));
+    const uint8_t *uses = has_rare_parts ? find_block_uses(&reach->scratch, body, is_limited) : NULL;
+    uint32_t count = 0;
+    FOR_EACH (block, &body->blocks) {
+        BlockUse use = method_chain(method)->is_rare ? BLOCK_IS_RARE : uses ? uses[block->id] : BLOCK_IS_USUAL;
+        FOR_EACH_INSTRUCTION (instruction, block) {
+            scan_instruction(reach, instruction, use);
+            count++;
+        }
         for (const Handler *handler = block->handler; handler; handler = handler->outer) {
-            if (handler->filter) reach_method(reach, handler->filter);
+            if (handler->filter) (is_limited ? leave_late : reach_method)(reach, handler->filter);
             if (handler->caught) type_lay_out(handler->caught);
         }
     }
+    arena_reset(&reach->scratch);
+    return count;
+}
+
+static void scan_method(Reach *reach, Method *method) {
+    Frontend *frontend = reach->frontend;
+    reach->current = method;
+    name_for_traces(frontend, method);
+    Marker marker = marker_of(frontend, method);
+    // The late compiler does what the other markers ask for. These few spare it the commonest requests.
+    if (marker && (!reach->program->is_open || marker <= MAY_MAKE_OBJECTS)) reach->markers[marker] = method;
+    Function *body = load_body(frontend, method);
+    // As on .NET, a fault in a method that may never run shows only if it does.
+    if (has_failed(frontend) && method_chain(method)->is_speculative && can_be_late(method)) {
+        recover(frontend);
+        method->flags |= METHOD_IS_LATE;
+    }
+    if (!body) return;
+    if (frontend->options.preinitialize)
+        frontend->options.preinitialize(frontend->options.context, body, &reach->scratch);
+    count_compiled(frontend, scan_body(reach, method));
 }
 
 static void scan_data(Reach *reach) {
@@ -435,11 +516,16 @@ static uint64_t extent_of(const Reach *reach) {
            (reflection ? reflection_code(reflection)->count + reflection_types(reflection)->count : 0);
 }
 
+static bool has_more_to_follow(const Reach *reach, uint32_t scanned_count) {
+    return reach->program->reached.count > scanned_count || reach->promoted.count ||
+           reach->next_prospect < reach->prospects.count;
+}
+
 // Adds what follows from the program as a whole, until that gives more methods to scan or nothing at all.
 static void settle(Reach *reach) {
     const Program *program = reach->program;
     uint32_t scanned_count = program->reached.count;
-    for (bool has_changed = true; has_changed && program->reached.count == scanned_count;) {
+    for (bool has_changed = true; has_changed && !has_more_to_follow(reach, scanned_count);) {
         uint64_t extent = extent_of(reach);
         try_proof(reach);
         if (must_stop(reach->frontend)) return;
@@ -447,9 +533,72 @@ static void settle(Reach *reach) {
         if (program->is_open) reach_prebuilt_statics(reach);
         scan_data(reach);
         has_changed = scan_stale_bodies(reach);
-        if (has_changed || program->reached.count > scanned_count || must_stop(reach->frontend)) continue;
+        if (has_changed || has_more_to_follow(reach, scanned_count) || must_stop(reach->frontend)) continue;
         (program->is_open ? reach_requests : fill_catalog)(reach);
         has_changed = extent != extent_of(reach);
+    }
+}
+
+static void take_prospect(Reach *reach, Prospect prospect) {
+    Method *method = prospect.method;
+    if (is_settled(method)) return;
+    reach->current = prospect.cause;
+    if (leaves_target_late(reach->frontend, method)) {
+        if (prospect.selector) leave_late(reach, method);
+        return;
+    }
+    reach_method(reach, method);
+    if (prospect.selector) {
+        // The chain of calls that messages show goes through the virtual call, even if the object was found after it.
+        method_chain(method)->reached_from = method_chain(prospect.selector)->called_by;
+        return;
+    }
+    method_chain(method)->is_speculative = true;
+    reach->current = method;
+    if (method->owner->kind == TYPE_CLASS && !strcmp(method->name, ".ctor"))
+        construct_if_possible(reach, method->owner);
+}
+
+// Few people write methods that are never to run, so those that nothing is seen to call are probably for reflection.
+static void expect_own_methods(Reach *reach) {
+    Frontend *frontend = reach->frontend;
+    reach->has_own_prospects = true;
+    if (frontend->options.late_share != NOTHING_LATE) return;
+    Requests own = {0};
+    request_types(&own, frontend->input, NULL);
+    FOR_EACH (type, &own.types) {
+        MethodList methods = compilable_methods(frontend, type, &reach->scratch);
+        for (uint32_t i = 0; i < methods.count && !has_failed(frontend); i++)
+            take_prospect(reach, (Prospect){.method = methods.items[i]});
+        recover(frontend);
+    }
+}
+
+// Goes on once every direct call has been followed, until there is a method to scan or nothing is left. Prospects are
+// taken a few at a time, so that the limits see what each leads to.
+static void widen_search(Reach *reach) {
+    enum { FEW_PROSPECTS = 64 };
+    const Program *program = reach->program;
+    uint32_t scanned_count = program->reached.count;
+    while (!must_stop(reach->frontend)) {
+        bool has_prospects = reach->next_prospect < reach->prospects.count;
+        if (reach->promoted.count) {
+            Method *method = POP(&reach->promoted);
+            if (method->body) scan_body(reach, method);
+            scan_data(reach);
+        } else if (program->reached.count > scanned_count) {
+            return;
+        } else if (has_limits(program) && !reach->has_own_prospects &&
+                   (!has_prospects || is_half_full(reach->frontend))) {
+            expect_own_methods(reach);
+        } else if (has_prospects) {
+            while (reach->next_prospect < reach->prospects.count &&
+                   program->reached.count < scanned_count + FEW_PROSPECTS)
+                take_prospect(reach, reach->prospects.items[reach->next_prospect++]);
+        } else {
+            settle(reach);
+            if (!has_more_to_follow(reach, scanned_count)) return;
+        }
     }
 }
 
@@ -468,9 +617,8 @@ void reach_program(Frontend *frontend) {
     for (uint32_t next = 0; next < program->reached.count && !must_stop(frontend);) {
         scan_method(&reach, program->reached.items[next++]);
         scan_data(&reach);
-        if (next == program->reached.count) {
-            settle(&reach);
-        } else if (next >= reach.next_proof && needs_proof(reach.markers)) {
+        if (next == program->reached.count) widen_search(&reach);
+        if (next < program->reached.count && next >= reach.next_proof && needs_proof(reach.markers)) {
             // The sooner that a proof fails, the less is read twice.
             try_proof(&reach);
             reach.next_proof = next + next / 2;

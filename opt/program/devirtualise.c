@@ -190,13 +190,13 @@ static bool guard_calls(Function *function, const ChoiceList *choices, Arena *sc
     return has_changed;
 }
 
-static bool resolve_indirect_call(const Values *values, Instruction *call) {
+static bool resolve_indirect_call(const Values *values, World *world, Instruction *call) {
     const Location *address = call->sources[call->source_count - 1];
     const Instruction *copy = value_definition(values, address);
     if (copy && instruction_is_copy(copy)) address = copy->sources[0];
-    if (address->kind != LOCATION_FUNCTION || !address->method->body ||
-        !call_fits_body(call, call->source_count - 1, address->method->body))
-        return false;
+    if (address->kind != LOCATION_FUNCTION) return false;
+    const Function *body = world_summary(world, values->function->method, address->method)->body;
+    if (!body || !call_fits_body(call, call->source_count - 1, body)) return false;
     call->source_count--;
     call_directly(call, address->method);
     return true;
@@ -227,7 +227,7 @@ static bool resolve(Values *values, const PassContext *context, Instruction *ins
     switch (instruction->op) {
     case OP_MOVE: return instruction_is_load(instruction) && resolve_delegate_field(values, instruction);
     case OP_CALL_INDIRECT: {
-        if (resolve_indirect_call(values, instruction)) return true;
+        if (resolve_indirect_call(values, context->world, instruction)) return true;
         Choice choice = find_delegate_choice(values, context, instruction);
         if (choice.count) PUSH(context->scratch, choices, choice);
         return false;

@@ -26,6 +26,7 @@ struct World {
     Program *program;
     Member *members; // By method id.
     MethodList ranked;
+    uint32_t finished_count;   // Every method of a lower rank has been optimised. The lock guards it.
     _Atomic uint8_t *verdicts; // By type id. Threads that race to fill one in agree.
     Map delegate_targets;      // A MethodList by type id.
     bool *has_subclass;        // By type id.
@@ -245,12 +246,23 @@ void world_finish(World *world, Function *optimised, Arena *scratch) {
     pthread_mutex_lock(&world->lock);
     member->late = summary;
     member->optimised = optimised;
+    uint32_t first = world->finished_count;
+    while (world->finished_count < world->ranked.count &&
+           world->members[world->ranked.items[world->finished_count]->id].optimised)
+        world->finished_count++;
+    uint32_t end = world->finished_count;
     pthread_cond_broadcast(&world->has_finished);
     pthread_mutex_unlock(&world->lock);
+    // Only a method of the same or a lower rank looks at an early body.
+    for (uint32_t rank = first; rank < end; rank++) function_free(world->ranked.items[rank]->body);
 }
 
-Function *world_optimised_body(const World *world, const Method *method) {
-    return world->members[method->id].optimised;
+void world_adopt_bodies(World *world) {
+    FOR_EACH (method, &world->ranked) {
+        Member *member = &world->members[method->id];
+        method->body = member->optimised;
+        member->early = member->late;
+    }
 }
 
 const Summary *world_summary(World *world, const Method *caller, const Method *callee) {

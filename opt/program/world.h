@@ -26,9 +26,11 @@ bool world_is_on_demand(const World *world);
 
 // The reached methods that have a body, by rank.
 const MethodList *world_methods(const World *world);
-// Publishes the optimised body, which must not change until every method has one.
+// Publishes the optimised body, which must not change until every method has one. It frees the early bodies that no
+// method will look at again, so from the first call on, a pass must ask world_summary for any body but its own.
 void world_finish(World *world, Function *optimised, Arena *scratch);
-Function *world_optimised_body(const World *world, const Method *method);
+// Once every method has its optimised body, makes that its `body`.
+void world_adopt_bodies(World *world);
 
 // The callee as this caller may see it. This waits for the callee's optimised body if the callee ranks lower.
 const Summary *world_summary(World *world, const Method *caller, const Method *callee);

@@ -24,7 +24,7 @@ MAY_INCLUDE = {
 PARTS: dict[str, str] = {
     "ir": "* text+verify",
     "opt": "common analysis scalar loops program preinit schedule schedule-rules pipeline",
-    "frontend": "* read load cargo import intrinsics interop bodies reflection reach debug frontend",
+    "frontend": "* read load cargo import intrinsics interop bodies shared-instances reflection reach debug frontend",
     "backend": "codegen link debug formats x86 *",
     "driver": "version support usage+options input reports compilation views commands crash+main",
     "late": "* reflection loading emit request x86 linux metal",

@@ -1,0 +1,12 @@
+// Tells the code that usually runs from that which an open program leaves to the late compiler: the making of
+// exceptions, their handling, and what runs only once an EventListener is there.
+#pragma once
+
+#include "ir/function.h"
+
+typedef enum BlockUse { BLOCK_IS_RARE, BLOCK_IS_USUAL, BLOCK_IS_IN_LOOP } BlockUse;
+
+// A BlockUse for each block, by id.
+const uint8_t *find_block_uses(Arena *arena, const Function *function, bool are_throws_rare);
+// For the methods that no test of IsEnabled is seen to guard.
+bool needs_a_listener(const Method *method);
