@@ -110,8 +110,8 @@ enum { INTERNED_MARK = 1 };
 typedef struct LateCell {
     const void *target;     // LATE_CALL_SYMBOL, until the method has been compiled.
     uint64_t method;        // In the image, a NameId plus one, which is odd. Otherwise the late compiler's Method.
-    const void *quick_code; // See late/compile.h.
-    int64_t calls_left;     // Before the method is compiled again, to be fast.
+    const void *quick_code; // See late/quick-code.h.
+    int64_t calls_left;     // With rounds of its loops, before the method is compiled again to be fast.
 } LateCell;
 
 #define LATE_CALL_SYMBOL "pencil_late_call"

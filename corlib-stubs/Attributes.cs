@@ -46,13 +46,6 @@ sealed class ImportAttribute(string symbol) : Attribute
     public string Symbol => symbol;
 }
 
-/// <summary>
-/// Few programs run this method, though many reach it. An open program leaves it to the late compiler, with all that
-/// only it leads to. In an alias, this is said of the real method.
-/// </summary>
-[AttributeUsage(AttributeTargets.Method)]
-sealed class RareAttribute : Attribute;
-
 /// <summary>The import depends on its arguments alone, changes nothing and cannot throw.</summary>
 [AttributeUsage(AttributeTargets.Method)]
 sealed class PureAttribute : Attribute;

@@ -11,6 +11,7 @@
 #include "late/link.h"
 #include "late/platform.h"
 #include "late/processor.h"
+#include "late/quick-code.h"
 #include "late/selectors.h"
 #include "opt/pipeline.h"
 #include "runtime/platform.h"
@@ -21,7 +22,6 @@ enum {
     LARGEST_USER_CALLEE = 200,
     LARGEST_AGGRESSIVE_CALLEE = 2000,
     DEEPEST_CALLEE = 16,
-    QUICK_CALLS = 1000,
     MOST_NEW_CALLEES = 500, // For one method. Generic recursion can have a new callee at each call.
 };
 
@@ -154,19 +154,20 @@ static LateFunction *generate(Late *late, Function *function, bool is_quick, Are
     return late_has_failed(late) ? NULL : linked;
 }
 
-// If `*is_quick` is set, the code may be quick. Afterwards it says whether it is.
-static LateFunction *compile(Late *late, Method *method, bool *is_quick) {
+// With a cell, the code may be quick. The cell's `calls_left` then says whether it is.
+static LateFunction *compile(Late *late, Method *method, LateCell *cell) {
     uint64_t start = late_platform_logs() ? platform_nanoseconds() : 0;
     Arena scratch = {0};
     late->compiler->new_callee_count = 0;
     const Summary *summary = map_get(&late->compiler->summaries, method->id);
     bool is_optimised = summary && summary->body;
     Function *function = is_optimised ? function_clone(summary->body) : take_body(late, method);
-    *is_quick = *is_quick && function && !is_optimised && !summarise(function, &scratch).has_loop;
-    if (function && !is_optimised && !*is_quick) optimise(late, function, &scratch);
+    bool is_quick = cell && function && !is_optimised && make_quick(late, function, cell, &scratch);
+    if (cell) cell->calls_left = is_quick ? QUICK_ROUNDS : 0;
+    if (function && !is_optimised && !is_quick) optimise(late, function, &scratch);
     const char *fault = late->diagnostics.error;
     if (fault) late_fail(late, FAILS_AS_INVALID_PROGRAM, NULL, fault);
-    LateFunction *compiled = late_has_failed(late) ? NULL : generate(late, function, *is_quick, &scratch);
+    LateFunction *compiled = late_has_failed(late) ? NULL : generate(late, function, is_quick, &scratch);
     if (compiled && start)
         late_platform_log(method_name(&scratch, method), relative_target(&compiled->entry.code), compiled->code_size,
                           platform_nanoseconds() - start);
@@ -175,23 +176,21 @@ static LateFunction *compile(Late *late, Method *method, bool *is_quick) {
     return compiled;
 }
 
-LateFunction *compile_apart(Late *late, Method *method) { return compile(late, method, &(bool){false}); }
+LateFunction *compile_apart(Late *late, Method *method) { return compile(late, method, NULL); }
 
 const void *make_callable(Late *late, Method *method) {
     if (code_of_method(late, method) || late->compiler->pipeline.level == OPTIMIZE_NONE)
         return compile_method(late, method);
     LateCell *cell = cell_of_method(late, method);
     if (cell->quick_code) return cell->calls_left > 0 ? entry_of_method(late, method) : compile_method(late, method);
-    bool is_quick = true;
-    const LateFunction *function = compile(late, method, &is_quick);
+    const LateFunction *function = compile(late, method, cell);
     if (!function) return NULL;
     const void *code = relative_target(&function->entry.code);
-    if (!is_quick) {
+    if (!cell->calls_left) {
         publish_code(late, method, code);
         return code;
     }
     cell->quick_code = code;
-    cell->calls_left = QUICK_CALLS;
     __atomic_store_n(&cell->target, late_count_call, __ATOMIC_RELEASE);
     return entry_of_method(late, method);
 }

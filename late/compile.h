@@ -7,9 +7,7 @@ void open_late_compiler(Late *late);
 // As FrontendOptions.simplify.
 void simplify_late(void *context, Function *function, Arena *scratch);
 
-// Most methods run only a few times. So unless it has a loop, a method first gets quick code, without inlining or the
-// main passes, and its entry counts the calls. This gives an address to call, which may be that entry. Null after a
-// failure.
+// Gives an address to call, which may be an entry that counts the calls of quick code. Null after a failure.
 const void *make_callable(Late *late, Method *method);
 // Gives where a call of the method can go for good, and compiles it if that has not been done. Null after a failure.
 const void *compile_method(Late *late, Method *method);

@@ -43,7 +43,7 @@ sealed unsafe partial class RuntimeType
 
     extern void CreateInstanceCheckThis();
 
-    [Replace, Rare]
+    [Replace]
     static void ValidateGenericArguments(MemberInfo definition, RuntimeType[] arguments, Exception cause)
     {
         LoadedMethod? method = definition is MethodInfo info ? LoadedMethod.Of(info) : null;

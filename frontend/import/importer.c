@@ -32,10 +32,10 @@ Function *finish_body(Builder *builder) {
         method->flags = flags;
     } else {
         function_free(method->body);
-        // The copy drops what importing and folding left behind, which is most of the memory.
-        method->body = function_clone(builder->function);
+        // A copy drops what importing and folding left behind, which is most of the memory. Late bodies do not last.
+        method->body = frontend->options.cargo ? builder->function : function_clone(builder->function);
     }
-    function_free(builder->function);
+    if (method->body != builder->function) function_free(builder->function);
     arena_reset(builder->scratch);
     frontend->importer->depth--;
     method_source(method)->is_importing = false;

@@ -32,7 +32,7 @@ struct MethodDefinition {
     MethodDefinition *real;        // What a member of an alias stands for.
     MethodDefinition *replacement; // The stub whose body runs instead.
     const char *native_symbol;
-    bool is_per_type, is_pure, is_rare; // As the attributes of the stubs say.
+    bool is_per_type, is_pure; // As the attributes of the stubs say.
 };
 
 // What !N and !!N stand for. Where a list is null, they are placeholders that equal only themselves.

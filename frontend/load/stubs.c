@@ -94,8 +94,6 @@ static void bind_type(Frontend *frontend, Definition *definition) {
         method->is_pure = has_attribute(frontend, token, "PureAttribute");
         method->is_per_type = has_attribute(frontend, token, "PerTypeAttribute");
         if (definition->real) bind_method(frontend, method);
-        if (!frontend->options.cargo && has_attribute(frontend, token, "RareAttribute"))
-            (method->real ? method->real : method)->is_rare = true;
     }
     if (!definition->real) return;
     PUSH(frontend->arena, &definition->real->aliases, definition);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "frontend/load/definitions.h"
 #include "frontend/reach/open-program.h"
 #include "frontend/reach/reach-state.h"
 
@@ -12,22 +13,51 @@ static uint32_t knob(const char *name, uint32_t value) { return getenv(name) ? (
         if (!known) known = knob(name, value); \
         known;                                 \
     })
-#define MOST_TYPE_INSTANCES KNOB("KT", 8)
-#define MOST_TARGET_INSTANCES KNOB("KG", 8)
-#define MOST_CALLEE_INSTANCES KNOB("KC", 32)
+#define MOST_TYPE_INSTANCES KNOB("KT", 12)
+#define MOST_TARGET_INSTANCES KNOB("KG", 16)
+#define MOST_CALLEE_INSTANCES KNOB("KC", 64)
 #define MOST_UNSHARED_INSTANCES KNOB("KS", 4)
-#define FULL_PROGRAM KNOB("KF", 1000000)
+#define FULL_PROGRAM KNOB("KF", 1400000)
 enum { METHOD_WEIGHT = 8 };
 
-static uint32_t count_of(const Frontend *frontend, const void *definition) {
-    return (uint32_t)(uintptr_t)map_get(&frontend->reach->instance_counts, (uintptr_t)definition);
+static uint32_t count_of(const Frontend *frontend, uint64_t kind) {
+    return (uint32_t)(uintptr_t)map_get(&frontend->reach->instance_counts, kind);
 }
 
-// Counts one more instance of the definition, unless that would be too many.
-static bool is_past_limit(Frontend *frontend, const void *definition, uint32_t most) {
-    uintptr_t count = count_of(frontend, definition);
+// Counts one more instance of the kind, unless that would be too many.
+static bool is_past_limit(Frontend *frontend, uint64_t kind, uint32_t most) {
+    uintptr_t count = count_of(frontend, kind);
     if (count >= most) return true;
-    map_put(frontend->arena, &frontend->reach->instance_counts, (uintptr_t)definition, (void *)(count + 1));
+    map_put(frontend->arena, &frontend->reach->instance_counts, kind, (void *)(count + 1));
+    return false;
+}
+
+// Lists that differ only in their reference types give the same.
+static uint64_t add_shapes(uint64_t kind, const TypeList *arguments) {
+    FOR_EACH (argument, arguments) {
+        const Type *generic = argument->definition ? argument->definition : argument;
+        kind = argument->storage == STORAGE_REF ? hash_combine(kind, UINT32_MAX)
+                                                : add_shapes(hash_combine(kind, generic->id), argument->definition ? &argument->arguments : &(TypeList){0});
+    }
+    return kind;
+}
+
+// What the instances of one method have in common if they would have the same machine code, but for its addresses.
+static uint64_t kind_of(const Method *method) {
+    const MethodDefinition *definition = method_definition(method);
+    uint64_t kind = definition ? hash_combine(definition->owner->type->id, definition->token) : 0;
+    return add_shapes(add_shapes(kind, &method->owner->arguments), &method->arguments);
+}
+
+// Each async method has a type of its own, and instances of the library's code that are as much a part of it.
+static bool has_state_machine(const TypeList *arguments) {
+    FOR_EACH (argument, arguments) {
+        if (!argument->enclosing) continue;
+        type_load_hierarchy(argument);
+        if (argument->interfaces.count &&
+            type_is_known(argument->interfaces.items[0], "System.Runtime.CompilerServices", "IAsyncStateMachine"))
+            return true;
+    }
     return false;
 }
 
@@ -41,27 +71,25 @@ bool has_limits(const Program *program) { return program->is_open && !program_ta
 // Code that is not generic names each instance itself, so it cannot multiply them.
 bool leaves_type_late(Frontend *frontend, const Type *type, const Method *maker) {
     if (!has_limits(frontend->program) || !type->definition || !is_instance(maker)) return false;
-    return is_past_limit(frontend, type->definition, MOST_TYPE_INSTANCES);
+    return !has_state_machine(&type->arguments) && is_past_limit(frontend, (uintptr_t)type->definition, MOST_TYPE_INSTANCES);
 }
 
 bool leaves_target_late(Frontend *frontend, const Method *target) {
     if (!has_limits(frontend->program)) return false;
     if (frontend->reach->compiled_size > FULL_PROGRAM) return true;
-    return is_instance(target) && method_definition(target) &&
-           is_past_limit(frontend, method_definition(target),
-                         target->arguments.count ? MOST_TARGET_INSTANCES : MOST_CALLEE_INSTANCES);
+    if (target->arguments.count) return is_past_limit(frontend, (uintptr_t)method_definition(target), MOST_TARGET_INSTANCES);
+    return is_instance(target) && is_past_limit(frontend, kind_of(target), MOST_CALLEE_INSTANCES);
 }
 
 bool leaves_callee_late(Frontend *frontend, const Method *callee, bool is_pressing) {
     if (!has_limits(frontend->program) || !can_be_late(callee)) return false;
     if (frontend->reach->compiled_size > FULL_PROGRAM * 3 / 2) return true;
-    return is_instance(callee) && is_past_limit(frontend, method_definition(callee), MOST_CALLEE_INSTANCES) &&
-           !is_pressing;
+    return is_instance(callee) && is_past_limit(frontend, kind_of(callee), MOST_CALLEE_INSTANCES) && !is_pressing && !has_state_machine(&callee->arguments);
 }
 
 bool prefers_sharing(const Frontend *frontend, const Method *callee) {
     return has_limits(frontend->program) && is_instance(callee) && frontend->options.late_share == NOTHING_LATE &&
-           count_of(frontend, method_definition(callee)) >= MOST_UNSHARED_INSTANCES;
+           count_of(frontend, kind_of(callee)) >= MOST_UNSHARED_INSTANCES;
 }
 
 void count_compiled(Frontend *frontend, uint32_t instruction_count) {

@@ -6,7 +6,7 @@
 #include "frontend/load/methods.h"
 #include "frontend/load/spelling.h"
 #include "frontend/reach/interrupt-handlers.h"
-#include "frontend/reach/usual-code.h"
+#include "frontend/reach/rare-members.h"
 #include "frontend/read/assembly.h"
 #include "ir/function.h"
 
@@ -33,7 +33,7 @@ bool can_be_late(const Method *method) {
 bool is_forced_late(const Frontend *frontend, const Method *method) {
     LateShare share = frontend->options.late_share;
     if (!can_be_late(method)) return false;
-    if (share == ALL_LATE || method_definition(method)->is_rare || needs_a_listener(method)) return true;
+    if (share == ALL_LATE || is_rare_method(method)) return true;
     if (share == NOTHING_LATE) return false;
     // The stubs stay early, or start-up alone would leave little to chance.
     const MethodDefinition *definition = method_definition(method);

@@ -13,6 +13,7 @@
 #include "frontend/reach/instance-limits.h"
 #include "frontend/reach/open-program.h"
 #include "frontend/reach/problems.h"
+#include "frontend/reach/rare-members.h"
 #include "frontend/reach/reach-state.h"
 #include "frontend/reach/reflected-code.h"
 #include "frontend/reach/usual-code.h"
@@ -92,7 +93,7 @@ static bool is_settled(const Method *method) {
 }
 
 static void follow_target(Reach *reach, Method *selector, Method *target) {
-    if (method_chain(selector)->is_called_rarely)
+    if (method_chain(selector)->is_called_rarely || (has_limits(reach->program) && is_rare_target(selector, target)))
         leave_late(reach, target);
     else if (!is_settled(target))
         PUSH(reach->arena, &reach->prospects, (Prospect){target, reach->current, selector});
@@ -541,12 +542,14 @@ static void settle(Reach *reach) {
 
 static void take_prospect(Reach *reach, Prospect prospect) {
     Method *method = prospect.method;
-    if (is_settled(method)) return;
+    bool is_new = !is_settled(method);
     reach->current = prospect.cause;
-    if (leaves_target_late(reach->frontend, method)) {
+    if (is_new && leaves_target_late(reach->frontend, method)) {
         if (prospect.selector) leave_late(reach, method);
         return;
     }
+    if (!prospect.selector) PUSH(&reach->program->arena, &reach->program->kept, method);
+    if (!is_new) return;
     reach_method(reach, method);
     if (prospect.selector) {
         // The chain of calls that messages show goes through the virtual call, even if the object was found after it.
@@ -555,8 +558,9 @@ static void take_prospect(Reach *reach, Prospect prospect) {
     }
     method_chain(method)->is_speculative = true;
     reach->current = method;
-    if (method->owner->kind == TYPE_CLASS && !strcmp(method->name, ".ctor"))
-        construct_if_possible(reach, method->owner);
+    if (method->owner->kind != TYPE_CLASS || strcmp(method->name, ".ctor") != 0) return;
+    construct_if_possible(reach, method->owner);
+    method->owner->use->is_kept |= method->owner->use->is_constructed;
 }
 
 // Few people write methods that are never to run, so those that nothing is seen to call are probably for reflection.

@@ -2,7 +2,6 @@
 #include "frontend/reach/usual-code.h"
 
 #include "frontend/load/definitions.h"
-#include "frontend/read/assembly.h"
 #include "ir/graph.h"
 
 static bool is_of_event_source(const Method *method, const char *name) {
@@ -61,11 +60,4 @@ const uint8_t *find_block_uses(Arena *arena, const Function *function, bool are_
     }
     mark_loops(graph, uses);
     return uses;
-}
-
-bool needs_a_listener(const Method *method) {
-    const Assembly *assembly = method_definition(method)->owner->assembly;
-    if (assembly == assembly->frontend->stubs && !strcmp(method->owner->name, "EventSources"))
-        return !strcmp(method->name, "Wake") || !strcmp(method->name, "SetUp");
-    return is_of_event_source(method, "ToString") || is_of_event_source(method, "SendManifest");
 }

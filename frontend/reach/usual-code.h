@@ -8,5 +8,3 @@ typedef enum BlockUse { BLOCK_IS_RARE, BLOCK_IS_USUAL, BLOCK_IS_IN_LOOP } BlockU
 
 // A BlockUse for each block, by id.
 const uint8_t *find_block_uses(Arena *arena, const Function *function, bool are_throws_rare);
-// For the methods that no test of IsEnabled is seen to guard.
-bool needs_a_listener(const Method *method);
