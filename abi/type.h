@@ -56,6 +56,8 @@ typedef enum TypeFlag {
     // or such a struct. bool and char are not numbers. It comes with the layout.
     TYPE_IS_BLITTABLE = 1 << 15,
     TYPE_IS_DYNAMIC_CASTABLE = 1 << 16, // A class that is an IDynamicInterfaceCastable. It comes with the hierarchy.
+    // In an open program, it lacks its set of subtypes, as that is large and no early code tests for the type.
+    TYPE_IS_UNLISTED = 1 << 17,
 } TypeFlag;
 
 // A descriptor is itself the System.RuntimeType object of its type: `typeof` is its address and `GetType` is one load.

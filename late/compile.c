@@ -119,7 +119,10 @@ static const Summary *summarise_callee(void *context, Method *callee) {
 static void add_range(Late *late, Type *type, LinkFacts *facts) {
     LateCompiler *compiler = late->compiler;
     while (compiler->ranges.count <= type->id) PUSH(late->arena, &compiler->ranges, (TypeRange){0});
-    compiler->ranges.items[type->id] = range_of_type(late, type);
+    // An empty range makes the code ask the runtime, as for a late type.
+    const TypeDescriptor *early = early_descriptor(late, type);
+    bool is_unlisted = early && (early->flags & TYPE_IS_UNLISTED);
+    compiler->ranges.items[type->id] = is_unlisted ? (TypeRange){.number = 1} : range_of_type(late, type);
     facts->type_ranges = compiler->ranges.items;
 }
 

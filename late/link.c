@@ -107,7 +107,8 @@ static void complete_early_descriptor(Late *late, Type *type, TypeDescriptor *ea
     early->references = whole->references;
     if (whole->flags & TYPE_HAS_LONG_MAP)
         early->references = (uint32_t)(whole->references + (uintptr_t)whole - (uintptr_t)early);
-    __atomic_store_n(&early->flags, whole->flags & ~TYPE_IS_MADE_AT_RUN_TIME, __ATOMIC_RELEASE);
+    uint32_t flags = (whole->flags & ~TYPE_IS_MADE_AT_RUN_TIME) | (early->flags & TYPE_IS_UNLISTED);
+    __atomic_store_n(&early->flags, flags, __ATOMIC_RELEASE);
 }
 
 static void fill_outline(Late *late, Type *type, TypeDescriptor *descriptor) {

@@ -96,12 +96,6 @@ static Piece *details_of(Linker *linker, const Type *type) {
     return piece;
 }
 
-static Piece *set_of_subtypes(Linker *linker, const Numbering *numbering, Type *type) {
-    if (!type_has_subtype_set(type)) return NULL;
-    Buffer set = subtype_set(linker->arena, numbering, type);
-    return shared_constant(linker, set.bytes, set.size, _Alignof(TypeSet));
-}
-
 TypeDescriptor *describe_type(Linker *linker, Piece *piece, const Type *type, TypeRange range, uint32_t slot_count) {
     Arena *arena = linker->arena;
     piece->size = (uint32_t)(sizeof(TypeDescriptor) + slot_count * sizeof(uint64_t));
@@ -129,12 +123,25 @@ TypeDescriptor *describe_type(Linker *linker, Piece *piece, const Type *type, Ty
     return descriptor;
 }
 
+// A set spans the numbers of all its members, so all the sets together grow as the square of the program. The late
+// compiler answers for those that are left out.
+static void link_subtypes(Linker *linker, const Numbering *numbering, Type *type, TypeDescriptor *descriptor) {
+    enum { FEW_TYPES = 4096 };
+    if (linker->program->is_open && numbering->types.count > FEW_TYPES && (type->definition || type_is_array(type)) &&
+        !bitset_has(linker->kept->tested_types, type->id)) {
+        descriptor->flags |= TYPE_IS_UNLISTED;
+        return;
+    }
+    Buffer set = subtype_set(linker->arena, numbering, type);
+    piece_set_relative(linker->arena, piece_of_type(linker, type), offsetof(TypeDescriptor, subtypes),
+                       shared_constant(linker, set.bytes, set.size, _Alignof(TypeSet)));
+}
+
 static void link_descriptor(Linker *linker, const Numbering *numbering, Type *type) {
     const MethodList *table = &linker->method_tables[type->id];
     Piece *piece = piece_of_type(linker, type);
-    describe_type(linker, piece, type, numbering->ranges[type->id], table->count);
-    piece_set_relative(linker->arena, piece, offsetof(TypeDescriptor, subtypes),
-                       set_of_subtypes(linker, numbering, type));
+    TypeDescriptor *descriptor = describe_type(linker, piece, type, numbering->ranges[type->id], table->count);
+    if (type_has_subtype_set(type)) link_subtypes(linker, numbering, type, descriptor);
     bool is_found_late = linker->program->is_open && !type->use->is_constructed;
     FOR_EACH (method, table) {
         if (!method && !is_found_late) continue;

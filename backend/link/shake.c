@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "base/bitset.h"
-
 // A target that will be needed if its type turns out to be kept.
 typedef struct WaitingTarget {
     Dispatch *dispatch;
@@ -119,6 +117,8 @@ static void scan_instruction(Shaker *shaker, const Instruction *instruction) {
     case OP_CHECK_INIT: keep_data(shaker, instruction->type->startup->initializer); break;
     default: keep_type(shaker, instruction->type); break;
     }
+    if (instruction->op == OP_IS_INSTANCE || instruction->op == OP_CHECK_CAST)
+        bitset_add(shaker->kept.tested_types, instruction->type->id);
 }
 
 static void scan_function(Shaker *shaker, const Function *function) {
@@ -181,6 +181,7 @@ Kept shake_program(Arena *arena, const Program *program, const Runtime *runtime)
     Shaker shaker = {
         .arena = arena,
         .runtime = runtime,
+        .kept.tested_types = bitset_new(arena, program->types.count),
         .methods = bitset_new(arena, program->methods.count),
         .types = bitset_new(arena, program->types.count),
         .data = bitset_new(arena, program->data.count),

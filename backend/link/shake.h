@@ -3,6 +3,7 @@
 
 #include "abi/helpers.h"
 #include "backend/link/runtime-object.h"
+#include "base/bitset.h"
 
 // A selector that is still called, with the targets whose types are kept.
 typedef struct Dispatch {
@@ -18,6 +19,7 @@ typedef struct Kept {
     MethodList late_methods; // Those that are left to the late compiler.
     StringList late_symbols; // The functions that late code can call by name.
     TypeList types;          // Those that may need a descriptor, with all that their descriptors name.
+    Bitset tested_types;     // By id: those that code casts to.
     VECTOR(Data *) data;
     DispatchList dispatches;
     VECTOR(const RuntimeSection *) sections;

@@ -36,8 +36,10 @@ static bool is_past_limit(Frontend *frontend, uint64_t kind, uint32_t most) {
 static uint64_t add_shapes(uint64_t kind, const TypeList *arguments) {
     FOR_EACH (argument, arguments) {
         const Type *generic = argument->definition ? argument->definition : argument;
-        kind = argument->storage == STORAGE_REF ? hash_combine(kind, UINT32_MAX)
-                                                : add_shapes(hash_combine(kind, generic->id), argument->definition ? &argument->arguments : &(TypeList){0});
+        kind = argument->storage == STORAGE_REF
+                   ? hash_combine(kind, UINT32_MAX)
+                   : add_shapes(hash_combine(kind, generic->id),
+                                argument->definition ? &argument->arguments : &(TypeList){0});
     }
     return kind;
 }
@@ -71,20 +73,23 @@ bool has_limits(const Program *program) { return program->is_open && !program_ta
 // Code that is not generic names each instance itself, so it cannot multiply them.
 bool leaves_type_late(Frontend *frontend, const Type *type, const Method *maker) {
     if (!has_limits(frontend->program) || !type->definition || !is_instance(maker)) return false;
-    return !has_state_machine(&type->arguments) && is_past_limit(frontend, (uintptr_t)type->definition, MOST_TYPE_INSTANCES);
+    return !has_state_machine(&type->arguments) &&
+           is_past_limit(frontend, (uintptr_t)type->definition, MOST_TYPE_INSTANCES);
 }
 
 bool leaves_target_late(Frontend *frontend, const Method *target) {
     if (!has_limits(frontend->program)) return false;
     if (frontend->reach->compiled_size > FULL_PROGRAM) return true;
-    if (target->arguments.count) return is_past_limit(frontend, (uintptr_t)method_definition(target), MOST_TARGET_INSTANCES);
+    if (target->arguments.count)
+        return is_past_limit(frontend, (uintptr_t)method_definition(target), MOST_TARGET_INSTANCES);
     return is_instance(target) && is_past_limit(frontend, kind_of(target), MOST_CALLEE_INSTANCES);
 }
 
 bool leaves_callee_late(Frontend *frontend, const Method *callee, bool is_pressing) {
     if (!has_limits(frontend->program) || !can_be_late(callee)) return false;
     if (frontend->reach->compiled_size > FULL_PROGRAM * 3 / 2) return true;
-    return is_instance(callee) && is_past_limit(frontend, kind_of(callee), MOST_CALLEE_INSTANCES) && !is_pressing && !has_state_machine(&callee->arguments);
+    return is_instance(callee) && is_past_limit(frontend, kind_of(callee), MOST_CALLEE_INSTANCES) && !is_pressing &&
+           !has_state_machine(&callee->arguments);
 }
 
 bool prefers_sharing(const Frontend *frontend, const Method *callee) {

@@ -5,8 +5,10 @@
 #include "frontend/cargo/pack.h"
 #include "frontend/load/methods.h"
 #include "frontend/load/spelling.h"
+#include "frontend/reach/instance-limits.h"
 #include "frontend/reach/interrupt-handlers.h"
 #include "frontend/reach/rare-members.h"
+#include "frontend/reach/reach-state.h"
 #include "frontend/read/assembly.h"
 #include "ir/function.h"
 
@@ -51,8 +53,18 @@ static void leave_what_lacks_assemblies(Program *program) {
     program->reached.count = count;
 }
 
+// Little of a large program is ever hot, so most of its libraries' code is treated as the class library's is.
+static void keep_libraries_small(Frontend *frontend) {
+    FOR_EACH (method, &frontend->program->reached) {
+        const MethodDefinition *definition = method_definition(method);
+        if (definition && definition->owner->assembly != frontend->input && !method_chain(method)->has_busy_loop)
+            method->flags |= METHOD_KEEPS_SMALL;
+    }
+}
+
 void finish_open_program(Frontend *frontend) {
     Program *program = frontend->program;
+    if (is_half_full(frontend)) keep_libraries_small(frontend);
     leave_what_lacks_assemblies(program);
     FOR_EACH (method, &program->methods) {
         if (!(method->flags & METHOD_IS_LATE)) continue;

@@ -23,7 +23,8 @@ typedef struct MethodChain {
     Method *cause;         // What was being scanned when it was reached: its caller, or what constructs its receiver.
     bool is_rare;          // Only rare code calls it so far, but it cannot be late.
     bool is_called_rarely; // As a selector: only rare code calls it so far.
-    bool is_speculative;   // Only reflection is expected to lead to it.
+    bool has_busy_loop;
+    bool is_speculative; // Only reflection is expected to lead to it.
 } MethodChain;
 
 static inline MethodChain *method_chain(const Method *method) {

@@ -275,6 +275,7 @@ static uint32_t scan_body(Reach *reach, Method *method) {
     bool is_limited = has_limits(reach->program);
     bool has_rare_parts = is_limited || (reach->program->is_open && (method->flags & METHOD_IS_FRAMEWORK));
     const uint8_t *uses = has_rare_parts ? find_block_uses(&reach->scratch, body, is_limited) : NULL;
+    method_chain(method)->has_busy_loop = uses && has_busy_loop(body, uses);
     uint32_t count = 0;
     FOR_EACH (block, &body->blocks) {
         BlockUse use = method_chain(method)->is_rare ? BLOCK_IS_RARE : uses ? uses[block->id] : BLOCK_IS_USUAL;

@@ -61,3 +61,17 @@ const uint8_t *find_block_uses(Arena *arena, const Function *function, bool are_
     mark_loops(graph, uses);
     return uses;
 }
+
+bool has_busy_loop(const Function *function, const uint8_t *uses) {
+    enum { INSTRUCTIONS_FOR_A_CALL = 8 };
+    uint32_t instruction_count = 0;
+    uint32_t call_count = 0;
+    FOR_EACH (block, &function->blocks) {
+        if (uses[block->id] != BLOCK_IS_IN_LOOP) continue;
+        FOR_EACH_INSTRUCTION (instruction, block) {
+            instruction_count++;
+            call_count += instruction->op == OP_CALL_VIRTUAL || instruction->op == OP_CALL || instruction->op == OP_NEW;
+        }
+    }
+    return instruction_count > call_count * INSTRUCTIONS_FOR_A_CALL;
+}

@@ -8,3 +8,5 @@ typedef enum BlockUse { BLOCK_IS_RARE, BLOCK_IS_USUAL, BLOCK_IS_IN_LOOP } BlockU
 
 // A BlockUse for each block, by id.
 const uint8_t *find_block_uses(Arena *arena, const Function *function, bool are_throws_rare);
+// Whether it has loops that mostly compute, and do not just call other methods.
+bool has_busy_loop(const Function *function, const uint8_t *uses);

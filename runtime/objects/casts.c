@@ -36,7 +36,8 @@ static bool is_array_assignable(const TypeDescriptor *from, const TypeDescriptor
 
 static inline bool is_assignable(const TypeDescriptor *from, const TypeDescriptor *to) {
     if (from == to) return true;
-    if (!((from->flags | to->flags) & TYPE_IS_MADE_AT_RUN_TIME)) return is_listed(from, to);
+    if (!(from->flags & TYPE_IS_MADE_AT_RUN_TIME) && !(to->flags & (TYPE_IS_MADE_AT_RUN_TIME | TYPE_IS_UNLISTED)))
+        return is_listed(from, to);
     return late_runtime() ? late_runtime()->is_assignable(from, to) : is_array_assignable(from, to);
 }
 
