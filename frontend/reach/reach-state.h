@@ -13,6 +13,7 @@ typedef struct ReachState {
     Map instance_counts;    // For instance-limits.c, by definition.
     uint64_t compiled_size; // Likewise.
     Map wishes;             // For reflected-code.c, by MethodDefinition.
+    Map granted;            // Likewise, by type id.
     uint32_t deep_instance_count; // Of reached methods whose type arguments nest deeply.
 } ReachState;
 

@@ -48,8 +48,7 @@ typedef struct Reach {
     VECTOR(Data *) pending_data;
     VECTOR(Prospect) prospects; // They wait until the direct calls have all been followed.
     uint32_t next_prospect;
-    MethodList promoted;  // Scanned as rare, and now known to be called by usual code.
-    Map has_constructors; // By the id of each type whose constructors are among the prospects.
+    MethodList promoted; // Scanned as rare, and now known to be called by usual code.
     bool has_own_prospects;
     Reflection *reflection;
     Requests requests; // In an open program.
@@ -215,19 +214,9 @@ static void note_own_call(Reach *reach, const Method *callee) {
         (callee->flags & METHOD_IS_FRAMEWORK) && !strcmp(callee->name, "RunClassConstructor");
 }
 
-static void add_reflected(Reach *reach, const MethodList *methods) {
-    FOR_EACH (method, methods) PUSH(reach->arena, &reach->prospects, (Prospect){method, reach->current, NULL});
-}
-
-static void expect_constructors(Reach *reach, const Instruction *call) {
-    TypeList types = {0};
-    find_constructed_arguments(reach->frontend, call, &types, &reach->scratch);
-    FOR_EACH (type, &types) {
-        if (map_get(&reach->has_constructors, type->id)) continue;
-        map_put(reach->arena, &reach->has_constructors, type->id, type);
-        MethodList constructors = constructors_of(reach->frontend, type, &reach->scratch);
-        add_reflected(reach, &constructors);
-    }
+static void expect_reflection(Reach *reach, const Instruction *call) {
+    MethodList methods = find_reflected_methods(reach->frontend, call, &reach->scratch);
+    FOR_EACH (method, &methods) PUSH(reach->arena, &reach->prospects, (Prospect){method, reach->current, NULL});
 }
 
 static void scan_direct_call(Reach *reach, Instruction *call, BlockUse use) {
@@ -250,7 +239,7 @@ static void scan_instruction(Reach *reach, Instruction *instruction, BlockUse us
     if (instruction->op == OP_CALL || instruction->op == OP_CALL_VIRTUAL) {
         note_type_query(reach, instruction->method);
         note_own_call(reach, instruction->method);
-        if (use && has_limits(reach->program)) expect_constructors(reach, instruction);
+        if (use && has_limits(reach->program)) expect_reflection(reach, instruction);
     }
     switch (instruction->op) {
     case OP_CALL: scan_direct_call(reach, instruction, use); break;
@@ -564,19 +553,11 @@ static void take_prospect(Reach *reach, Prospect prospect) {
     method->owner->use->is_kept |= method->owner->use->is_constructed;
 }
 
-// Few people write methods that are never to run, so those that nothing is seen to call are probably for reflection.
 static void expect_own_methods(Reach *reach) {
-    Frontend *frontend = reach->frontend;
     reach->has_own_prospects = true;
-    if (frontend->options.late_share != NOTHING_LATE) return;
-    Requests own = {0};
-    request_types(&own, frontend->input, NULL);
-    FOR_EACH (type, &own.types) {
-        MethodList methods = compilable_methods(frontend, type, &reach->scratch);
-        for (uint32_t i = 0; i < methods.count && !has_failed(frontend); i++)
-            take_prospect(reach, (Prospect){.method = methods.items[i]});
-        recover(frontend);
-    }
+    if (reach->frontend->options.late_share != NOTHING_LATE) return;
+    MethodList methods = find_own_methods(reach->frontend, reach->arena);
+    FOR_EACH (method, &methods) take_prospect(reach, (Prospect){.method = method});
 }
 
 // Goes on once every direct call has been followed, until there is a method to scan or nothing is left. Prospects are

@@ -1,31 +1,34 @@
 #include "frontend/reach/reflected-code.h"
 
-#include "frontend/import/builder.h"
 #include "frontend/import/stack.h"
 #include "frontend/load/definitions.h"
-#include "frontend/load/load-checks.h"
-#include "frontend/load/methods.h"
 #include "frontend/load/parameters.h"
+#include "frontend/load/recovery.h"
 #include "frontend/reach/reach-state.h"
+#include "frontend/reflection/requests.h"
 
-// Bits for the first 32 of each kind.
+// Of DynamicallyAccessedMemberTypes.
+enum { WANTS_CONSTRUCTORS = 0x7, WANTS_METHODS = 0x8 };
+enum { MOST_PLACES = 8 };
+
+// What is wanted of the first few arguments of each kind.
 typedef struct Wishes {
-    uint32_t parameters, type_parameters, owner_parameters;
+    uint8_t parameters[MOST_PLACES], type_parameters[MOST_PLACES], owner_parameters[MOST_PLACES];
 } Wishes;
 
-static bool asks_for_constructors(const Metadata *metadata, Token row) {
-    enum { ANY_CONSTRUCTORS = 0x7 }; // Of DynamicallyAccessedMemberTypes.
+static uint8_t wish_of(const Metadata *metadata, Token row) {
     Cursor arguments;
-    return row && metadata_attribute(metadata, row, "DynamicallyAccessedMembersAttribute", &arguments) &&
-           (cursor_u8(&arguments) & ANY_CONSTRUCTORS);
+    if (!row || !metadata_attribute(metadata, row, "DynamicallyAccessedMembersAttribute", &arguments)) return 0;
+    uint8_t members = cursor_u8(&arguments);
+    // A wish for every member comes from code that only passes a type on, and says nothing of what will run.
+    return members == UINT8_MAX ? WANTS_CONSTRUCTORS : members & (WANTS_CONSTRUCTORS | WANTS_METHODS);
 }
 
-static uint32_t generic_wishes(const Metadata *metadata, Token owner) {
-    uint32_t bits = 0;
-    FOR_EACH_ROW (row, metadata_find(metadata, TABLE_GENERIC_PARAM, GENERIC_PARAM_OWNER, owner))
-        bits |= (uint32_t)asks_for_constructors(metadata, row)
-                << metadata_cell(metadata, row, GENERIC_PARAM_NUMBER) % 32;
-    return bits;
+static void read_generic_wishes(const Metadata *metadata, Token owner, uint8_t *wishes) {
+    FOR_EACH_ROW (row, metadata_find(metadata, TABLE_GENERIC_PARAM, GENERIC_PARAM_OWNER, owner)) {
+        uint32_t place = metadata_cell(metadata, row, GENERIC_PARAM_NUMBER);
+        if (place < MOST_PLACES) wishes[place] = wish_of(metadata, row);
+    }
 }
 
 static const Wishes *wishes_of(Frontend *frontend, const Method *method) {
@@ -34,20 +37,39 @@ static const Wishes *wishes_of(Frontend *frontend, const Method *method) {
     if (wishes) return wishes;
     const Metadata *metadata = &definition->owner->assembly->metadata;
     map_put(frontend->arena, &frontend->reach->wishes, (uintptr_t)definition, wishes = NEW(frontend->arena, Wishes));
-    if (method->arguments.count) wishes->type_parameters = generic_wishes(metadata, definition->token);
-    if (method->owner->definition) wishes->owner_parameters = generic_wishes(metadata, definition->owner->token);
-    const Type *type_class = known_type(frontend, "System.Type");
+    if (method->arguments.count) read_generic_wishes(metadata, definition->token, wishes->type_parameters);
+    if (method->owner->definition) read_generic_wishes(metadata, definition->owner->token, wishes->owner_parameters);
     uint32_t first = !(method->flags & METHOD_IS_STATIC);
-    for (uint32_t i = first; i < method->parameters.count && i < 32; i++)
-        if (method->parameters.items[i] == type_class)
-            wishes->parameters |= (uint32_t)asks_for_constructors(metadata, parameter_row(definition, i - first + 1))
-                                  << i;
+    for (uint32_t i = first; i < method->parameters.count && i < MOST_PLACES; i++)
+        if (type_is_known(method->parameters.items[i], "System", "Type"))
+            wishes->parameters[i] = wish_of(metadata, parameter_row(definition, i - first + 1));
     return wishes;
 }
 
-static void add_chosen(const TypeList *arguments, uint32_t bits, TypeList *types, Arena *arena) {
-    FOR_EACH (argument, arguments)
-        if (bits >> argument_index % 32 & 1) PUSH(arena, types, argument);
+static bool has_generic_interface(const Type *type) {
+    FOR_EACH (interface, &type->interfaces)
+        if (interface->definition) return true;
+    return false;
+}
+
+// Whoever calls through a generic interface is mostly an instance that reflection has made, which no search finds.
+static bool is_wanted(const Method *method, uint8_t wish) {
+    uint16_t flags = method_definition(method)->flags;
+    if (!strcmp(method->name, ".ctor")) return wish & WANTS_CONSTRUCTORS;
+    if ((wish & WANTS_METHODS) && (flags & MEMBER_ACCESS_MASK) == MEMBER_PUBLIC) return true;
+    return (flags & METHOD_VIRTUAL) && has_generic_interface(method->owner);
+}
+
+static void grant(Frontend *frontend, Type *type, uint8_t wish, MethodList *methods, Arena *arena) {
+    uintptr_t granted = wish ? (uintptr_t)map_get(&frontend->reach->granted, type->id) : 0;
+    if (!(wish & ~granted) || type->kind != TYPE_CLASS || !type_can_have_objects(type) ||
+        type_definition(type)->assembly == frontend->core)
+        return;
+    map_put(frontend->arena, &frontend->reach->granted, type->id, (void *)(granted | wish));
+    type_load_hierarchy(type);
+    MethodList all = compilable_methods(frontend, type, arena);
+    FOR_EACH (method, &all)
+        if (is_wanted(method, wish)) PUSH(arena, methods, method);
 }
 
 static bool passes_a_type(const Instruction *call) {
@@ -56,29 +78,39 @@ static bool passes_a_type(const Instruction *call) {
     return false;
 }
 
-void find_constructed_arguments(Frontend *frontend, const Instruction *call, TypeList *types, Arena *arena) {
+MethodList find_reflected_methods(Frontend *frontend, const Instruction *call, Arena *arena) {
+    MethodList methods = {0};
     const Method *callee = call->method;
-    if (method_source(callee)->kind != METHOD_DEFINED || !method_definition(callee)) return;
-    if (!callee->arguments.count && !callee->owner->definition && !passes_a_type(call)) return;
+    if (method_source(callee)->kind != METHOD_DEFINED || !method_definition(callee) || has_failed(frontend) ||
+        (!callee->arguments.count && !callee->owner->definition && !passes_a_type(call)))
+        return methods;
     const Wishes *wishes = wishes_of(frontend, callee);
-    add_chosen(&callee->arguments, wishes->type_parameters, types, arena);
-    add_chosen(&callee->owner->arguments, wishes->owner_parameters, types, arena);
     uint32_t position = 0;
-    for (uint32_t i = 0; i < 32 && wishes->parameters >> i && position < call->source_count; i++) {
-        const Location *argument = call->sources[position];
-        if ((wishes->parameters >> i & 1) && argument->kind == LOCATION_TYPE) PUSH(arena, types, argument->handle);
+    for (uint32_t i = 0; i < MOST_PLACES; i++) {
+        if (i < callee->arguments.count)
+            grant(frontend, callee->arguments.items[i], wishes->type_parameters[i], &methods, arena);
+        if (i < callee->owner->arguments.count)
+            grant(frontend, callee->owner->arguments.items[i], wishes->owner_parameters[i], &methods, arena);
+        if (i >= callee->parameters.count || position >= call->source_count) continue;
+        if (call->sources[position]->kind == LOCATION_TYPE)
+            grant(frontend, call->sources[position]->handle, wishes->parameters[i], &methods, arena);
         position += is_spread(callee->parameters.items[i]) ? part_count(callee->parameters.items[i]) : 1;
     }
+    // A type that is damaged matters only if it is used.
+    if (has_failed(frontend)) methods.count = 0;
+    recover(frontend);
+    return methods;
 }
 
-MethodList constructors_of(Frontend *frontend, Type *type, Arena *arena) {
-    MethodList constructors = {0};
-    if (type->kind != TYPE_CLASS || !type_can_have_objects(type) || type_load_problem(frontend, type))
-        return constructors;
-    for (MethodDefinition *next = methods_named(type_definition(type), ".ctor"); next; next = next->next_overload) {
-        if (!has_cil(next)) continue;
-        Method *constructor = instantiate_method(frontend, next, type, NULL);
-        PUSH(arena, &constructors, constructor);
+MethodList find_own_methods(Frontend *frontend, Arena *arena) {
+    MethodList methods = {0};
+    const Metadata *metadata = &frontend->input->metadata;
+    // The first type holds the module's global members.
+    for (uint32_t row = 2; row <= metadata_row_count(metadata, TABLE_TYPE_DEF); row++) {
+        Type *type = load_definition(frontend->input, token_new(TABLE_TYPE_DEF, row))->type;
+        MethodList own = has_failed(frontend) ? (MethodList){0} : compilable_methods(frontend, type, arena);
+        for (uint32_t i = 0; i < own.count && !has_failed(frontend); i++) PUSH(arena, &methods, own.items[i]);
+        recover(frontend);
     }
-    return constructors;
+    return methods;
 }

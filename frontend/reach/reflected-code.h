@@ -5,8 +5,8 @@
 #include "frontend/load/sources.h"
 #include "ir/function.h"
 
-// Adds the types whose constructors the callee of this instruction says that it may call, by a
-// DynamicallyAccessedMembers attribute on a parameter or a type parameter. That is how containers take their services.
-void find_constructed_arguments(Frontend *frontend, const Instruction *call, TypeList *types, Arena *arena);
-// Those that are not static.
-MethodList constructors_of(Frontend *frontend, Type *type, Arena *arena);
+// The methods that the callee of this instruction says it may call, by a DynamicallyAccessedMembers attribute on a
+// parameter or a type parameter. That is how containers take their services. Each is given only once in a build.
+MethodList find_reflected_methods(Frontend *frontend, const Instruction *call, Arena *arena);
+// Few people write methods that are never to run, so those of the input that nothing calls are probably for reflection.
+MethodList find_own_methods(Frontend *frontend, Arena *arena);
