@@ -4,6 +4,7 @@
 
 #include "driver/input/cache.h"
 #include "driver/input/keep-files.h"
+#include "driver/reports/lack-of-memory.h"
 #include "driver/support/files.h"
 #include "driver/support/progress.h"
 #include "frontend/debug/inspect.h"
@@ -97,7 +98,7 @@ static void open_input(Compilation *compilation) {
         .switches = options->switches,
         .findings.is_open = options->is_open,
         .late_share = options->late_share,
-        .thread_count = options->thread_count,
+        .thread_count = options->has_step_limit ? 1 : options->thread_count,
         .context = compilation,
         .read_descriptor = read_embedded_descriptor,
         .recall = recall,
@@ -170,7 +171,9 @@ bool compile_through(Compilation *compilation, Phase last) {
         double start = now_in_seconds();
         Progress progress;
         progress_start(&progress, phases[compilation->next_phase].activity, compilation->options->start_time);
+        watch_memory(compilation->options->input, phases[compilation->next_phase].activity, &compilation->program);
         phases[compilation->next_phase].run(compilation);
+        watch_memory(NULL, NULL, NULL);
         progress_stop(&progress);
         PUSH(&compilation->arena, &compilation->phase_times,
              (PhaseTime){phases[compilation->next_phase].name, now_in_seconds() - start});

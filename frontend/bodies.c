@@ -105,17 +105,36 @@ static void erase_stand_ins(Function *function) {
     }
 }
 
-Function *load_body(void *context, Method *method) {
-    if (method->body || method->native_symbol || method_source(method)->is_importing) return method->body;
+static bool can_be_imported(Frontend *frontend, const Method *method) {
+    if (method->body || method->native_symbol || method_source(method)->is_importing) return false;
     // What it does is known only when reachability ends.
-    bool must_wait = marker_of(context, method) >= RUNS_STATIC_CONSTRUCTORS && !method->owner->program->is_open;
-    if (must_wait && !method_source(method)->generate) return NULL;
-    Builder builder = start_body(context, method);
+    bool must_wait = marker_of(frontend, method) >= RUNS_STATIC_CONSTRUCTORS && !method->owner->program->is_open;
+    return !must_wait || method_source(method)->generate;
+}
+
+static Builder import_body(Frontend *frontend, Method *method) {
+    Builder builder = start_body(frontend, method);
+    builder.function = method_source(method)->unsimplified;
+    method_source(method)->unsimplified = NULL;
+    if (builder.function) return builder;
     Activity outer = begin_activity(method, "import");
     build(&builder);
-    if (method_has_stand_in(method) && !has_failed(context)) erase_stand_ins(builder.function);
+    if (method_has_stand_in(method) && !has_failed(frontend)) erase_stand_ins(builder.function);
     current_activity = outer;
+    return builder;
+}
+
+Function *load_body(void *context, Method *method) {
+    if (!can_be_imported(context, method)) return method->body;
+    Builder builder = import_body(context, method);
     return finish_body(&builder);
+}
+
+const Function *load_unsimplified_body(Frontend *frontend, Method *method) {
+    if (!can_be_imported(frontend, method)) return NULL;
+    Builder builder = import_body(frontend, method);
+    leave_unsimplified(&builder);
+    return method_source(method)->unsimplified;
 }
 
 MethodList drop_stale_bodies(Frontend *frontend) {

@@ -10,6 +10,9 @@ void close_on_demand(Frontend *frontend);
 
 // As Loader.load_body. Null for a native method, and after an error.
 Function *load_body(void *context, Method *method);
+// Imports the method, unless it has a body, and keeps the result in its source for the caller to simplify. If
+// load_body is called first, that does so. Null if there is nothing to simplify.
+const Function *load_unsimplified_body(Frontend *frontend, Method *method);
 // Frees the bodies that rest on what reachability has since found to be false, and gives their methods.
 MethodList drop_stale_bodies(Frontend *frontend);
 // For a marker whose body waits for the end of reachability. It is null if it was not reached.

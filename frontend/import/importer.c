@@ -21,6 +21,17 @@ Builder start_body(Frontend *frontend, Method *method) {
                      .is_trusted = method->flags & METHOD_IS_TRUSTED};
 }
 
+void leave_unsimplified(Builder *builder) {
+    MethodSource *source = method_source(builder->method);
+    if (has_failed(builder->frontend))
+        function_free(builder->function);
+    else
+        source->unsimplified = builder->function;
+    arena_reset(builder->scratch);
+    builder->frontend->importer->depth--;
+    source->is_importing = false;
+}
+
 Function *finish_body(Builder *builder) {
     Frontend *frontend = builder->frontend;
     Method *method = builder->method;

@@ -47,6 +47,8 @@ void close_importer(Frontend *frontend);
 Builder start_body(Frontend *frontend, Method *method);
 // Simplifies the builder's function and makes it the method's body, unless there has been an error. Gives that body.
 Function *finish_body(Builder *builder);
+// In place of that, keeps the function in the method's source as it is.
+void leave_unsimplified(Builder *builder);
 
 // What a static method of the library without parameters returns, if that is always one constant. Otherwise null.
 // Feature switches, hardware tests and messages fold this way.

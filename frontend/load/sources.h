@@ -84,6 +84,7 @@ typedef struct MethodSource {
     const void *detail;
 
     // The importer's own.
+    Function *unsimplified; // Imported, and waiting for the early passes.
     bool is_importing;
     bool lacks_assembly; // Its body throws for want of one.
     bool is_provisional; // Its body may be built again once reachability knows more.

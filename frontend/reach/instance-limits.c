@@ -1,24 +1,19 @@
 #include "frontend/reach/instance-limits.h"
 
-#include <stdlib.h>
-
 #include "frontend/load/definitions.h"
 #include "frontend/reach/open-program.h"
 #include "frontend/reach/reach-state.h"
 
-static uint32_t knob(const char *name, uint32_t value) { return getenv(name) ? (uint32_t)atoi(getenv(name)) : value; }
-#define KNOB(name, value)                      \
-    ({                                         \
-        static uint32_t known;                 \
-        if (!known) known = knob(name, value); \
-        known;                                 \
-    })
-#define MOST_TYPE_INSTANCES KNOB("KT", 12)
-#define MOST_TARGET_INSTANCES KNOB("KG", 16)
-#define MOST_CALLEE_INSTANCES KNOB("KC", 64)
-#define MOST_UNSHARED_INSTANCES KNOB("KS", 4)
-#define FULL_PROGRAM KNOB("KF", 1400000)
-enum { METHOD_WEIGHT = 8 };
+enum {
+    MOST_TYPE_INSTANCES = 12,    // Of one generic type, that generic code makes.
+    MOST_TARGET_INSTANCES = 16,  // Of one generic virtual method.
+    MOST_CALLEE_INSTANCES = 64,  // Of one kind of method.
+    MOST_UNSHARED_INSTANCES = 4, // Likewise.
+    // These count instructions, before inlining. A method counts as a few more.
+    METHOD_WEIGHT = 8,
+    FULL_PROGRAM = 1400000,     // From then on, only direct calls are followed.
+    OVERFULL_PROGRAM = 2000000, // From then on, nothing is.
+};
 
 static uint32_t count_of(const Frontend *frontend, uint64_t kind) {
     return (uint32_t)(uintptr_t)map_get(&frontend->reach->instance_counts, kind);
@@ -87,7 +82,7 @@ bool leaves_target_late(Frontend *frontend, const Method *target) {
 
 bool leaves_callee_late(Frontend *frontend, const Method *callee, bool is_pressing) {
     if (!has_limits(frontend->program) || !can_be_late(callee)) return false;
-    if (frontend->reach->compiled_size > FULL_PROGRAM * 3 / 2) return true;
+    if (frontend->reach->compiled_size > OVERFULL_PROGRAM) return true;
     return is_instance(callee) && is_past_limit(frontend, kind_of(callee), MOST_CALLEE_INSTANCES) && !is_pressing &&
            !has_state_machine(&callee->arguments);
 }
