@@ -113,7 +113,7 @@ build/tests/libsupport.a: $(TEST_SUPPORT)
 	$(call step,archive)
 	$(AR) qcs $@ $^
 
-build/tests/driver/round-trip-test: | build/examples/primes.dll
+build/tests/driver/round-trip-test build/tests/frontend/reach/rare-members-test: | build/examples/primes.dll
 $(filter-out build/tests/frontend/on-demand-test,$(UNIT_TESTS)): %: %.o build/tests/libsupport.a build/libpencil.a
 	$(call step,link)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBRARIES) -o $@

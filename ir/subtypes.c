@@ -76,7 +76,8 @@ void subtypes_add(Subtypes *subtypes, Type *member, TypeList *watched) {
     list_under(subtypes, member, watched);
     if (member->flags & TYPE_IS_OPEN) return;
     if (type_is_array(member)) PUSH(subtypes->arena, &subtypes->arrays, subtypes->members.count - 1);
-    for (Type *base = member->base; base; base = base->base) list_under(subtypes, base, watched);
+    for (Type *base = member->base; base && !subtypes->ignores_bases; base = base->base)
+        list_under(subtypes, base, watched);
     Type *object = member->program->object_type;
     if (member->kind == TYPE_INTERFACE && object) list_under(subtypes, object, watched);
     FOR_EACH (interface, &member->interfaces) {

@@ -5,9 +5,10 @@
 #include "base/map.h"
 #include "ir/type.h"
 
-// Zero but for its arena, it is empty.
+// It is empty if all but its first two fields are zero.
 typedef struct Subtypes {
     Arena *arena;
+    bool ignores_bases; // Nothing is asked about a class, but for a sealed one. That saves time in a deep hierarchy.
     TypeList members;
     IndexList arrays;
     Map records; // By type id.

@@ -45,8 +45,9 @@ static TypeList in_preorder(Arena *arena, const TypeList *types) {
 }
 
 Numbering number_types(Arena *arena, const TypeList *types, uint32_t id_limit) {
-    Numbering numbering = {
-        .types = in_preorder(arena, types), .ranges = NEW_ARRAY(arena, TypeRange, id_limit), .subtypes.arena = arena};
+    Numbering numbering = {.types = in_preorder(arena, types),
+                           .ranges = NEW_ARRAY(arena, TypeRange, id_limit),
+                           .subtypes = {.arena = arena, .ignores_bases = true}};
     FOR_EACH (type, &numbering.types) {
         numbering.ranges[type->id] = (TypeRange){type_index, type_index};
         if (type_is_array(type)) PUSH(arena, &numbering.arrays, type);

@@ -37,6 +37,22 @@ def cost_of(command: Command, cwd: Path = ROOT) -> Cost:
         return Cost(time.perf_counter() - start, int(Path(report.name).read_text()))
 
 
+def processor_cost_of(command: Command, cwd: Path = ROOT) -> Cost:
+    """Its seconds are those of all threads together."""
+    with tempfile.NamedTemporaryFile() as report:
+        must(["time", "--quiet", "--format=%U %S %M", f"--output={report.name}", *command], cwd)
+        user, system, kilobytes = Path(report.name).read_text().split()
+        return Cost(float(user) + float(system), int(kilobytes))
+
+
+def publish(project: Path) -> Path:
+    """Gives its main assembly. The project is copied, so that the SDK writes only under build/."""
+    folder = ROOT / "build/bench" / project.name
+    shutil.copytree(project, folder / "source", dirs_exist_ok=True)
+    must(["dotnet", "publish", "--disable-build-servers", "-o", folder / "out"], folder / "source")
+    return folder / "out" / f"{next(project.glob('*.csproj')).stem}.dll"
+
+
 def least(costs: Sequence[Cost]) -> Cost:
     return Cost(min(cost.seconds for cost in costs), min(cost.kilobytes for cost in costs))
 

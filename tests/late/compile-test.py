@@ -10,7 +10,7 @@ PROGRAM = """
 using System.Runtime.CompilerServices;
 
 int sum = Work.Once();
-for (int i = 0; i < 5000; i++)
+for (int i = 0; i < 30000; i++)
     sum += Work.Hot(i) + Work.Loop(i % 3);
 Console.WriteLine(sum);
 Console.WriteLine(File.ReadLines("/proc/self/maps").Count(line => line.Split(' ')[1].Contains("wx")));
@@ -38,7 +38,7 @@ def test_only_what_is_called_is_compiled_and_only_what_is_hot_twice(folder: Path
     pencil(folder, "build", "work.dll", "--compile-late", "all", "-o", "work")
     log = folder / "compiled methods.txt"
     # The second line says that no page is both writable and executable.
-    assert must(["env", f"PENCIL_LATE_LOG={log}", folder / "work"]).stdout == "4167\n0\n"
+    assert must(["env", f"PENCIL_LATE_LOG={log}", folder / "work"]).stdout == "25001\n0\n"
     names = Counter(line.split(" bytes  ")[1] for line in log.read_text().splitlines())
     own = {name: count for name, count in names.items() if name.startswith("Work.")}
     assert own == {"Work.Once()": 1, "Work.Hot(int)": 2, "Work.Loop(int)": 1}
