@@ -310,7 +310,7 @@ static const char *system_library_of(const char *symbol) {
 
 // The runtime stands in for these. Any other library that a framework names, such as Windows's, is looked for.
 static bool is_library_of_dotnet(const char *library) {
-    return !strcmp(library, "QCall") || !strcmp(library, "pencil") ||
+    return !strcmp(library, "QCall") || !strncmp(library, "pencil", strlen("pencil")) ||
            !strncmp(library, "libSystem.", strlen("libSystem."));
 }
 
