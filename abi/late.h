@@ -121,7 +121,7 @@ typedef struct LateCell {
 // function, which finds the target by that number, and selectors may share a slot even in one type.
 #define LATE_DISPATCH_SYMBOL "pencil_late_dispatch"
 
-// For a selector that only late code calls.
+// For a selector that is always searched, as one is that only late code calls.
 #define NO_SLOT UINT32_MAX
 
 // Which method a frame has. In the image it is odd, and holds an assembly's number in the cargo and a token. Otherwise

@@ -194,7 +194,9 @@ typedef VECTOR(Target) TargetList;
 // A virtual method of a class or an interface, with its type arguments, as something to dispatch on.
 struct Selector {
     Method *method;
-    TargetList targets; // One for each constructed type that can be the receiver.
+    TargetList targets; // One for each constructed type that can be the receiver, unless it is searched.
+    // Only in an open program: it has no slot, so the late compiler finds its targets. Those listed are only hints.
+    bool is_searched;
 };
 
 // The type that the object of a virtual call must have. A [PerType] stub is static, and takes the object first.

@@ -49,7 +49,7 @@ static void prepare_for_late_objects(Arena *arena, const Program *program, const
     FOR_EACH (dispatch, &kept->dispatches) {
         const Method *method = dispatch->selector->method;
         const Type *receiver = selector_receiver(dispatch->selector);
-        uint32_t count = tables->slots[method->id] + 1;
+        uint32_t count = dispatch->selector->is_searched ? 0 : tables->slots[method->id] + 1;
         tables->numbers[method->id] = dispatch_index;
         raise_to(&tables->most_slots, count);
         raise_to(&tables->receiver_slot_counts[receiver->id], count);
@@ -69,6 +69,8 @@ MethodTables assign_selector_slots(Arena *arena, const Program *program, const K
     Dispatch **sorted = arena_copy(arena, dispatches->items, dispatches->count * sizeof(Dispatch *));
     qsort(sorted, dispatches->count, sizeof(Dispatch *), compare_dispatches);
     for (uint32_t i = 0; i < dispatches->count; i++) {
+        slots[sorted[i]->selector->method->id] = NO_SLOT;
+        if (sorted[i]->selector->is_searched) continue;
         uint32_t slot = 0;
         while (!fits_slot(tables, sorted[i], slot)) slot++;
         slots[sorted[i]->selector->method->id] = slot;

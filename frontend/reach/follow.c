@@ -36,19 +36,17 @@ void leave_late(Reach *reach, Method *method) {
 
 bool is_settled(const Method *method) { return (method->flags & METHOD_IS_REACHED) && !method_chain(method)->is_rare; }
 
-static void follow_target(Reach *reach, Method *selector, Method *target) {
-    if (method_chain(selector)->is_called_rarely || (has_limits(reach->program) && is_rare_target(selector, target)))
-        leave_late(reach, target);
-    else if (!is_settled(target))
-        PUSH(reach->arena, &reach->prospects, (Prospect){target, reach->current, selector});
-}
-
 static void add_target(Reach *reach, Selector *selector, Type *type) {
+    selector->is_searched |= is_too_wide(reach->program, selector);
+    if (selector->is_searched) return;
     Method *target = resolve_virtual(reach->frontend, type, selector->method);
     if (!target) target = dynamic_target(reach->frontend, type, selector->method);
     if (!target) return;
     PUSH(&reach->program->arena, &selector->targets, (Target){type, target});
-    follow_target(reach, selector->method, target);
+    if (has_limits(reach->program) && is_rare_target(selector->method, target))
+        leave_late(reach, target);
+    else if (!is_settled(target))
+        PUSH(reach->arena, &reach->prospects, (Prospect){target, reach->current, selector->method});
 }
 
 static void add_claimed_target(Reach *reach, Selector *selector, Type *castable) {
@@ -60,13 +58,14 @@ void reach_selector(Reach *reach, Method *method, bool is_rare) {
     if (method->selector && (is_rare || !chain->is_called_rarely)) return;
     chain->called_by = reach->current;
     chain->is_called_rarely = is_rare;
-    if (method->selector) {
-        FOR_EACH (target, &method->selector->targets) follow_target(reach, method, target.method);
-        return;
+    if (!method->selector) {
+        method->selector = NEW(&reach->program->arena, Selector);
+        method->selector->method = method;
+        PUSH(&reach->program->arena, &reach->program->selectors, method->selector);
     }
-    Selector *selector = method->selector = NEW(&reach->program->arena, Selector);
-    selector->method = method;
-    PUSH(&reach->program->arena, &reach->program->selectors, selector);
+    Selector *selector = method->selector;
+    selector->is_searched = is_rare || leaves_selector_late(reach->frontend, method);
+    if (selector->is_searched) return;
     Type *receiver = receiver_type(method);
     SelectorList *kin = map_get(&reach->selectors, receiver->id);
     if (!kin) map_put(reach->arena, &reach->selectors, receiver->id, kin = NEW(reach->arena, SelectorList));

@@ -1,14 +1,17 @@
 #include "frontend/reach/instance-limits.h"
 
 #include "frontend/load/definitions.h"
+#include "frontend/load/dispatch.h"
 #include "frontend/reach/open-program.h"
 #include "frontend/reach/reach-state.h"
 
 enum {
-    MOST_TYPE_INSTANCES = 12,    // Of one generic type, that generic code makes.
-    MOST_TARGET_INSTANCES = 16,  // Of one generic virtual method.
-    MOST_CALLEE_INSTANCES = 64,  // Of one kind of method.
-    MOST_UNSHARED_INSTANCES = 4, // Likewise.
+    MOST_TYPE_INSTANCES = 12,     // Of one generic type, that generic code makes.
+    MOST_TARGET_INSTANCES = 16,   // Of one generic virtual method.
+    MOST_SELECTOR_INSTANCES = 32, // Likewise, as something to call.
+    MOST_GENERIC_TARGETS = 64,    // Of one of those.
+    MOST_CALLEE_INSTANCES = 64,   // Of one kind of method.
+    MOST_UNSHARED_INSTANCES = 4,  // Likewise.
     // These count instructions, before inlining. A method counts as a few more.
     METHOD_WEIGHT = 8,
     FULL_PROGRAM = 1400000,     // From then on, only direct calls are followed.
@@ -70,6 +73,20 @@ bool leaves_type_late(Frontend *frontend, const Type *type, const Method *maker)
     if (!has_limits(frontend->program) || !type->definition || !is_instance(maker)) return false;
     return !has_state_machine(&type->arguments) &&
            is_past_limit(frontend, (uintptr_t)type->definition, MOST_TYPE_INSTANCES);
+}
+
+static bool is_generic_virtual(const Method *method) {
+    return method->arguments.count && !method_is_per_type_call(method);
+}
+
+bool leaves_selector_late(Frontend *frontend, const Method *method) {
+    return has_limits(frontend->program) && is_generic_virtual(method) &&
+           is_past_limit(frontend, (uintptr_t)method_definition(method) + 1, MOST_SELECTOR_INSTANCES);
+}
+
+bool is_too_wide(const Program *program, const Selector *selector) {
+    return selector->targets.count == MOST_GENERIC_TARGETS && has_limits(program) &&
+           is_generic_virtual(selector->method);
 }
 
 bool leaves_target_late(Frontend *frontend, const Method *target) {

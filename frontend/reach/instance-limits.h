@@ -9,7 +9,11 @@
 bool has_limits(const Program *program);
 // Whether the virtual methods of a type, of which `maker` makes an object, are left to the late compiler.
 bool leaves_type_late(Frontend *frontend, const Type *type, const Method *maker);
-// Whether this target of a virtual call is, or this method that only reflection would call.
+// Each instance of a generic virtual method would take a slot in every type that has it. These say whether one is to be
+// searched instead, as soon as it is called or once it has many targets.
+bool leaves_selector_late(Frontend *frontend, const Method *method);
+bool is_too_wide(const Program *program, const Selector *selector);
+// Whether this target of a virtual call is left late, or this method that only reflection would call.
 bool leaves_target_late(Frontend *frontend, const Method *target);
 // Whether the callee of a direct call is.
 bool leaves_callee_late(Frontend *frontend, const Method *callee, bool is_pressing);
