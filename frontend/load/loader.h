@@ -15,7 +15,7 @@ typedef struct LoaderState {
     Map fields;         // By type and row.
     BytesMap aliases;   // IndexLists of the stubs' tokens, by the simple name of the real type.
     Map field_aliases;  // From a token of the stubs to that of the real field.
-    Map field_sections; // The Data that fields share, by where its section ends in the mapped file.
+    Map field_sections; // Private to field-data.c.
     Map trace_names;    // By Definition, and by MethodDefinition.
     Map waits;          // Private to unfinished.c.
     Type *primitives[ELEMENT_CODE_COUNT];
