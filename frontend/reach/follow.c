@@ -43,10 +43,13 @@ static void add_target(Reach *reach, Selector *selector, Type *type) {
     if (!target) target = dynamic_target(reach->frontend, type, selector->method);
     if (!target) return;
     PUSH(&reach->program->arena, &selector->targets, (Target){type, target});
-    if (has_limits(reach->program) && is_rare_target(selector->method, target))
+    if (is_settled(target)) return;
+    if (has_limits(reach->program) && is_rare_target(selector->method, target)) {
         leave_late(reach, target);
-    else if (!is_settled(target))
-        PUSH(reach->arena, &reach->prospects, (Prospect){target, reach->current, selector->method});
+        return;
+    }
+    ProspectQueue *queue = is_one_of_many(reach->frontend, target) ? &reach->poor_prospects : &reach->prospects;
+    PUSH(reach->arena, &queue->all, (Prospect){target, reach->current, selector->method});
 }
 
 static void add_claimed_target(Reach *reach, Selector *selector, Type *castable) {

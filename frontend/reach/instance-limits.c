@@ -6,6 +6,7 @@
 #include "frontend/reach/reach-state.h"
 
 enum {
+    FEW_INSTANCES = 4,
     MOST_TYPE_INSTANCES = 12,     // Of one generic type, that generic code makes.
     MOST_TARGET_INSTANCES = 16,   // Of one generic virtual method.
     MOST_SELECTOR_INSTANCES = 32, // Likewise, as something to call.
@@ -87,6 +88,12 @@ bool leaves_selector_late(Frontend *frontend, const Method *method) {
 bool is_too_wide(const Program *program, const Selector *selector) {
     return selector->targets.count == MOST_GENERIC_TARGETS && has_limits(program) &&
            is_generic_virtual(selector->method);
+}
+
+bool is_one_of_many(Frontend *frontend, const Method *target) {
+    if (!has_limits(frontend->program) || !target->owner->definition || has_state_machine(&target->owner->arguments))
+        return false;
+    return is_past_limit(frontend, (uintptr_t)method_definition(target) + 2, FEW_INSTANCES);
 }
 
 bool leaves_target_late(Frontend *frontend, const Method *target) {

@@ -13,6 +13,8 @@ bool leaves_type_late(Frontend *frontend, const Type *type, const Method *maker)
 // searched instead, as soon as it is called or once it has many targets.
 bool leaves_selector_late(Frontend *frontend, const Method *method);
 bool is_too_wide(const Program *program, const Selector *selector);
+// Whether this target of a virtual call is one more instance of a method that has several, which makes it less likely.
+bool is_one_of_many(Frontend *frontend, const Method *target);
 // Whether this target of a virtual call is left late, or this method that only reflection would call.
 bool leaves_target_late(Frontend *frontend, const Method *target);
 // Whether the callee of a direct call is.

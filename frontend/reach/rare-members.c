@@ -17,6 +17,7 @@ const RareMember rare_members[] = {
     // What runs only once an EventListener is there, though no test of IsEnabled is seen to guard it.
     {CORE, "System.Diagnostics.Tracing", "EventSource", "SendManifest"},
     {CORE, "System.Diagnostics.Tracing", "EventSource", "ToString"},
+    {CORE, "System.Runtime.CompilerServices", "AsyncTaskMethodBuilder`1", "CreateDebugFinalizableAsyncStateMachineBox"},
     {"pencil-stubs", "Pencil", "EventSources", "SetUp"},
     {"pencil-stubs", "Pencil", "EventSources", "Wake"},
     // Every number and every generic collection has these, mostly for old code.
@@ -42,6 +43,7 @@ const RareMember rare_members[] = {
     {HTTP, "AuthenticationHelper", "SendWithNtAuthAsync"},
     {HTTP, "HttpConnectionPool", "EstablishSocksTunnel"},
     {HTTP, "HttpConnectionPool", "TrySendUsingHttp3Async"},
+    {"System.Net.Quic", "System.Net.Quic", "QuicListener", "ListenAsync"},
     {"System.Diagnostics.Process", "System.Diagnostics", "Process", "ResolveExecutableForShellExecute"},
     {0},
 };

@@ -20,7 +20,8 @@ static void widen_search(Reach *reach) {
     const Program *program = reach->program;
     uint32_t scanned_count = program->reached.count;
     while (!must_stop(reach->frontend)) {
-        bool has_prospects = reach->next_prospect < reach->prospects.count;
+        ProspectQueue *queue = has_waiting(&reach->prospects) ? &reach->prospects : &reach->poor_prospects;
+        bool has_prospects = has_waiting(queue);
         if (reach->promoted.count) {
             Method *method = POP(&reach->promoted);
             if (method->body) scan_body(reach, method);
@@ -31,9 +32,8 @@ static void widen_search(Reach *reach) {
                    (!has_prospects || is_half_full(reach->frontend))) {
             expect_own_methods(reach);
         } else if (has_prospects) {
-            while (reach->next_prospect < reach->prospects.count &&
-                   program->reached.count < scanned_count + FEW_PROSPECTS)
-                take_prospect(reach, reach->prospects.items[reach->next_prospect++]);
+            while (has_waiting(queue) && program->reached.count < scanned_count + FEW_PROSPECTS)
+                take_prospect(reach, queue->all.items[queue->next++]);
         } else {
             settle_program(reach);
             if (!has_more_to_follow(reach, scanned_count)) return;

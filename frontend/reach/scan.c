@@ -36,7 +36,7 @@ static void note_own_call(Reach *reach, const Method *callee) {
 
 static void expect_reflection(Reach *reach, const Instruction *call) {
     MethodList methods = find_reflected_methods(reach->frontend, call, &reach->scratch);
-    FOR_EACH (method, &methods) PUSH(reach->arena, &reach->prospects, (Prospect){method, reach->current, NULL});
+    FOR_EACH (method, &methods) PUSH(reach->arena, &reach->prospects.all, (Prospect){method, reach->current, NULL});
 }
 
 static void scan_direct_call(Reach *reach, Instruction *call, BlockUse use) {

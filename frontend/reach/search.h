@@ -15,6 +15,13 @@ typedef struct Prospect {
     Method *selector; // Null if it is reflection that may call it.
 } Prospect;
 
+typedef struct ProspectQueue {
+    VECTOR(Prospect) all;
+    uint32_t next;
+} ProspectQueue;
+
+static inline bool has_waiting(const ProspectQueue *queue) { return queue->next < queue->all.count; }
+
 typedef struct Reach {
     Frontend *frontend;
     Program *program;
@@ -30,8 +37,8 @@ typedef struct Reach {
     TypeList initialized; // The types whose static constructors Intrinsics.RunStaticConstructor can run.
     Method *markers[MARKER_COUNT]; // Null until the marker is reached.
     VECTOR(Data *) pending_data;
-    VECTOR(Prospect) prospects; // They wait until the direct calls have all been followed.
-    uint32_t next_prospect;
+    // These wait until the direct calls have all been followed, and the second until the first is empty too.
+    ProspectQueue prospects, poor_prospects;
     MethodList promoted; // Scanned as rare, and now known to be called by usual code.
     bool has_own_prospects;
     Reflection *reflection;
@@ -51,8 +58,8 @@ typedef struct Reach {
 static inline bool must_stop(const Frontend *frontend) { return has_failed(frontend) || frontend->reach->opening; }
 // Whether anything has been found since the first so many methods were scanned.
 static inline bool has_more_to_follow(const Reach *reach, uint32_t scanned_count) {
-    return reach->program->reached.count > scanned_count || reach->promoted.count ||
-           reach->next_prospect < reach->prospects.count;
+    return reach->program->reached.count > scanned_count || reach->promoted.count || has_waiting(&reach->prospects) ||
+           has_waiting(&reach->poor_prospects);
 }
 
 // follow.c: what follows from reaching one thing. `current` is the cause.
