@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/map.h"
 
 static const char *variable(const char *name) {
     const char *value = getenv(name);
@@ -29,18 +30,38 @@ const char *shell_quoted(Arena *arena, const char *word) {
     return arena_format(arena, "'%s'", buffer_text(&text));
 }
 
+// A warning's first line ends with its cause, after the last colon.
+static uint32_t *count_for_cause(Arena *arena, BytesMap *counts, const char *warning) {
+    const char *end = warning + strcspn(warning, "\n");
+    const char *cause = warning;
+    for (const char *colon; (colon = strstr(cause, ": ")) && colon < end;) cause = colon + 2;
+    uint32_t *count = bytes_map_get(counts, cause, (size_t)(end - cause));
+    if (!count) bytes_map_put(arena, counts, cause, (size_t)(end - cause), count = NEW(arena, uint32_t));
+    return count;
+}
+
 void print_warnings(Diagnostics *diagnostics, bool shows_all) {
     enum { MOST_CHAINS = 5 };
     const Palette *palette = palette_for(stderr);
+    Arena arena = {0};
+    BytesMap counts = {0};
     uint32_t chain_count = 0;
+    bool has_left_out = false;
+    FOR_EACH (warning, &diagnostics->warnings)
+        if (strchr(warning, '\n')) ++*count_for_cause(&arena, &counts, warning);
     FOR_EACH (warning, &diagnostics->warnings) {
-        const char *chain = strchr(warning, '\n');
-        size_t length =
-            chain && !shows_all && ++chain_count > MOST_CHAINS ? (size_t)(chain - warning) : strlen(warning);
-        fprintf(stderr, "pencil: %s%swarning:%s %.*s\n", palette->bold, palette->yellow, palette->plain, (int)length,
-                warning);
+        const char *chain = shows_all ? NULL : strchr(warning, '\n');
+        uint32_t *count = chain ? count_for_cause(&arena, &counts, warning) : &(uint32_t){1};
+        if (!*count) continue;
+        bool is_cut = chain && ++chain_count > MOST_CHAINS;
+        fprintf(stderr, "pencil: %s%swarning:%s %.*s\n", palette->bold, palette->yellow, palette->plain,
+                (int)(is_cut ? (size_t)(chain - warning) : strlen(warning)), warning);
+        if (*count > 1) fprintf(stderr, "    and in %u more place%s\n", *count - 1, *count > 2 ? "s" : "");
+        has_left_out |= is_cut || *count > 1;
+        *count = 0;
     }
-    if (chain_count > MOST_CHAINS) fputs("pencil: --strict shows the chain of calls for each warning\n", stderr);
+    if (has_left_out) fputs("pencil: --strict shows the chain of calls for each warning\n", stderr);
+    arena_free(&arena);
     diagnostics->warnings.count = 0;
 }
 

@@ -22,8 +22,8 @@ const Palette *palette_for(FILE *stream);
 // The word in single quotes, for a command that the user is to paste into a shell.
 const char *shell_quoted(Arena *arena, const char *word);
 
-// These write on standard error. The warnings are then forgotten. Of many chains of calls, only the first few are shown
-// unless all are asked for.
+// These write on standard error. The warnings are then forgotten. Unless all are asked for, one cause draws one
+// warning, and only the first few have their chains of calls.
 void print_warnings(Diagnostics *diagnostics, bool shows_all);
 void show_error(const char *message);
 // In the form that MSBuild picks out of a tool's output: one line each, with the project and a code.

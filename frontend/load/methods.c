@@ -70,6 +70,10 @@ static const char *native_symbol_of(const Frontend *frontend, const MethodDefini
     return symbol && frontend->options.runtime_defines(frontend->options.context, symbol) ? symbol : NULL;
 }
 
+static bool is_in_late_compiler(const char *symbol) {
+    return symbol && !strncmp(symbol, "pencil_late_", strlen("pencil_late_"));
+}
+
 static Method *new_method(Frontend *frontend, Type *owner, const char *name, MethodKind kind) {
     Method *method = program_add_method(frontend->program, owner, name);
     MethodSource *source = method->source = NEW(frontend->arena, MethodSource);
@@ -166,6 +170,8 @@ Method *instantiate_method(Frontend *frontend, MethodDefinition *definition, Typ
     if (!source->problem && (signature.flags & CONVENTION_MASK) == CONVENTION_VARARG)
         source->problem =
             new_problem(frontend, false, "%s takes __arglist, which .NET on Linux does not support", definition->name);
+    if (!source->problem && is_in_late_compiler(method->native_symbol) && !frontend->program->is_open)
+        source->problem = new_late_problem(frontend, "this use of reflection");
     if (!source->problem && (owner->flags & TYPE_IS_OPEN))
         source->problem = new_problem(frontend, false, "%s is used without its type's arguments", definition->name);
     keep_method(frontend, key, key_size, method);

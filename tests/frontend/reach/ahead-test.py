@@ -55,3 +55,13 @@ def test_a_build_without_memory_names_the_phase_and_the_largest_families(folder:
     assert re.fullmatch(r"pencil: error: app.dll: out of memory while [a-z ]+, with \d+ methods reached", first), first
     assert "generic families" in title and len(families) == 5, outcome.stderr
     assert any(line.endswith("  System.Collections.Generic.List`1") for line in families), families
+
+
+def test_one_cause_draws_one_warning(folder: Path) -> None:
+    calls = "".join(f"Make{i}(args[0]);" for i in range(3))
+    methods = "".join(f"static void Make{i}(string name) => Console.Write(Type.GetType(name));" for i in range(3))
+    place(folder, "app.cs", calls + methods)
+    said = pencil(folder, "build", "app.dll", "--closed", "-O0").stderr
+    assert said.count("warning:") == 1 and "and in 2 more places" in said, said
+    strict = run([PENCIL, "build", "app.dll", "--closed", "--strict", "-O0"], folder)
+    assert strict.code == 1 and strict.stderr.count("warning:") == 3, strict
