@@ -22,7 +22,11 @@ enum {
     BYTES_PER_WORK = 24,
     // To stop a running thread takes microseconds, or a time slice if it waits for a processor.
     YOUNG_BUDGET_PER_STOP = 4 << 20,
+    // While threads are stopped for less than one part in this many of the time, memory matters more.
+    CHEAP_SHARE = 50,
     LEAST_OLD_GROWTH = 24 << 20,
+    // After so much allocation, the cost of a full collection hardly counts.
+    YOUNG_BYTES_PER_OLD = 256,
     STRESS_COLLECTIONS_PER_FULL = 8,
     LEAST_STOP_RETRIES = 4,
     OLD_BYTES_PER_STOP_RETRY = 1 << 20,
@@ -147,20 +151,39 @@ static void sort_blocks(bool is_full) {
     heap.young_blocks = NULL;
 }
 
-static void set_budgets(bool is_full, size_t work, size_t stopped_count) {
+// Whether the collection that began at `start_time` has taken hardly any of the time since the one before it.
+static bool is_cheap(uint64_t start_time) {
+    const CollectionRecord *latest = collector.statistics.latest;
+    uint64_t last_end = latest[latest[1].end_nanoseconds > latest[0].end_nanoseconds].end_nanoseconds;
+    return (platform_nanoseconds() - start_time) * CHEAP_SHARE < start_time - last_end;
+}
+
+static void set_budgets(bool is_full, size_t work, size_t stopped_count, uint64_t start_time) {
     size_t budget = collector.young_budget;
+    bool wants_more = work * BYTES_PER_WORK > budget || budget < stopped_count * YOUNG_BUDGET_PER_STOP;
     if (is_full) {
         size_t growth = collector.old_bytes > LEAST_OLD_GROWTH ? collector.old_bytes : LEAST_OLD_GROWTH;
         collector.old_budget = collector.old_bytes + growth;
-    } else if (work * BYTES_PER_WORK > budget) {
+        collector.young_bytes_since_full = 0;
+    } else if (threading && is_cheap(start_time)) {
+        budget -= budget / 8;
+    } else if (wants_more) {
         budget *= 2;
-    } else if (work * BYTES_PER_WORK < budget / 4) {
+    } else if (work * BYTES_PER_WORK < budget / 4 && budget / 2 >= stopped_count * YOUNG_BUDGET_PER_STOP) {
         budget -= budget / 8;
     }
-    size_t least = LEAST_YOUNG_BUDGET + stopped_count * YOUNG_BUDGET_PER_STOP;
-    if (budget < least) budget = least;
+    if (budget < LEAST_YOUNG_BUDGET) budget = LEAST_YOUNG_BUDGET;
     collector.young_budget = budget < MOST_YOUNG_BUDGET ? budget : MOST_YOUNG_BUDGET;
+    collector.young_bytes_since_full += collector.young_bytes;
     collector.young_bytes = 0;
+}
+
+// In a server, a little of each collection's work in progress gets old. That must not pile up for hours.
+static bool is_full_due(void) {
+    size_t after_full = collector.statistics.latest[1].old_bytes_after;
+    return collector.old_bytes > collector.old_budget ||
+           (collector.old_bytes > after_full + after_full / 8 + LEAST_YOUNG_BUDGET &&
+            collector.young_bytes_since_full / YOUNG_BYTES_PER_OLD > collector.old_bytes);
 }
 
 // Keeps what will be wanted again before the next full collection.
@@ -177,7 +200,7 @@ static uint32_t stop_retries(void) {
 }
 
 void collect(const Thread *running, bool is_full) {
-    is_full |= collector.old_bytes > collector.old_budget;
+    is_full |= is_full_due();
     uint64_t start_time = platform_nanoseconds();
     uint32_t stopped_count = threading ? threading->stop_others(is_full ? stop_retries() : 0) : 0;
     CollectorStatistics *statistics = &collector.statistics;
@@ -207,7 +230,7 @@ void collect(const Thread *running, bool is_full) {
     platform_end_collection(platform_state);
 
     sort_blocks(is_full);
-    set_budgets(is_full, marking_work() + handle_count * 4, stopped_count);
+    set_budgets(is_full, marking_work() + handle_count * 4, stopped_count, start_time);
     give_memory_back();
 
     record->index = ++statistics->collection_count;

@@ -33,6 +33,7 @@ typedef struct Collector {
     size_t young_budget;
     size_t old_bytes;
     size_t old_budget;
+    uint64_t young_bytes_since_full;
     uint64_t stress_interval; // Collect at every so many allocations. Zero for never.
     uint64_t stress_count;
     CollectorStatistics statistics;
