@@ -14,7 +14,8 @@ typedef struct ReachState {
     uint64_t compiled_size; // Likewise.
     Map wishes;             // For reflected-code.c, by MethodDefinition.
     Map granted;            // Likewise, by type id.
-    uint32_t deep_instance_count; // Of reached methods whose type arguments nest deeply.
+    TypeList open_services, wanted_interfaces; // Likewise.
+    uint32_t deep_instance_count;              // Of reached methods whose type arguments nest deeply.
 } ReachState;
 
 // How a method came to be reached.

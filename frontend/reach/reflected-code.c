@@ -4,6 +4,7 @@
 #include "frontend/load/definitions.h"
 #include "frontend/load/parameters.h"
 #include "frontend/load/recovery.h"
+#include "frontend/load/types.h"
 #include "frontend/reach/reach-state.h"
 #include "frontend/reflection/requests.h"
 
@@ -60,16 +61,57 @@ static bool is_wanted(const Method *method, uint8_t wish) {
     return (flags & METHOD_VIRTUAL) && has_generic_interface(method->owner);
 }
 
-static void grant(Frontend *frontend, Type *type, uint8_t wish, MethodList *methods, Arena *arena) {
+static void grant(Frontend *frontend, Type *type, uint8_t wish, MethodList *methods, Arena *arena);
+
+// A container closes an open type, such as Logger<>, with the arguments of the interface that it is asked for.
+static void try_to_serve(Frontend *frontend, const Type *open, const Type *interface, MethodList *methods,
+                         Arena *arena) {
+    enum { DEEPEST_SERVICE = 3 };
+    if (open->arguments.count != interface->arguments.count || interface->depth > DEEPEST_SERVICE) return;
+    Type *pattern = open_instance(frontend, type_definition(open));
+    type_load_hierarchy(pattern);
+    FOR_EACH (served, &pattern->interfaces) {
+        if (served->definition != interface->definition) continue;
+        Type *service = instantiate_type(frontend, type_definition(open), interface->arguments.items);
+        if (type_is_assignable(service, (Type *)interface))
+            grant(frontend, service, WANTS_CONSTRUCTORS, methods, arena);
+    }
+}
+
+// Gives whether any of the wish is new for the type.
+static bool note_wish(Frontend *frontend, const Type *type, uint8_t wish) {
     uintptr_t granted = wish ? (uintptr_t)map_get(&frontend->reach->granted, type->id) : 0;
-    if (!(wish & ~granted) || type->kind != TYPE_CLASS || !type_can_have_objects(type) ||
-        type_definition(type)->assembly == frontend->core)
+    if (wish & ~granted) map_put(frontend->arena, &frontend->reach->granted, type->id, (void *)(granted | wish));
+    return wish & ~granted;
+}
+
+static void want_parameters(Frontend *frontend, const Method *constructor, MethodList *methods, Arena *arena) {
+    ReachState *state = frontend->reach;
+    FOR_EACH (type, &constructor->parameters) {
+        if (type->kind != TYPE_INTERFACE || !type->definition || !note_wish(frontend, type, WANTS_CONSTRUCTORS))
+            continue;
+        PUSH(frontend->arena, &state->wanted_interfaces, type);
+        FOR_EACH (open, &state->open_services) try_to_serve(frontend, open, type, methods, arena);
+    }
+}
+
+static void grant(Frontend *frontend, Type *type, uint8_t wish, MethodList *methods, Arena *arena) {
+    ReachState *state = frontend->reach;
+    if (type->kind != TYPE_CLASS || (type->flags & TYPE_IS_ABSTRACT) || type_source(type)->problem ||
+        type_definition(type)->assembly == frontend->core || !note_wish(frontend, type, wish))
         return;
-    map_put(frontend->arena, &frontend->reach->granted, type->id, (void *)(granted | wish));
+    if (type->flags & TYPE_IS_OPEN) {
+        PUSH(frontend->arena, &state->open_services, type);
+        FOR_EACH (interface, &state->wanted_interfaces) try_to_serve(frontend, type, interface, methods, arena);
+        return;
+    }
     type_load_hierarchy(type);
     MethodList all = compilable_methods(frontend, type, arena);
-    FOR_EACH (method, &all)
-        if (is_wanted(method, wish)) PUSH(arena, methods, method);
+    FOR_EACH (method, &all) {
+        if (!is_wanted(method, wish)) continue;
+        PUSH(arena, methods, method);
+        if (!strcmp(method->name, ".ctor")) want_parameters(frontend, method, methods, arena);
+    }
 }
 
 static bool passes_a_type(const Instruction *call) {

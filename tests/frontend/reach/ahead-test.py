@@ -30,7 +30,13 @@ def test_likely_code_is_early_and_the_rest_late_with_the_same_bytes_on_any_threa
     actual = must(["env", f"PENCIL_LATE_LOG={log}", folder / "app", *ARGUMENTS]).stdout
     assert actual == expected, difference(expected, actual)
     late = Counter(line.split(" bytes  ")[1].split("(")[0] for line in log.read_text().splitlines())
-    assert not {"Registered..ctor", "Registered.Serve", "Addendum.Run", "Container.Demand"} & set(late), late
+    assert not {
+        "Registered..ctor",
+        "Registered.Serve",
+        "Log<Registered>.get_Name",
+        "Addendum.Run",
+        "Container.Demand",
+    } & set(late), late
     assert {"Unregistered.Serve", "Container.Complaint", "Container.Apology"} <= set(late), late
     assert late["Container.Sum"] == 2, "a package's loop starts as quick code, and its rounds count"
     assert "Exercises.Try<" in pencil(folder, "why", "app.dll", "Chain<Pencil.AnyClass>.get_Second").stdout

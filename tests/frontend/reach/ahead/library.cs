@@ -115,9 +115,19 @@ public interface IService
     string Serve();
 }
 
-public class Registered : IService
+public interface ILog<T>
 {
-    public string Serve() => "registered";
+    string Name { get; }
+}
+
+public class Log<T> : ILog<T>
+{
+    public string Name => typeof(T).Name;
+}
+
+public class Registered(ILog<Registered> log) : IService
+{
+    public string Serve() => log.Name;
 }
 
 public class Unregistered : IService
@@ -127,10 +137,17 @@ public class Unregistered : IService
 
 public static class Container
 {
-    static string Make([DynamicallyAccessedMembers(DynamicallyAccessedMemberTypes.PublicConstructors)] Type type) =>
-        ((IService)type.GetConstructors()[0].Invoke(null)).Serve();
+    const DynamicallyAccessedMemberTypes Constructors = DynamicallyAccessedMemberTypes.PublicConstructors;
 
-    public static string Both(string name) => $"{Make(typeof(Registered))} {Make(Type.GetType(name)!)}";
+    static string Make([DynamicallyAccessedMembers(Constructors)] Type type, [DynamicallyAccessedMembers(Constructors)] Type open)
+    {
+        var constructor = type.GetConstructors()[0];
+        var closed = constructor.GetParameters().Select(given => open.MakeGenericType(given.ParameterType.GenericTypeArguments));
+        return ((IService)constructor.Invoke([.. closed.Select(Activator.CreateInstance)])).Serve();
+    }
+
+    public static string Both(string name) =>
+        $"{Make(typeof(Registered), typeof(Log<>))} {Make(Type.GetType(name)!, typeof(Log<>))}";
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     static string Complaint(int count) => $"{count} is too few";
