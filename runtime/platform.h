@@ -15,14 +15,21 @@ size_t platform_address_space(void);
 bool platform_commit(void *start, size_t size);
 // Gives the memory of usable pages back. They stay usable, and read as zero.
 void platform_discard(void *start, size_t size);
-// A hint that the range will be used densely.
-void platform_prefer_large_pages(void *start, size_t size);
+// A hint on whether the range will be used densely.
+void platform_prefer_large_pages(void *start, size_t size, bool prefers);
 // How many bytes the heap may occupy. This may be slow.
 size_t platform_memory_limit(void);
 
 // These surround each collection. The second is given what the first returned.
 bool platform_begin_collection(void);
 void platform_end_collection(bool state);
+
+// Starts a thread for each other processor, up to `most`, and gives their number. Each calls the job with its index
+// soon after each wakening, if it can.
+uint32_t platform_start_helpers(void (*job)(uint32_t index), uint32_t most);
+void platform_wake_helpers(void);
+// For a loop that waits for another processor, and has gone round so often.
+void platform_relax(uint32_t round);
 
 // The lowest address that the current thread's stack may reach. This may be slow.
 uintptr_t platform_stack_limit(void);

@@ -23,8 +23,9 @@ build/runtime-lazy-imports.txt: build/runtime-without-stubs.o tools/list-lazy-im
 
 # Programs spend little time in these, and nearly all have them or ask ICU through them. So they are built small.
 SMALL_SOURCES := processor relocate start exceptions/faults exceptions/traces \
-    $(addprefix collector/,collector finalizers handles heap heap-stress mortal-objects stack-roots) \
-    $(addprefix linux/,charsets control-groups memory memory-limits process system/errors) \
+    $(addprefix collector/,budgets collector finalizers handles heap heap-stress large-objects marking-team) \
+    $(addprefix collector/,mortal-objects stack-roots strays) \
+    $(addprefix linux/,charsets control-groups marking-helpers memory memory-limits process system/errors) \
     $(addprefix linux/icu/,calendars load-icu locale-data locales number-formats time-zones)
 $(SMALL_SOURCES:%=build/runtime/%.c.o): RUNTIME_FLAGS += -Os
 $(RUNTIME_OBJECTS): runtime/rules.mk

@@ -4,19 +4,17 @@
 #include "runtime/collector/collector.h"
 #include "runtime/collector/finalizers.h"
 #include "runtime/collector/heap.h"
+#include "runtime/collector/large-objects.h"
+#include "runtime/collector/marking.h"
 #include "runtime/collector/stack-roots.h"
+#include "runtime/collector/strays.h"
 #include "runtime/exceptions/exceptions.h"
 #include "runtime/exceptions/traces.h"
 #include "runtime/threading.h"
 
 #include <string.h>
 
-enum { LONGEST_ARRAY = 0x7fffffc7, LONGEST_STRING = 0x3fffffdf };
-
-static void add_young_block(Block *block) {
-    block->next = heap.young_blocks;
-    heap.young_blocks = block;
-}
+enum { LONGEST_ARRAY = 0x7fffffc7, LONGEST_STRING = 0x3fffffdf, LEAST_BLOCKS_FOR_LENDING = (1 << 20) / BLOCK_SIZE };
 
 // The offset of the block's first old object after `offset`, or the end of its cells.
 static uint32_t next_old_cell(const Block *block, const uint64_t *marks, uint32_t offset) {
@@ -27,30 +25,36 @@ static uint32_t next_old_cell(const Block *block, const uint64_t *marks, uint32_
     return block->cells_end;
 }
 
-// Makes the block's next free cells the run of their class, less the first, which it returns. Null if there are none.
-static inline uint8_t *sweep(Thread *thread, Block *block) {
-    size_t first_offset = block_offset(block);
-    const uint64_t *marks = heap.marks + first_offset / CARD_SIZE;
-    uint32_t size = block->cell_size, start = block->swept;
-    while (start < block->cells_end && bitmap_has(marks, start)) start += size;
-    if (start == block->cells_end) return NULL;
-
-    // With runs of one cell, every allocation comes here to be counted.
-    uint32_t end = collector.stress_interval ? start + size : next_old_cell(block, marks, start);
-    block->swept = (uint16_t)end;
-    thread->allocated_bytes += end - start;
-    uint8_t *cell = heap.base + first_offset + start;
-    thread_runs(thread)[block->size_class] = (AllocationRun){cell + size, cell + (end - start)};
-    return block->is_dirty ? memset(cell, 0, end - start) : cell;
+static inline Gap next_free_cells(const Block *block) {
+    if (__builtin_expect(block->has_strays, 0)) return next_gap(block, block->swept, block->cell_size);
+    const uint64_t *marks = heap.marks + block_offset(block) / CARD_SIZE;
+    uint32_t start = block->swept;
+    while (start < block->cells_end && bitmap_has(marks, start)) start += block->cell_size;
+    return start == block->cells_end ? (Gap){0, 0} : (Gap){start, next_old_cell(block, marks, start)};
 }
 
-static Block *take_cells(uint32_t size_class) {
-    Block *block = heap.sparse_blocks[size_class];
-    if (block) {
-        heap.sparse_blocks[size_class] = block->next;
-        return block;
-    }
-    block = heap_take_blocks(1);
+// Makes the block's next free cells the run of their class, less the first, which it returns. Null if there are none.
+static inline uint8_t *sweep(Thread *thread, Block *block) {
+    Gap gap = next_free_cells(block);
+    if (!gap.end) return NULL;
+    // With runs of one cell, every allocation comes here to be counted.
+    uint32_t size = collector.stress_interval ? block->cell_size : gap.end - gap.start;
+    block->swept = (uint16_t)(gap.start + size);
+    thread->allocated_bytes += size;
+    uint8_t *cell = heap.base + block_offset(block) + gap.start;
+    thread_runs(thread)[block->size_class] = (AllocationRun){cell + block->cell_size, cell + size};
+    return block->is_dirty ? memset(cell, 0, size) : cell;
+}
+
+// Memory that the program has already is used before any more.
+static Block *take_cells(uint32_t size_class, bool is_last_resort) {
+    heap.wanted_classes[0] |= UINT64_C(1) << size_class;
+    Block *block = pop_block(&heap.sparse_blocks[size_class]);
+    if (!block) block = pop_block(&heap.unlent_blocks[size_class]);
+    if (block) return block;
+    if (!heap.dirty_free_count && heap.taken_count >= LEAST_BLOCKS_FOR_LENDING) block = borrow_block(size_class, false);
+    if (!block) block = heap_take_blocks(1);
+    if (!block && is_last_resort) block = borrow_block(size_class, true);
     if (!block) return NULL;
     uint32_t size = size_of_class(size_class);
     block->kind = BLOCK_CELLS;
@@ -64,14 +68,14 @@ static Block *take_cells(uint32_t size_class) {
 static __attribute__((cold, noinline)) Block *take_next_block(Thread *thread, uint32_t size_class) {
     lock_heap();
     collector_count_bytes(thread);
-    if (collector.young_bytes >= collector.young_budget) collect(thread, false);
-    Block *block = take_cells(size_class);
+    if (collector.young_bytes >= collector.young_budget) collect(thread, COLLECT_AS_DUE);
+    Block *block = take_cells(size_class, false);
     if (!block) {
-        collect(thread, true);
-        block = take_cells(size_class);
+        collect(thread, COLLECT_ALL);
+        block = take_cells(size_class, true);
     }
     if (block) {
-        add_young_block(block);
+        push_block(&heap.young_blocks, block);
         thread->blocks[size_class] = block;
         begin_busy(thread);
     }
@@ -111,46 +115,33 @@ void finish_interrupted_allocation(uintptr_t address) {
     const Block *block = block_at(heap_offset(cell));
     size_t offset = heap_offset(cell) % BLOCK_SIZE;
     if (block->kind != BLOCK_CELLS || offset >= block->swept || offset % block->cell_size || cell->type) return;
+    if (block->has_strays && is_overlapped_by_old(heap_offset(cell), block->cell_size)) return;
     const TypeDescriptor *array_class = relative_target(&pencil_image.array_class);
     cell->type = relative_target(&array_class->base);
 }
 
-// Leaves alone the blocks that the platform has zeroed, which need no memory until they are used.
-static void zero_large(Block *first, size_t size) {
-    uint8_t *start = heap.base + block_offset(first);
-    for (size_t from = 0; from < size; from += BLOCK_SIZE) {
-        size_t to = from;
-        while (to < size && first[to / BLOCK_SIZE].is_dirty) to += BLOCK_SIZE;
-        memset(start + from, 0, (to < size ? to : size) - from);
-        from = to;
-    }
-}
-
 static __attribute__((cold, noinline)) Object *allocate_large(Thread *thread, const TypeDescriptor *type, size_t size,
                                                               uint32_t length) {
-    size_t count = (size + BLOCK_SIZE - 1) / BLOCK_SIZE;
+    bool may_share = !(type->flags & TYPE_HAS_FINALIZER); // A collection looks for those only in first blocks.
     lock_heap();
     collector_count_bytes(thread);
-    if (collector.young_bytes + size / 2 >= collector.young_budget) collect(thread, false);
-    Block *first = heap_take_blocks(count);
-    if (!first) {
-        collect(thread, true);
-        first = heap_take_blocks(count);
+    if (collector.young_bytes + size / 2 >= collector.young_budget) collect(thread, COLLECT_AS_DUE);
+    uint8_t *room = take_large_room(size, may_share);
+    if (!room) {
+        collect(thread, COLLECT_ALL);
+        room = take_large_room(size, may_share);
     }
-    if (!first) {
+    if (!room) {
         unlock_heap();
         return NULL;
     }
     thread->allocated_bytes += size;
     collector_count_bytes(thread);
-    add_young_block(first);
     begin_busy(thread);
     unlock_heap();
 
-    zero_large(first, size);
-    for (uint32_t i = 1; i < count; i++) first[i] = (Block){.kind = BLOCK_LARGE_TAIL, .span = i};
-    *first = (Block){.next = first->next, .kind = BLOCK_LARGE, .span = (uint32_t)count};
-    Object *object = (Object *)(heap.base + block_offset(first));
+    zero_large_room(room, size);
+    Object *object = (Object *)room;
     object->type = type;
     object->length = length;
     end_busy(thread);

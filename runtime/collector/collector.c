@@ -1,12 +1,15 @@
 #include "runtime/collector/collector.h"
 
 #include "abi/image.h"
+#include "runtime/collector/budgets.h"
 #include "runtime/collector/finalizers.h"
 #include "runtime/collector/handles.h"
 #include "runtime/collector/heap-stress.h"
 #include "runtime/collector/heap.h"
+#include "runtime/collector/marking-team.h"
 #include "runtime/collector/marking.h"
 #include "runtime/collector/mortal-objects.h"
+#include "runtime/collector/sorting.h"
 #include "runtime/collector/stack-roots.h"
 #include "runtime/late-runtime.h"
 #include "runtime/platform.h"
@@ -15,18 +18,6 @@
 #include <string.h>
 
 enum {
-    // Young objects that fit the second-level cache are the cheapest to make. More room lets more of them die.
-    LEAST_YOUNG_BUDGET = 512 << 10,
-    MOST_YOUNG_BUDGET = 32 << 20,
-    // The budget grows while it allows fewer bytes than this for each unit of marking work.
-    BYTES_PER_WORK = 24,
-    // To stop a running thread takes microseconds, or a time slice if it waits for a processor.
-    YOUNG_BUDGET_PER_STOP = 4 << 20,
-    // While threads are stopped for less than one part in this many of the time, memory matters more.
-    CHEAP_SHARE = 50,
-    LEAST_OLD_GROWTH = 24 << 20,
-    // After so much allocation, the cost of a full collection hardly counts.
-    YOUNG_BYTES_PER_OLD = 256,
     STRESS_COLLECTIONS_PER_FULL = 8,
     LEAST_STOP_RETRIES = 4,
     OLD_BYTES_PER_STOP_RETRY = 1 << 20,
@@ -75,9 +66,10 @@ void collector_remove_thread(Thread *thread) {
     *link = thread->next;
 }
 
-static void mark_roots(const Thread *running, bool is_full) {
+// Gives the number of pinned objects.
+static size_t mark_roots(const Thread *running) {
     const uint8_t *roots = relative_target(&pencil_image.roots);
-    mark_references(mortal_objects_begin(is_full), roots + pencil_image.roots_size);
+    mark_references(start_of_roots(), roots + pencil_image.roots_size);
     const LateRuntime *late = late_runtime();
     if (late) mark_references(late->roots, late->roots + late->roots_size);
     size_t statics_size = pencil_image.thread_statics_size + (late ? late->thread_statics_size : 0);
@@ -88,109 +80,12 @@ static void mark_roots(const Thread *running, bool is_full) {
         mark_references(statics, statics + statics_size);
     }
     finalizers_mark_queued();
+    return handles_mark_strong();
 }
 
 static void mark_with_dependents(void) {
     do mark_reachable();
     while (handles_mark_dependents());
-}
-
-// The baseline processor has no instruction for it.
-static uint32_t count_bits(uint64_t word) {
-    word -= word >> 1 & 0x5555555555555555;
-    word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
-    return (uint32_t)(((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
-}
-
-static uint32_t count_marks(const Block *block) {
-    const uint64_t *marks = heap.marks + block_offset(block) / CARD_SIZE;
-    uint64_t any = 0;
-    for (int i = 0; i < CARDS_PER_BLOCK; i++) any |= marks[i];
-    uint32_t count = 0;
-    for (int i = 0; any && i < CARDS_PER_BLOCK; i++) count += count_bits(marks[i]);
-    return count;
-}
-
-// Frees an empty block, and offers a sparse one to the allocator, which finds and zeroes the free cells.
-static void sort_block(Block *block, bool is_full) {
-    if (block->kind == BLOCK_LARGE) {
-        block->old_bytes = bitmap_has(heap.marks, block_offset(block));
-        if (block->old_bytes)
-            collector.old_bytes += object_size((const Object *)(heap.base + block_offset(block)));
-        else
-            heap_free_blocks(block, block->span);
-        return;
-    }
-    uint32_t old_bytes = count_marks(block) * block->cell_size;
-    collector.old_bytes += old_bytes - (is_full ? 0 : block->old_bytes);
-    block->old_bytes = (uint16_t)old_bytes;
-    block->swept = 0;
-    block->is_dirty = true;
-    // Short runs are slow to allocate from, so only a full collection thinks them worth it.
-    uint32_t least_room = is_full ? BLOCK_SIZE / 4 : BLOCK_SIZE / 2;
-    if (!old_bytes) {
-        heap_free_blocks(block, 1);
-    } else if (block->cells_end - old_bytes >= least_room) {
-        block->next = heap.sparse_blocks[block->size_class];
-        heap.sparse_blocks[block->size_class] = block;
-    }
-}
-
-static void sort_blocks(bool is_full) {
-    if (is_full) {
-        collector.old_bytes = 0;
-        memset(heap.sparse_blocks, 0, sizeof heap.sparse_blocks);
-        for (Block *block = heap_blocks_end(); block-- > heap.blocks;)
-            if (block->kind == BLOCK_CELLS || block->kind == BLOCK_LARGE) sort_block(block, true);
-    } else {
-        for (Block *block = heap.young_blocks, *next; block; block = next) {
-            next = block->next;
-            sort_block(block, false);
-        }
-    }
-    heap.young_blocks = NULL;
-}
-
-// Whether the collection that began at `start_time` has taken hardly any of the time since the one before it.
-static bool is_cheap(uint64_t start_time) {
-    const CollectionRecord *latest = collector.statistics.latest;
-    uint64_t last_end = latest[latest[1].end_nanoseconds > latest[0].end_nanoseconds].end_nanoseconds;
-    return (platform_nanoseconds() - start_time) * CHEAP_SHARE < start_time - last_end;
-}
-
-static void set_budgets(bool is_full, size_t work, size_t stopped_count, uint64_t start_time) {
-    size_t budget = collector.young_budget;
-    bool wants_more = work * BYTES_PER_WORK > budget || budget < stopped_count * YOUNG_BUDGET_PER_STOP;
-    if (is_full) {
-        size_t growth = collector.old_bytes > LEAST_OLD_GROWTH ? collector.old_bytes : LEAST_OLD_GROWTH;
-        collector.old_budget = collector.old_bytes + growth;
-        collector.young_bytes_since_full = 0;
-    } else if (threading && is_cheap(start_time)) {
-        budget -= budget / 8;
-    } else if (wants_more) {
-        budget *= 2;
-    } else if (work * BYTES_PER_WORK < budget / 4 && budget / 2 >= stopped_count * YOUNG_BUDGET_PER_STOP) {
-        budget -= budget / 8;
-    }
-    if (budget < LEAST_YOUNG_BUDGET) budget = LEAST_YOUNG_BUDGET;
-    collector.young_budget = budget < MOST_YOUNG_BUDGET ? budget : MOST_YOUNG_BUDGET;
-    collector.young_bytes_since_full += collector.young_bytes;
-    collector.young_bytes = 0;
-}
-
-// In a server, a little of each collection's work in progress gets old. That must not pile up for hours.
-static bool is_full_due(void) {
-    size_t after_full = collector.statistics.latest[1].old_bytes_after;
-    return collector.old_bytes > collector.old_budget ||
-           (collector.old_bytes > after_full + after_full / 8 + LEAST_YOUNG_BUDGET &&
-            collector.young_bytes_since_full / YOUNG_BYTES_PER_OLD > collector.old_bytes);
-}
-
-// Keeps what will be wanted again before the next full collection.
-static void give_memory_back(void) {
-    size_t old_room = collector.old_budget > collector.old_bytes ? collector.old_budget - collector.old_bytes : 0;
-    size_t wanted = MOST_YOUNG_BUDGET + old_room;
-    if (heap.dirty_free_count * BLOCK_SIZE > wanted + wanted / 2) heap_trim(wanted);
 }
 
 // A dead word that a full collection takes for a pointer can keep a growing list. So the larger the heap
@@ -199,40 +94,44 @@ static uint32_t stop_retries(void) {
     return LEAST_STOP_RETRIES + (uint32_t)(collector.old_bytes / OLD_BYTES_PER_STOP_RETRY);
 }
 
-void collect(const Thread *running, bool is_full) {
-    is_full |= is_full_due();
-    uint64_t start_time = platform_nanoseconds();
-    uint32_t stopped_count = threading ? threading->stop_others(is_full ? stop_retries() : 0) : 0;
-    CollectorStatistics *statistics = &collector.statistics;
-    CollectionRecord *record = &statistics->latest[is_full];
-    record->old_bytes_before = collector.old_bytes;
-    record->young_bytes = collector.young_bytes;
-    for (Thread *thread = heap.threads; thread; thread = thread->next) {
-        uint64_t counted_bytes = thread->counted_bytes;
-        abandon_runs(thread);
-        record->young_bytes += thread->counted_bytes - counted_bytes;
-    }
-
-    bool platform_state = platform_begin_collection();
-    marking_begin(is_full);
-    mark_roots(running, is_full);
-    record->pinned_count = handles_mark_strong();
+// Completes marking, and deals with what it has not reached. Gives the number of handles.
+static size_t settle(bool is_full, CollectionRecord *record) {
     mark_with_dependents();
     handles_clear_weak();
-    record->finalizer_count = finalizers_queue_unmarked(is_full);
-    if (record->finalizer_count) mark_with_dependents();
+    size_t finalizer_count = finalizers_queue_unmarked(is_full);
+    if (finalizer_count) mark_with_dependents();
+    record->finalizer_count += finalizer_count;
     size_t handle_count = handles_clear_tracking();
     if (is_full) empty_dead_mortals();
     if (collector.stress_interval) {
         verify_heap();
         poison_garbage(is_full);
     }
-    platform_end_collection(platform_state);
-
+    if (is_full) marking_end_full();
     sort_blocks(is_full);
-    set_budgets(is_full, marking_work() + handle_count * 4, stopped_count, start_time);
-    give_memory_back();
+    return handle_count;
+}
 
+// Says whether it was the last.
+static bool run_slice(const Thread *running, CollectionRequest request, CollectionRecord *record,
+                      uint64_t pause_start) {
+    size_t promoted =
+        collector.old_bytes > record->old_bytes_before ? collector.old_bytes - record->old_bytes_before : 0;
+    uint64_t start_time = platform_nanoseconds(), deadline = request == COLLECT_TINY_SLICE ? 0 : UINT64_MAX;
+    if (request == COLLECT_AS_DUE) deadline = slice_deadline(promoted, start_time - pause_start);
+    marking_begin_slice();
+    mark_roots(running);
+    collector.has_caught_up = marking_end_slice(deadline);
+    uint64_t length = platform_nanoseconds() - start_time;
+    collector.marking_nanoseconds += length;
+    if (!collector.has_caught_up || (deadline != UINT64_MAX && length > LEAST_SLICE_NANOSECONDS)) return false;
+    marking_adopt_slices();
+    settle(true, record);
+    return true;
+}
+
+static void keep_record(CollectionRecord *record, bool is_full, uint64_t start_time) {
+    CollectorStatistics *statistics = &collector.statistics;
     record->index = ++statistics->collection_count;
     statistics->full_collection_count += is_full;
     record->old_bytes_after = collector.old_bytes;
@@ -241,20 +140,65 @@ void collect(const Thread *running, bool is_full) {
     record->end_nanoseconds = platform_nanoseconds();
     record->pause_nanoseconds = record->end_nanoseconds - start_time;
     record->total_pause_nanoseconds = statistics->pause_nanoseconds += record->pause_nanoseconds;
-    if (threading) threading->resume_others(record->finalizer_count);
+    statistics->latest[is_full] = *record;
+}
+
+void collect(const Thread *running, CollectionRequest request) {
+    bool marks_old = request != COLLECT_AS_DUE || marking_is_sliced() || is_full_due();
+    bool is_full = request == COLLECT_ALL ||
+                   (request == COLLECT_AS_DUE && marks_old && !marking_is_sliced() && !is_worth_slicing());
+    uint64_t start_time = platform_nanoseconds();
+    bool has_team = marks_old && is_worth_a_team() && marking_team_start();
+    uint32_t stopped_count = threading ? threading->stop_others(marks_old ? stop_retries() : 0) : 0;
+    CollectionRecord record = {.old_bytes_before = collector.old_bytes, .young_bytes = collector.young_bytes};
+    for (Thread *thread = heap.threads; thread; thread = thread->next) {
+        uint64_t counted_bytes = thread->counted_bytes;
+        abandon_runs(thread);
+        record.young_bytes += thread->counted_bytes - counted_bytes;
+    }
+
+    bool platform_state = platform_begin_collection();
+    marking_begin(is_full, has_team);
+    record.pinned_count = mark_roots(running);
+    size_t handle_count = settle(is_full, &record);
+    if (is_full) {
+        collector.marking_nanoseconds = platform_nanoseconds() - start_time;
+    } else {
+        set_young_budget(marking_work() + handle_count * 4, stopped_count, start_time, marks_old);
+        is_full = marks_old && run_slice(running, request, &record, start_time);
+    }
+    platform_end_collection(platform_state);
+
+    if (is_full) set_old_budget();
+    if (collector.young_budget > MOST_YOUNG_BUDGET) collector.young_budget = MOST_YOUNG_BUDGET;
+    collector.young_bytes_since_full += collector.young_bytes;
+    collector.young_bytes = 0;
+    give_memory_back();
+    keep_record(&record, is_full, start_time);
+    if (threading) threading->resume_others(record.finalizer_count);
+}
+
+// Every other full collection is made in slices.
+static CollectionRequest stress_request(uint64_t index) {
+    uint64_t phase = index % (2 * (uint64_t)STRESS_COLLECTIONS_PER_FULL);
+    if (phase == 0) return COLLECT_ALL;
+    if (phase == STRESS_COLLECTIONS_PER_FULL) return COLLECT_LAST_SLICE;
+    bool is_slicing =
+        phase < STRESS_COLLECTIONS_PER_FULL && (phase == STRESS_COLLECTIONS_PER_FULL / 2 || marking_is_sliced());
+    return is_slicing ? COLLECT_TINY_SLICE : COLLECT_AS_DUE;
 }
 
 void collector_count_stress(Thread *thread) {
     uint64_t count = __atomic_add_fetch(&collector.stress_count, 1, __ATOMIC_RELAXED);
     if (count % collector.stress_interval) return;
     lock_heap();
-    collect(thread, count / collector.stress_interval % STRESS_COLLECTIONS_PER_FULL == 0);
+    collect(thread, stress_request(count / collector.stress_interval));
     unlock_heap();
 }
 
 static void collect_on_request(int32_t is_full, int32_t gives_all_back) {
     lock_heap();
-    collect(current_thread(), is_full);
+    collect(current_thread(), is_full ? COLLECT_ALL : COLLECT_AS_DUE);
     if (gives_all_back) heap_trim(0);
     unlock_heap();
 }
@@ -266,7 +210,7 @@ void pencil_collect(int32_t is_full, int32_t gives_all_back) {
 // Each thread counts a block of each size as soon as it begins one, so those come on top.
 static uintptr_t collect_and_reserve(size_t size) {
     lock_heap();
-    collect(current_thread(), true);
+    collect(current_thread(), COLLECT_ALL);
     size_t budget = size + size / 4;
     for (const Thread *thread = heap.threads; thread; thread = thread->next) budget += (size_t)CLASS_COUNT * BLOCK_SIZE;
     bool has_room = heap.taken_count * BLOCK_SIZE + size <= heap_limit();

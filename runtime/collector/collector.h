@@ -34,10 +34,19 @@ typedef struct Collector {
     size_t old_bytes;
     size_t old_budget;
     uint64_t young_bytes_since_full;
+    uint64_t marking_nanoseconds, last_marking_nanoseconds; // For the full collection under way, and the one before.
+    bool has_caught_up;       // A slice has found nothing more to mark, but had no time left to end the collection.
     uint64_t stress_interval; // Collect at every so many allocations. Zero for never.
     uint64_t stress_count;
     CollectorStatistics statistics;
 } Collector;
+
+typedef enum CollectionRequest {
+    COLLECT_AS_DUE,
+    COLLECT_ALL,        // At once and afresh, so that nothing is kept for having been alive during earlier slices.
+    COLLECT_TINY_SLICE, // These two are for stress runs.
+    COLLECT_LAST_SLICE,
+} CollectionRequest;
 
 extern Collector collector __attribute__((visibility("hidden")));
 
@@ -51,8 +60,8 @@ static inline void collector_count_bytes(Thread *thread) {
     collector.young_bytes += thread->allocated_bytes - thread->counted_bytes;
     thread->counted_bytes = thread->allocated_bytes;
 }
-// A collection is full if asked, or if the old objects have outgrown their budget. The thread is at a safe point.
-void collect(const Thread *running, bool is_full);
+// The thread is at a safe point.
+void collect(const Thread *running, CollectionRequest request);
 
 // In a stress run, counts an allocation and collects if that is due.
 void collector_count_stress(Thread *thread);

@@ -2,6 +2,7 @@
 
 #include "runtime/collector/heap.h"
 #include "runtime/collector/marking.h"
+#include "runtime/collector/strays.h"
 #include "runtime/exceptions/traces.h"
 
 #include <string.h>
@@ -13,11 +14,13 @@ void verify_heap(void) {
 }
 
 static void poison_block(const Block *block) {
-    bool is_large = block->kind == BLOCK_LARGE;
-    size_t start = block_offset(block), size = is_large ? BLOCK_SIZE : block->cell_size;
-    size_t end = start + (is_large ? BLOCK_SIZE : block->cells_end);
-    for (size_t cell = start; cell < end; cell += size)
-        if (!bitmap_has(heap.marks, cell)) memset(heap.base + cell, POISON_BYTE, size);
+    if (block->kind == BLOCK_LARGE) {
+        FOR_EACH_LARGE_CELL (offset, block)
+            if (!bitmap_has(heap.marks, offset)) memset(heap.base + offset, POISON_BYTE, LARGEST_CELL);
+        return;
+    }
+    for (Gap gap = {0, 0}; (gap = next_gap(block, gap.end, block->cell_size)).end;)
+        memset(heap.base + block_offset(block) + gap.start, POISON_BYTE, gap.end - gap.start);
 }
 
 void poison_garbage(bool is_full) {

@@ -5,12 +5,7 @@
 
 #include <string.h>
 
-enum {
-    PAGE_SIZE = 4096,
-    // The heap is aligned to this and grows by multiples of it.
-    LARGE_PAGE_SIZE = 2 << 20,
-    TABLE_COUNT = 6,
-};
+enum { TABLE_COUNT = 7, LEAST_HEAP_FOR_LARGE_TABLES = 128 << 20 };
 
 Heap heap;
 
@@ -26,12 +21,13 @@ typedef struct Tables {
 static Tables tables_for(size_t heap_size) {
     size_t block_count = heap_size / BLOCK_SIZE;
     Tables tables = {
-        .fields = {&heap.blocks, &heap.taken, &heap.marks, &heap.spare_marks, &heap.finalizable, &heap.mark_stack},
-        .sizes = {block_count * sizeof(Block), block_count / 8, heap_size / 64, heap_size / 64, heap_size / 64,
-                  heap_size / BYTES_PER_MARK_STACK_ENTRY * sizeof(Object *)},
+        .fields = {&heap.blocks, &heap.taken, &heap.young, &heap.marks, &heap.spare_marks, &heap.finalizable,
+                   &heap.mark_stack},
+        .sizes = {block_count * sizeof(Block), block_count / 8, block_count / 8, heap_size / 64, heap_size / 64,
+                  heap_size / 64, heap_size / BYTES_PER_MARK_STACK_ENTRY * sizeof(Object *)},
     };
     for (int i = 0; i < TABLE_COUNT; i++) {
-        tables.sizes[i] = round_up(tables.sizes[i], PAGE_SIZE);
+        tables.sizes[i] = round_up(tables.sizes[i], SMALL_PAGE);
         tables.total_size += tables.sizes[i];
     }
     return tables;
@@ -43,13 +39,16 @@ static bool commit(size_t size) {
     for (int i = 0; i < TABLE_COUNT; i++)
         if (!platform_commit(*(void **)tables.fields[i], tables.sizes[i])) return false;
     if (!platform_commit(heap.base, size)) return false;
+    // Marking reads the bitmaps at random. Their first large pages would be wasted on a small heap.
+    if (heap.committed_size <= LEAST_HEAP_FOR_LARGE_TABLES && size > LEAST_HEAP_FOR_LARGE_TABLES)
+        platform_prefer_large_pages(heap.marks, (size_t)((uint8_t *)heap.finalizable - (uint8_t *)heap.marks), true);
     heap.committed_size = size;
     return true;
 }
 
 static bool reserve(size_t size) {
     Tables tables = tables_for(size);
-    uint8_t *next = platform_reserve(CARD_COUNT + tables.total_size + LARGE_PAGE_SIZE + size);
+    uint8_t *next = platform_reserve(CARD_COUNT + tables.total_size + LARGE_PAGE + size);
     if (!next) return false;
     heap.cards = next;
     next += CARD_COUNT;
@@ -57,7 +56,7 @@ static bool reserve(size_t size) {
         *(void **)tables.fields[i] = next;
         next += tables.sizes[i];
     }
-    heap.base = next + (-(uintptr_t)next & (LARGE_PAGE_SIZE - 1));
+    heap.base = next + (-(uintptr_t)next & (LARGE_PAGE - 1));
     heap.reserved_size = size;
     return true;
 }
@@ -65,12 +64,12 @@ static bool reserve(size_t size) {
 bool heap_initialize(void) {
     size_t size = platform_address_space() / 8 * 7; // The tables take the rest.
     for (;; size = size / 4 * 3) {
-        if (size < LARGE_PAGE_SIZE) return false;
-        if (reserve(size & ~(size_t)(LARGE_PAGE_SIZE - 1))) break;
+        if (size < LARGE_PAGE) return false;
+        if (reserve(size & ~(size_t)(LARGE_PAGE - 1))) break;
     }
     // A short program would spend longer on having its first large page zeroed than on all else.
-    platform_prefer_large_pages(heap.base + LARGE_PAGE_SIZE, heap.reserved_size - LARGE_PAGE_SIZE);
-    return platform_commit(heap.cards, CARD_COUNT) && commit(LARGE_PAGE_SIZE);
+    platform_prefer_large_pages(heap.base + LARGE_PAGE, heap.reserved_size - LARGE_PAGE, true);
+    return platform_commit(heap.cards, CARD_COUNT) && commit(LARGE_PAGE);
 }
 
 size_t heap_limit(void) {
@@ -107,8 +106,8 @@ static size_t find_free_row(size_t count) {
 
 static bool extend_to(size_t size) {
     if (size > heap.committed_size) {
-        size_t least = round_up(size, LARGE_PAGE_SIZE);
-        if (!commit(round_up(least + least / 2, LARGE_PAGE_SIZE)) && !commit(least)) return false;
+        size_t least = round_up(size, LARGE_PAGE);
+        if (!commit(round_up(least + least / 2, LARGE_PAGE)) && !commit(least)) return false;
     }
     heap.used_size = size;
     return true;
@@ -116,7 +115,7 @@ static bool extend_to(size_t size) {
 
 Block *heap_take_blocks(size_t count) {
     size_t taken_size = (heap.taken_count + count) * BLOCK_SIZE;
-    if (taken_size > LARGE_PAGE_SIZE && taken_size > heap_limit()) return NULL;
+    if (taken_size > LARGE_PAGE && taken_size > heap_limit()) return NULL;
     size_t first = find_free_row(count);
     size_t end = first + count;
     if (end * BLOCK_SIZE > heap.used_size && !extend_to(end * BLOCK_SIZE)) return NULL;
@@ -132,6 +131,7 @@ Block *heap_take_blocks(size_t count) {
 
 void heap_free_blocks(Block *first, size_t count) {
     size_t index = (size_t)(first - heap.blocks);
+    if (first->has_small_pages) platform_prefer_large_pages(heap.base + block_offset(first), count * BLOCK_SIZE, true);
     for (size_t i = index; i < index + count; i++) {
         heap.blocks[i] = (Block){.kind = BLOCK_FREE, .is_dirty = true};
         heap.taken[i / 64] &= ~(UINT64_C(1) << (i % 64));

@@ -22,21 +22,32 @@ static uint32_t index_of(uintptr_t address) {
     return first;
 }
 
-const void *mortal_objects_begin(bool is_full) {
-    const void *roots = relative_target(&pencil_image.roots);
-    if (!pencil_image.mortal_count) return roots;
-    const Object *first = object_at(0);
-    mortal_objects = (MortalObjects){(uintptr_t)first, is_full ? (uintptr_t)roots - (uintptr_t)first : 0, END_OF_LIST};
-    if (!is_full) return first;
-    memset(links(), 0, pencil_image.mortal_count * sizeof(uint32_t));
-    return roots;
+void mortal_objects_trace(bool is_traced) {
+    uintptr_t end = (uintptr_t)relative_target(&pencil_image.roots);
+    mortal_objects.start = pencil_image.mortal_count ? (uintptr_t)object_at(0) : end;
+    mortal_objects.traced_size = is_traced ? end - mortal_objects.start : 0;
+}
+
+const void *start_of_roots(void) { return (const void *)(mortal_objects.start + mortal_objects.traced_size); }
+
+void mortal_objects_forget(void) {
+    mortal_objects.waiting = END_OF_LIST;
+    if (pencil_image.mortal_count) memset(links(), 0, pencil_image.mortal_count * sizeof(uint32_t));
+}
+
+static void enqueue_mortal(uint32_t index) {
+    links()[index] = __atomic_exchange_n(&mortal_objects.waiting, index + 1, __ATOMIC_RELAXED);
+}
+
+void requeue_marked_mortals(void) {
+    mortal_objects.waiting = END_OF_LIST;
+    for (uint32_t i = 0; i < pencil_image.mortal_count; i++)
+        if (links()[i]) enqueue_mortal(i);
 }
 
 void mark_mortal(uintptr_t address) {
     uint32_t index = index_of(address);
-    if (links()[index]) return;
-    links()[index] = mortal_objects.waiting;
-    mortal_objects.waiting = index + 1;
+    if (!links()[index] && __sync_bool_compare_and_swap(&links()[index], 0, END_OF_LIST)) enqueue_mortal(index);
 }
 
 bool is_mortal_marked(uintptr_t address) { return links()[index_of(address)]; }

@@ -16,9 +16,14 @@ static inline bool is_traced_mortal(uintptr_t address) {
     return address - mortal_objects.start < mortal_objects.traced_size;
 }
 
-// Gives the start of the roots that this collection must scan.
-const void *mortal_objects_begin(bool is_full);
-// These two take an address for which is_traced_mortal holds.
+void mortal_objects_trace(bool is_traced);
+// Where the roots start that must be scanned now.
+const void *start_of_roots(void);
+// Clears their marks.
+void mortal_objects_forget(void);
+// No card tells what has been stored in them between slices, so each slice scans again all that are marked.
+void requeue_marked_mortals(void);
+// These two take an address for which is_traced_mortal holds. Several threads may mark at once.
 void mark_mortal(uintptr_t address);
 bool is_mortal_marked(uintptr_t address);
 // A marked one that has not been given yet, or null.

@@ -36,7 +36,11 @@ void platform_discard(void *start, size_t size) {
     errno = saved_errno;
 }
 
-void platform_prefer_large_pages(void *start, size_t size) { madvise(start, size, MADV_HUGEPAGE); }
+void platform_prefer_large_pages(void *start, size_t size, bool prefers) {
+    int saved_errno = errno;
+    madvise(start, size, prefers ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    errno = saved_errno;
+}
 
 bool platform_begin_collection(void) { return false; }
 void platform_end_collection(bool state) { (void)state; }

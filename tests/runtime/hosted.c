@@ -11,13 +11,20 @@ static Thread *current_thread(void) { return only_thread; }
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "runtime/collector/allocation.c"
+#include "runtime/collector/budgets.c"
 #include "runtime/collector/collector.c"
 #include "runtime/collector/finalizers.c"
 #include "runtime/collector/handles.c"
 #include "runtime/collector/heap-stress.c"
 #include "runtime/collector/heap.c"
+#include "runtime/collector/large-objects.c"
+#include "runtime/collector/marking-team.c"
 #include "runtime/collector/marking.c"
 #include "runtime/collector/mortal-objects.c"
+#include "runtime/collector/scanning.c"
+#include "runtime/collector/sorting.c"
+#include "runtime/collector/strays.c"
+#include "runtime/linux/marking-helpers.c"
 #include "runtime/objects/array-types.c"
 #include "runtime/objects/bytes.c"
 #include "runtime/objects/casts.c"
@@ -49,7 +56,12 @@ void platform_discard(void *start, size_t size) {
     madvise(start, size, MADV_DONTNEED);
 }
 
-void platform_prefer_large_pages(void *start, size_t size) { (void)start, (void)size; }
+void platform_prefer_large_pages(void *start, size_t size, bool prefers) {
+    (void)start;
+    if (!prefers) hosted.small_page_bytes += size;
+}
+
+int32_t pencil_processor_count(void) { return 4; }
 size_t platform_memory_limit(void) { return limit_on_memory; }
 const char *platform_setting(const char *name) { return strcmp(name, "PENCIL_GC_STRESS") ? NULL : stress_setting; }
 bool platform_begin_collection(void) { return false; }
@@ -57,7 +69,7 @@ void platform_end_collection(bool state) { (void)state; }
 void abort_in_interrupt(void) { abort(); }
 void write_error(const char *text) { (void)text; }
 void pencil_abort(void) { throw_failure((Failure)ABORTED); }
-uint64_t platform_nanoseconds(void) { return 0; }
+uint64_t platform_nanoseconds(void) { return __atomic_add_fetch(&hosted.now, hosted.tick, __ATOMIC_RELAXED); }
 
 void throw_failure(Failure failure) {
     hosted.failure = (int)failure;
@@ -98,6 +110,9 @@ static void forget_everything(void) {
     heap = (Heap){0};
     collector = (Collector){0};
     mortal_objects = (MortalObjects){0};
+    sliced_marker = (Marker){0};
+    overflowed_markers = 0;
+    memset(&trust, 0, sizeof trust);
 }
 
 void hosted_start(size_t memory_limit, const char *stress) {

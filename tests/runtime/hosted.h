@@ -16,7 +16,8 @@ typedef struct Hosted {
     uint64_t mortals[HOSTED_MOST_MORTALS][4];
     void *roots[HOSTED_ROOT_COUNT];
     void *pointers[HOSTED_ROOT_COUNT]; // They stand for the stack, where a word may point past the end of its object.
-    size_t discarded_bytes;
+    size_t discarded_bytes, small_page_bytes;
+    uint64_t now, tick;          // The clock advances by so many nanoseconds each time that it is read.
     size_t most_committed_bytes; // In one range, as under RLIMIT_DATA.
     Object *finalized[HOSTED_MOST_FINALIZED];
     size_t finalized_count;

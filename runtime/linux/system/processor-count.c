@@ -1,5 +1,5 @@
-// How many processors the program may use: the least of its affinity mask and its control group's quota, unless
-// DOTNET_PROCESSOR_COUNT says otherwise.
+#include "runtime/linux/system/processor-count.h"
+
 #include "runtime/linux/control-groups.h"
 
 #include <sched.h>

@@ -73,4 +73,14 @@ bool platform_commit(void *start, size_t size) {
 
 void platform_discard(void *start, size_t size) { memset(start, 0, size); }
 
-void platform_prefer_large_pages(void *start, size_t size) { (void)start, (void)size; }
+void platform_prefer_large_pages(void *start, size_t size, bool prefers) { (void)start, (void)size, (void)prefers; }
+
+// A kernel runs on one processor.
+uint32_t platform_start_helpers(void (*job)(uint32_t index), uint32_t most) {
+    (void)job, (void)most;
+    return 0;
+}
+
+void platform_wake_helpers(void) {}
+
+void platform_relax(uint32_t round) { (void)round; }

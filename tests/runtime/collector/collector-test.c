@@ -23,6 +23,7 @@ enum { MEGABYTE = 1 << 20, FIRST = 8, SECOND = 16, PLAIN = 24 };
     { .references = 6, .base_size = 32, .flags = TYPE_HAS_REFERENCES | (more_flags), .base = 1 }
 
 static const TypeDescriptor pair = PAIR(0);
+static const TypeDescriptor chain = {.references = 2, .base_size = 16, .flags = TYPE_HAS_REFERENCES, .base = 1};
 static const TypeDescriptor mortal = PAIR(TYPE_HAS_FINALIZER);
 static const TypeDescriptor critical = PAIR(TYPE_HAS_FINALIZER | TYPE_HAS_CRITICAL_FINALIZER);
 static const TypeDescriptor bytes = {.base_size = 16, .element_size = 1, .kind = TYPE_VECTOR};
@@ -52,7 +53,7 @@ static void every_size_fits_its_class(void **state) {
 
 static void any_pointer_up_to_the_end_keeps_an_object(void **state) {
     (void)state;
-    const int64_t lengths[] = {0, 5, 16, 496, 1000, LARGEST_CELL - 16, BLOCK_SIZE - 16, 100000};
+    const int64_t lengths[] = {0, 5, 16, 496, 1000, LARGEST_CELL - 16, LARGEST_CELL, BLOCK_SIZE - 16, 40000, 100000};
     for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++) {
         Object *array = pencil_new_vector(&bytes, lengths[i]);
         Handle *handle = watch(array);
@@ -163,18 +164,110 @@ static void cards_are_shared_past_four_gigabytes(void **state) {
     assert_true(pencil_is_old(young));
 }
 
+// Each array leads on through its last element, which is scanned first.
 static void marking_outlasts_a_full_stack(void **state) {
     (void)state;
-    enum { COUNT = 200000 };
-    Object *array = hosted.roots[0] = pencil_new_vector(&objects, COUNT);
-    for (size_t i = 0; i < COUNT; i++) {
-        Object *parent = hosted_new(&pair);
-        hosted_store(array, VECTOR_DATA_OFFSET + i * 8, parent);
-        hosted_store(parent, SECOND, hosted_new(&pair));
+    enum { ARRAY_COUNT = 400, LENGTH = 1000 };
+    for (int i = 0; i < ARRAY_COUNT; i++) {
+        Object *array = hosted.roots[1] = pencil_new_vector(&objects, LENGTH + 1);
+        for (size_t j = 0; j < LENGTH; j++) hosted_store(array, VECTOR_DATA_OFFSET + j * 8, hosted_new(&chain));
+        hosted_store(array, VECTOR_DATA_OFFSET + LENGTH * 8, hosted.roots[0]);
+        hosted.roots[0] = array;
     }
-    assert_true(heap.committed_size / BYTES_PER_MARK_STACK_ENTRY < COUNT);
+    assert_true(heap.committed_size / BYTES_PER_MARK_STACK_ENTRY < ARRAY_COUNT * LENGTH / 2);
     collect_all();
-    assert_int_equal(collector.old_bytes, object_size(array) + (size_t)COUNT * 2 * pair.base_size);
+    assert_int_equal(collector.old_bytes, (size_t)ARRAY_COUNT * (LARGEST_CELL + LENGTH * chain.base_size));
+}
+
+static void arrays_just_past_a_cell_share_their_blocks(void **state) {
+    (void)state;
+    enum { COUNT = 1500 };
+    Object *all = hosted.roots[0] = pencil_new_vector(&objects, COUNT);
+    for (size_t i = 0; i < COUNT; i++)
+        hosted_store(all, VECTOR_DATA_OFFSET + i * 8, pencil_new_vector(&bytes, LARGEST_CELL));
+    collect_all();
+    assert_in_range(heap.taken_count * BLOCK_SIZE, COUNT * LARGEST_CELL, COUNT * LARGEST_CELL / 8 * 9);
+}
+
+// Each size leaves a survivor in every block that it has used.
+static void a_few_survivors_do_not_hold_blocks_for_their_size(void **state) {
+    (void)state;
+    enum { BATCH_BYTES = 4 * MEGABYTE, MOST_KEPT = 20000 };
+    hosted_start((size_t)16 * MEGABYTE, NULL);
+    Object *kept = hosted.roots[0] = pencil_new_vector(&objects, MOST_KEPT);
+    size_t kept_count = 0;
+    for (int64_t length = 200; length < 1000; length += length / 6) {
+        int64_t count = BATCH_BYTES / length;
+        Object *batch = hosted.roots[1] = pencil_new_vector(&objects, count);
+        for (int64_t i = 0; i < count; i++) {
+            Object *array = pencil_new_vector(&bytes, length);
+            memset((uint8_t *)array + VECTOR_DATA_OFFSET, (uint8_t)length, (size_t)length);
+            hosted_store(batch, VECTOR_DATA_OFFSET + (size_t)i * 8, array);
+            if (i % (BLOCK_SIZE / length) == 0) hosted_store(kept, VECTOR_DATA_OFFSET + kept_count++ * 8, array);
+        }
+    }
+    for (size_t i = 0; i < kept_count; i++) {
+        const Object *array = ((Object **)kept)[VECTOR_DATA_OFFSET / 8 + i];
+        for (size_t j = 0; j < array->length; j++)
+            assert_int_equal(((const uint8_t *)array)[VECTOR_DATA_OFFSET + j], (uint8_t)array->length);
+    }
+}
+
+static void only_arrays_that_get_filled_keep_their_large_pages(void **state) {
+    (void)state;
+    for (int i = 0; i < 8; i++) {
+        Object *array = hosted.roots[i] = pencil_new_vector(&bytes, (int64_t)8 * MEGABYTE);
+        memset((uint8_t *)array + VECTOR_DATA_OFFSET, 1, array->length);
+    }
+    assert_int_equal(hosted.small_page_bytes, 0);
+    hosted.roots[8] = pencil_new_vector(&bytes, (int64_t)1000 * MEGABYTE);
+    assert_in_range(hosted.small_page_bytes, 1000 * MEGABYTE, 1004 * MEGABYTE);
+}
+
+// Gives its size. Each parent has a child of its own, and shares another parent.
+static size_t make_wide_graph(size_t count) {
+    Object *all = hosted.roots[0] = pencil_new_vector(&objects, (int64_t)count);
+    for (size_t i = 0; i < count; i++) {
+        Object *parent = hosted_new(&pair);
+        hosted_store(all, VECTOR_DATA_OFFSET + i * 8, parent);
+        hosted_store(parent, FIRST, hosted_new(&pair));
+        hosted_store(parent, SECOND, ((Object **)all)[VECTOR_DATA_OFFSET / 8 + i / 2]);
+    }
+    return object_size(all) + count * 2 * pair.base_size;
+}
+
+static void helpers_mark_all_of_a_large_heap(void **state) {
+    (void)state;
+    size_t size = make_wide_graph(1000000);
+    for (int i = 0; i < 3; i++) {
+        collect_all();
+        assert_int_equal(collector.old_bytes, size);
+    }
+}
+
+// Between slices, children move from parents that may not have been scanned to parents that may have been.
+static void a_huge_heap_is_marked_in_slices_while_it_changes(void **state) {
+    (void)state;
+    enum { COUNT = 2000000 };
+    size_t size = make_wide_graph(COUNT);
+    Handle *garbage = watch(hosted.roots[1] = hosted_new(&pair));
+    collect_all();
+    hosted.roots[1] = NULL;
+    hosted.tick = 20000;
+    collector.old_budget = collector.old_bytes - 1;
+    Object **parents = (Object **)hosted.roots[0] + VECTOR_DATA_OFFSET / 8;
+    uint64_t full_count = collector.statistics.full_collection_count, slice_count = 0;
+    for (; collector.statistics.full_collection_count == full_count; slice_count++) {
+        for (size_t i = slice_count; i < COUNT / 2; i += 9973) {
+            Object *low = parents[i], *high = parents[COUNT - 1 - i], *child = ((Object **)low)[FIRST / 8];
+            hosted_store(low, FIRST, ((Object **)high)[FIRST / 8]);
+            hosted_store(high, FIRST, child);
+        }
+        collect_young();
+    }
+    assert_true(slice_count > 10);
+    assert_null(garbage->target);
+    assert_int_equal(collector.old_bytes, size);
 }
 
 static void finalizers_run_once_and_critical_ones_last(void **state) {
@@ -334,6 +427,11 @@ int main(void) {
         cmocka_unit_test_setup(a_block_copy_marks_every_card, start),
         cmocka_unit_test_setup(cards_are_shared_past_four_gigabytes, start),
         cmocka_unit_test_setup(marking_outlasts_a_full_stack, start),
+        cmocka_unit_test_setup(arrays_just_past_a_cell_share_their_blocks, start),
+        cmocka_unit_test(a_few_survivors_do_not_hold_blocks_for_their_size),
+        cmocka_unit_test_setup(only_arrays_that_get_filled_keep_their_large_pages, start),
+        cmocka_unit_test_setup(helpers_mark_all_of_a_large_heap, start),
+        cmocka_unit_test_setup(a_huge_heap_is_marked_in_slices_while_it_changes, start),
         cmocka_unit_test_setup(finalizers_run_once_and_critical_ones_last, start),
         cmocka_unit_test_setup(only_a_tracking_handle_sees_an_object_await_its_finalizer, start),
         cmocka_unit_test_setup(dependents_live_as_long_as_their_keys, start),

@@ -11,6 +11,7 @@
 #include "runtime/collector/allocation.h"
 #include "runtime/collector/collector.h"
 #include "runtime/collector/handles.h"
+#include "runtime/collector/heap.h"
 #include "tests/runtime/hosted.h"
 
 enum { SHAPE_COUNT = 24, MOST_REFERENCES = 12, NODE_COUNT = 4000, EDGE_COUNT = 6, NONE = 0 };
@@ -36,10 +37,12 @@ typedef struct Node {
     bool is_reached;
 } Node;
 
+static const TypeDescriptor ballast = {.base_size = VECTOR_DATA_OFFSET, .element_size = 1, .kind = TYPE_VECTOR};
+
 static Shape shapes[SHAPE_COUNT];
 static Node nodes[NODE_COUNT];
 static uint32_t node_count, roots[HOSTED_ROOT_COUNT];
-static uint64_t random_state;
+static uint64_t random_state, lent_count;
 
 static uint32_t below(uint32_t limit) {
     random_state = random_state * 6364136223846793005 + 1442695040888963407;
@@ -151,10 +154,18 @@ static void collect_and_compare(bool is_full) {
     }
 }
 
+// With no free block at hand, the sparse ones are lent to the sizes that come next.
+static void make_room_scarce(void) {
+    pencil_collect(true, true);
+    heap.wanted_classes[0] = heap.wanted_classes[1] = 0;
+    for (const Block *block = heap.blocks; block < heap_blocks_end(); block++) lent_count += block->has_strays;
+}
+
 static void run_seed(uint64_t seed, const char *stress) {
     hosted_start(SIZE_MAX, stress);
     random_state = seed;
     node_count = 1;
+    pencil_new_handle(HANDLE_STRONG, pencil_new_vector(&ballast, 2 << 20), NULL); // A tiny heap lends nothing.
     memset(roots, 0, sizeof roots);
     for (int i = 0; i < SHAPE_COUNT; i++) make_shape(&shapes[i], i % 2);
     while (node_count < NODE_COUNT) {
@@ -163,6 +174,8 @@ static void run_seed(uint64_t seed, const char *stress) {
             set_root(below(HOSTED_ROOT_COUNT), add_node());
         else if (choice < 600)
             link_to(add_node());
+        else if (choice < 606 && seed % 2)
+            make_room_scarce();
         else if (choice < 990)
             link_to(reachable_node());
         else if (choice < 994)
@@ -176,6 +189,7 @@ static void run_seed(uint64_t seed, const char *stress) {
 static void the_heap_matches_the_model(void **state) {
     (void)state;
     for (uint64_t seed = 1; seed <= 30; seed++) run_seed(seed, NULL);
+    assert_true(lent_count > 100);
 }
 
 static void the_heap_matches_the_model_under_stress(void **state) {
