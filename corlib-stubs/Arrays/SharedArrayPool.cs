@@ -10,8 +10,8 @@ namespace Pencil;
 
 /// <summary>
 /// ArrayPool.Shared, which all string building reaches. The real one trims itself, and for that needs weak tables,
-/// finalizers and timers. This one keeps a few arrays of each modest size for each thread. Larger ones it keeps
-/// only until a collection finds them idle.
+/// finalizers and timers. This one keeps a few arrays of each modest size for each thread. Any others are shared,
+/// and kept only until a collection finds them idle.
 /// </summary>
 sealed class SharedArrayPool<T> : ArrayPool<T>
 {
@@ -22,6 +22,8 @@ sealed class SharedArrayPool<T> : ArrayPool<T>
 
     [ThreadStatic]
     static Slot[]? slots;
+
+    SharedArrays shared;
 
     public override T[] Rent(int minimumLength)
     {
@@ -40,58 +42,72 @@ sealed class SharedArrayPool<T> : ArrayPool<T>
             }
         }
         int length = PoolBuckets.LengthToRent(minimumLength);
-        Array? large = bucket < PoolBuckets.Kept ? null : LargeArrays.Take(typeof(T[]), length);
-        return Unsafe.As<T[]?>(large) ?? new T[length];
+        return Unsafe.As<T[]?>(shared.Take(bucket)) ?? new T[length];
     }
 
     public override void Return(T[] array, bool clearArray = false)
     {
         int bucket = PoolBuckets.ForReturn(array, clearArray);
-        if (bucket >= PoolBuckets.Kept)
+        if (bucket < PoolBuckets.Kept)
         {
-            LargeArrays.Offer(array);
-            return;
+            Slot[] mine = slots ??= new Slot[PoolBuckets.Kept * PoolBuckets.Depth];
+            for (int i = bucket * PoolBuckets.Depth; i < (bucket + 1) * PoolBuckets.Depth; i++)
+            {
+                if (mine[i].Array is null)
+                {
+                    mine[i].Array = array;
+                    return;
+                }
+            }
         }
-        Slot[] mine = slots ??= new Slot[PoolBuckets.Kept * PoolBuckets.Depth];
-        int free = bucket * PoolBuckets.Depth;
-        while (mine[free].Array is not null && free < (bucket + 1) * PoolBuckets.Depth - 1)
-            free++;
-        mine[free].Array = array;
+        shared.Offer(bucket, array);
     }
 }
 
-/// <summary>Weak handles to the large arrays that have been returned, of all types and by all threads.</summary>
-static class LargeArrays
+/// <summary>Weak handles to the arrays of one type that any thread may rent. Each bucket has a list of them.</summary>
+struct SharedArrays
 {
+    const int MostInBucket = 256;
+
     sealed class Slot
     {
         readonly nint handle = Handles.New(GCHandleType.Weak, null, null);
-        public Slot? Next;
+        public Link Next;
 
         public ref object? Array => ref Handles.Target(handle);
     }
 
-    static Slot? first;
-
-    public static Array? Take(Type type, int length)
+    struct Link
     {
-        for (Slot? slot = first; slot is not null; slot = slot.Next)
+        public Slot? Slot;
+    }
+
+    Link[]? buckets;
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    public readonly object? Take(int bucket)
+    {
+        if (buckets is null || bucket >= PoolBuckets.Count)
+            return null;
+        for (Slot? slot = buckets[bucket].Slot; slot is not null; slot = slot.Next.Slot)
         {
-            var array = Unsafe.As<Array?>(Volatile.Read(ref slot.Array));
-            if (array?.Length == length && (object)array.GetType() == type &&
-                Interlocked.CompareExchange(ref slot.Array, null, array) == array)
+            if (Volatile.Read(ref slot.Array) is not null && Interlocked.Exchange(ref slot.Array, null) is { } array)
                 return array;
         }
         return null;
     }
 
-    public static void Offer(Array array)
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    public void Offer(int bucket, object array)
     {
-        for (ref Slot? link = ref first; array.Length != 0; link = ref link.Next)
+        if (bucket >= PoolBuckets.Count)
+            return;
+        ref Link link = ref (buckets ??= new Link[PoolBuckets.Count])[bucket];
+        for (int i = 0; i < MostInBucket; i++, link = ref link.Slot!.Next)
         {
-            if (link is null)
-                Interlocked.CompareExchange(ref link, new Slot(), null);
-            if (Interlocked.CompareExchange(ref link.Array, array, null) is null)
+            if (link.Slot is null)
+                Interlocked.CompareExchange(ref link.Slot, new Slot(), null);
+            if (link.Slot.Array is null && Interlocked.CompareExchange(ref link.Slot.Array, array, null) is null)
                 return;
         }
     }
@@ -102,7 +118,7 @@ static class PoolBuckets
 {
     public const int Kept = 17;
     public const int Depth = 4;
-    const int Count = 27;
+    public const int Count = 27;
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static int For(int length) => BitOperations.Log2((uint)length - 1 | 15) - 3;

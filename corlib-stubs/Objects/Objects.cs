@@ -103,9 +103,12 @@ static unsafe class ObjectHelpers
         return type->IsValueType && !type->HoldsPrimitive ? Objects.Clone(value) : value;
     }
 
-    [Replace]
-    public static bool ObjectHasComponentSize(object value) =>
-        value is string || TypeDescriptor.OfObject(value)->IsArray;
+    [Replace, MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static bool ObjectHasComponentSize(object value)
+    {
+        TypeDescriptor* type = TypeDescriptor.OfObject(value);
+        return type->ElementSize != 0 && type->Kind != TypeKind.Value;
+    }
 
     [Replace]
     public static void RunClassConstructor(RuntimeTypeHandle type) =>

@@ -5,62 +5,6 @@ using System.Threading;
 
 namespace Pencil;
 
-/// <summary>
-/// With one thread: the objects whose monitors are held, once for each entry, newest first. Monitors are mostly exited
-/// newest first too.
-/// </summary>
-static class HeldMonitors
-{
-    sealed class Entry
-    {
-        public object? Target;
-        public Entry? Next;
-    }
-
-    static Entry? newest;
-    static Entry? spare;
-
-    /// <summary>In a kernel: how many objects of the class Lock are held.</summary>
-    public static int LockCount;
-
-    public static bool IsEmpty => newest is null && LockCount == 0;
-
-    public static void Add(object target)
-    {
-        Entry entry = spare ?? new Entry();
-        spare = entry.Next;
-        entry.Target = target;
-        entry.Next = newest;
-        newest = entry;
-    }
-
-    public static bool Contains(object target) => LinkTo(target) is not null;
-
-    public static void Require(object target)
-    {
-        if (!Contains(target))
-            throw new SynchronizationLockException();
-    }
-
-    public static void Remove(object target)
-    {
-        ref Entry? link = ref LinkTo(target);
-        Entry entry = link ?? throw new SynchronizationLockException();
-        link = entry.Next;
-        entry.Target = null;
-        entry.Next = spare;
-        spare = entry;
-    }
-
-    static ref Entry? LinkTo(object target)
-    {
-        ref Entry? link = ref newest;
-        while (link is not null && link.Target != target)
-            link = ref link.Next;
-        return ref link;
-    }
-}
-
 [Alias("System.Threading.Monitor")]
 static class MonitorAlias
 {

@@ -26,6 +26,9 @@ static unsafe class Threads
     static object? roster;
     static int foregroundCount;
 
+    /// <summary>Those who join a thread wait on the monitor that its number picks, so an end wakes few others.</summary>
+    static object?[]? endings;
+
     // This reads a thread static even with one thread, so that a static constructor which asks is not run at build
     // time.
     public static int CurrentId
@@ -48,6 +51,7 @@ static unsafe class Threads
     {
         AssignedId = MainId;
         roster = new object();
+        endings = new object?[256];
         StaticConstructors.Gate = new object();
         Monitors.Initialize();
         Enable();
@@ -89,8 +93,16 @@ static unsafe class Threads
     {
         foregroundCount -= IsForeground(thread) ? 1 : 0;
         Volatile.Write(ref ThreadWords.Of(thread).State, (int)ThreadState.Stopped);
-        Monitors.Pulse(roster!, int.MaxValue);
+        if (foregroundCount == 0)
+            Monitors.Pulse(roster!, int.MaxValue);
+        if (EndingOf(thread) is not { } ending)
+            return;
+        using var held = new Monitors.Held(ending);
+        Monitors.Pulse(ending, int.MaxValue);
     }
+
+    /// <summary>The caller holds the roster's monitor.</summary>
+    static ref object? EndingOf(Thread thread) => ref endings![thread.ManagedThreadId % endings.Length];
 
     /// <summary>Whether it keeps the program from ending once Main has returned.</summary>
     static bool IsForeground(Thread thread) =>
@@ -133,9 +145,12 @@ static unsafe class Threads
         if (thread.IsAlive)
             ThrowIfInterrupted();
         var deadline = new Deadline(milliseconds);
-        using var held = new Monitors.Held(roster!);
+        object ending;
+        using (new Monitors.Held(roster!))
+            ending = EndingOf(thread) ??= new object();
+        using var held = new Monitors.Held(ending);
         while (thread.IsAlive && deadline.MillisecondsLeft != 0)
-            Monitors.Wait(roster!, deadline, isInterruptible: true);
+            Monitors.Wait(ending, deadline, isInterruptible: true);
         return !thread.IsAlive;
     }
 
