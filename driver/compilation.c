@@ -94,6 +94,7 @@ static void open_input(Compilation *compilation) {
         .stays_closed = options->is_closed,
         .has_app_folder = options->has_app_folder,
         .carried = options->carried,
+        .late_recipes = options->profile ? options->profile->late_recipes : (StringList){0},
         .kept = options->kept,
         .switches = options->switches,
         .findings.is_open = options->is_open,
@@ -129,7 +130,22 @@ static void reach(Compilation *compilation) {
     }
 }
 
+static void use_profile(Compilation *compilation) {
+    const Options *options = compilation->options;
+    Diagnostics *diagnostics = compilation->diagnostics;
+    if (options->instruments) {
+        instrument_program(&compilation->program, arena_format(&compilation->arena, "%s.profile", options->name));
+    } else if (options->profile && options->level != OPTIMIZE_NONE &&
+               !apply_profile(&compilation->program, options->profile, options->level == OPTIMIZE_SPEED)) {
+        PUSH(diagnostics->arena, &diagnostics->warnings,
+             arena_format(diagnostics->arena,
+                          "%s: the profile has none of this program's own methods, so it is not used",
+                          options->profile_files.items[0]));
+    }
+}
+
 static void optimize(Compilation *compilation) {
+    use_profile(compilation);
     optimize_program(&compilation->pipeline, &compilation->program);
     place_remarks(&compilation->remarks);
 }

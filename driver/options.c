@@ -83,6 +83,8 @@ static uint64_t parse_step_limit(const char *value, Diagnostics *diagnostics) {
     return limit;
 }
 
+CpuLevel native_cpu_level(void) { return __builtin_cpu_supports("x86-64-v3") ? CPU_X86_64_V3 : CPU_BASELINE; }
+
 static void apply_flag(Options *options, const FlagInfo *flag, const char *value, Diagnostics *diagnostics) {
     if (!command_takes(options->command, flag))
         report_error(diagnostics, "'pencil %s' does not take %s", command_table[options->command].name, flag->name);
@@ -105,6 +107,9 @@ static void apply_flag(Options *options, const FlagInfo *flag, const char *value
         break;
     case FLAG_KEEP: PUSH(diagnostics->arena, &options->descriptors, value); break;
     case FLAG_CARRY: PUSH(diagnostics->arena, &options->carried, value); break;
+    case FLAG_PROFILE: PUSH(diagnostics->arena, &options->profile_files, value); break;
+    case FLAG_INSTRUMENT: options->instruments = true; break;
+    case FLAG_WEIGHTS: options->shows_weights = true; break;
     case FLAG_MSBUILD: options->msbuild_notes = value; break;
     case 'g': options->writes_debug_info = true; break;
     case 'r': PUSH(diagnostics->arena, &options->references, value); break;
@@ -112,6 +117,7 @@ static void apply_flag(Options *options, const FlagInfo *flag, const char *value
     case FLAG_CPU:
         options->has_cpu_level = true;
         options->cpu_level = choose(flag, value, diagnostics);
+        if (options->cpu_level > CPU_X86_64_V3) options->cpu_level = native_cpu_level();
         break;
     case FLAG_GDB: options->uses_debugger = true; break;
     case FLAG_STRIP: options->strip = true; break;

@@ -5,6 +5,7 @@
 #include "driver/usage.h"
 #include "frontend/frontend.h"
 #include "opt/pipeline.h"
+#include "opt/profile/profile.h"
 
 // What `--after` takes besides the name of a pass.
 #define AFTER_CIL "cil"
@@ -34,6 +35,7 @@ typedef struct Options {
     StringList properties;     // For MSBuild, as NAME=VALUE.
     StringList descriptors;    // Files that say what reflection needs.
     StringList carried;        // More assemblies for an open program to carry.
+    StringList profile_files;
     const char *msbuild_notes; // Set if MSBuild has started pencil.
     StringList arguments;      // For the program that is run.
     OptimizationLevel level;
@@ -49,6 +51,7 @@ typedef struct Options {
     bool is_open, is_closed; // Whether or not it needs the late compiler.
     bool explains_opening;   // `pencil why --late`
     LateShare late_share;
+    bool instruments, shows_weights;
     bool strip, is_strict, verify, verifies_text, shows_statistics, shows_remarks, shows_diff;
 
     // prepare_input fills in the rest.
@@ -64,6 +67,7 @@ typedef struct Options {
     StringList project_frameworks; // The names that the project refers to. A library has no other list of them.
     StringList upper_frameworks;   // The folders of those that it needs besides Microsoft.NETCore.App.
     StringList native_libraries;
+    const Profile *profile; // Or null.
     KeptNameList kept;
     SwitchList switches; // Those that flags set come first, and win.
     bool has_app_folder; // The assembly's folder holds the program's other files too.
@@ -77,3 +81,5 @@ bool parse_options(int count, char **arguments, Options *options, Diagnostics *d
 void check_output_kind(const Options *options, Diagnostics *diagnostics);
 // MSBuild's configuration. Only a build for the debugger has the C# compiler leave the code unoptimised.
 const char *configuration_of(const Options *options);
+// The highest that the processor has on which pencil runs.
+CpuLevel native_cpu_level(void);

@@ -55,6 +55,7 @@ const FlagInfo flag_table[] = {
     {FLAG_AFTER, IR, "--after", "STAGE", "cil, import, a pass, regalloc, asm or all (default: the last pass)"},
     {FLAG_PASSES, OPT, "--passes", "PASS,...", "The passes to run, in order"},
     {FLAG_DIFF, IR | OPT, "--diff", NULL, "Show only what each pass changed"},
+    {FLAG_WEIGHTS, IR | OPT, "--weights", NULL, "Show how often each block runs, as measured or estimated"},
     {FLAG_FORMAT, IR | OPT, "--format", "text|dot|html", "Text (default), a graph for Graphviz, or a page"},
     {FLAG_FORMAT, SIZE, "--format", "text|json|html", "The largest parts (default), all of them, or a treemap"},
     {FLAG_LATE, WHY, "--late", NULL, "In place of PATTERN: show what makes the program carry the late compiler"},
@@ -64,7 +65,9 @@ const FlagInfo flag_table[] = {
     {FLAG_STRIP, COMPILING, "--strip", NULL, "Leave out the symbol table"},
     {FLAG_INVARIANT, COMPILING, "--invariant", NULL, "Leave out cultures, so that the program needs no ICU"},
     {FLAG_TARGET, COMPILING, "--target", "TARGET", "A Linux program (default), or a kernel"},
-    {FLAG_CPU, COMPILING, "--cpu", "baseline|x86-64-v3", "The least processor (default: x86-64-v3 on Linux)"},
+    {FLAG_CPU, COMPILING, "--cpu", "baseline|x86-64-v3|native", "The least processor (default: x86-64-v3 on Linux)"},
+    {FLAG_INSTRUMENT, COMPILING, "--instrument", NULL, "Make a program that adds to NAME.profile at its end"},
+    {FLAG_PROFILE, COMPILING, "--profile", "FILE", "Optimise for what such a program has counted; may repeat"},
     {FLAG_EMIT, COMPILING & ~RUN, "--emit", "exe|obj|shared", "An executable (default), or a library for C"},
     {'c', COMPILING, "--configuration", "NAME", "MSBuild's (default: Release, or Debug with -g -O0); also -c"},
     {'p', COMPILING, "--property", "NAME=VALUE", "A property for MSBuild; may repeat; also -p"},
@@ -103,7 +106,7 @@ const char *flag_value(const FlagInfo *flag, Arena *arena) {
     return flag->value ? flag->value : "";
 }
 
-enum { SUMMARY_COLUMN = 34 };
+enum { SUMMARY_COLUMN = 35 };
 
 static void print_heading(const char *heading) {
     const Palette *palette = palette_for(stdout);

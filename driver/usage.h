@@ -50,6 +50,9 @@ typedef enum Flag {
     FLAG_CLOSED,
     FLAG_LATE,
     FLAG_COMPILE_LATE,
+    FLAG_INSTRUMENT,
+    FLAG_PROFILE,
+    FLAG_WEIGHTS,
 } Flag;
 
 typedef struct FlagInfo {

@@ -45,6 +45,7 @@ typedef struct FrontendOptions {
     bool stays_closed;           // What would open the program draws a warning instead.
     bool has_app_folder;         // The assemblies beside the input are the application's.
     StringList carried;          // More assemblies for an open program to carry, by name. "all" is the whole framework.
+    StringList late_recipes;     // What a profile says was compiled late. See load/recipes.h.
     KeptNameList kept;
     SwitchList switches;
     Findings findings;

@@ -31,9 +31,11 @@ typedef struct InlineSite {
 struct Instruction {
     Opcode op;
     Condition condition; // Of compare, select, branch and check_overflow.
-    Storage access;      // What an atomic reads and writes: U1, U2, I4, I8 or REF.
+    Storage access : 8;  // What an atomic reads and writes: U1, U2, I4, I8 or REF.
     bool is_tail_call;   // CIL asked that this call, whose results the next instruction returns, reuse the frame.
     bool skips_barrier;  // A store of references that provably needs no write barrier.
+    bool is_guarded;     // A call that is what remains after tests for its likely targets.
+    uint16_t odds;       // Of a branch. See weights.h.
     uint32_t source_count, extra_result_count;
     uint32_t cil_offset;      // In the method that `site` names.
     Location *destination;    // Null if there is no result.

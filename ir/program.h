@@ -91,6 +91,7 @@ struct Program {
     DebugLevel debug_level;
     // It carries the late compiler, so more types and methods may come at run time, whatever reachability has found.
     bool is_open;
+    bool has_profile; // The runs of its methods are measured, and are not to be estimated.
     TypeList types;
     MethodList methods;
     VECTOR(Data *) data;

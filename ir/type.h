@@ -159,8 +159,11 @@ typedef enum MethodFlag {
     METHOD_IS_PURE = 1 << 6,       // A native function of its arguments alone, which cannot throw: sin, fmod.
     METHOD_IS_REACHED = 1 << 7,
     METHOD_IS_TRUSTED = 1 << 8, // Its CIL comes from a C# compiler and follows no null pointer. Its `this` is not null.
-    METHOD_KEEPS_SMALL = 1 << 9, // It is not worth the optimisations that make code grow.
-    METHOD_IS_LATE = 1 << 10,    // It has no body, and is compiled when it is first called.
+    METHOD_KEEPS_SMALL = 1 << 9,  // It is not worth the optimisations that make code grow.
+    METHOD_IS_LATE = 1 << 10,     // It has no body, and is compiled when it is first called.
+    METHOD_IS_MEASURED = 1 << 11, // A profile has given its runs, and the odds of its branches.
+    METHOD_IS_HOT = 1 << 12,      // It runs so often that it is worth those optimisations all the same.
+    METHOD_IS_UNUSED = 1 << 13,   // It never ran while a profile was taken, so only its size matters.
     METHOD_FRAMEWORK_FLAGS = METHOD_IS_FRAMEWORK | METHOD_IS_TRUSTED | METHOD_KEEPS_SMALL,
 } MethodFlag;
 
@@ -168,6 +171,7 @@ struct Method {
     void *source;
     uint32_t id; // Its index in program->methods.
     uint32_t flags;
+    uint32_t runs; // How often it is called, as measured or estimated. See weights.h.
     const char *name;
     const char *role; // For a thunk or a filter: what it is to the method whose name it has, such as "unbox".
     Type *owner;
@@ -183,6 +187,10 @@ struct Method {
     Function *body;
     Selector *selector; // If it is called virtually.
 };
+
+static inline bool method_keeps_small(const Method *method) {
+    return (method->flags & (METHOD_KEEPS_SMALL | METHOD_IS_HOT)) == METHOD_KEEPS_SMALL;
+}
 
 // What a virtual call runs for an object of exactly this type. For a box, the method takes the box as `this`.
 typedef struct Target {

@@ -4,6 +4,7 @@
 #include "backend/codegen/source-map.h"
 #include "frontend/bodies.h"
 #include "frontend/load/methods.h"
+#include "frontend/load/recipes.h"
 #include "frontend/load/recovery.h"
 #include "frontend/load/trace-names.h"
 #include "frontend/read/cil.h"
@@ -14,6 +15,7 @@
 #include "late/quick-code.h"
 #include "late/selectors.h"
 #include "opt/pipeline.h"
+#include "runtime/late-runtime.h"
 #include "runtime/platform.h"
 
 enum {
@@ -174,6 +176,8 @@ static LateFunction *compile(Late *late, Method *method, LateCell *cell) {
     if (compiled && start)
         late_platform_log(method_name(&scratch, method), relative_target(&compiled->entry.code), compiled->code_size,
                           platform_nanoseconds() - start);
+    const char *recipe = compiled && note_late_method ? recipe_of(&scratch, method) : NULL;
+    if (recipe) note_late_method(recipe);
     function_free(function);
     arena_free(&scratch);
     return compiled;

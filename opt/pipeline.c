@@ -49,9 +49,10 @@ static uint64_t now_in_nanoseconds(void) {
 }
 
 static PassContext context_for(const Run *run, PassId id) {
+    bool is_unused = run->function && (run->function->method->flags & METHOD_IS_UNUSED);
     return (PassContext){
         .scratch = run->scratch,
-        .level = run->options->level,
+        .level = is_unused && run->options->level == OPTIMIZE_SPEED ? OPTIMIZE_SIZE : run->options->level,
         .world = run->world,
         .representatives = run->representatives,
         .pass = passes[id].info.name,
@@ -271,7 +272,7 @@ static void explain_main_stage(const Job *job) {
 }
 
 static void optimize_methods(Job *job, uint32_t thread_count, Arena *arena) {
-    job->world = world_new(job->program, thread_count);
+    job->world = world_new(job->program, thread_count, job->options->level == OPTIMIZE_SPEED);
     const MethodList *methods = world_methods(job->world);
     parallel_for(thread_count, methods->count, optimize_ranked_method, job);
     world_adopt_bodies(job->world);

@@ -21,6 +21,9 @@ typedef struct LateRuntime {
     const TypeDescriptor *(*array_type)(const TypeDescriptor *element, int32_t rank, int32_t is_vector);
 } LateRuntime;
 
+// Set in an instrumented program. It is given the recipe of each method that is compiled late.
+extern void (*note_late_method)(const char *recipe) __attribute__((visibility("hidden")));
+
 // Each thread of an open program has this much room for the thread statics of late code.
 enum { LATE_THREAD_STATICS_SIZE = 256 << 10 };
 

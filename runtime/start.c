@@ -9,6 +9,8 @@
 
 #include <stdlib.h>
 
+void (*note_late_method)(const char *recipe);
+
 typedef struct Launch {
     int argument_count;
     char **arguments;

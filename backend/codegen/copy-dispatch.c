@@ -3,7 +3,9 @@
 // Registers are already given out, so the copies need no moves. It leaves the predecessors stale.
 #include "backend/codegen/machine.h"
 
-enum { LONGEST_WAY = 20, MOST_WAY_BLOCKS = 6, FEWEST_CASES = 4, MOST_COPIES = 256 };
+enum { LONGEST_WAY = 20, MOST_WAY_BLOCKS = 6, FEWEST_CASES = 4, MOST_COPIES = 256, LONGEST_TAIL = 4 };
+
+static const double LEAST_TAIL_FREQUENCY = 0.2;
 
 // The blocks from the end of a case, through the loop's header, to the switch.
 typedef struct Way {
@@ -73,8 +75,7 @@ static void append_way(Machine *machine, MachineBlockList *layout, const Way *wa
 }
 
 void copy_dispatch(Machine *machine) {
-    if (!machine->loops.count || machine->prefers_size || (machine->function->method->flags & METHOD_KEEPS_SMALL))
-        return;
+    if (!machine->loops.count || machine->prefers_size || method_keeps_small(machine->function->method)) return;
     // All ways are found first, while the edges are as they were.
     Way *ways = NEW_ARRAY(machine->arena, Way, machine->layout.count);
     uint32_t copy_count = 0;
@@ -92,6 +93,28 @@ void copy_dispatch(Machine *machine) {
     FOR_EACH (block, &machine->layout) {
         PUSH(machine->arena, &layout, block);
         append_way(machine, &layout, &ways[block_index]);
+    }
+    machine->layout = layout;
+}
+
+static bool is_short_tail(const MachineBlock *block) {
+    uint32_t length = 0;
+    for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next)
+        if (++length > LONGEST_TAIL || instruction->op == MACHINE_CALL) return false;
+    return !block->opens_frame && (block->last->op == MACHINE_BRANCH || block->last->op == MACHINE_RETURN);
+}
+
+void copy_tails(Machine *machine) {
+    if (machine->prefers_size || method_keeps_small(machine->function->method)) return;
+    MachineBlockList layout = {0};
+    FOR_EACH (block, &machine->layout) {
+        PUSH(machine->arena, &layout, block);
+        if (block->last->op != MACHINE_JUMP || block->is_cold || block->frequency < LEAST_TAIL_FREQUENCY) continue;
+        MachineBlock *tail = block->successors.items[0];
+        bool is_next = block_index + 1 < machine->layout.count && machine->layout.items[block_index + 1] == tail;
+        if (is_next || tail->is_cold || !is_short_tail(tail)) continue;
+        append_way(machine, &layout, &(Way){{tail}, 1});
+        LAST(&layout)->loop = block->loop;
     }
     machine->layout = layout;
 }

@@ -8,7 +8,7 @@ Code *generate_code(Function *function, const CodeOptions *options, Arena *scrat
                        .processor = options->processor,
                        .registers = options->processor->registers,
                        .target = program_target(function->program),
-                       .prefers_size = options->prefers_size,
+                       .prefers_size = options->prefers_size || (function->method->flags & METHOD_IS_UNUSED),
                        .link = options->link,
                        .records_positions = options->records_positions};
     const MachineObserver *observer = options->observer;
@@ -27,6 +27,7 @@ Code *generate_code(Function *function, const CodeOptions *options, Arena *scrat
     shrink_wrap(&machine);
     straighten_jumps(&machine);
     copy_dispatch(&machine);
+    copy_tails(&machine);
     Code *code = machine.processor->emit_code(&machine);
     if (observer) observer->emitted(observer->context, &machine, code);
     current_activity = outer;

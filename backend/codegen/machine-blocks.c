@@ -1,11 +1,6 @@
 // Makes the machine's empty blocks, with their edges, loops and frequencies, and the order in which to allocate them.
 #include "backend/codegen/machine.h"
-
-static const double ITERATIONS_PER_LOOP = 8;
-static const double COLD_SHARE = 1.0 / 1024;
-// Frequencies are summed, so the smallest must not vanish beside the largest.
-static const double LEAST_FREQUENCY = 1e-5;
-static const double GREATEST_FREQUENCY = 1e6;
+#include "ir/weights.h"
 
 static bool is_header(const Node *node, const Block *block) { return node->loop && node->loop->header == block; }
 
@@ -79,47 +74,11 @@ static void order_blocks(Machine *machine) {
         if (machine_block(machine, block)->is_cold) append_to_order(machine, machine_block(machine, block));
 }
 
-// The outermost loop that the edge leaves, or null.
-static const MachineLoop *loop_left(const Machine *machine, const MachineBlock *from, const MachineBlock *to) {
-    const MachineLoop *left = NULL;
-    for (const MachineLoop *loop = from->loop; loop; loop = loop->outer) {
-        if (loop_contains(machine->graph, graph_node(machine->graph, loop->header->block)->loop, to->block)) break;
-        left = loop;
-    }
-    return left;
-}
-
-static void pass_frequency_on(const Machine *machine, const MachineBlock *block) {
-    uint32_t likely_count = 0;
-    FOR_EACH (successor, &block->successors)
-        likely_count += successor->is_cold == block->is_cold && !loop_left(machine, block, successor);
-    FOR_EACH (successor, &block->successors) {
-        if (successor->id <= block->id) continue;
-        const MachineLoop *left = loop_left(machine, block, successor);
-        double share = block->frequency / (likely_count ? likely_count : 1);
-        if (left && share > left->header->frequency / ITERATIONS_PER_LOOP)
-            share = left->header->frequency / ITERATIONS_PER_LOOP;
-        successor->frequency += successor->is_cold == block->is_cold ? share : share * COLD_SHARE;
-    }
-}
-
-static void estimate_frequencies(const Machine *machine) {
-    machine->order.items[0]->frequency = 1;
-    FOR_EACH (block, &machine->order) {
-        if (block->is_handler_entry) block->frequency = COLD_SHARE;
-        // The exits of a loop each count in full, but together they cannot run more often than what came before.
-        const Block *dominator = graph_node(machine->graph, block->block)->dominator;
-        if (dominator && block->predecessors.count > 1) {
-            const MachineBlock *above = machine_block(machine, dominator);
-            const MachineLoop *left = loop_left(machine, above, block);
-            double limit = left ? left->header->frequency / ITERATIONS_PER_LOOP : above->frequency;
-            if (block->frequency > limit) block->frequency = limit;
-        }
-        if (block->loop && block->loop->header == block) block->frequency *= ITERATIONS_PER_LOOP;
-        if (block->frequency < LEAST_FREQUENCY) block->frequency = LEAST_FREQUENCY;
-        if (block->frequency > GREATEST_FREQUENCY) block->frequency = GREATEST_FREQUENCY;
-        pass_frequency_on(machine, block);
-    }
+static void set_frequencies(const Machine *machine) {
+    bool *is_cold = NEW_ARRAY(machine->arena, bool, machine->function->block_id_limit);
+    FOR_EACH (block, &machine->order) is_cold[block->block->id] = block->is_cold;
+    const double *weights = find_weights(machine->function, machine->graph, is_cold, machine->arena);
+    FOR_EACH (block, &machine->order) block->frequency = weights[block->block->id];
 }
 
 void build_machine_blocks(Machine *machine) {
@@ -129,7 +88,7 @@ void build_machine_blocks(Machine *machine) {
     machine->blocks = NEW_ARRAY(machine->arena, MachineBlock *, machine->function->block_id_limit);
     make_blocks(machine);
     order_blocks(machine);
-    estimate_frequencies(machine);
+    set_frequencies(machine);
     FOR_EACH (block, &machine->function->blocks)
         if (machine_block(machine, block)) PUSH(machine->arena, &machine->layout, machine_block(machine, block));
 }

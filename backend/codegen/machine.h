@@ -227,3 +227,4 @@ void lay_out_frame(Machine *machine);
 void shrink_wrap(Machine *machine);
 void straighten_jumps(Machine *machine);
 void copy_dispatch(Machine *machine);
+void copy_tails(Machine *machine);

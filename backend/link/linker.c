@@ -157,7 +157,7 @@ void link_code(Linker *linker, Piece *piece, const Method *method, const Code *c
     piece->size = (uint32_t)code->bytes.size;
     if (code->alignment) piece->alignment = code->alignment;
     piece->is_frameless = code->is_frameless;
-    piece->is_cold = method->flags & METHOD_NEVER_RETURNS;
+    piece->is_cold = method->flags & (METHOD_NEVER_RETURNS | METHOD_IS_UNUSED);
     FOR_EACH (fixup, &code->fixups) {
         Place target = target_of_fixup(linker, &fixup);
         target.offset += fixup.addend;

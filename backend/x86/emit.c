@@ -63,8 +63,7 @@ static bool is_worth_padding(const Machine *machine, const MachineBlock *block) 
     enum { MOST_INSTRUCTIONS = 256 };
     if (block->is_cold || machine->prefers_size) return false;
     if (block->loop) return (block->loop->to - block->loop->from) / 2 <= MOST_INSTRUCTIONS;
-    return !(machine->function->method->flags & METHOD_KEEPS_SMALL) &&
-           LAST(&machine->order)->to / 2 <= MOST_INSTRUCTIONS;
+    return !method_keeps_small(machine->function->method) && LAST(&machine->order)->to / 2 <= MOST_INSTRUCTIONS;
 }
 
 // Vector registers are not in a frame map, so a loop that uses them is left undescribed.

@@ -80,10 +80,10 @@ void assign_result(Selection *selection, const Location *destination, Operand re
     add_machine(selection, MACHINE_COPY, X86_MOV, size, variable, result, NO_OPERAND);
 }
 
-// The widest access that fits. A copy of exactly two words moves them one by one: they were probably just stored that
-// way, and a wider load would stall.
-static uint32_t piece_size(uint32_t size, bool is_copy) {
-    if (size > VECTOR_SIZE || (size == VECTOR_SIZE && !is_copy)) return VECTOR_SIZE;
+// The widest access that fits. A struct of two words and few parts is copied by words: they were probably just stored
+// that way, and a wider load would stall. One of many parts, such as a Guid, is more likely to be read as a vector.
+static uint32_t piece_size(uint32_t size, bool prefers_words) {
+    if (size > VECTOR_SIZE || (size == VECTOR_SIZE && !prefers_words)) return VECTOR_SIZE;
     uint32_t piece = 8;
     while (piece > size) piece /= 2;
     return piece;
@@ -125,7 +125,8 @@ static void copy_struct(Selection *selection, const Location *destination, const
     }
     Operand values[LARGEST_INLINE_COPY / 8];
     uint32_t count = 0;
-    for (uint32_t offset = 0, piece = piece_size(size, true); offset < size; offset += piece) {
+    for (uint32_t offset = 0, piece = piece_size(size, type->parts.count <= MOST_RESULTS); offset < size;
+         offset += piece) {
         piece = next_piece(size, &offset, piece);
         Operand value = values[count++] = load_piece(selection, piece, displaced(from, (int32_t)offset));
         store_to(selection, piece, displaced(to, (int32_t)offset), value);

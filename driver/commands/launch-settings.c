@@ -60,7 +60,7 @@ static json_t *read_profiles(const Options *options, Diagnostics *diagnostics) {
 }
 
 // Returns the profile's arguments. Each value is expanded before any is set.
-static const char *apply_profile(Arena *arena, const char *name, const json_t *profile) {
+static const char *apply_launch_profile(Arena *arena, const char *name, const json_t *profile) {
     const char *arguments = expand_variables(arena, text_at(profile, "commandLineArgs"));
     SwitchList variables = {0};
     PUSH(arena, &variables, (Switch){"DOTNET_LAUNCH_PROFILE", name});
@@ -84,7 +84,7 @@ StringList apply_launch_settings(const Options *options, Diagnostics *diagnostic
     json_t *profile;
     json_object_foreach (json_object_get(root, "profiles"), name, profile)
         if (!of_profile && strcmp(text_at(profile, "commandName"), "Project") == 0)
-            of_profile = apply_profile(arena, name, profile);
+            of_profile = apply_launch_profile(arena, name, profile);
     json_decref(root);
     if (options->run_folder && *options->run_folder && chdir(options->run_folder) != 0)
         report_error(diagnostics, "%s: the program cannot start in this folder: %s", options->run_folder,

@@ -14,6 +14,8 @@ const char *describe_settings(const Options *options, Arena *arena) {
     FOR_EACH (path, &options->references) buffer_format(&text, "-r %s\n", absolute_path(arena, path));
     FOR_EACH (name, &options->kept)
         buffer_format(&text, "--keep %s %s\n", name.assembly ? name.assembly : "", name.type ? name.type : "");
+    if (options->instruments) buffer_print(&text, "--instrument\n");
+    FOR_EACH (path, &options->profile_files) buffer_format(&text, "--profile %s\n", absolute_path(arena, path));
     FOR_EACH (name, &options->carried) buffer_format(&text, "--carry %s\n", name);
     FOR_EACH (setting, &options->switches) buffer_format(&text, "%s=%s\n", setting.name, setting.value);
     FOR_EACH (path, &options->native_libraries) buffer_format(&text, "%s\n", absolute_path(arena, path));

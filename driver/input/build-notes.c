@@ -15,8 +15,11 @@ typedef struct Setting {
     const Spelling *spellings;
 } Setting;
 
-static const Setting cpu_setting = {"PencilCpu", "baseline or x86-64-v3",
-                                    (const Spelling[]){{"baseline", CPU_BASELINE}, {"x86-64-v3", CPU_X86_64_V3}, {0}}};
+enum { CPU_NATIVE = -1 };
+
+static const Setting cpu_setting = {
+    "PencilCpu", "baseline, x86-64-v3 or native",
+    (const Spelling[]){{"baseline", CPU_BASELINE}, {"x86-64-v3", CPU_X86_64_V3}, {"native", CPU_NATIVE}, {0}}};
 static const Setting level_setting = {"PencilOptimize", "Speed, Size or None",
                                       (const Spelling[]){{"Speed", OPTIMIZE_SPEED},
                                                          {"Size", OPTIMIZE_SIZE},
@@ -28,8 +31,9 @@ static const Setting level_setting = {"PencilOptimize", "Speed, Size or None",
                                                          {"0", OPTIMIZE_NONE},
                                                          {0}}};
 
-static const Setting closed_setting = {"PencilClosed", "true or false",
-                                       (const Spelling[]){{"true", true}, {"false", false}, {0}}};
+static const Spelling truth_values[] = {{"true", true}, {"false", false}, {0}};
+static const Setting closed_setting = {"PencilClosed", "true or false", truth_values};
+static const Setting instrument_setting = {"PencilInstrument", "true or false", truth_values};
 
 static Setting target_setting(Arena *arena) {
     VECTOR(Spelling) spellings = {0};
@@ -88,9 +92,11 @@ void apply_notes(Options *options, const Notes *notes, Diagnostics *diagnostics)
     const Spelling *cpu = options->has_cpu_level ? NULL : read_setting(&cpu_setting, notes, diagnostics);
     const Spelling *closed = options->is_open ? NULL : read_setting(&closed_setting, notes, diagnostics);
     if (closed) options->is_closed |= closed->value;
+    const Spelling *instruments = read_setting(&instrument_setting, notes, diagnostics);
+    if (instruments) options->instruments |= instruments->value;
     if (platform) options->platform = platform->value;
     if (level) options->level = level->value;
-    if (cpu) options->cpu_level = cpu->value;
+    if (cpu) options->cpu_level = cpu->value == CPU_NATIVE ? native_cpu_level() : (CpuLevel)cpu->value;
     options->has_cpu_level |= cpu != NULL;
     StringList switches = note_values(arena, notes, "Switch");
     FOR_EACH (text, &switches) {
@@ -101,6 +107,8 @@ void apply_notes(Options *options, const Notes *notes, Diagnostics *diagnostics)
     options->project_frameworks = note_values(arena, notes, "Framework");
     StringList carried = note_values(arena, notes, "Carry");
     FOR_EACH (name, &carried) PUSH(arena, &options->carried, name);
+    StringList profiles = options->profile_files.count ? (StringList){0} : note_values(arena, notes, "Profile");
+    FOR_EACH (path, &profiles) PUSH(arena, &options->profile_files, shortest_path(arena, path));
     StringList descriptors = note_values(arena, notes, "Descriptor");
     FOR_EACH (path, &descriptors) PUSH(arena, &options->descriptors, shortest_path(arena, path));
     const char *project = shortest_path(arena, note_value(arena, notes, "Project"));

@@ -5,6 +5,7 @@
 #include "driver/input/app-files.h"
 #include "driver/input/cache.h"
 #include "driver/input/keep-files.h"
+#include "driver/input/profile-files.h"
 #include "driver/input/project.h"
 #include "driver/input/source-file.h"
 #include "driver/input/tool-package.h"
@@ -61,6 +62,7 @@ bool prepare_input(Options *options, Diagnostics *diagnostics) {
     if (!diagnostics->error) read_descriptors(options, diagnostics);
     if (!options->has_cpu_level) options->cpu_level = target_facts(options->platform, CPU_BASELINE).default_cpu_level;
     check_output_kind(options, diagnostics);
+    if (!diagnostics->error) read_profiles(options, diagnostics);
     if (diagnostics->error) return false;
     if (options->command == COMMAND_BUILD && !options->output)
         options->output = default_output(options, diagnostics->arena);

@@ -16,8 +16,8 @@ static bool is_machine_stage(const char *name) {
 static bool is_ir_stage(const char *name) { return strcmp(name, AFTER_CIL) != 0 && !is_machine_stage(name); }
 
 bool shows_plain_ir(const Options *options) {
-    return options->format == VIEW_TEXT && !options->shows_diff && !is_after(options, AFTER_ALL) &&
-           (!options->after || is_ir_stage(options->after));
+    return options->format == VIEW_TEXT && !options->shows_diff && !options->shows_weights &&
+           !is_after(options, AFTER_ALL) && (!options->after || is_ir_stage(options->after));
 }
 
 bool shows_stage(const Options *options, const char *name) {
@@ -37,6 +37,7 @@ static History *new_history(Recorder *recorder, Method *method) {
     if (history->match) {
         history->method = method;
         history->name = arena_format(&history->arena, "%s", name);
+        history->shows_weights = recorder->options->shows_weights;
         history->names.arena = &history->arena;
         PUSH(&recorder->arena, &recorder->histories, history);
     }
@@ -56,6 +57,7 @@ History *history_of(Recorder *recorder, Method *method) {
 static Listing *add_stage(History *history, const char *name, const Listing *before) {
     Listing *listing = NEW(&history->arena, Listing);
     *listing = listing_new(&history->arena);
+    listing->shows_weights = history->shows_weights;
     PUSH(&history->arena, &history->stages, (Stage){name, listing, before});
     return listing;
 }
@@ -66,6 +68,7 @@ static void list_pass(History *history, const Function *function, const char *pa
     const Listing *before = history->stages.count ? LAST(&history->stages).listing : NULL;
     Arena scratch = {0};
     Listing trial = listing_new(&scratch);
+    trial.shows_weights = history->shows_weights;
     if (before) list_function(&trial, function, &history->names, &scratch);
     if (before && listings_read_alike(before, &trial))
         PUSH(&history->arena, &history->stages, (Stage){pass, before, before});

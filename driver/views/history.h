@@ -22,6 +22,7 @@ typedef struct History {
     Method *method;
     const char *name;
     Match match;
+    bool shows_weights;
     const char *note; // What is unusual about the method's fate, as a sentence. Or null.
     StageList stages;
     Function *copy; // Of the function after the last run of the pass that the options name, if no stages are kept.

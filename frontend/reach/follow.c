@@ -160,3 +160,17 @@ void take_prospect(Reach *reach, Prospect prospect) {
     construct_if_possible(reach, method->owner);
     method->owner->use->is_kept |= method->owner->use->is_constructed;
 }
+
+void reach_profiled_method(Reach *reach, Method *method) {
+    method->runs = 1;
+    if (method->flags & METHOD_IS_LATE) method->flags &= ~METHOD_IS_REACHED;
+    reach->current = NULL;
+    PUSH(&reach->program->arena, &reach->program->kept, method);
+    if (!(method->flags & METHOD_IS_REACHED)) {
+        reach_method(reach, method);
+        method_chain(method)->is_speculative = true;
+    }
+    if (method->owner->kind != TYPE_CLASS || strcmp(method->name, ".ctor") != 0) return;
+    construct_if_possible(reach, method->owner);
+    method->owner->use->is_kept |= method->owner->use->is_constructed;
+}

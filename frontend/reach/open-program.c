@@ -35,7 +35,7 @@ bool can_be_late(const Method *method) {
 bool is_forced_late(const Frontend *frontend, const Method *method) {
     LateShare share = frontend->options.late_share;
     if (!can_be_late(method)) return false;
-    if (share == ALL_LATE || is_rare_method(method)) return true;
+    if (share == ALL_LATE || (is_rare_method(method) && !method->runs)) return true;
     if (share == NOTHING_LATE) return false;
     // The stubs stay early, or start-up alone would leave little to chance.
     const MethodDefinition *definition = method_definition(method);

@@ -1,5 +1,6 @@
 #include "frontend/reach/reach.h"
 
+#include "frontend/load/recipes.h"
 #include "frontend/reach/instance-limits.h"
 #include "frontend/reach/open-program.h"
 #include "frontend/reach/reflected-code.h"
@@ -11,6 +12,16 @@ static void expect_own_methods(Reach *reach) {
     if (reach->frontend->options.late_share != NOTHING_LATE) return;
     MethodList methods = find_own_methods(reach->frontend, reach->arena);
     FOR_EACH (method, &methods) take_prospect(reach, (Prospect){.method = method});
+}
+
+// These come last and pass every limit, so they take nothing's place.
+static void reach_profiled_methods(Reach *reach) {
+    reach->has_profiled_methods = true;
+    if (reach->frontend->options.late_share != NOTHING_LATE) return;
+    FOR_EACH (recipe, &reach->frontend->options.late_recipes) {
+        MethodList methods = methods_of_recipe(reach->frontend, recipe, reach->arena);
+        FOR_EACH (method, &methods) reach_profiled_method(reach, method);
+    }
 }
 
 // Goes on once every direct call has been followed, until there is a method to scan or nothing is left. Prospects are
@@ -34,6 +45,8 @@ static void widen_search(Reach *reach) {
         } else if (has_prospects) {
             while (has_waiting(queue) && program->reached.count < scanned_count + FEW_PROSPECTS)
                 take_prospect(reach, queue->all.items[queue->next++]);
+        } else if (program->is_open && !reach->has_profiled_methods) {
+            reach_profiled_methods(reach);
         } else {
             settle_program(reach);
             if (!has_more_to_follow(reach, scanned_count)) return;

@@ -40,7 +40,7 @@ typedef struct Reach {
     // These wait until the direct calls have all been followed, and the second until the first is empty too.
     ProspectQueue prospects, poor_prospects;
     MethodList promoted; // Scanned as rare, and now known to be called by usual code.
-    bool has_own_prospects;
+    bool has_own_prospects, has_profiled_methods;
     Reflection *reflection;
     Requests requests; // In an open program.
     uint32_t next_request;
@@ -70,6 +70,8 @@ void leave_late(Reach *reach, Method *method);
 bool is_settled(const Method *method);
 void reach_selector(Reach *reach, Method *method, bool is_rare);
 void take_prospect(Reach *reach, Prospect prospect);
+// For a method that was compiled late while a profile was taken.
+void reach_profiled_method(Reach *reach, Method *method);
 void construct_type(Reach *reach, Type *type);
 // For a type whose objects no `new` makes, but which the stubs may make at run time from its descriptor.
 void construct_if_possible(Reach *reach, Type *type);

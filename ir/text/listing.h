@@ -49,6 +49,7 @@ typedef struct Listing {
     Buffer text; // The line that is being written. Its arena holds the whole listing.
     MentionList mentions;
     Map sites;
+    bool shows_weights; // For list_function.
 } Listing;
 
 static inline Listing listing_new(Arena *arena) { return (Listing){.text = {.arena = arena}}; }

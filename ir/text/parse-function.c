@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "ir/opcode-signature.h"
+#include "ir/weights.h"
 
 // Tables are as long as the ids are high, so a higher number in a name is not taken as the id.
 enum { HIGHEST_ID = 1 << 22 };
@@ -210,12 +211,15 @@ static void scan_operands(FunctionParser *parser, Instruction *instruction) {
 }
 
 static void scan_marks(FunctionParser *parser, Instruction *instruction) {
-    enum { TAIL, NO_BARRIER, AT };
-    static const char *const marks[] = {[TAIL] = "tail", [NO_BARRIER] = "no_barrier", [AT] = "at", NULL};
+    enum { TAIL, NO_BARRIER, GUARDED, ODDS, AT };
+    static const char *const marks[] = {
+        [TAIL] = "tail", [NO_BARRIER] = "no_barrier", [GUARDED] = "guarded", [ODDS] = "odds", [AT] = "at", NULL};
     while (accept_symbol(parser->scanner, "!")) {
         uint32_t mark = scan_choice(parser->scanner, marks);
         instruction->is_tail_call |= mark == TAIL;
         instruction->skips_barrier |= mark == NO_BARRIER;
+        instruction->is_guarded |= mark == GUARDED;
+        if (mark == ODDS) instruction->odds = (uint16_t)(1 + scan_integer_within(parser->scanner, 0, ODDS_SCALE));
         if (mark == AT) scan_position(parser, &instruction->cil_offset, &instruction->site);
     }
 }

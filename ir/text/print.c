@@ -8,13 +8,15 @@
 
 #include "ir/opcode-signature.h"
 #include "ir/text/syntax.h"
+#include "ir/weights.h"
 
 typedef struct Printer {
     Buffer *text;
     Labels *labels;
     Arena *arena;
     bool shows_positions;
-    Map names; // Of variables, blocks, slots, handlers and inline sites, by address.
+    const double *weights; // If they are shown: by block id.
+    Map names;             // Of variables, blocks, slots, handlers and inline sites, by address.
     BytesMap variable_names, block_names, slot_names;
     Map stated; // The variables whose storage the text has given so far.
     VECTOR(const Handler *) handlers;
@@ -380,6 +382,8 @@ static void print_instruction(Printer *printer, const Block *block, const Instru
     }
     if (instruction->is_tail_call) put(printer, " !tail");
     if (instruction->skips_barrier) put(printer, " !no_barrier");
+    if (instruction->is_guarded && instruction->op != OP_CALL) put(printer, " !guarded");
+    if (has_odds(instruction)) buffer_format(printer->text, " !odds %u", instruction->odds - 1U);
     if (printer->shows_positions && (instruction->cil_offset || instruction->site))
         print_position(printer, " !at ", instruction->cil_offset, instruction->site);
     note_stated(printer, instruction->destination);
@@ -402,6 +406,7 @@ static void print_block(Printer *printer, const Block *block) {
     if (printer->listing) list_block(printer, block);
     buffer_format(printer->text, "%s:%s", block_name(printer, block), block->is_cold ? " cold" : "");
     if (block->handler) buffer_format(printer->text, " try %s", handler_name(printer, block->handler));
+    if (printer->weights) buffer_format(printer->text, " ; weight %.3g", printer->weights[block->id]);
     end_line(printer, LINE_LABEL);
     FOR_EACH_INSTRUCTION (instruction, block) {
         put(printer, "    ");
@@ -432,6 +437,9 @@ static void print_header(Printer *printer, const Function *function) {
         buffer_format(printer->text, "%s%s", i ? ", " : " -> ", storage_name(function->results[i]));
     if (!function->is_ssa) put(printer, ": before_ssa");
     if (function->has_memory_operands) put(printer, function->is_ssa ? ": memory_operands" : ", memory_operands");
+    if (printer->weights && function->method->runs)
+        buffer_format(printer->text, " ; runs %u, %s", function->method->runs,
+                      function->method->flags & METHOD_IS_MEASURED ? "measured" : "estimated");
     end_line(printer, LINE_DECLARATION);
 }
 
@@ -507,6 +515,7 @@ void list_function(Listing *listing, const Function *function, LastingNames *nam
     Labels labels = {.arena = scratch};
     Printer printer = {
         .text = &listing->text, .labels = &labels, .arena = scratch, .listing = listing, .lasting_names = names};
+    if (listing->shows_weights) printer.weights = weigh_function(function, scratch);
     print_header(&printer, function);
     FOR_EACH (block, &function->blocks) block_name(&printer, block);
     FOR_EACH (block, &function->blocks) print_block(&printer, block);

@@ -1,6 +1,6 @@
 #include "opt/analysis/summary.h"
 
-#include "opt/analysis/cold.h"
+#include "ir/cold.h"
 
 uint32_t instruction_size(const Instruction *instruction) {
     switch (instruction->op) {

@@ -1,6 +1,6 @@
 #include "opt/loops/loops.h"
 
-#include "opt/analysis/cold.h"
+#include "ir/cold.h"
 
 // A cycle goes backwards somewhere in any order of the blocks.
 static bool goes_backwards(const Function *function, Arena *scratch) {

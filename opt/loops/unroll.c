@@ -69,7 +69,7 @@ static void peel(const Loops *loops, Shape *shape) {
 
 bool unroll_loops(Function *function, const PassContext *context) {
     Loops loops;
-    if (context->level == OPTIMIZE_SIZE || (function->method->flags & METHOD_KEEPS_SMALL) ||
+    if (context->level == OPTIMIZE_SIZE || method_keeps_small(function->method) ||
         !loops_find(&loops, function, context->scratch))
         return false;
     VECTOR(Plan) plans = {0};

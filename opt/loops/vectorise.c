@@ -346,7 +346,7 @@ static Vectoriser *plan_loop(Loops *loops, const Aliases *aliases, const Loop *l
 bool vectorise_loops(Function *function, const PassContext *context) {
     Loops loops;
     if (context->level == OPTIMIZE_SIZE || !program_target(function->program).has_vectors ||
-        (function->method->flags & METHOD_KEEPS_SMALL) || !loops_find(&loops, function, context->scratch))
+        method_keeps_small(function->method) || !loops_find(&loops, function, context->scratch))
         return false;
     Aliases aliases = aliases_new(&loops.values);
     VECTOR(Vectoriser *) plans = {0};

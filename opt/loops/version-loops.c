@@ -274,7 +274,7 @@ static void carry_out(Plan *plan) {
 
 bool version_loops(Function *function, const PassContext *context) {
     Loops loops;
-    if (context->level == OPTIMIZE_SIZE || (function->method->flags & METHOD_KEEPS_SMALL) ||
+    if (context->level == OPTIMIZE_SIZE || method_keeps_small(function->method) ||
         !loops_find(&loops, function, context->scratch))
         return false;
     Aliases aliases = aliases_new(&loops.values);

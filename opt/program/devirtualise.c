@@ -8,21 +8,23 @@
 //   before:  r = call_virtual Area s       after:  t = type_of s
 //                                                  branch eq t, Circle: circle, square
 //                                          circle: r1 = call Circle.Area s ...
-#include "opt/analysis/cold.h"
+#include "ir/cold.h"
 #include "opt/analysis/values.h"
 #include "opt/common/remarks.h"
 #include "opt/program/copy-body.h"
+#include "opt/program/guard-call.h"
 #include "opt/program/program-passes.h"
 #include "opt/program/world.h"
 
-enum { MOST_GUARDED_TYPES = 3, SMALL_TARGET_SIZE = 40, TINY_TARGET_SIZE = 12 };
+enum { SMALL_TARGET_SIZE = 40, TINY_TARGET_SIZE = 12 };
 
 // The targets that a receiver can have.
 typedef struct Choice {
     Instruction *call;
-    Target targets[MOST_GUARDED_TYPES];
+    Target targets[MOST_GUARDED_TARGETS];
     uint32_t count; // One more than the array holds if there are too many.
     bool has_one_method, has_array;
+    bool is_hint; // There may be others, even in a closed program.
     bool is_tiny; // A delegate's targets are hardly larger than their calls.
 } Choice;
 
@@ -55,11 +57,11 @@ static Choice find_choice(const Values *values, const World *world, Instruction 
         if (!target.method) return (Choice){0};
         if (known.is_exact && target.type == known.type)
             return (Choice){.call = instruction, .targets = {target}, .count = 1, .has_one_method = true};
-        if (choice.count < MOST_GUARDED_TYPES) choice.targets[choice.count] = target;
-        if (choice.count <= MOST_GUARDED_TYPES) choice.count++;
+        if (choice.count < MOST_GUARDED_TARGETS) choice.targets[choice.count] = target;
+        if (choice.count <= MOST_GUARDED_TARGETS) choice.count++;
         choice.has_one_method &= target.method == choice.targets[0].method;
         choice.has_array |= type_is_array(target.type) || target.type == program->array_class;
-        if (!choice.has_one_method && choice.count > MOST_GUARDED_TYPES && !type_is_array(target.type)) break;
+        if (!choice.has_one_method && choice.count > MOST_GUARDED_TARGETS && !type_is_array(target.type)) break;
     }
     return choice;
 }
@@ -70,7 +72,7 @@ static void call_directly(Instruction *call, Method *method) {
 }
 
 static bool is_worth_guarding(const Function *function, const PassContext *context, const Choice *choice) {
-    if (!choice->count || choice->count > MOST_GUARDED_TYPES || choice->has_array) return false;
+    if (!choice->count || choice->count > MOST_GUARDED_TARGETS || choice->has_array) return false;
     if (context->level == OPTIMIZE_SIZE || choice->call->op != OP_CALL_VIRTUAL || choice->call->is_tail_call)
         return false;
     for (uint32_t i = 0; i < choice->count; i++) {
@@ -81,14 +83,25 @@ static bool is_worth_guarding(const Function *function, const PassContext *conte
     return false;
 }
 
+static Choice find_hinted_choice(const Function *function, const World *world, Instruction *call) {
+    Choice choice = {.call = call, .is_hint = true};
+    TargetList likely = flow_likely_targets(world_flow(world), function->method, call);
+    FOR_EACH (target, &likely) choice.targets[choice.count++] = target;
+    return choice;
+}
+
 // C# keeps the delegate of a lambda in a field, and makes it on the path that finds the field empty.
-static const MethodList *likely_targets(const Values *values, const World *world, const Location *delegate) {
+static const MethodList *likely_targets(const Values *values, const World *world, const Instruction *call,
+                                        const Location *delegate) {
     const Instruction *phi = value_defined_by(values, delegate, OP_PHI);
     MethodList *targets = NEW(values->scratch, MethodList);
     for (uint32_t i = 0; phi && i < phi->source_count; i++) {
         Method *target = new_delegate_target(value_definition(values, phi->sources[i]));
         if (target) PUSH(values->scratch, targets, target);
     }
+    TargetList hinted =
+        targets->count ? (TargetList){0} : flow_likely_targets(world_flow(world), values->function->method, call);
+    FOR_EACH (target, &hinted) PUSH(values->scratch, targets, target.method);
     return targets->count ? targets : world_delegate_targets(world, value_type(values, delegate).type);
 }
 
@@ -96,78 +109,21 @@ static const MethodList *likely_targets(const Values *values, const World *world
 static Choice find_delegate_choice(const Values *values, const PassContext *context, Instruction *call) {
     const Instruction *load = value_definition(values, call->sources[call->source_count - 1]);
     if (!load || !instruction_is_load(load) || load->sources[0]->kind != LOCATION_FIELD) return (Choice){0};
-    const MethodList *targets = likely_targets(values, context->world, load->sources[0]->base);
+    const MethodList *targets = likely_targets(values, context->world, call, load->sources[0]->base);
     if (!targets || context->level == OPTIMIZE_SIZE || call->is_tail_call) return (Choice){0};
     Choice choice = {.call = call, .is_tiny = true};
     bool has_small_target = false;
     FOR_EACH (target, targets) {
         const Summary *summary = world_summary(context->world, values->function->method, target);
-        if (choice.count == MOST_GUARDED_TYPES || !summary->body ||
+        if (choice.count == MOST_GUARDED_TARGETS || !summary->body ||
             !call_fits_body(call, call->source_count - 1, summary->body))
             return (Choice){0};
         choice.targets[choice.count++].method = target;
         choice.is_tiny &= summary->size <= TINY_TARGET_SIZE;
         has_small_target |=
-            summary->size <= SMALL_TARGET_SIZE && !(target->flags & (METHOD_NO_INLINING | METHOD_KEEPS_SMALL));
+            summary->size <= SMALL_TARGET_SIZE && !(target->flags & METHOD_NO_INLINING) && !method_keeps_small(target);
     }
     return has_small_target ? choice : (Choice){0};
-}
-
-static Instruction *append_at_call(Function *function, Block *block, const Instruction *call, Opcode op,
-                                   uint32_t source_count, Location *const *sources) {
-    Instruction *instruction = instruction_new(function, op, NULL, source_count, sources);
-    instruction->cil_offset = call->cil_offset;
-    instruction->site = call->site;
-    block_append(block, instruction);
-    return instruction;
-}
-
-// With no method, the call stays indirect or virtual.
-static void append_direct_call(Function *function, Block *block, const Instruction *call, Method *method, Block *join) {
-    uint32_t count = call->source_count - (method && call->op == OP_CALL_INDIRECT);
-    Instruction *direct = append_at_call(function, block, call, method ? OP_CALL : call->op, count, call->sources);
-    direct->method = method ? method : call->method;
-    direct->extra_result_count = call->extra_result_count;
-    direct->extra_results = NEW_ARRAY(&function->arena, Location *, call->extra_result_count);
-    Instruction *phi = join->first;
-    for (uint32_t i = 0; i < instruction_result_count(call); i++, phi = phi->next) {
-        Location *result = new_local(function, phi->destination->storage, phi->destination->type);
-        *(i ? &direct->extra_results[i - 1] : &direct->destination) = result;
-        phi_add_source(function, phi, block, result);
-    }
-    append_at_call(function, block, call, OP_JUMP, 0, NULL);
-    PUSH(&function->arena, &block->successors, join);
-}
-
-// Replaces the call by a chain of tests, each of which leads to a direct call of one target.
-static void guard_call(Function *function, const Choice *choice) {
-    Instruction *call = choice->call;
-    Block *block = call->block;
-    Block *join = block_split_after(function, call);
-    for (uint32_t i = instruction_result_count(call); i-- > 0;)
-        instruction_insert_before(join->first, instruction_new(function, OP_PHI, instruction_result(call, i), 0, NULL));
-    instruction_unlink(call);
-    bool is_virtual = call->op == OP_CALL_VIRTUAL;
-    Location *tested = call->sources[call->source_count - 1];
-    if (is_virtual) {
-        tested = new_local(function, STORAGE_REF, function->program->runtime_type);
-        append_at_call(function, block, call, OP_TYPE_OF, 1, call->sources)->destination = tested;
-    }
-    bool is_last_certain = is_virtual && !function->program->is_open;
-    for (uint32_t i = 0; i + is_last_certain < choice->count; i++) {
-        Target target = choice->targets[i];
-        Location *sources[] = {tested, is_virtual ? new_type_handle(function, target.type)
-                                                  : new_function_address(function, target.method)};
-        append_at_call(function, block, call, OP_BRANCH, 2, sources)->condition = CONDITION_EQ;
-        Block *match = function_add_block(function, block->handler);
-        Block *other = function_add_block(function, block->handler);
-        PUSH(&function->arena, &block->successors, match);
-        PUSH(&function->arena, &block->successors, other);
-        append_direct_call(function, match, call, target.method, join);
-        block = other;
-    }
-    block->is_cold = !is_last_certain; // The indirect call that remains is cold, so no later run guards it again.
-    append_direct_call(function, block, call, is_last_certain ? choice->targets[choice->count - 1].method : NULL, join);
 }
 
 typedef VECTOR(Choice) ChoiceList;
@@ -182,9 +138,13 @@ static bool guard_calls(Function *function, const ChoiceList *choices, Arena *sc
     bool has_changed = false;
     for (uint32_t i = choices->count; i-- > 0;) {
         const Block *block = choices->items[i].call->block;
-        bool needs_loop = (function->method->flags & METHOD_KEEPS_SMALL) && !choices->items[i].is_tiny;
-        if (is_cold[block->id] || (needs_loop && !graph_node(graph, block)->loop)) continue;
-        guard_call(function, &choices->items[i]);
+        bool needs_loop = method_keeps_small(function->method) && !choices->items[i].is_tiny;
+        const Choice *choice = &choices->items[i];
+        if (is_cold[block->id] || choice->call->is_guarded || (needs_loop && !graph_node(graph, block)->loop)) continue;
+        Guard guard = {.call = choice->call, .count = choice->count};
+        guard.is_complete = choice->call->op == OP_CALL_VIRTUAL && !function->program->is_open && !choice->is_hint;
+        for (uint32_t j = 0; j < choice->count; j++) guard.targets[j] = choice->targets[j];
+        guard_call(function, &guard);
         has_changed = true;
     }
     return has_changed;
@@ -246,6 +206,8 @@ static bool resolve(Values *values, const PassContext *context, Instruction *ins
     }
     Choice choice = find_choice(values, context->world, instruction);
     if (!choice.count || !choice.has_one_method) {
+        if (choice.count > MOST_GUARDED_TARGETS || choice.has_array)
+            choice = find_hinted_choice(function, context->world, instruction);
         if (is_worth_guarding(function, context, &choice)) PUSH(context->scratch, choices, choice);
         return false;
     }

@@ -154,7 +154,7 @@ static void put_handlers(Writer *writer, const Handler *handler) {
 }
 
 static void put_head(Writer *writer, const Function *function) {
-    const uint32_t for_passes = METHOD_IS_STATIC | METHOD_NO_INLINING | METHOD_AGGRESSIVE_INLINING;
+    const uint32_t for_passes = METHOD_IS_STATIC | METHOD_NO_INLINING | METHOD_AGGRESSIVE_INLINING | METHOD_IS_MEASURED;
     put(writer, function->method->flags & ~(for_passes | METHOD_IS_HIDDEN));
     put_trace_name(writer, function->method);
     put(writer, function->parameters.count);

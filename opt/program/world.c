@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "ir/subtypes.h"
+#include "opt/program/heat.h"
 
 enum { FEW_TARGETS = 3, MANY_TARGETS = 12 };
 
@@ -30,6 +31,7 @@ struct World {
     _Atomic uint8_t *verdicts; // By type id. Threads that race to fill one in agree.
     Map delegate_targets;      // A MethodList by type id.
     bool *has_subclass;        // By type id.
+    Flow *flow;
     Subtypes constructed;
     TypeList chameleons;  // The constructed types whose targets may serve objects of other types.
     Map targets;          // Those of the selectors that have many, by target_key.
@@ -104,15 +106,6 @@ static void add_delegate_target(World *world, const Type *type, Method *target) 
     if (targets->count <= FEW_TARGETS) PUSH(&world->arena, targets, target);
 }
 
-// The stores that fill in a delegate directly follow its allocation.
-Method *new_delegate_target(const Instruction *made) {
-    if (!made || made->op != OP_NEW || !(made->type->flags & TYPE_IS_DELEGATE)) return NULL;
-    for (const Instruction *store = made->next; store->op == OP_MOVE; store = store->next)
-        if (store->destination->base == made->destination && store->sources[0]->kind == LOCATION_FUNCTION)
-            return store->sources[0]->method;
-    return NULL;
-}
-
 static void find_delegate_targets(World *world, const MethodList *methods) {
     FOR_EACH (method, methods)
         for (uint32_t i = 0; method->body && i < method->body->blocks.count; i++)
@@ -127,8 +120,13 @@ const MethodList *world_delegate_targets(const World *world, const Type *type) {
     return targets && targets->count <= FEW_TARGETS ? targets : NULL;
 }
 
-static void note_references(World *world, Member *member, Instruction *instruction) {
+static void note_references(World *world, const Method *caller, Instruction *instruction) {
     enum { MANY_REFERENCES = 2 };
+    Member *member = &world->members[caller->id];
+    if (instruction->op == OP_CALL_VIRTUAL || instruction->op == OP_CALL_INDIRECT) {
+        TargetList likely = flow_likely_targets(world->flow, caller, instruction);
+        FOR_EACH (target, &likely) add_callee(world, member, target.method, MANY_REFERENCES);
+    }
     const Location *code = instruction->op == OP_MOVE ? instruction->sources[0] : NULL;
     bool may_load_code = code && code->kind == LOCATION_FIELD && code->storage == STORAGE_I8;
     const MethodList *targets = may_load_code ? world_delegate_targets(world, code->base->type) : NULL;
@@ -150,7 +148,7 @@ static void find_callees(World *world) {
         bool returns = false;
         FOR_EACH (block, &method->body->blocks) {
             returns |= block->last->op == OP_RETURN;
-            FOR_EACH_INSTRUCTION (instruction, block) note_references(world, &world->members[method->id], instruction);
+            FOR_EACH_INSTRUCTION (instruction, block) note_references(world, method, instruction);
         }
         if (!returns) method->flags |= METHOD_NEVER_RETURNS;
     }
@@ -209,14 +207,16 @@ static void summarise_early(void *context, uint32_t index, Arena *scratch) {
     world->members[method->id].early = summarise(method->body, scratch);
 }
 
-World *world_new(Program *program, uint32_t thread_count) {
+World *world_new(Program *program, uint32_t thread_count, bool is_for_speed) {
     World *world = allocate_world(program);
     FOR_EACH (method, &program->reached)
         if (method->body) PUSH(&world->arena, &world->ranked, method);
     find_delegate_targets(world, &world->ranked);
+    if (is_for_speed) world->flow = flow_new(program, &world->ranked, &world->arena);
     find_callees(world);
     find_heights(world);
     rank_by_height(world);
+    if (is_for_speed && !program->has_profile) estimate_heat(&world->ranked, world->flow);
     parallel_for(thread_count, world->ranked.count, summarise_early, world);
     return world;
 }
@@ -224,6 +224,7 @@ World *world_new(Program *program, uint32_t thread_count) {
 World *world_new_unranked(Program *program) {
     World *world = allocate_world(program);
     find_delegate_targets(world, &program->methods);
+    world->flow = flow_new(program, &program->methods, &world->arena);
     FOR_EACH (method, &program->methods)
         if (method->body) world->members[method->id].early = summarise(method->body, &world->arena);
     return world;
@@ -272,6 +273,8 @@ const Summary *world_summary(World *world, const Method *caller, const Method *c
     world->await(world, member);
     return &member->late;
 }
+
+const Flow *world_flow(const World *world) { return world->flow; }
 
 bool world_has_one_caller(const World *world, const Method *method) {
     return !world_is_on_demand(world) && world->members[method->id].reference_count == 1;

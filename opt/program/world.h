@@ -6,6 +6,7 @@
 #pragma once
 
 #include "opt/analysis/summary.h"
+#include "opt/program/flow.h"
 
 typedef struct World World;
 
@@ -15,8 +16,9 @@ typedef struct CalleeSource {
     void *context;
 } CalleeSource;
 
-// Ranks the reached methods, and sets METHOD_NEVER_RETURNS on those that have no `return`.
-World *world_new(Program *program, uint32_t thread_count);
+// Ranks the reached methods, and sets METHOD_NEVER_RETURNS on those that have no `return`. For speed, it also works
+// out the flow of objects and, if there is no profile, which methods are hot.
+World *world_new(Program *program, uint32_t thread_count, bool is_for_speed);
 // For a pass that runs by itself: each method that has a body is seen as it is now.
 World *world_new_unranked(Program *program);
 void world_free(World *world);
@@ -34,12 +36,12 @@ void world_adopt_bodies(World *world);
 
 // The callee as this caller may see it. This waits for the callee's optimised body if the callee ranks lower.
 const Summary *world_summary(World *world, const Method *caller, const Method *callee);
-// The target of the delegate that this instruction allocates, or null.
-Method *new_delegate_target(const Instruction *made);
 // The targets of the delegates of this type that the program's code makes or its image holds, or null if there are
 // none or more than a few. The list is only a hint: a multicast delegate, or one of a variant type, may have other
 // targets.
 const MethodList *world_delegate_targets(const World *world, const Type *type);
+// Null for a world that is made on demand.
+const Flow *world_flow(const World *world);
 // Whether one call instruction is all that refers to the method.
 bool world_has_one_caller(const World *world, const Method *method);
 // The selector's targets, less many of those whose type is not assignable to `known`, which may be null.

@@ -6,7 +6,7 @@
 //            b = move p.x                              b = move $p+8
 // Such an object passes through no phi. So of those that a loop makes, only the newest can be seen, and one slot
 // serves.
-#include "opt/analysis/cold.h"
+#include "ir/cold.h"
 #include "opt/analysis/values.h"
 #include "opt/common/remarks.h"
 #include "opt/scalar/scalar-passes.h"

@@ -7,8 +7,9 @@
 // predicted, so the work must be small enough to lose little on one that is: an arm may take as long as one
 // multiplication, and all the work together about a third of what a misprediction costs. A branch stays if its result
 // steers a later load or switch, which could otherwise start before the condition is known.
+#include "ir/cold.h"
 #include "ir/graph.h"
-#include "opt/analysis/cold.h"
+#include "ir/weights.h"
 #include "opt/analysis/values.h"
 #include "opt/scalar/scalar-passes.h"
 
@@ -162,6 +163,12 @@ static void convert(Function *function, const Diamond *diamond) {
     top->successors.count = 1;
 }
 
+// Such a branch costs less than doing the work of both ways.
+static bool is_predictable(const Instruction *end) {
+    static const double RARE_SHARE = 0.03;
+    return has_odds(end) && (measured_share(end, 0) < RARE_SHARE || measured_share(end, 1) < RARE_SHARE);
+}
+
 bool convert_ifs(Function *function, const PassContext *context) {
     if (function->blocks.count < 3 || function->has_memory_operands) return false;
     const Graph *graph = graph_new(function, context->scratch);
@@ -171,7 +178,7 @@ bool convert_ifs(Function *function, const PassContext *context) {
     bool has_changed = false;
     FOR_EACH (block, &graph->order) {
         Diamond diamond;
-        if (!find_diamond(&converter, block, &diamond)) continue;
+        if (is_predictable(block->last) || !find_diamond(&converter, block, &diamond)) continue;
         if (!steers) {
             steers = find_steering(function, context->scratch);
             is_cold = find_cold_blocks(function, graph, context->scratch);

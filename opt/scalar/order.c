@@ -1,7 +1,11 @@
 // order: lays the blocks out in reverse postorder, with each loop in one piece and the cold blocks last, and marks
-// those as cold. A block still comes after the ones that dominate it. Needs: no dead blocks.
-#include "opt/analysis/cold.h"
+// those as cold. Where a branch has odds, its likelier way follows it. A block still comes after the ones that dominate
+// it. Needs: no dead blocks.
+#include "ir/cold.h"
+#include "ir/weights.h"
 #include "opt/scalar/scalar-passes.h"
+
+static const double LEAST_FIRST_SHARE = 0.4, RARE_SHARE = 0.02;
 
 // A loop whose blocks are being laid out.
 typedef struct OpenLoop {
@@ -31,13 +35,46 @@ static BlockList order_by_loops(const Graph *graph, Arena *scratch) {
     return order;
 }
 
+// The first successor comes first in the order.
+static bool put_likely_first(const Function *function) {
+    bool has_changed = false;
+    FOR_EACH (block, &function->blocks) {
+        Instruction *branch = block->last;
+        if (!has_odds(branch) || measured_share(branch, 0) >= LEAST_FIRST_SHARE) continue;
+        branch->condition = condition_negated(branch->condition, storage_is_float(branch->sources[0]->storage));
+        branch->odds = (uint16_t)(ODDS_SCALE + 2 - branch->odds);
+        Block *first = block->successors.items[0];
+        block->successors.items[0] = block->successors.items[1];
+        block->successors.items[1] = first;
+        has_changed = true;
+    }
+    return has_changed;
+}
+
+// A way that a profile shows to be rare goes out of line too, unless it leaves a loop or leads to one.
+static void mark_rare_ways(const Function *function, const Graph *graph, Arena *scratch) {
+    bool *has_loop = NEW_ARRAY(scratch, bool, function->block_id_limit);
+    FOR_EACH (loop, &graph->loops)
+        for (const Block *block = loop->header; block && !has_loop[block->id];
+             block = graph_node(graph, block)->dominator)
+            has_loop[block->id] = true;
+    FOR_EACH (block, &graph->order) {
+        if (!has_odds(block->last) || measured_share(block->last, 1) > RARE_SHARE) continue;
+        Block *rare = block->successors.items[1];
+        const Node *node = graph_node(graph, rare);
+        if (node->predecessors.count == 1 && node->loop == graph_node(graph, block)->loop && !has_loop[rare->id])
+            block->last->odds = ODDS_SCALE + 1;
+    }
+}
+
 bool order_blocks(Function *function, const PassContext *context) {
+    bool has_changed = put_likely_first(function);
     Graph *graph = graph_new(function, context->scratch);
     graph_find_dominators(graph);
     graph_find_loops(graph);
+    mark_rare_ways(function, graph, context->scratch);
     const bool *is_cold = find_cold_blocks(function, graph, context->scratch);
     BlockList order = order_by_loops(graph, context->scratch);
-    bool has_changed = false;
     uint32_t count = 0;
     for (int wants_cold = 0; wants_cold <= 1; wants_cold++) {
         FOR_EACH (block, &order) {

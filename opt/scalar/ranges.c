@@ -6,7 +6,7 @@
 //                  half = div i, 2
 //                  next = add i, 1                                 next = add i, 1
 // Nothing is assumed not to wrap: `i + 1` is above `i` only where something bounds `i`.
-#include "opt/analysis/cold.h"
+#include "ir/cold.h"
 #include "opt/analysis/relations.h"
 #include "opt/analysis/spell-operand.h"
 #include "opt/analysis/values.h"

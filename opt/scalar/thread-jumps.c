@@ -77,6 +77,7 @@ static void thread(Function *function, Block *predecessor, Block *block, Block *
     Instruction *end =
         instruction_new(function, target ? OP_JUMP : OP_BRANCH, NULL, target ? 0 : 2, block->last->sources);
     end->condition = block->last->condition;
+    end->odds = block->last->odds;
     append_copy(function, copy, block->last, end);
     for (uint32_t i = 0; i < (target ? 1 : 2); i++) {
         Block *successor = target ? target : block->successors.items[i];

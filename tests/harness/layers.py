@@ -23,7 +23,7 @@ MAY_INCLUDE = {
 # folder without their extensions, joined by `+`. All files there that are not named make up the part `*`.
 PARTS: dict[str, str] = {
     "ir": "* text+verify",
-    "opt": "common analysis scalar loops program preinit schedule schedule-rules pipeline",
+    "opt": "common analysis scalar loops program profile preinit schedule schedule-rules pipeline",
     "frontend": "* read load cargo import intrinsics interop bodies shared-instances reflection reach debug frontend",
     "backend": "codegen link debug formats x86 *",
     "driver": "version support usage+options input reports compilation views commands crash+main",

@@ -9,10 +9,25 @@ from harness.assemblies import assemble
 from harness.common import PENCIL, must, run
 
 from .model import Statement
+from .profiles import magnified
 from .programs import source_of
 
 Flags = Sequence[str]
 CONFIGURATIONS: list[Flags] = [["-O2", "--verify"], ["-O0"], ["-Os", "--cpu", "baseline"], ["-O2", "--cpu", "baseline"]]
+CONFIGURATIONS += [["-O2", "--verify", "--profile", "misleading"]]
+
+
+def with_profile(assembly: Path, flags: Flags) -> Flags:
+    """In place of a file, `--profile` may be given "true" or "misleading". The program is then profiled first."""
+    if "--profile" not in flags:
+        return flags
+    place = flags.index("--profile")
+    executable, profile = assembly.with_name("instrumented"), assembly.with_name("profile")
+    run([PENCIL, "build", assembly, "-o", executable, "--instrument", *flags[:place], *flags[place + 2 :]])
+    run(["env", f"PENCIL_PROFILE={profile}", "timeout", "20", executable])
+    if profile.exists():
+        profile.write_text(magnified(profile.read_text(), misleads=flags[place + 1] == "misleading"))
+    return [*flags[: place + 1], str(profile), *flags[place + 2 :]]
 
 
 def disagreements(programs: Mapping[int, list[Statement]], configurations: Sequence[Flags]) -> list[tuple[int, Flags]]:
@@ -25,7 +40,7 @@ def disagreements(programs: Mapping[int, list[Statement]], configurations: Seque
         found: list[tuple[int, Flags]] = []
         for flags in configurations:
             executable = assembly.with_name("native")
-            is_built = run([PENCIL, "build", assembly, "-o", executable, *flags]).code == 0
+            is_built = run([PENCIL, "build", assembly, "-o", executable, *with_profile(assembly, flags)]).code == 0
             if not is_built and len(programs) > 1:
                 return [each for seed in programs for each in disagreements({seed: programs[seed]}, [flags])]
             actual = run(["timeout", "20", executable]).stdout.splitlines() if is_built else []

@@ -14,6 +14,15 @@ static class Shared<T> { public static T Value; }
 static T Twice<S, T>(S step, T x) where S : IStep<T> { step.Step(x); return step.Step(x); }
 static T Through<S, T>(ref S step, T x) where S : IStep<T> => step.Step(x);
 static IEnumerable<T> Repeat<T>(T x, int count) { try { while (count-- > 0) yield return x; } finally { Note(count); } }
+interface IRule { int Apply(int x); }
+class Plus : IRule { public int By = 3; public virtual int Apply(int x) => x + By++; }
+sealed class Times : Plus { public override int Apply(int x) => x * By; }
+sealed class Ratio : IRule { public int Apply(int x) => 1000 / (x % 5); }
+struct Flip : IRule { public int Last; public int Apply(int x) => Last = ~x ^ Last; }
+sealed class Both(IRule a, IRule b) : IRule { public int Apply(int x) => b.Apply(a.Apply(x)); }
+sealed class Holder { public IRule Rule = new Plus(); public Func<int, int> Step = x => x + 7; public static IRule Last; }
+sealed class Backwards : IComparer<int> { public int Compare(int a, int b) => b.CompareTo(a); }
+static int Run(IRule rule, int x) { for (int i = 0; i < 3; i++) x = rule.Apply(x); return x; }
 [StructLayout(LayoutKind.Explicit)] struct Union {
     [FieldOffset(0)] public long Whole; [FieldOffset(0)] public int Low; [FieldOffset(4)] public int High;
     [FieldOffset(3)] public short Odd; [FieldOffset(1)] public byte Byte;
@@ -162,7 +171,48 @@ class Idioms(Hazards):
         # In a function of its own, because a handler may have no stackalloc.
         return f"{{ static void Rounds(int bump) {{ {rounds} }} Rounds({self.value(scope, 'int', 0)}); }}"
 
+    def many_targets(self, scope: Scope) -> str:
+        """Objects reach a call through fields, arrays and arguments, and also by ways that hide them."""
+        rules = ["new Plus()", "new Times()", "new Ratio()", "new Flip()", "new Both(holder.Rule, new Times())"]
+        rule, other = self.chance.choices([*rules, "rules[round & 1]", "Holder.Last ?? holder.Rule"], k=2)
+        steps = [
+            "total += holder.Rule.Apply(total);",
+            "total ^= holder.Step(total);",
+            "total += rules[total & 1].Apply(round);",
+            f"total += Run({rule}, total);",
+            f"holder.Rule = {rule};",
+            f"rules[round & 1] = Holder.Last = {other};",
+            f"{{ ref IRule hidden = ref holder.Rule; Same(new[] {{ 1 }})[0]++; Interlocked.Exchange(ref hidden, {other}); }}",
+            f"Unsafe.As<IRule, object>(ref rules[0]) = {rule};",
+            f"holder.Step = ((IRule)({rule})).Apply;",
+            "holder.Step += x => x - round;",
+            "if (round == 2) holder.Step = Math.Abs;",
+        ]
+        start = f"var holder = new Holder(); IRule[] rules = [new Plus(), new Plus()]; int total = {self.value(scope, 'int', 0)};"
+        return f"{{ {start} for (int round = 0; round < (Seed & 3) + 2; round++) {{ {self.some(steps, 3, 6)} }} Note(total); }}"
+
+    def library_loops(self, scope: Scope) -> str:
+        """The class library's loops and comparers, from a loop, which makes them hot."""
+        x = f"({self.value(scope, 'int', 0)} + round) % 11"
+        comparer = self.chance.choice(["null", "new Backwards()", "Comparer<int>.Create((a, b) => a % 4 - b % 4)"])
+        steps = [
+            f"Note(items.IndexOf({x}));",
+            f"items.Insert(items.Count / 2, {x});",
+            f"Note(items.RemoveAll(item => item == {x}));",
+            f"foreach (int item in new SortedSet<int>(items, {comparer})) Note(item);",
+            f"Note(items.OrderBy(item => item, {comparer}).FirstOrDefault());",
+            f"Note(items.Where(item => item > {x}).Select(item => item * 3L).Sum());",
+            f"Note(((IList<int>)((Seed & 1) == 0 ? items : items.ToArray()))[{x}]);",
+            f"Note(new HashSet<Guid>(items.Select(item => new Guid(item, 1, 2, new byte[8]))).Remove(new Guid({x}, 1, 2, new byte[8])) ? 1 : 0);",
+            f"Note(items.ToArray().AsMemory({x} & 3).Span.LastIndexOf(3));",
+            "items.Reverse();",
+        ]
+        loop = f"for (int round = 0; round < 3; round++) {{ {self.some(steps, 2, 4)} }}"
+        return f"{{ var items = new List<int>(Filled<int>(14, Seed & 7)); {loop} foreach (int item in items) Note(item); }}"
+
     def idiom(self, scope: Scope) -> str:
         kinds = [self.table, self.overlapping_views, self.failed_check, self.odd_loop]
         self.cost += 50 * scope.repeats
-        return self.chance.choice([*kinds, self.generic_steps, self.short_lived])(scope)
+        return self.chance.choice(
+            [*kinds, self.generic_steps, self.short_lived, self.many_targets, self.library_loops]
+        )(scope)

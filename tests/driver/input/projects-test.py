@@ -110,7 +110,7 @@ def test_a_kernel_project_with_several_frameworks_and_a_bad_setting(folder: Path
     write_files(folder, {"kernel.csproj": project(properties), "Kernel.cs": source})
     use_feed(folder, folder)
     assert run([PENCIL, "run", "--cpu", "baseline"], folder).code == 5
-    refused(folder, ["run"], "kernel.csproj:5: PencilCpu takes baseline or x86-64-v3, not 'pentium'")
+    refused(folder, ["run"], "kernel.csproj:5: PencilCpu takes baseline, x86-64-v3 or native, not 'pentium'")
     assert not needs_sdk(folder)
     changed = run([PENCIL, "run"], folder, env={**os.environ, "PATH": "/nonexistent", "CPU_FOR_TEST": "x"})
     assert "it needs the .NET 10 SDK" in changed.stderr, changed

@@ -1,4 +1,6 @@
-#include "opt/analysis/cold.h"
+#include "ir/cold.h"
+
+#include "ir/weights.h"
 
 // A block is doomed if every path from it ends without a return, or passes a block that is marked cold.
 static bool is_doomed(const Block *block, const bool *doomed) {
@@ -11,6 +13,7 @@ static bool is_doomed(const Block *block, const bool *doomed) {
 // float_to_int gives the least integer for NaN and for a number out of range, and the importer tests for that to
 // saturate.
 static bool is_unlikely_edge(const Instruction *end, uint32_t index) {
+    if (has_odds(end)) return measured_share(end, index) == 0;
     if (end->op != OP_BRANCH || end->condition != (index ? CONDITION_NE : CONDITION_EQ)) return false;
     return location_is_integer(end->sources[1], end->sources[1]->storage == STORAGE_I4 ? INT32_MIN : INT64_MIN) &&
            end->previous && end->previous->op == OP_FLOAT_TO_INT;
