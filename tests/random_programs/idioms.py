@@ -193,21 +193,21 @@ class Idioms(Hazards):
 
     def library_loops(self, scope: Scope) -> str:
         """The class library's loops and comparers, from a loop, which makes them hot."""
-        x = f"({self.value(scope, 'int', 0)} + round) % 11"
         comparer = self.chance.choice(["null", "new Backwards()", "Comparer<int>.Create((a, b) => a % 4 - b % 4)"])
         steps = [
-            f"Note(items.IndexOf({x}));",
-            f"items.Insert(items.Count / 2, {x});",
-            f"Note(items.RemoveAll(item => item == {x}));",
+            "Note(items.IndexOf(key));",
+            "items.Insert(items.Count / 2, key);",
+            "Note(items.RemoveAll(item => item == key));",
             f"foreach (int item in new SortedSet<int>(items, {comparer})) Note(item);",
             f"Note(items.OrderBy(item => item, {comparer}).FirstOrDefault());",
-            f"Note(items.Where(item => item > {x}).Select(item => item * 3L).Sum());",
-            f"Note(((IList<int>)((Seed & 1) == 0 ? items : items.ToArray()))[{x}]);",
-            f"Note(new HashSet<Guid>(items.Select(item => new Guid(item, 1, 2, new byte[8]))).Remove(new Guid({x}, 1, 2, new byte[8])) ? 1 : 0);",
-            f"Note(items.ToArray().AsMemory({x} & 3).Span.LastIndexOf(3));",
+            "Note(items.Where(item => item > key).Select(item => item * 3L).Sum());",
+            "Note(((IList<int>)((Seed & 1) == 0 ? items : items.ToArray()))[key]);",
+            "Note(new HashSet<Guid>(items.Select(item => new Guid(item, 1, 2, new byte[8]))).Remove(new Guid(key, 1, 2, new byte[8])) ? 1 : 0);",
+            "Note(items.ToArray().AsMemory(key & 3).Span.LastIndexOf(3));",
             "items.Reverse();",
         ]
-        loop = f"for (int round = 0; round < 3; round++) {{ {self.some(steps, 2, 4)} }}"
+        key = f"int key = ({self.value(scope, 'int', 0)} + round) % 11;"
+        loop = f"for (int round = 0; round < 3; round++) {{ {key} {self.some(steps, 2, 4)} }}"
         return f"{{ var items = new List<int>(Filled<int>(14, Seed & 7)); {loop} foreach (int item in items) Note(item); }}"
 
     def idiom(self, scope: Scope) -> str:
