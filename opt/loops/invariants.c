@@ -41,7 +41,10 @@ static bool is_not_null(const Invariants *invariants, const Location *object) {
 // Only the type that a variable is declared with holds before the tests and casts in the loop.
 bool can_always_read(const Invariants *invariants, const Location *memory) {
     if (memory->index) return false;
-    if (memory->kind == LOCATION_STATIC || memory->kind == LOCATION_SLOT) return true;
+    // An object in the frame or the image may be read as one of another class, on a way that a test keeps from running.
+    // What such a load gives is no reference of its declared type.
+    if (memory->kind == LOCATION_SLOT) return memory->storage != STORAGE_REF || memory->slot->type;
+    if (memory->kind == LOCATION_STATIC) return memory->storage != STORAGE_REF || !memory->data->type;
     Type *type = memory->base->storage == STORAGE_REF ? memory->base->type : NULL;
     if (!type || !is_not_null(invariants, memory->base)) return false;
     if (memory->kind == LOCATION_LENGTH) return type_is_array(type) || type == type->program->string_type;

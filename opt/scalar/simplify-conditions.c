@@ -37,10 +37,16 @@ static bool is_allocation(const Values *values, const Location *value) {
     return value_defined_by(values, value, OP_NEW) != NULL;
 }
 
+// Methods that are merged keep addresses of their own. Several may stand for one function of the runtime.
+static bool is_managed_code(const Location *value) {
+    return value->kind == LOCATION_FUNCTION && !value->method->native_symbol;
+}
+
 // Whether two different variables or constants are sure to hold different values.
 static bool are_different(const Values *values, const Location *a, const Location *b) {
     if (location_is_integer(b, 0)) return value_is_not_null(values, a);
     if (location_is_integer(a, 0)) return value_is_not_null(values, b);
+    if (is_managed_code(a) && is_managed_code(b)) return a->method != b->method;
     return (is_image_object(a) || is_allocation(values, a)) && (is_image_object(b) || is_allocation(values, b));
 }
 
