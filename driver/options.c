@@ -83,7 +83,11 @@ static uint64_t parse_step_limit(const char *value, Diagnostics *diagnostics) {
     return limit;
 }
 
-CpuLevel native_cpu_level(void) { return __builtin_cpu_supports("x86-64-v3") ? CPU_X86_64_V3 : CPU_BASELINE; }
+// No processor has these without the rest of x86-64-v3.
+CpuLevel native_cpu_level(void) {
+    bool has_v3 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
+    return has_v3 ? CPU_X86_64_V3 : CPU_BASELINE;
+}
 
 static void apply_flag(Options *options, const FlagInfo *flag, const char *value, Diagnostics *diagnostics) {
     if (!command_takes(options->command, flag))

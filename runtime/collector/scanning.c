@@ -74,7 +74,7 @@ INLINE void visit_young(Marker *marker, Object *const *element, Object *const *e
     }
 }
 
-void marker_scan_part(Marker *home, const Object *object, size_t from, size_t to) {
+void marker_scan_part(Marker *marker, const Object *object, size_t from, size_t to) {
     const TypeDescriptor *type = object->type;
     const uint8_t *start = (const uint8_t *)object;
     size_t at = 0, stride = type->base_size, size = object_size(object);
@@ -84,21 +84,21 @@ void marker_scan_part(Marker *home, const Object *object, size_t from, size_t to
         if (from > at) at = stride == sizeof(Object *) ? from : from - (from - at) % stride;
     }
     if (to > size) to = size;
-    if (to > at) home->work += (to - at) / sizeof(Object *);
+    if (to > at) marker->work += (to - at) / sizeof(Object *);
     if (type->flags & TYPE_HAS_LONG_MAP) {
         for (; at < to; at += stride)
-            scan_long_map(home, start + at, long_map_of(type), from > at ? from - at : 0, to - at);
+            scan_long_map(marker, start + at, long_map_of(type), from > at ? from - at : 0, to - at);
         return;
     }
-    Marker marker = *home;
+    Marker local = *marker;
     uint64_t short_map = type->references;
-    if (stride == sizeof(Object *) && marker.kind == MARKER_YOUNG)
-        visit_young(&marker, (Object *const *)(start + at), (Object *const *)(start + to));
+    if (stride == sizeof(Object *) && local.kind == MARKER_YOUNG)
+        visit_young(&local, (Object *const *)(start + at), (Object *const *)(start + to));
     else if (stride == sizeof(Object *))
-        for (; at < to; at += stride) visit(&marker, *(Object *const *)(start + at));
+        for (; at < to; at += stride) visit(&local, *(Object *const *)(start + at));
     else
-        for (; at < to; at += stride) scan_short_map(&marker, (Object *const *)(start + at), short_map);
-    home->top = marker.top;
+        for (; at < to; at += stride) scan_short_map(&local, (Object *const *)(start + at), short_map);
+    marker->top = local.top;
 }
 
 // An object with blocks of its own is scanned a block at a time. That keeps the stack short, and others can take the
@@ -118,41 +118,41 @@ static __attribute__((noinline)) void scan_long_entry(Marker *marker, const Obje
     marker_scan_part(marker, object, from, to);
 }
 
-INLINE void scan(Marker *marker, Marker *home, const Object *entry) {
+INLINE void scan(Marker *local, Marker *marker, const Object *entry) {
     if (!((uintptr_t)entry & 1)) {
         const TypeDescriptor *type = entry->type;
         if (!(type->flags & TYPE_HAS_REFERENCES)) return;
         if (!(type->flags & TYPE_HAS_LONG_MAP) && !is_array_type(type)) {
-            scan_short_map(marker, (Object *const *)entry, type->references);
+            scan_short_map(local, (Object *const *)entry, type->references);
             return;
         }
     }
-    home->top = marker->top;
-    scan_long_entry(home, entry);
-    marker->top = home->top;
+    marker->top = local->top;
+    scan_long_entry(marker, entry);
+    local->top = marker->top;
 }
 
-bool marker_drain(Marker *home, size_t most_entries) {
-    Marker marker = *home;
+bool marker_drain(Marker *marker, size_t most_entries) {
+    Marker local = *marker;
     const Object *waiting[PREFETCH_DISTANCE];
     size_t entered = 0, left = 0;
     for (;;) {
-        while (marker.top != marker.bottom && entered - left < PREFETCH_DISTANCE && entered < most_entries) {
-            const Object *entry = *--marker.top;
+        while (local.top != local.bottom && entered - left < PREFETCH_DISTANCE && entered < most_entries) {
+            const Object *entry = *--local.top;
             __builtin_prefetch(entry);
             waiting[entered++ % PREFETCH_DISTANCE] = entry;
         }
         if (entered == left) break;
-        scan(&marker, home, waiting[left++ % PREFETCH_DISTANCE]);
+        scan(&local, marker, waiting[left++ % PREFETCH_DISTANCE]);
     }
-    home->top = marker.top;
-    home->work += entered * WORK_PER_OBJECT;
-    return marker.top != marker.bottom;
+    marker->top = local.top;
+    marker->work += entered * WORK_PER_OBJECT;
+    return local.top != local.bottom;
 }
 
-void marker_scan_card(Marker *home, size_t card_index) {
-    Marker marker = *home;
-    for (uint64_t bits = marker.marks[card_index]; bits; bits &= bits - 1)
-        scan(&marker, home, bitmap_first_object(card_index, bits));
-    home->top = marker.top;
+void marker_scan_card(Marker *marker, size_t card_index) {
+    Marker local = *marker;
+    for (uint64_t bits = local.marks[card_index]; bits; bits &= bits - 1)
+        scan(&local, marker, bitmap_first_object(card_index, bits));
+    marker->top = local.top;
 }

@@ -12,7 +12,7 @@ SOURCES = TESTS / "opt/profile/profiles"
 SHAPES = (SOURCES / "shapes.cs").read_text()
 
 
-def profiled(folder, *runs):
+def profiled(folder: Path, *runs: list[str]) -> Path:
     place(folder, "shapes.cs", SHAPES)
     pencil(folder, "build", "shapes.dll", "--invariant", "--instrument", "--verify", "-o", "counting")
     for arguments in runs:
@@ -20,11 +20,11 @@ def profiled(folder, *runs):
     return folder / "shapes.profile"
 
 
-def total_ir(folder, *flags):
+def total_ir(folder: Path, *flags: str | Path) -> str:
     return pencil(folder, "ir", "shapes.dll", "--invariant", "--method", "Survey.Total", *flags).stdout
 
 
-def tested_types(ir):
+def tested_types(ir: str) -> set[str]:
     return set(re.findall(r"branch (?:eq|ne) \S+, typeof\((\w+)\)", ir))
 
 
@@ -86,7 +86,7 @@ def test_the_stored_format_of_version_1_is_read(folder: Path) -> None:
 def test_late_methods_are_then_compiled_ahead(folder: Path) -> None:
     place(folder, "lists.cs", (SOURCES / "lists.cs").read_text())
 
-    def late_methods(*flags):
+    def late_methods(*flags: str) -> list[str]:
         pencil(folder, "build", "lists.dll", "--invariant", "--verify", *flags)
         log = folder / "log"
         log.write_text("")
