@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -75,6 +75,16 @@ def first_answer_seconds(command: Command, folder: Path) -> float:
         return server.first_answer_seconds
 
 
+def build_with_profile(assembly: Path, folder: Path) -> Path:
+    """The instrumented service writes its profile as it is stopped."""
+    executable = folder / "profiled"
+    must([PENCIL, "build", assembly, "--instrument", "-o", executable])
+    with serving([executable], folder) as server:
+        server.requests_a_second(ROUND_SECONDS)
+    must([PENCIL, "build", assembly, "--profile", folder / "service.profile", "--strip", "-o", executable])
+    return executable
+
+
 def measure(settings: Settings) -> Report | None:
     if settings.only not in "service":
         return None
@@ -83,10 +93,10 @@ def measure(settings: Settings) -> Report | None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         must([PENCIL, "build", assembly, "--strip", "-o", folder / "service"])
-        commands: list[Command] = [[folder / "service"], ["dotnet", assembly]]
+        commands: list[Command] = [[folder / "service"], [build_with_profile(assembly, folder)], ["dotnet", assembly]]
         starts = [[first_answer_seconds(command, folder) for command in commands] for _ in range(settings.runs)]
-        with serving(commands[0], folder) as ours, serving(commands[1], folder) as theirs:
-            servers = [ours, theirs]
+        with ExitStack() as stack:
+            servers = [stack.enter_context(serving(command, folder)) for command in commands]
             for server in servers:
                 server.requests_a_second(WARMING_SECONDS)
             rates = [[server.requests_a_second(ROUND_SECONDS) for server in servers] for _ in range(settings.runs)]
@@ -95,5 +105,8 @@ def measure(settings: Settings) -> Report | None:
                 "Peak memory, MB": [server.peak_megabytes() for server in servers],
                 "First answer, ms": [1000 * min(column) for column in zip(*starts)],
             }
-    cells = [[name, f"{mine:,.0f}", f"{peer:,.0f}", f"{mine / peer:.2f}"] for name, (mine, peer) in rows.items()]
-    return Report(f"{table(['Figure', 'pencil', 'JIT', 'Ratio'], cells)}\n\n{machine()}")
+    cells = [
+        [name, f"{plain:,.0f}", f"{peer:,.0f}", f"{plain / peer:.2f}", f"{profiled / peer:.2f}"]
+        for name, (plain, profiled, peer) in rows.items()
+    ]
+    return Report(f"{table(['Figure', 'pencil', 'JIT', 'Ratio', 'With a profile'], cells)}\n\n{machine()}")
