@@ -28,6 +28,8 @@ SMALL_SOURCES := processor relocate start exceptions/faults exceptions/traces \
     $(addprefix linux/,charsets control-groups marking-helpers memory memory-limits process system/errors) \
     $(addprefix linux/icu/,calendars load-icu locale-data locales number-formats time-zones)
 $(SMALL_SOURCES:%=build/runtime/%.c.o): RUNTIME_FLAGS += -Os
+# The C compiler's own `rep stosb` is several times slower than memset on some processors.
+build/runtime/collector/large-objects.c.o: RUNTIME_FLAGS += -fno-builtin
 $(RUNTIME_OBJECTS): runtime/rules.mk
 
 $(RUNTIME_OBJECTS) $(LAZY_STUBS): build/%.o: %

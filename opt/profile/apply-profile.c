@@ -67,12 +67,22 @@ static bool has_one_method(const Program *program, const Instruction *call) {
     return true;
 }
 
-// An array type that is made at run time is not among the targets.
-static bool covers_all_targets(const Program *program, const Guard *guard) {
-    if (guard->call->op != OP_CALL_VIRTUAL || program->is_open) return false;
-    for (uint32_t i = 0; i < guard->count; i++)
-        if (type_is_array(guard->targets[i].type) || guard->targets[i].type == program->array_class) return false;
-    return guard->count == guard->call->method->selector->targets.count;
+// If a call can only have a few targets, the rare ones are called directly too, and are not cold. Then all may be
+// inlined, and what is passed to them stays in registers. An array type that is made at run time is not among the
+// targets.
+static void complete_guard(const Program *program, Guard *guard) {
+    if (guard->call->op != OP_CALL_VIRTUAL || program->is_open) return;
+    const TargetList *targets = &guard->call->method->selector->targets;
+    if (targets->count > MOST_GUARDED_TARGETS) return;
+    FOR_EACH (target, targets)
+        if (!target.method || type_is_array(target.type) || target.type == program->array_class) return;
+    FOR_EACH (target, targets) {
+        uint32_t place = 0;
+        while (place < guard->count && guard->targets[place].type != target.type) place++;
+        if (place == guard->count) guard->targets[guard->count++] = target;
+        if (guard->odds[place] > ODDS_SCALE) guard->odds[place] = ODDS_SCALE;
+    }
+    guard->is_complete = true;
 }
 
 static void guard_by_counts(const Applier *applier, Function *function, Instruction *call, const CallCounts *counts) {
@@ -94,8 +104,9 @@ static void guard_by_counts(const Applier *applier, Function *function, Instruct
         guard.odds[guard.count] = odds_from_counts(best->count, left);
         guard.targets[guard.count++] = target;
     }
-    guard.is_complete = guard.count && covers_all_targets(function->program, &guard);
-    if (guard.count) guard_call(function, &guard);
+    if (!guard.count) return;
+    complete_guard(function->program, &guard);
+    guard_call(function, &guard);
 }
 
 static void apply_counts(const Applier *applier, Method *method, const MethodCounts *counts) {
