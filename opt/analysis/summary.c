@@ -70,6 +70,7 @@ static void note_instruction(Summary *summary, Instruction *instruction, bool is
         summary->cold_size += size;
         return;
     }
+    summary->has_switch |= instruction->op == OP_SWITCH;
     summary->has_call |= (opcode_effects(instruction->op) & ANY_EFFECT) == ANY_EFFECT;
     const LocationList *parameters = &summary->body->parameters;
     FOR_EACH_USE (use, instruction) {

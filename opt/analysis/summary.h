@@ -14,7 +14,7 @@ typedef struct Summary {
     const Function *body;     // Null for a native method.
     uint32_t size, cold_size; // The first includes the second.
     uint32_t frame_bytes;
-    bool has_loop, has_handler, has_call;
+    bool has_loop, has_handler, has_call, has_switch;
     bool needs_own_frame; // The body allocates on the stack or makes a tail call.
     ParameterGain gains[SUMMARISED_PARAMETERS];
 } Summary;

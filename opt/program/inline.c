@@ -165,6 +165,8 @@ static uint32_t allowance_for(const Inliner *inliner, const Candidate *candidate
     if (method == caller) return callee->has_loop || callee->has_handler ? 0 : heat_allowances[HEAT_WARM].plain;
     if (is_asked_for(caller, candidate)) return AGGRESSIVE_ALLOWANCE * (heat == HEAT_MEASURED ? 2 : 1);
     if (callee->has_handler && heat != HEAT_MEASURED) return 0;
+    // A loop around a switch is an interpreter, which runs for too long to gain from the loop around its call.
+    if (callee->has_loop && callee->has_switch && heat == HEAT_HOT) heat = HEAT_WARM;
     uint32_t allowance = callee->has_loop ? heat_allowances[heat].with_loop : heat_allowances[heat].plain;
     if (caller->role && !candidate->call->site) allowance += THUNK_ALLOWANCE;
     if (!callee->has_loop && world_has_one_caller(inliner->context->world, method) && !candidate->call->site)
