@@ -138,6 +138,13 @@ void name_type(Reach *reach, Type *type) {
     if (type_is_array(type) && can_construct(type)) construct_type(reach, type);
 }
 
+// Reflection or late code makes the object that such a constructor is given, so no `new` names its type.
+static void construct_if_constructor(Reach *reach, const Method *method) {
+    if (method->owner->kind != TYPE_CLASS || strcmp(method->name, ".ctor") != 0) return;
+    construct_if_possible(reach, method->owner);
+    method->owner->use->is_kept |= method->owner->use->is_constructed;
+}
+
 void take_prospect(Reach *reach, Prospect prospect) {
     Method *method = prospect.method;
     bool is_new = !is_settled(method);
@@ -156,9 +163,7 @@ void take_prospect(Reach *reach, Prospect prospect) {
     }
     method_chain(method)->is_speculative = true;
     reach->current = method;
-    if (method->owner->kind != TYPE_CLASS || strcmp(method->name, ".ctor") != 0) return;
-    construct_if_possible(reach, method->owner);
-    method->owner->use->is_kept |= method->owner->use->is_constructed;
+    construct_if_constructor(reach, method);
 }
 
 void reach_profiled_method(Reach *reach, Method *method) {
@@ -170,7 +175,5 @@ void reach_profiled_method(Reach *reach, Method *method) {
         reach_method(reach, method);
         method_chain(method)->is_speculative = true;
     }
-    if (method->owner->kind != TYPE_CLASS || strcmp(method->name, ".ctor") != 0) return;
-    construct_if_possible(reach, method->owner);
-    method->owner->use->is_kept |= method->owner->use->is_constructed;
+    construct_if_constructor(reach, method);
 }

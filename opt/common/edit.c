@@ -116,3 +116,12 @@ bool remove_unreachable_blocks(Function *function, Arena *scratch) {
     function->blocks.count = count;
     return true;
 }
+
+Instruction *append_like(Function *function, Block *block, const Instruction *like, Opcode op, Location *destination,
+                         uint32_t source_count, Location *const *sources) {
+    Instruction *instruction = instruction_new(function, op, destination, source_count, sources);
+    instruction->cil_offset = like->cil_offset;
+    instruction->site = like->site;
+    block_append(block, instruction);
+    return instruction;
+}

@@ -12,6 +12,9 @@ Instruction *new_move(Function *function, Location *destination, Location *sourc
 // Gives the instruction another opcode and up to two sources; a null one is left out. The instruction keeps its
 // destination and its place.
 void instruction_become(Function *function, Instruction *instruction, Opcode op, Location *first, Location *second);
+// Appends an instruction with the place in the source of `like`.
+Instruction *append_like(Function *function, Block *block, const Instruction *like, Opcode op, Location *destination,
+                         uint32_t source_count, Location *const *sources);
 // Puts the instruction last in a block, but before the one that ends it. It keeps its place in the source.
 void move_to_end(Instruction *instruction, Block *block);
 // The opcode that gives what a load with this storage would, after `value` was stored in the same bytes.

@@ -101,12 +101,3 @@ Block *copy_loop(const Loops *loops, const Shape *shape, Block *entry, bool is_c
     function->is_ssa = false;
     return header;
 }
-
-Instruction *append_like(Function *function, Block *block, const Instruction *like, Opcode op, Location *destination,
-                         uint32_t source_count, Location *const *sources) {
-    Instruction *instruction = instruction_new(function, op, destination, source_count, sources);
-    instruction->cil_offset = like->cil_offset;
-    instruction->site = like->site;
-    block_append(block, instruction);
-    return instruction;
-}

@@ -35,6 +35,3 @@ Location *initial_value(const Loops *loops, const Shape *shape, Location *value)
 // Copies the loop's blocks, which must all have one handler. The copy's phis name `entry` as the way in, and the
 // caller adds that edge. The copy assigns the same locals, so the function is no longer in SSA. Returns its header.
 Block *copy_loop(const Loops *loops, const Shape *shape, Block *entry, bool is_cold);
-// Appends an instruction with the place in the source of `like`.
-Instruction *append_like(Function *function, Block *block, const Instruction *like, Opcode op, Location *destination,
-                         uint32_t source_count, Location *const *sources);

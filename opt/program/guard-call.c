@@ -2,19 +2,10 @@
 
 #include "opt/common/edit.h"
 
-static Instruction *append_at_call(Function *function, Block *block, const Instruction *call, Opcode op,
-                                   uint32_t source_count, Location *const *sources) {
-    Instruction *instruction = instruction_new(function, op, NULL, source_count, sources);
-    instruction->cil_offset = call->cil_offset;
-    instruction->site = call->site;
-    block_append(block, instruction);
-    return instruction;
-}
-
 // With no method, the call stays indirect or virtual.
 static void append_direct_call(Function *function, Block *block, const Instruction *call, Method *method, Block *join) {
     uint32_t count = call->source_count - (method && call->op == OP_CALL_INDIRECT);
-    Instruction *direct = append_at_call(function, block, call, method ? OP_CALL : call->op, count, call->sources);
+    Instruction *direct = append_like(function, block, call, method ? OP_CALL : call->op, NULL, count, call->sources);
     direct->method = method ? method : call->method;
     direct->is_guarded = !method && !block->is_cold;
     direct->extra_result_count = call->extra_result_count;
@@ -25,7 +16,7 @@ static void append_direct_call(Function *function, Block *block, const Instructi
         *(i ? &direct->extra_results[i - 1] : &direct->destination) = result;
         phi_add_source(function, phi, block, result);
     }
-    append_at_call(function, block, call, OP_JUMP, 0, NULL);
+    append_like(function, block, call, OP_JUMP, NULL, 0, NULL);
     PUSH(&function->arena, &block->successors, join);
 }
 
@@ -40,13 +31,13 @@ void guard_call(Function *function, const Guard *guard) {
     Location *tested = call->sources[call->source_count - 1];
     if (is_virtual) {
         tested = new_local(function, STORAGE_REF, function->program->runtime_type);
-        append_at_call(function, block, call, OP_TYPE_OF, 1, call->sources)->destination = tested;
+        append_like(function, block, call, OP_TYPE_OF, tested, 1, call->sources);
     }
     for (uint32_t i = 0; i + guard->is_complete < guard->count; i++) {
         Target target = guard->targets[i];
         Location *sources[] = {tested, is_virtual ? new_type_handle(function, target.type)
                                                   : new_function_address(function, target.method)};
-        append_at_call(function, block, call, OP_BRANCH, 2, sources)->condition = CONDITION_EQ;
+        append_like(function, block, call, OP_BRANCH, NULL, 2, sources)->condition = CONDITION_EQ;
         block->last->odds = guard->odds[i];
         Block *match = function_add_block(function, block->handler);
         Block *other = function_add_block(function, block->handler);
