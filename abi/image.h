@@ -94,6 +94,8 @@ typedef struct Image {
     uint32_t cpu_level;
     Relative late_index, late_runtime; // In an open program: see abi/late.h and runtime/late-runtime.h.
     Relative relocations;              // The first ChainedPointer: see abi/pointer-chain.h.
+    Relative relocated;                // What is read-only once its pointers are set. No other data shares its pages.
+    uint32_t relocated_size;
 } Image;
 
 extern const Image pencil_image __attribute__((visibility("hidden")));

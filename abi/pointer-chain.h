@@ -13,4 +13,4 @@ typedef struct ChainedPointer {
 } ChainedPointer;
 
 // Turns each link of the list into its pointer. Start-up calls it once, before anything reads a pointer from data.
-void pencil_relocate(void);
+__attribute__((visibility("hidden"))) void pencil_relocate(void);

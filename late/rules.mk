@@ -34,7 +34,7 @@ build/late-compiler-metal.o: LATE_LINK_FLAGS := --wrap=inflate
 build/late-compiler.o build/late-compiler-metal.o:
 	$(call step,link)
 	$(LD) -r --unique $(LATE_LINK_FLAGS) $^ $(call library_files,libz.a libgcc.a) -o $@
-	objcopy --wildcard --keep-global-symbol='pencil_*' $@
+	objcopy --wildcard --keep-global-symbol='pencil_*' $(OLDER_NAMES) $@
 
 build/open-runtime.o: build/runtime.o build/late-compiler.o
 build/open-multiboot.o: build/runtime-multiboot.o build/late-compiler-metal.o
@@ -45,7 +45,7 @@ build/open-runtime.o build/open-multiboot.o build/open-uefi.o:
 
 build/open-imports.txt: build/open-runtime.o tools/list-imports
 	$(call step,list)
-	tools/list-imports $< $(call library_files,libm.so.6 libc.so.6) > $@
+	tools/list-imports $< $(GLIBC_FILES) > $@
 
 EMBEDDED += open_runtime open_imports open_multiboot_runtime open_uefi_runtime
 build/embedded/open_multiboot_runtime.o: build/open-multiboot.o

@@ -5,16 +5,24 @@ RUNTIME_FLAGS := -O2 -march=x86-64 -fPIE -fvisibility=hidden -ffixed-r15 -fno-om
     -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables -fno-stack-protector -fcf-protection=none \
     -fno-plt -fno-strict-aliasing -U_FORTIFY_SOURCE
 RUNTIME_SOURCES := $(filter-out runtime/metal/% runtime/linux/lazy/stubs.S,$(sort $(shell find runtime -name '*.[cS]')))
-RUNTIME_OBJECTS := $(RUNTIME_SOURCES:%=build/%.o)
+# The stack protector reads its canary from the C library's thread, which a kernel lacks. So the core is built twice.
+RUNTIME_OBJECTS := $(RUNTIME_SOURCES:%=build/hardened/%.o)
+KERNEL_CORE_OBJECTS := $(patsubst %,build/%.o,$(filter-out runtime/linux/%,$(RUNTIME_SOURCES)))
+both_objects = $(1:%=build/runtime/%.c.o) $(1:%=build/hardened/runtime/%.c.o)
 
 LAZY_STUBS := build/runtime/linux/lazy/stubs.S.o
 library_files = $(foreach name,$1,$$($(CC) -print-file-name=$(name)))
+GLIBC_FILES := $(call library_files,libm.so.6 libc.so.6 libpthread.so.0 libdl.so.2 librt.so.1)
+# From 2.38, glibc's headers give these functions new names, under which they also read binary numbers.
+OLDER_NAMES := $(foreach name,strtol strtoul strtoll strtoull,--redefine-sym __isoc23_$(name)=$(name)) \
+    --redefine-sym __isoc23_sscanf=__isoc99_sscanf
 
 build/runtime-without-stubs.o: $(RUNTIME_OBJECTS)
 build/runtime.o: build/runtime-without-stubs.o $(LAZY_STUBS)
 build/runtime-without-stubs.o build/runtime.o:
 	$(call step,link)
 	$(LD) -r --unique $^ -o $@
+	objcopy $(OLDER_NAMES) $@
 
 $(LAZY_STUBS): build/runtime-lazy-imports.txt
 build/runtime-lazy-imports.txt: build/runtime-without-stubs.o tools/list-lazy-imports
@@ -25,24 +33,29 @@ build/runtime-lazy-imports.txt: build/runtime-without-stubs.o tools/list-lazy-im
 SMALL_SOURCES := processor relocate start exceptions/faults exceptions/traces \
     $(addprefix collector/,budgets collector finalizers handles heap heap-stress large-objects marking-team) \
     $(addprefix collector/,mortal-objects stack-roots strays) \
-    $(addprefix linux/,charsets control-groups marking-helpers memory memory-limits process system/errors) \
+    $(addprefix linux/,charsets control-groups marking-helpers memory memory-limits process relocate-image system/errors) \
     $(addprefix linux/icu/,calendars load-icu locale-data locales number-formats time-zones)
-$(SMALL_SOURCES:%=build/runtime/%.c.o): RUNTIME_FLAGS += -Os
+$(call both_objects,$(SMALL_SOURCES)): RUNTIME_FLAGS += -Os
 # The C compiler's own `rep stosb` is several times slower than memset on some processors.
-build/runtime/collector/large-objects.c.o: RUNTIME_FLAGS += -fno-builtin
-$(RUNTIME_OBJECTS): runtime/rules.mk
+$(call both_objects,collector/large-objects): RUNTIME_FLAGS += -fno-builtin
+$(RUNTIME_OBJECTS) $(KERNEL_CORE_OBJECTS): runtime/rules.mk
 
-$(RUNTIME_OBJECTS) $(LAZY_STUBS): build/%.o: %
+$(RUNTIME_OBJECTS): build/hardened/%.o: %
+	@mkdir -p $(@D)
+	$(call step,compile)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(RUNTIME_FLAGS) -fstack-protector-strong -MMD -MP -c $< -o $@
+
+$(KERNEL_CORE_OBJECTS) $(LAZY_STUBS): build/%.o: %
 	@mkdir -p $(@D)
 	$(call step,compile)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
 
 build/runtime-imports.txt: build/runtime.o tools/list-imports
 	$(call step,list)
-	tools/list-imports $< $(call library_files,libm.so.6 libc.so.6) > $@
+	tools/list-imports $< $(GLIBC_FILES) > $@
 
 EMBEDDED += runtime imports
 build/embedded/runtime.o: build/runtime.o
 build/embedded/imports.o: build/runtime-imports.txt
 
--include $(RUNTIME_OBJECTS:.o=.d)
+-include $(RUNTIME_OBJECTS:.o=.d) $(KERNEL_CORE_OBJECTS:.o=.d)

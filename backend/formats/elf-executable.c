@@ -1,13 +1,15 @@
-// The file has three loaded segments: read-only, code and writable. Each starts a page further on in memory than it
-// would by its place in the file, so no two share a page there and the file needs no padding.
+// The file has four loaded segments: read-only, code, read-only once relocated, and writable. Each starts a page
+// further on in memory than it would by its place in the file, so no two share a page there and the file needs no
+// padding.
 #include "backend/formats/elf-executable.h"
 
 #include <string.h>
 
+#include "backend/formats/build-id.h"
 #include "backend/formats/elf-file.h"
 #include "backend/formats/elf-tables.h"
 
-enum { PAGE_BYTES = 4096, MOST_PROGRAM_HEADERS = 8 };
+enum { PAGE_BYTES = 4096, MOST_PROGRAM_HEADERS = 11 };
 
 typedef struct ElfWriter {
     ElfFile file;
@@ -15,7 +17,7 @@ typedef struct ElfWriter {
     bool is_shared;
     DynamicTables tables;
     // Indexes of sections.
-    uint16_t interpreter, hash, symbols, names, versions, needed_versions, relocations, dynamic;
+    uint16_t interpreter, build_id, hash, symbols, names, versions, needed_versions, relocations, dynamic;
 } ElfWriter;
 
 static const Elf64_Shdr *section_at(const ElfWriter *writer, uint16_t index) {
@@ -47,6 +49,7 @@ static Buffer dynamic_section(const ElfWriter *writer) {
         add_tag(&dynamic, DT_RELASZ, section_at(writer, writer->relocations)->sh_size);
         add_tag(&dynamic, DT_RELAENT, sizeof(Elf64_Rela));
     }
+    add_tag(&dynamic, DT_FLAGS, DF_BIND_NOW);
     // A library cannot be unloaded, since its threads and its handlers of signals stay. To an executable's DT_DEBUG the
     // loader adds what debuggers need to know about the libraries.
     add_tag(&dynamic, DT_FLAGS_1, DF_1_NOW | (writer->is_shared ? DF_1_NODELETE : DF_1_PIE));
@@ -94,6 +97,8 @@ static void add_loaded_sections(ElfWriter *writer) {
     const char *interpreter = writer->layout->abi->dynamic_loader;
     Elf64_Shdr text = {.sh_type = SHT_PROGBITS, .sh_flags = SHF_ALLOC, .sh_size = strlen(interpreter) + 1};
     if (!writer->is_shared) writer->interpreter = elf_add_section(file, ".interp", text, interpreter);
+    Elf64_Shdr note = {.sh_type = SHT_NOTE, .sh_flags = SHF_ALLOC, .sh_size = sizeof(BuildIdNote), .sh_addralign = 4};
+    writer->build_id = elf_add_section(file, ".note.gnu.build-id", note, NULL);
     add_dynamic_tables(writer);
     elf_add_segment(file, SEGMENT_READ_ONLY);
     file->bias += PAGE_BYTES;
@@ -102,6 +107,8 @@ static void add_loaded_sections(ElfWriter *writer) {
     Elf64_Shdr dynamic = {
         .sh_type = SHT_DYNAMIC, .sh_flags = SHF_WRITE, .sh_link = writer->names, .sh_entsize = sizeof(Elf64_Dyn)};
     writer->dynamic = add_table(writer, ".dynamic", dynamic, dynamic_section(writer));
+    elf_add_segment(file, SEGMENT_RELOCATED);
+    file->bias += PAGE_BYTES;
     elf_add_segment(file, SEGMENT_WRITABLE);
 }
 
@@ -127,15 +134,27 @@ static Elf64_Phdr span(uint32_t type, uint32_t flags, const Elf64_Shdr *first, c
     };
 }
 
+// The loader protects only whole pages.
+static Elf64_Phdr protected_span(const Elf64_Shdr *first, const Elf64_Shdr *last) {
+    Elf64_Phdr header = span(PT_GNU_RELRO, PF_R, first, last);
+    header.p_memsz = align_up(header.p_vaddr + header.p_memsz, PAGE_BYTES) - header.p_vaddr;
+    header.p_align = 1;
+    return header;
+}
+
 static uint16_t list_program_headers(const ElfWriter *writer, Elf64_Phdr headers[MOST_PROGRAM_HEADERS]) {
     bool unwinds = writer->file.region_sections[REGION_UNWIND_INDEX];
     const Elf64_Shdr *code = section_of(writer, REGION_METHODS), *dynamic = section_at(writer, writer->dynamic);
     const Elf64_Shdr *index = section_of(writer, REGION_UNWIND_INDEX), *path = section_at(writer, writer->interpreter);
+    const Elf64_Shdr *relocated = section_of(writer, REGION_RELOCATED), *note = section_at(writer, writer->build_id);
     uint16_t count = writer->is_shared ? 0 : 2;
     headers[count++] = span(PT_LOAD, PF_R, section_at(writer, SHN_UNDEF), code - 1);
     headers[count++] = span(PT_LOAD, PF_R | PF_X, code, code);
-    headers[count++] = span(PT_LOAD, PF_R | PF_W, dynamic, section_of(writer, REGION_ZEROS));
+    headers[count++] = span(PT_LOAD, PF_R | PF_W, dynamic, relocated);
+    headers[count++] = span(PT_LOAD, PF_R | PF_W, section_of(writer, REGION_DATA), section_of(writer, REGION_ZEROS));
     headers[count++] = span(PT_DYNAMIC, PF_R | PF_W, dynamic, dynamic);
+    headers[count++] = span(PT_NOTE, PF_R, note, note);
+    headers[count++] = protected_span(dynamic, relocated);
     headers[count++] = (Elf64_Phdr){.p_type = PT_GNU_STACK, .p_flags = PF_R | PF_W, .p_align = 16};
     if (unwinds) headers[count++] = span(PT_GNU_EH_FRAME, PF_R, index, index);
     if (writer->is_shared) return count;
@@ -157,6 +176,8 @@ void write_elf_executable(Layout *layout, bool has_symbols, Buffer *output) {
     add_loaded_sections(&writer);
     complete_tables(&writer);
     elf_fill_segments(&writer.file);
+    const BuildIdNote note = build_id_note(&writer.file.bytes);
+    memcpy(elf_contents(&writer.file, writer.build_id), &note, sizeof note);
     elf_add_descriptions(&writer.file, has_symbols);
     uint16_t count = list_program_headers(&writer, headers);
     elf_finish(&writer.file, ET_DYN, writer.is_shared ? 0 : layout_address(layout, layout->entry), headers, count,

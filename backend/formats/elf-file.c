@@ -17,6 +17,7 @@ static const LoadedSection loaded_sections[] = {
     {REGION_UNWIND_INDEX, ".eh_frame_hdr", SHT_PROGBITS, 0},
     {REGION_UNWIND_TABLE, ".eh_frame", SHT_PROGBITS, 0},
     {REGION_RUNTIME_CODE, ".text", SHT_PROGBITS, SHF_EXECINSTR},
+    {REGION_RELOCATED, ".data.rel.ro", SHT_PROGBITS, SHF_WRITE},
     {REGION_DATA, ".data", SHT_PROGBITS, SHF_WRITE},
     {REGION_ZEROED_ROOTS, ".bss", SHT_NOBITS, SHF_WRITE},
     {REGION_IMPORTS, NULL, 0, 0},
@@ -74,7 +75,7 @@ void elf_add_segment(ElfFile *file, SegmentKind kind) {
 }
 
 void elf_fill_segments(const ElfFile *file) {
-    static const Region firsts[SEGMENT_COUNT] = {REGION_CONSTANTS, REGION_RUNTIME_CODE, REGION_DATA};
+    static const Region firsts[SEGMENT_COUNT] = {REGION_CONSTANTS, REGION_RUNTIME_CODE, REGION_DATA, REGION_RELOCATED};
     for (SegmentKind kind = 0; kind < SEGMENT_COUNT; kind++)
         layout_write_segment(file->layout, kind, elf_contents(file, file->region_sections[firsts[kind]]));
 }

@@ -19,7 +19,8 @@ ElfFile elf_begin(Layout *layout, size_t header_size);
 // Sets the name, offset and address, and returns the index. Null contents are zeros.
 uint16_t elf_add_section(ElfFile *file, const char *name, Elf64_Shdr header, const void *contents);
 uint8_t *elf_contents(const ElfFile *file, uint16_t section);
-// Gives a segment its address and its sections. Once all three have theirs, elf_fill_segments writes their bytes.
+// Gives a segment its address and its sections. Once all that hold something have theirs, elf_fill_segments writes
+// their bytes.
 void elf_add_segment(ElfFile *file, SegmentKind kind);
 void elf_fill_segments(const ElfFile *file);
 void elf_add_debug_sections(ElfFile *file);

@@ -13,7 +13,7 @@ enum {
     SECTION_ALIGNMENT = 4096,
     FILE_ALIGNMENT = 512,
     HEADERS_SIZE = 2 * FILE_ALIGNMENT,
-    RELOCATION_SECTION = SEGMENT_COUNT,
+    RELOCATION_SECTION = KERNEL_SEGMENT_COUNT,
     MOST_SECTIONS = RELOCATION_SECTION + 1 + DEBUG_SECTION_COUNT,
 
     EXECUTABLE_WITH_LARGE_ADDRESSES = 0x22,
@@ -77,12 +77,12 @@ static void add_section(Headers *headers, Buffer *file, Section section, const v
 }
 
 static void add_loaded_sections(Layout *layout, Headers *headers, Buffer *file) {
-    static const Section kinds[SEGMENT_COUNT] = {
+    static const Section kinds[KERNEL_SEGMENT_COUNT] = {
         {".rdata", .flags = HOLDS_DATA | READABLE},
         {".text", .flags = HOLDS_CODE | READABLE | EXECUTABLE},
         {".data", .flags = HOLDS_DATA | READABLE | WRITABLE},
     };
-    for (SegmentKind kind = 0; kind < SEGMENT_COUNT; kind++) {
+    for (SegmentKind kind = 0; kind < KERNEL_SEGMENT_COUNT; kind++) {
         Segment *segment = &layout->segments[kind];
         Section section = kinds[kind];
         section.size = segment->size;
@@ -90,7 +90,7 @@ static void add_loaded_sections(Layout *layout, Headers *headers, Buffer *file) 
         segment->address = IMAGE_BASE + headers->image_size;
         add_section(headers, file, section, NULL);
     }
-    for (SegmentKind kind = 0; kind < SEGMENT_COUNT; kind++)
+    for (SegmentKind kind = 0; kind < KERNEL_SEGMENT_COUNT; kind++)
         layout_write_segment(layout, kind, file->bytes + headers->sections[kind].offset);
     add_section(headers, file,
                 (Section){".reloc", sizeof relocations, .stored_size = sizeof relocations, .flags = DESCRIPTION},

@@ -42,6 +42,13 @@ static void describe_roots(const Linker *linker, const Layout *layout, Image *im
     image->roots_size = (uint32_t)align_up(last->offset + last->size - first->offset, sizeof(uint64_t));
 }
 
+static void describe_relocations(const Linker *linker, const Layout *layout, Image *image) {
+    if (layout->pointers.count) set_image_field(linker, offsetof(Image, relocations), layout->pointers.items[0].place);
+    const PieceList *relocated = &layout->regions[REGION_RELOCATED];
+    if (relocated->count) set_image_field(linker, offsetof(Image, relocated), (Place){relocated->items[0], 0});
+    image->relocated_size = layout->segments[SEGMENT_RELOCATED].size;
+}
+
 void describe_image(const Linker *linker, const Layout *layout, Piece *functions, Piece *arrays) {
     const Program *program = linker->program;
     const PieceList *methods = &layout->regions[REGION_METHODS];
@@ -63,7 +70,7 @@ void describe_image(const Linker *linker, const Layout *layout, Piece *functions
         set_image_field(linker, offsetof(Image, code_end), (Place){LAST(methods), (int32_t)LAST(methods)->size});
     set_image_field(linker, offsetof(Image, array_types), (Place){arrays, 0});
     set_image_field(linker, offsetof(Image, array_class), (Place){piece_of_type(linker, program->array_class), 0});
-    if (layout->pointers.count && layout->kind != OUTPUT_OBJECT)
-        set_image_field(linker, offsetof(Image, relocations), layout->pointers.items[0].place);
+    if (layout->kind != OUTPUT_OBJECT)
+        describe_relocations(linker, layout, image); // Or else the host's linker does it.
     describe_roots(linker, layout, image);
 }

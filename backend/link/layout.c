@@ -12,7 +12,8 @@ enum { LARGEST_IMAGE = INT32_MAX - (16 << 20) };
 
 SegmentKind segment_of_region(Region region) {
     if (region < REGION_RUNTIME_CODE) return SEGMENT_READ_ONLY;
-    return region < REGION_DATA ? SEGMENT_CODE : SEGMENT_WRITABLE;
+    if (region < REGION_RELOCATED) return SEGMENT_CODE;
+    return region == REGION_RELOCATED ? SEGMENT_RELOCATED : SEGMENT_WRITABLE;
 }
 
 SegmentKind segment_of(const Piece *piece) {
@@ -99,7 +100,7 @@ const char *layout_arrange(Layout *layout) {
             piece->offset = (uint32_t)offset;
             segment->size = piece->offset + piece->size;
             if (segment->alignment < piece->alignment) segment->alignment = piece->alignment;
-            if (segment_of_region(region) == SEGMENT_WRITABLE) list_pointers(layout, piece);
+            if (region >= REGION_RELOCATED) list_pointers(layout, piece);
         }
         // The collector scans whole words.
         segment->size = (uint32_t)align_up(segment->size, sizeof(uint64_t));
@@ -133,8 +134,9 @@ static void write_piece(const Layout *layout, Piece *piece, uint8_t *bytes) {
     }
 }
 
-static void chain_pointers(const Layout *layout, uint8_t *bytes) {
+static void chain_pointers(const Layout *layout, SegmentKind kind, uint8_t *bytes) {
     FOR_EACH (site, &layout->pointers) {
+        if (segment_of(site.place.piece) != kind) continue;
         ChainedPointer link = {.target = distance(layout, site.place, site.target)};
         if (site_index + 1 < layout->pointers.count) {
             link.next = (uint32_t)distance(layout, site.place, layout->pointers.items[site_index + 1].place);
@@ -150,7 +152,7 @@ void layout_write_segment(const Layout *layout, SegmentKind kind, uint8_t *bytes
         if (segment_of_region(region) != kind) continue;
         FOR_EACH (piece, &layout->regions[region]) write_piece(layout, piece, bytes + piece->offset);
     }
-    if (kind == SEGMENT_WRITABLE) chain_pointers(layout, bytes);
+    chain_pointers(layout, kind, bytes);
 }
 
 const char *debug_section_name(DebugSectionKind kind) {

@@ -1,13 +1,20 @@
 // Chooses the pieces of an output, orders them, and writes their bytes.
 //
-// Pieces get offsets in three segments. The writer of a file format then gives each segment an address, and sees to
+// Pieces get offsets in segments. The writer of a file format then gives each segment an address, and sees to
 // the pointers to imports.
 #pragma once
 
 #include "backend/link/piece.h"
 #include "backend/link/processor-abi.h"
 
-typedef enum SegmentKind { SEGMENT_READ_ONLY, SEGMENT_CODE, SEGMENT_WRITABLE, SEGMENT_COUNT } SegmentKind;
+typedef enum SegmentKind {
+    SEGMENT_READ_ONLY,
+    SEGMENT_CODE,
+    SEGMENT_WRITABLE,
+    KERNEL_SEGMENT_COUNT,
+    SEGMENT_RELOCATED = KERNEL_SEGMENT_COUNT, // In memory it lies before the writable one.
+    SEGMENT_COUNT
+} SegmentKind;
 
 typedef struct Segment {
     uint32_t size, alignment;

@@ -36,7 +36,7 @@ static void set_pointer(RuntimeLinker *state, Piece *piece, uint32_t offset, con
 static Piece *slot_of(RuntimeLinker *state, const RuntimeSymbol *symbol) {
     Piece **slot = &state->symbols[symbol->id].slot;
     if (!*slot) {
-        *slot = piece_new(state->arena, REGION_DATA, NULL, sizeof(uint64_t), sizeof(uint64_t));
+        *slot = piece_new(state->arena, relocated_region(state->linker), NULL, sizeof(uint64_t), sizeof(uint64_t));
         set_pointer(state, *slot, 0, symbol, 0);
     }
     return *slot;

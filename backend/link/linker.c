@@ -13,6 +13,10 @@ static bool is_read_only(const Program *program, const Data *data) {
     return data->is_constant && !(program->is_open && data->field && is_prebuilt_static(data->field));
 }
 
+Region relocated_region(const Linker *linker) {
+    return program_target(linker->program).is_privileged ? REGION_DATA : REGION_RELOCATED;
+}
+
 static Piece *new_data_piece(const Linker *linker, const Data *data) {
     Region region = REGION_DATA;
     if (!data->pointers.count && is_all_zeros(data->bytes, data->size))
@@ -28,13 +32,16 @@ static Piece *new_data_piece(const Linker *linker, const Data *data) {
     return piece;
 }
 
-static Piece *new_section_piece(Arena *arena, const RuntimeSection *section) {
+static Piece *new_section_piece(const Linker *linker, const RuntimeSection *section) {
+    static const char relocated_prefix[] = ".data.rel.ro";
     Region region = REGION_CONSTANTS;
     if (section->is_code)
         region = REGION_RUNTIME_CODE;
+    else if (strncmp(section->name, relocated_prefix, strlen(relocated_prefix)) == 0)
+        region = relocated_region(linker);
     else if (section->is_writable)
         region = section->bytes ? REGION_DATA : REGION_ZEROS;
-    Piece *piece = piece_new(arena, region, section->bytes, section->size, section->alignment);
+    Piece *piece = piece_new(linker->arena, region, section->bytes, section->size, section->alignment);
     piece->section = section;
     return piece;
 }
@@ -55,12 +62,14 @@ Linker linker_new(Arena *arena, const ProcessorAbi *abi, const Program *program,
     };
     linker.image->symbol = IMAGE_SYMBOL;
     FOR_EACH (method, &kept->methods) linker.methods[method->id] = piece_new(arena, REGION_METHODS, NULL, 0, 1);
+    // The late compiler completes descriptors and fills their slots.
+    Region descriptors = program->is_open ? REGION_DATA : relocated_region(&linker);
     FOR_EACH (type, &kept->types) {
-        linker.types[type->id] = piece_new(arena, REGION_DATA, NULL, 0, _Alignof(TypeDescriptor));
+        linker.types[type->id] = piece_new(arena, descriptors, NULL, 0, _Alignof(TypeDescriptor));
         linker.types[type->id]->type = type;
     }
     FOR_EACH (data, &kept->data) linker.data[data->id] = new_data_piece(&linker, data);
-    FOR_EACH (section, &kept->sections) linker.sections[section->id] = new_section_piece(arena, section);
+    FOR_EACH (section, &kept->sections) linker.sections[section->id] = new_section_piece(&linker, section);
     return linker;
 }
 

@@ -37,6 +37,9 @@ void link_code(Linker *linker, Piece *piece, const Method *method, const Code *c
 // For a linker that has neighbours: a new piece with the data in it.
 Piece *link_lone_data(Linker *linker, const Data *data);
 
+// For what only needs its pointers set. A kernel has nothing that would protect it afterwards.
+Region relocated_region(const Linker *linker);
+
 Place place_of_symbol(const Linker *linker, const char *name);
 Place place_of_method(const Linker *linker, const Method *method);
 // Null for null. The type must be kept.

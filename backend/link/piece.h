@@ -12,6 +12,7 @@ typedef enum Region {
     REGION_UNWIND_TABLE,
     REGION_RUNTIME_CODE,
     REGION_METHODS,
+    REGION_RELOCATED, // Holds pointers, and never changes once they are set. It is empty in a kernel.
     REGION_DATA,
     REGION_MORTAL_OBJECTS, // This and the next two are the one range that a young collection scans.
     REGION_ROOTS,
@@ -31,7 +32,7 @@ typedef struct Place {
 
 typedef enum ReferenceKind {
     REFERENCE_RELATIVE, // An int32: the distance from itself to the target.
-    REFERENCE_POINTER,  // The target's address. Only writable regions have these.
+    REFERENCE_POINTER,  // The target's address. Only regions after the code have these.
     REFERENCE_KEEP,     // No bytes: the target is needed whenever this piece is.
 } ReferenceKind;
 

@@ -26,7 +26,7 @@ static void leave_for_host(void *nothing) {
 
 // glibc gives constructors the arguments of the process.
 void pencil_start_library(int argument_count, char **arguments) {
-    pencil_relocate();
+    relocate_image();
     sigaction(SIGSEGV, NULL, &earlier_segv_action);
     sigaction(SIGBUS, NULL, &earlier_bus_action);
     catch_faults(on_any_fault);

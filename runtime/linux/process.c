@@ -93,7 +93,7 @@ static void raise_open_file_limit(void) {
 
 // Managed code runs on the process's own stack, as on dotnet, so `ulimit -s` sets its size.
 int linux_main(int argument_count, char **arguments) {
-    pencil_relocate();
+    relocate_image();
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
     catch_faults(handle_fault);
     set_action(SIGPIPE, SIG_IGN);

@@ -6,7 +6,8 @@
 
 #pragma GCC visibility push(hidden)
 
-void pencil_relocate(void);
+// Sets the pointers in the image, and then protects those that never change.
+void relocate_image(void);
 // Turns a null reference into its exception. As on .NET, any other fault aborts the process if it is in managed code,
 // and else kills it by the signal itself.
 void handle_fault(int number, siginfo_t *details, void *context);

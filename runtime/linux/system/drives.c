@@ -1,4 +1,5 @@
 // Mounted file systems, and devices.
+#include "runtime/linux/newer-calls.h"
 #include "runtime/linux/system/system-call.h"
 
 #include <mntent.h>
@@ -45,5 +46,5 @@ void SystemNative_GetDeviceIdentifiers(uint64_t device, uint32_t *major_number, 
 }
 
 int32_t SystemNative_MkNod(const char *path, uint32_t mode, uint32_t major_number, uint32_t minor_number) {
-    return mknod(path, mode, makedev(major_number, minor_number));
+    return linux_mknod(path, mode, makedev(major_number, minor_number));
 }

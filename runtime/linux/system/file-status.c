@@ -1,4 +1,5 @@
 // The kind, size, permissions and times of files. The bits of a mode have Linux's values.
+#include "runtime/linux/newer-calls.h"
 #include "runtime/linux/system/system-call.h"
 
 #include <fcntl.h>
@@ -29,7 +30,7 @@ _Static_assert(F_OK == 0 && X_OK == 1 && W_OK == 2 && R_OK == 4, "Interop.Sys.Ac
 static int32_t read_status(int base, const char *path, int flags, FileStatus *status) {
     struct stat native;
     int result;
-    RETRY(result, fstatat(base, path, &native, flags));
+    RETRY(result, linux_fstatat(base, path, &native, flags));
     if (result != 0) return -1;
     *status = (FileStatus){
         .mode = native.st_mode,

@@ -1,4 +1,5 @@
 // Open files. The class library holds a descriptor in a native integer.
+#include "runtime/linux/newer-calls.h"
 #include "runtime/linux/system/system-call.h"
 
 #include <fcntl.h>
@@ -151,7 +152,7 @@ static int copy_contents(int from, int to, int64_t expected_length) {
 // Times and permissions are copied too, unless the target belongs to another user.
 int32_t SystemNative_CopyFile(intptr_t from, intptr_t to, int64_t expected_length) {
     struct stat source;
-    if (copy_contents((int)from, (int)to, expected_length) != 0 || fstat((int)from, &source) != 0) return -1;
+    if (copy_contents((int)from, (int)to, expected_length) != 0 || linux_fstat((int)from, &source) != 0) return -1;
     if (futimens((int)to, (struct timespec[]){source.st_atim, source.st_mtim}) != 0 && errno != EPERM) return -1;
     return fchmod((int)to, source.st_mode & ACCESSPERMS) != 0 && errno != EPERM ? -1 : 0;
 }

@@ -1,5 +1,6 @@
 // Facts about the process and its machine.
 #include "runtime/console.h"
+#include "runtime/linux/newer-calls.h"
 #include "runtime/platform.h"
 
 #include <errno.h>
@@ -23,9 +24,9 @@ const char *pencil_environment_entry(int32_t index) { return environ ? environ[i
 
 int32_t SystemNative_GetPid(void) { return getpid(); }
 
-uint32_t SystemNative_TryGetUInt32OSThreadId(void) { return (uint32_t)gettid(); }
+uint32_t SystemNative_TryGetUInt32OSThreadId(void) { return (uint32_t)linux_gettid(); }
 
-uint64_t ThreadNative_GetCurrentOSThreadId(void) { return (uint64_t)gettid(); }
+uint64_t ThreadNative_GetCurrentOSThreadId(void) { return (uint64_t)linux_gettid(); }
 
 // The caller frees it.
 char *SystemNative_GetProcessPath(void) { return realpath("/proc/self/exe", NULL); }

@@ -1,5 +1,6 @@
 // A mutex with a name is a robust pthread mutex in a shared file, laid out as .NET lays it out, so that pencil's
 // programs and .NET's can exclude each other. A process maps each once, however many handles it has to it.
+#include "runtime/linux/newer-calls.h"
 #include "runtime/linux/threads/shared-files.h"
 
 #include <errno.h>
@@ -40,19 +41,20 @@ typedef struct NamedMutex {
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static NamedMutex *all;
 
+// As on .NET, the wait goes by the time of day. A lock that takes another clock needs glibc 2.30.
 static int lock_within(pthread_mutex_t *lock, int32_t milliseconds) {
     if (milliseconds < 0) return pthread_mutex_lock(lock);
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_REALTIME, &now);
     int64_t nanoseconds = now.tv_nsec + milliseconds * 1000000LL;
     struct timespec end = {now.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
-    return pthread_mutex_clocklock(lock, CLOCK_MONOTONIC, &end);
+    return pthread_mutex_timedlock(lock, &end);
 }
 
 // Gives 0, ABANDONED or TIMED_OUT. A negative time has no end.
 int32_t pencil_take_named_mutex(NamedMutex *mutex, int32_t milliseconds) {
     SharedMutex *shared = mutex->shared;
-    pid_t self = gettid();
+    pid_t self = linux_gettid();
     if (mutex->owner == self) {
         mutex->depth++;
         return 0;
@@ -78,7 +80,7 @@ static void let_go(NamedMutex *mutex, bool is_abandoned) {
 
 // Says whether this thread owned it.
 int32_t pencil_release_named_mutex(NamedMutex *mutex) {
-    if (mutex->owner != gettid()) return false;
+    if (mutex->owner != linux_gettid()) return false;
     if (--mutex->depth == 0) let_go(mutex, false);
     return true;
 }
@@ -107,14 +109,14 @@ static void drop_unused(void) {
 
 void pencil_close_named_mutex(NamedMutex *mutex) {
     pthread_mutex_lock(&list_lock);
-    if (--mutex->handle_count == 0 && mutex->owner == gettid()) let_go(mutex, true);
+    if (--mutex->handle_count == 0 && mutex->owner == linux_gettid()) let_go(mutex, true);
     drop_unused();
     pthread_mutex_unlock(&list_lock);
 }
 
 // For a thread that is ending.
 void pencil_abandon_named_mutexes(void) {
-    pid_t self = gettid();
+    pid_t self = linux_gettid();
     pthread_mutex_lock(&list_lock);
     for (NamedMutex *mutex = all; mutex; mutex = mutex->next)
         if (mutex->owner == self) let_go(mutex, true);
@@ -143,7 +145,7 @@ static void initialize(SharedMutex *shared) {
 // Gives 0 or an errno, which is EBADMSG for a file that holds something else.
 static int map_file(NamedMutex *mutex, bool is_new) {
     struct stat status;
-    if (is_new ? ftruncate(mutex->file, FILE_SIZE) : fstat(mutex->file, &status)) return errno;
+    if (is_new ? ftruncate(mutex->file, FILE_SIZE) : linux_fstat(mutex->file, &status)) return errno;
     if (!is_new && status.st_size < (off_t)sizeof(SharedMutex)) return EBADMSG;
     mutex->shared = mmap(NULL, FILE_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, mutex->file, 0);
     if (mutex->shared == MAP_FAILED) return errno;

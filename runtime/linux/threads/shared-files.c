@@ -1,5 +1,7 @@
 #include "runtime/linux/threads/shared-files.h"
 
+#include "runtime/linux/newer-calls.h"
+
 #include "runtime/linux/system/system-call.h"
 
 #include <fcntl.h>
@@ -33,7 +35,7 @@ static int with_mode(int file, mode_t mode, const SharedPlace *place) {
     struct stat status;
     if (file < 0) return -1;
     if (place->is_private) mode &= S_IRWXU;
-    if (fstat(file, &status) || (place->is_private && status.st_uid != geteuid())) return refuse(file);
+    if (linux_fstat(file, &status) || (place->is_private && status.st_uid != geteuid())) return refuse(file);
     bool is_right = (status.st_mode & ACCESSPERMS) == mode || fchmod(file, mode) == 0;
     return is_right || !place->is_private ? file : refuse(file);
 }
@@ -50,7 +52,7 @@ static int open_temporary_folder(const SharedPlace *place) {
     struct stat status;
     if (folder < 0 || !place->is_private) return folder;
     bool is_safe =
-        fstat(folder, &status) == 0 &&
+        linux_fstat(folder, &status) == 0 &&
         ((status.st_mode & S_ISVTX) || (status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH))));
     return is_safe ? folder : refuse(folder);
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "abi/pointer-chain.h"
+#include "runtime/linux/process.h"
 
 int32_t test_main(void);
 void nowhere_defined(void);
@@ -16,7 +16,7 @@ static const char *volatile greetings[] = {"hello", "again"};
 static int (*volatile print_line)(const char *) = puts;
 
 __attribute__((force_align_arg_pointer)) void pencil_start(void) {
-    pencil_relocate();
+    relocate_image();
     exit(test_main());
 }
 
