@@ -122,7 +122,7 @@ include tests/frontend/rules.mk tests/readers/rules.mk
 
 # Lint. clang-tidy looks at a file again only if that or a header has changed.
 
-C_FILES := $(shell find abi base ir frontend opt backend driver runtime late tests tools -name '*.[ch]')
+C_FILES := $(shell find abi base ir frontend opt backend driver runtime late packaging tests tools -name '*.[ch]')
 PYTHON_FILES := tests/run tests/fuzz tests/fuzz-readers $(wildcard tests/harness/*.py tests/readers/*.py)
 PYTHON_FILES += $(sort $(shell find tests -name '*-test.py') $(wildcard tests/random_programs/*.py))
 PYTHON_FILES += bench/run $(wildcard bench/measures/*.py)

@@ -34,7 +34,7 @@ static void report_crash(int number) {
     alarm(MOST_SECONDS);
     Activity activity = current_activity;
     fprintf(stderr, "%spencil: internal error: %s", can_redraw(stderr) ? WIPE_LINE : "",
-            number == SIGABRT ? "a check failed" : sigdescr_np(number));
+            number == SIGABRT ? "a check failed" : strsignal(number));
     Arena arena = {0};
     const char *method = activity.method ? method_name(&arena, activity.method) : NULL;
     if (method) fprintf(stderr, ", in the stage '%s' of %s", activity.stage, method);

@@ -1,5 +1,4 @@
-LIBRARIES += -ljansson -lxml2 -lzip
-LANGUAGE += $(patsubst -I%,-isystem %,$(shell xml2-config --cflags))
+LIBRARIES += -ljansson -lexpat
 
 EMBEDDED += notes_targets
 build/embedded/notes_targets.o: driver/input/Pencil.Notes.targets

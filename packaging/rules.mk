@@ -9,16 +9,45 @@ NUGET_PACKAGE := build/Pencil.Compiler.$(VERSION).nupkg
 
 .PHONY: install uninstall dist
 
+# The pencil that is shipped needs no library but glibc 2.27. Debian has no archive of Zydis, so that lies beside it.
+
+SHIPPED_ARCHIVES := libjansson.a libexpat.a libnettle.a libz.a
+# Those of the code in it, and of the code that it links into programs.
+NOTICED_PACKAGES := libjansson-dev libexpat1-dev nettle-dev zlib1g-dev libzydis-dev
+SHIPPED := build/shipped/pencil build/shipped/NOTICES
+
+# A name of the form `symbol@version` asks the linker for that version.
+build/shipped/pencil.o: build/driver/main.o build/packaging/older-glibc.o build/libpencil.a
+	@mkdir -p $(@D)
+	$(call step,link)
+	$(LD) -r --strip-debug --wrap=__libc_start_main $^ $(call library_files,$(SHIPPED_ARCHIVES) libgcc.a) -o $@
+	objcopy $(OLDER_NAMES) $@
+	tools/list-imports $@ $(GLIBC_FILES) > $(@D)/imports.txt
+	objcopy $$(awk '{ print "--redefine-sym", $$1 "=" $$1 "@" $$2 }' $(@D)/imports.txt) $@
+
+# Before 2.34 the functions of threads were in libpthread, and the loader must find them before it comes to libc.
+build/shipped/pencil: build/shipped/pencil.o
+	$(call step,link)
+	$(CC) $(LDFLAGS) -s $< -Wl,--wrap=__libc_start_main,-z,relro,-z,now,-rpath,'$$ORIGIN/../lib/pencil:$$ORIGIN' \
+	    -lZydis -lm -Wl,--no-as-needed -l:libpthread.so.0 -o $@
+	install -m 644 $(call library_files,libZydis.so) $(@D)/$$(objdump -p $@ | grep -o 'libZydis.*')
+
+build/shipped/NOTICES: packaging/make-notices packaging/rules.mk
+	@mkdir -p $(@D)
+	$(call step,write)
+	packaging/make-notices $(NOTICED_PACKAGES) >$@
+
 MANUALS := $(wildcard docs/*)
-INSTALLED := build/pencil build/pencil.1 packaging/completion.bash $(NUGET_PACKAGE) README.md $(MANUALS)
+INSTALLED := $(SHIPPED) build/pencil.1 packaging/completion.bash $(NUGET_PACKAGE) README.md $(MANUALS)
 
 define install_under
 	$(call step,install,$(1))
-	install -D -s build/pencil "$(1)/bin/pencil"
+	install -D build/shipped/pencil "$(1)/bin/pencil"
+	install -D -m 644 -t "$(1)/lib/pencil" build/shipped/libZydis.*
 	install -D -m 644 build/pencil.1 "$(1)/share/man/man1/pencil.1"
 	install -D -m 644 packaging/completion.bash "$(1)/share/bash-completion/completions/pencil"
 	install -D -m 644 -t "$(1)/share/pencil" $(NUGET_PACKAGE) build/Pencil.Metal.dll build/Pencil.Metal.xml
-	install -D -m 644 -t "$(1)/share/doc/pencil" README.md
+	install -D -m 644 -t "$(1)/share/doc/pencil" README.md build/shipped/NOTICES
 	install -D -m 644 -t "$(1)/share/doc/pencil/docs" $(MANUALS)
 endef
 
@@ -28,7 +57,7 @@ install: $(INSTALLED)
 uninstall:
 	$(call step,remove,pencil from $(DESTDIR)$(PREFIX))
 	cd "$(DESTDIR)$(PREFIX)" && rm -rf bin/pencil share/man/man1/pencil.1 share/bash-completion/completions/pencil \
-	    share/pencil share/doc/pencil
+	    lib/pencil share/pencil share/doc/pencil
 
 dist: $(ARCHIVE) $(DEBIAN_PACKAGE) $(NUGET_PACKAGE)
 
@@ -45,7 +74,7 @@ $(DEBIAN_PACKAGE): $(TREE) packaging/make-deb
 	$(call step,pack)
 	packaging/make-deb $(VERSION) $(TREE) $@
 
-$(NUGET_PACKAGE): build/pencil packaging/make-nupkg $(wildcard packaging/Pencil.* driver/input/*.targets)
+$(NUGET_PACKAGE): $(SHIPPED) packaging/make-nupkg $(wildcard packaging/Pencil.* driver/input/*.targets)
 	$(call step,pack)
 	packaging/make-nupkg $(VERSION) $@
 

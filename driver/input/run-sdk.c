@@ -38,9 +38,14 @@ static int spawn_dotnet(Arena *arena, const char *folder, const StringList *argu
     posix_spawn_file_actions_adddup2(&actions, log, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addchdir_np(&actions, folder);
-    int fault = posix_spawnp(child, command.items[0], &actions, NULL, (char *const *)command.items,
+    // An action that changes the child's folder needs glibc 2.29, so pencil itself goes there and back.
+    int home = open(".", O_PATH | O_CLOEXEC);
+    int fault = home < 0 || chdir(folder) ? errno : 0;
+    if (!fault)
+        fault = posix_spawnp(child, command.items[0], &actions, NULL, (char *const *)command.items,
                              (char *const *)sdk_environment(arena).items);
+    if (fchdir(home) && !fault) fault = errno;
+    close(home);
     posix_spawn_file_actions_destroy(&actions);
     return fault;
 }

@@ -15,10 +15,10 @@ double now_in_seconds(void) {
 
 static bool is_stopped_within_a_tick(Progress *progress) {
     struct timespec end;
-    clock_gettime(CLOCK_MONOTONIC, &end);
+    clock_gettime(CLOCK_REALTIME, &end);
     end.tv_nsec += TICK_NANOSECONDS;
     end = (struct timespec){end.tv_sec + end.tv_nsec / NANOSECONDS, end.tv_nsec % NANOSECONDS};
-    return sem_clockwait(&progress->stop, CLOCK_MONOTONIC, &end) == 0;
+    return sem_timedwait(&progress->stop, &end) == 0;
 }
 
 static void *show_until_stopped(void *context) {

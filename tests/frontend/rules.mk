@@ -1,5 +1,5 @@
-# on-demand-test.c gets only what compiles one method: no reachability, linker, listings or driver, and no Zydis or
-# nettle. These are objects and not an archive, so the link fails if any of them calls what is left out.
+# on-demand-test.c gets only what compiles one method: no reachability, linker, listings or driver, and no Zydis.
+# These are objects and not an archive, so the link fails if any of them calls what is left out.
 
 build/tests/frontend/on-demand-test: build/tests/frontend/on-demand-test.o \
     $(ON_DEMAND_OBJECTS) build/embedded/stubs.o build/embedded/metal_assembly.o \

@@ -1,0 +1,44 @@
+// What glibc 2.27 lacks of all that pencil and its static libraries call. Only the pencil that is shipped links this.
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+// On x86-64 the kernel's structures are the C library's.
+
+int stat(const char *path, struct stat *status) { return (int)syscall(SYS_stat, path, status); }
+
+int lstat(const char *path, struct stat *status) { return (int)syscall(SYS_lstat, path, status); }
+
+int fstat(int file, struct stat *status) { return (int)syscall(SYS_fstat, file, status); }
+
+int statx(int base, const char *path, int flags, unsigned mask, struct statx *status) {
+    return (int)syscall(SYS_statx, base, path, flags, mask, status);
+}
+
+// Expat salts its hash tables with this.
+void arc4random_buf(void *bytes, size_t size) {
+    if (getentropy(bytes, size)) abort();
+}
+
+typedef int Main(int count, char **arguments, char **environment);
+typedef void Constructor(int count, char **arguments, char **environment);
+typedef int Start(Main *main, int count, char **arguments, Constructor *initialize, void (*finish)(void),
+                  void (*finish_loader)(void), void *stack_end);
+
+extern Constructor *const __init_array_start[], *const __init_array_end[];
+Start __real___libc_start_main, __wrap___libc_start_main;
+
+static void run_constructors(int count, char **arguments, char **environment) {
+    for (Constructor *const *next = __init_array_start; next < __init_array_end; next++)
+        (*next)(count, arguments, environment);
+}
+
+// The start files of glibc 2.34 leave the constructors to the library, and an older library leaves them to the program.
+int __wrap___libc_start_main(Main *main, int count, char **arguments, Constructor *initialize, void (*finish)(void),
+                             void (*finish_loader)(void), void *stack_end) {
+    (void)initialize;
+    return __real___libc_start_main(main, count, arguments, run_constructors, finish, finish_loader, stack_end);
+}
