@@ -50,8 +50,11 @@ static void build_defined(Builder *builder) {
         (code->flags & METHOD_PINVOKE) && program_target(builder->frontend->program).has_dynamic_loader;
     if (is_platform_invoke && build_platform_invoke(builder)) return;
     if (!has_cil(code) && build_unsafe_accessor(builder)) return;
+    MethodDefinition *entry = kernel_entry_of(definition);
     if (marker_of(builder->frontend, builder->method))
         build_empty(builder);
+    else if (entry)
+        build_forwarder(builder, instantiate_method(builder->frontend, entry, entry->owner->type, NULL));
     else if (!has_cil(code) && is_asynchronous_invoke(builder->method))
         build_asynchronous_invoke(builder);
     else if (!has_cil(code))

@@ -10,6 +10,7 @@
 
 #include "frontend/load/sources.h"
 #include "frontend/read/assembly-files.h"
+#include "frontend/read/metal-assembly.h"
 #include "frontend/read/satellites.h"
 #include "frontend/read/type-index.h"
 
@@ -113,7 +114,8 @@ static Assembly *next_home(Assembly *home, const char *name_space, const char *n
 }
 
 // The stubs use these only to download for a program that has System.Net.Http, which brings them all.
-static bool is_for_downloads(const Assembly *assembly) {
+// Pencil.Metal uses one only to serve System.Net.Sockets, which brings it too.
+static bool is_for_network(const Assembly *assembly) {
     static const char *const names[] = {"System.Net.Http", "System.Net.Primitives", "System.Private.Uri",
                                         "System.Security.Cryptography"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -133,7 +135,8 @@ static void follow_type(Chooser *chooser, Assembly *referrer, const char *home_n
          home = next_home(home, name_space, name))
         way[count++] = home;
     if (count && chooser->adds_only_ways && !way[count - 1]->cargo_number) return;
-    if (count && is_for_stubs && is_for_downloads(way[count - 1])) return;
+    bool is_for_metal = !strcmp(referrer->name, METAL_ASSEMBLY_NAME);
+    if (count && (is_for_stubs || is_for_metal) && is_for_network(way[count - 1])) return;
     for (uint32_t i = 0; i < count; i++) carry(chooser, way[i]);
 }
 
@@ -342,6 +345,8 @@ Choice choose_cargo(Frontend *frontend) {
     carry(&chooser, frontend->input);
     carry(&chooser, frontend->core);
     carry(&chooser, frontend->stubs);
+    // It serves the class library's calls of the system.
+    if (program_target(frontend->program).is_privileged) carry(&chooser, assembly_find(frontend, METAL_ASSEMBLY_NAME));
     carry_application(&chooser);
     const char *unknown = carry_requested(&chooser, &framework);
     carry_reached(&chooser);

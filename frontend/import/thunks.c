@@ -121,6 +121,27 @@ bool build_expansion(Builder *builder) {
     return false;
 }
 
+static bool has_same_storage(const Method *a, const Method *b) {
+    if (a->parameters.count != b->parameters.count) return false;
+    FOR_EACH (parameter, &a->parameters)
+        if (storage_widened(parameter->storage) != storage_widened(b->parameters.items[parameter_index]->storage))
+            return false;
+    return storage_widened(a->result->storage) == storage_widened(b->result->storage);
+}
+
+void build_forwarder(Builder *builder, Method *target) {
+    const Value *arguments = begin_function(builder);
+    if (!has_same_storage(builder->method, target)) {
+        abandon(builder,
+                new_problem(builder->frontend, true, "%s does not fit %s. Is this .NET 10?",
+                            method_name(builder->scratch, builder->method), method_name(builder->scratch, target)));
+        return;
+    }
+    push_arguments(builder, arguments, 0, false);
+    import_call(builder, target, CALL_PLAIN);
+    import_return(builder);
+}
+
 void build_unsupported(Builder *builder, const Problem *problem) {
     begin_function(builder);
     abandon(builder, problem);

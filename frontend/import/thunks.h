@@ -9,6 +9,8 @@ void build_thunk(Builder *builder);
 void build_synchronized(Builder *builder);
 // Gives the method its own expansion as a body. Returns false, with no function, if it has none.
 bool build_expansion(Builder *builder);
+// Hands the arguments to a method whose parameters and result are stored alike. If they are not, that is an error.
+void build_forwarder(Builder *builder, Method *target);
 void build_unsupported(Builder *builder, const Problem *problem);
 // It returns nothing, or false.
 void build_empty(Builder *builder);

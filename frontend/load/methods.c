@@ -8,6 +8,7 @@
 #include "frontend/load/types.h"
 #include "frontend/load/unfinished.h"
 #include "frontend/read/assembly.h"
+#include "frontend/read/metal-assembly.h"
 
 MethodDefinition *load_method_definition(Definition *owner, Token token) {
     ensure_bound(owner);
@@ -59,11 +60,25 @@ const char *imported_symbol(const MethodDefinition *definition, const char **lib
     return row ? metadata_text(metadata, row, IMPL_MAP_NAME) : definition->name;
 }
 
-// In a kernel, the framework's P/Invokes are the runtime's functions. On Linux they get bodies that call those.
+MethodDefinition *kernel_entry_of(const MethodDefinition *definition) {
+    static const char prefix[] = "SystemNative_";
+    Assembly *assembly = definition->owner->assembly;
+    if (!program_target(assembly->frontend->program).is_privileged || !(definition->flags & METHOD_PINVOKE) ||
+        definition->replacement || !assembly->may_bind_to_runtime)
+        return NULL;
+    const char *library = NULL;
+    const char *symbol = imported_symbol(definition, &library);
+    if (strncmp(symbol, prefix, strlen(prefix)) != 0) return NULL;
+    Assembly *metal = assembly_find(assembly->frontend, METAL_ASSEMBLY_NAME);
+    return methods_named(find_definition(metal, METAL_ASSEMBLY_NAME ".SystemNative"), symbol + strlen(prefix));
+}
+
+// In a kernel, the framework's other P/Invokes are the runtime's functions. On Linux they get bodies that call those.
 static const char *native_symbol_of(const Frontend *frontend, const MethodDefinition *definition) {
     const char *library = NULL;
     const char *symbol = definition->native_symbol;
     if (program_target(frontend->program).has_files) return symbol;
+    if (kernel_entry_of(definition)) return NULL;
     if ((definition->flags & METHOD_PINVOKE) && !definition->replacement &&
         definition->owner->assembly->may_bind_to_runtime)
         symbol = imported_symbol(definition, &library);

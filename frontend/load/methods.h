@@ -33,6 +33,8 @@ Method *known_method(Frontend *frontend, const char *type, const char *name, uin
 Method *static_constructor(Frontend *frontend, Type *type);
 // The entry point and the library of a P/Invoke.
 const char *imported_symbol(const MethodDefinition *definition, const char **library);
+// The method of Pencil.Metal.SystemNative that serves a P/Invoke of the framework in a kernel, or null.
+MethodDefinition *kernel_entry_of(const MethodDefinition *definition);
 uint32_t parameter_count_of(const MethodDefinition *definition);
 bool has_cil(const MethodDefinition *method);
 // The definition whose CIL is the method's body, or null.

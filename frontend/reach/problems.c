@@ -41,6 +41,17 @@ static const Method *outermost_library_caller(const Method *method) {
     return method;
 }
 
+// Whether a member of the class library comes to a system call only through another part of the library. That is a
+// choice which it makes at run time: XML may fetch a URL, and HttpClient may be asked for TLS. An assembly is one part
+// with those whose names extend its own, and the core library belongs to all.
+static bool is_by_other_part(const Frontend *frontend, const Method *member, const Method *call) {
+    const MethodDefinition *outer = method_definition(member), *inner = method_definition(call);
+    if (!outer || !inner || outer->owner->assembly == frontend->stubs) return false;
+    const Assembly *part = inner->owner->assembly;
+    return part != frontend->core && part != frontend->stubs &&
+           strncmp(outer->owner->assembly->name, part->name, strlen(part->name)) != 0;
+}
+
 static void report_opening(Frontend *frontend, const Method *method, const char *message) {
     // A program with added roots is only looked at, and could not be read again with them.
     if (frontend->program->is_open || frontend->reach->opening || frontend->reach->extra_roots.count) return;
@@ -96,6 +107,7 @@ void report_problem(Frontend *frontend, const Method *method, const Data *messag
     const char *what = problem->message;
     // One member of the class library may lead to dozens of system calls, so the member is reported in their place.
     if (problem->needs_system) {
+        if (is_by_other_part(frontend, outermost_library_caller(method), method)) return;
         method = outermost_library_caller(method);
         if (map_get(&frontend->reach->reported, (uintptr_t)method)) return;
         map_put(frontend->arena, &frontend->reach->reported, (uintptr_t)method, frontend);

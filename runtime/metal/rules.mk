@@ -20,7 +20,7 @@ build/runtime-multiboot.o build/runtime-uefi.o: \
 
 # The assembly that kernels reference, with its documentation for editors.
 
-METAL_SOURCES := $(wildcard runtime/metal/Pencil.Metal/*.cs)
+METAL_SOURCES := $(sort $(shell find runtime/metal/Pencil.Metal -name '*.cs'))
 
 build/Pencil.Metal.dll: $(METAL_SOURCES) tools/csc
 	@mkdir -p $(@D)
