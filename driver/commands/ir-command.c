@@ -9,6 +9,7 @@
 #include "driver/support/nearest.h"
 #include "driver/views/views.h"
 #include "frontend/debug/inspect.h"
+#include "ir/display-name.h"
 
 // One of those two compilations, which are called `as_built` and `unreached` below.
 typedef struct Inspection {
@@ -165,10 +166,10 @@ static void report_no_match(Inspection *as_built, const MethodList *own, Diagnos
         return;
     }
     StringList names = {0};
-    FOR_EACH (method, own) PUSH(arena, &names, method_name(arena, method));
+    FOR_EACH (method, own) PUSH(arena, &names, method_display_name(arena, method));
     uint32_t own_count = names.count;
     FOR_EACH (method, &as_built->compilation.program.reached)
-        if (method->body) PUSH(arena, &names, method_name(arena, method));
+        if (method->body) PUSH(arena, &names, method_display_name(arena, method));
     report_error(diagnostics, "%s: it has or reaches no method whose name contains '%s'%s", options->input,
                  options->pattern, suggest_names(arena, options->pattern, &names, own_count));
 }

@@ -7,6 +7,7 @@
 #include "driver/compilation.h"
 #include "driver/support/nearest.h"
 #include "driver/support/pattern.h"
+#include "ir/display-name.h"
 
 typedef struct Nearest {
     const char *name;
@@ -16,8 +17,7 @@ typedef struct Nearest {
     Match match;
 } Nearest;
 
-static void consider(Nearest *nearest, const char *pattern, const char *name, const Method *end, Arena *arena) {
-    Match match = match_pattern(pattern, name, arena);
+static void consider(Nearest *nearest, Match match, const char *name, const Method *end) {
     if (!match || match < nearest->match) return;
     if (match > nearest->match) nearest->match_count = 0;
     uint32_t distance = 0;
@@ -32,7 +32,7 @@ static void print_chain(const Nearest *nearest, const char *noun, const char *ve
     MethodList chain = {0};
     for (const Method *method = nearest->end; method; method = method_reached_from(method))
         PUSH(arena, &chain, (Method *)method);
-    while (chain.count) printf("    %s\n", method_name(arena, POP(&chain)));
+    while (chain.count) printf("    %s\n", method_display_name(arena, POP(&chain)));
     if (nearest->match_count > 1) printf("It is the nearest of %u %ss that match.\n", nearest->match_count, noun);
 }
 
@@ -43,12 +43,12 @@ static void explain(Compilation *compilation) {
     Nearest nearest_type = {0};
     StringList names = {0};
     FOR_EACH (method, &compilation->program.reached) {
-        PUSH(arena, &names, method_name(arena, method));
-        consider(&nearest_method, pattern, LAST(&names), method, arena);
+        PUSH(arena, &names, method_display_name(arena, method));
+        consider(&nearest_method, match_method(pattern, method, arena), LAST(&names), method);
     }
     FOR_EACH (type, &compilation->program.constructed) {
         PUSH(arena, &names, type_name(arena, type));
-        consider(&nearest_type, pattern, LAST(&names), type_constructed_by(type), arena);
+        consider(&nearest_type, match_pattern(pattern, LAST(&names), arena), LAST(&names), type_constructed_by(type));
     }
     print_chain(&nearest_type, "type", "constructed", arena);
     if (nearest_type.match_count && nearest_method.match_count) putchar('\n');

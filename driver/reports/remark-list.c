@@ -5,6 +5,7 @@
 
 #include "driver/support/files.h"
 #include "driver/support/terminal.h"
+#include "ir/display-name.h"
 #include "ir/text/listing.h"
 
 void collect_remark(void *context, const Remark *remark) {
@@ -17,17 +18,22 @@ void collect_remark(void *context, const Remark *remark) {
     pthread_mutex_unlock(&remarks->lock);
 }
 
+// Without any lines, the user's own method is the best place that there is.
+static bool is_passed_over(const Method *inlined, const Method *host) {
+    return (inlined->flags & METHOD_IS_FRAMEWORK) || (!source_extent(inlined).line && source_extent(host).line);
+}
+
 static void find_place(PlacedRemark *placed) {
     const InlineSite *site = placed->remark.site;
     placed->cil_offset = placed->remark.cil_offset;
-    for (; site && (site->method->flags & METHOD_IS_FRAMEWORK); site = site->caller)
+    for (; site && is_passed_over(site->method, placed->remark.method); site = site->caller)
         placed->cil_offset = site->cil_offset;
     placed->method = site ? site->method : placed->remark.method;
-    placed->place = source_place_near(placed->method, placed->cil_offset);
+    placed->place = source_place(placed->method, placed->cil_offset);
 }
 
-// The method of the library that the user's code calls there, or null.
-static const Method *inlined_library_method(const PlacedRemark *placed) {
+// The method without source that the user's code calls there, or null.
+static const Method *passed_over_method(const PlacedRemark *placed) {
     const Method *method = NULL;
     for (const InlineSite *site = placed->remark.site; site && site->method != placed->method; site = site->caller)
         method = site->method;
@@ -51,7 +57,7 @@ static int compare_remarks(const void *left, const void *right) {
     if (!order && !a->place.line) order = compare_numbers(a->method->id, b->method->id);
     if (!order && !a->place.line) order = compare_numbers(a->cil_offset, b->cil_offset);
     if (!order) order = strcmp(a->remark.text, b->remark.text);
-    if (!order) order = compare_numbers(id_of(inlined_library_method(a)), id_of(inlined_library_method(b)));
+    if (!order) order = compare_numbers(id_of(passed_over_method(a)), id_of(passed_over_method(b)));
     return order ? order : strcmp(a->remark.pass, b->remark.pass);
 }
 
@@ -67,14 +73,15 @@ void place_remarks(Remarks *remarks) {
 }
 
 const char *remark_text(const PlacedRemark *remark, Arena *arena) {
-    const Method *method = inlined_library_method(remark);
+    const Method *method = passed_over_method(remark);
     if (!method) return remark->remark.text;
-    return printable(arena, arena_format(arena, "inside %s: %s", method_name(arena, method), remark->remark.text));
+    return printable(arena,
+                     arena_format(arena, "inside %s: %s", method_display_name(arena, method), remark->remark.text));
 }
 
 static const char *place_text(const PlacedRemark *placed, Arena *arena) {
     if (!placed->place.line)
-        return arena_format(arena, "%s+IL_%04x", method_name(arena, placed->method), placed->cil_offset);
+        return arena_format(arena, "%s+IL_%04x", method_display_name(arena, placed->method), placed->cil_offset);
     return arena_format(arena, "%s:%u:%u", shortest_path(arena, path_of(placed)), placed->place.line,
                         placed->place.column);
 }
@@ -93,7 +100,7 @@ void print_remarks(const PlacedRemarkList *list, Arena *scratch) {
         fprintf(stderr, "%s%s: %sremark:%s %s %s[%s, in %s]%s\n", palette->bold,
                 printable(scratch, place_text(&placed, scratch)), palette->cyan, palette->plain,
                 remark_text(&placed, scratch), palette->faint, placed.remark.pass,
-                printable(scratch, method_name(scratch, placed.remark.method)), palette->plain);
+                printable(scratch, method_display_name(scratch, placed.remark.method)), palette->plain);
         SourcePlace next = placed_index + 1 < list->count ? list->items[placed_index + 1].place : (SourcePlace){0};
         if (next.document != placed.place.document || next.line != placed.place.line)
             print_source_line(placed.place, palette, scratch);

@@ -11,7 +11,7 @@ typedef struct PlacedRemark {
     // The user's own code nearest to the instruction, which may be in a method of the library that was inlined there.
     const Method *method;
     uint32_t cil_offset;
-    SourcePlace place;
+    SourcePlace place; // It has no line in code that the C# compiler has hidden, such as the tests of a pattern.
 } PlacedRemark;
 
 typedef VECTOR(PlacedRemark) PlacedRemarkList;

@@ -3,7 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/buffer.h"
+#include "base/unicode.h"
+#include "ir/display-name.h"
 
 static bool is_name_character(char character) { return isalnum((unsigned char)character) || character == '_'; }
 
@@ -38,4 +39,10 @@ Match match_pattern(const char *pattern, const char *name, Arena *scratch) {
     if (strstr(name, pattern)) return MATCH_EXACT;
     const char *plain = source_spelling(pattern, false, scratch);
     return *plain && strstr(source_spelling(name, true, scratch), plain) ? MATCH_LOOSE : MATCH_NONE;
+}
+
+Match match_method(const char *pattern, const Method *method, Arena *scratch) {
+    Match shown = match_pattern(pattern, printable(scratch, method_display_name(scratch, method)), scratch);
+    Match stored = match_pattern(pattern, printable(scratch, method_name(scratch, method)), scratch);
+    return shown > stored ? shown : stored;
 }

@@ -4,6 +4,7 @@
 
 #include "frontend/debug/inspect.h"
 #include "frontend/debug/list-cil.h"
+#include "ir/display-name.h"
 
 static bool is_after(const Options *options, const char *name) {
     return options->after && strcmp(options->after, name) == 0;
@@ -29,14 +30,13 @@ bool shows_stage(const Options *options, const char *name) {
 static History *new_history(Recorder *recorder, Method *method) {
     const char *pattern = recorder->options->pattern;
     History *history = NEW(&recorder->arena, History);
-    const char *name = printable(&recorder->scratch, method_name(&recorder->scratch, method));
     if (pattern)
-        history->match = match_pattern(pattern, name, &recorder->scratch);
+        history->match = match_method(pattern, method, &recorder->scratch);
     else if (recorder->wants_every_method || (method_input_row(method) && method_has_cil(method)))
         history->match = MATCH_EXACT;
     if (history->match) {
         history->method = method;
-        history->name = arena_format(&history->arena, "%s", name);
+        history->name = printable(&history->arena, method_display_name(&recorder->scratch, method));
         history->shows_weights = recorder->options->shows_weights;
         history->names.arena = &history->arena;
         PUSH(&recorder->arena, &recorder->histories, history);

@@ -2,6 +2,7 @@
 
 #include "driver/views/diff.h"
 #include "driver/views/views.h"
+#include "ir/text/syntax.h"
 
 enum { CONTEXT_LINES = 2 };
 
@@ -21,6 +22,7 @@ void view_plain_ir(Buffer *text, const HistoryList *histories, const Options *op
     FOR_EACH (history, histories)
         labels.joins_programs |= plain_function(history)->program != plain_function(histories->items[0])->program;
     FOR_EACH (history, histories) label_of(&labels, LABEL_METHOD, history->method);
+    if (has_declarations && histories->count) buffer_print(text, IR_VERSION_LINE "\n");
     FOR_EACH (history, histories) {
         print_heading(text, history, options->after, true, palette_for(has_declarations ? NULL : stdout));
         print_function_in_module(text, plain_function(history), &labels, false);

@@ -6,6 +6,7 @@
 #include "frontend/load/parameters.h"
 #include "frontend/read/cil-encoding.h"
 #include "frontend/read/pdb.h"
+#include "ir/display-name.h"
 #include "ir/text/labels.h"
 
 // ECMA-335 III.1.2.1, by opcode. Those that start with 0xfe follow from 0x100.
@@ -88,7 +89,8 @@ static void print_token(const CilListing *cil, Token token) {
                 cursor_peek(metadata_blob(metadata, token, MEMBER_REF_SIGNATURE)) == SIGNATURE_FIELD)) {
         print_field(cil, token);
     } else if (table == TABLE_METHOD_DEF || table == TABLE_MEMBER_REF || table == TABLE_METHOD_SPEC) {
-        method_print_name(cil->text, resolve_method(cil->assembly, token, cil->scope));
+        buffer_print(cil->text,
+                     method_display_name(cil->text->arena, resolve_method(cil->assembly, token, cil->scope)));
     } else if (table == TABLE_SIGNATURE) {
         print_call_signature(cil, token);
     } else {

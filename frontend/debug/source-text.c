@@ -34,14 +34,6 @@ SourcePlace source_place(const Method *method, uint32_t cil_offset) {
     return low ? place_of(&points.items[low - 1]) : (SourcePlace){0};
 }
 
-SourcePlace source_place_near(const Method *method, uint32_t cil_offset) {
-    SequencePointList points = points_of(method);
-    SourcePlace place = {0};
-    FOR_EACH (point, &points)
-        if (point.line && (!place.line || point.cil_offset <= cil_offset)) place = place_of(&point);
-    return place;
-}
-
 SourcePlace source_extent(const Method *method) {
     SequencePointList points = points_of(method);
     SourcePlace extent = {0};

@@ -12,8 +12,6 @@ typedef struct SourcePlace {
 } SourcePlace;
 
 SourcePlace source_place(const Method *method, uint32_t cil_offset);
-// Code that the C# compiler has hidden counts as part of the statement before it, or else of the first.
-SourcePlace source_place_near(const Method *method, uint32_t cil_offset);
 // The lines from the method's first statement to its last.
 SourcePlace source_extent(const Method *method);
 

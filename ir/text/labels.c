@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ir/display-name.h"
 #include "ir/text/syntax.h"
 
 uint32_t count_name_use(Arena *arena, BytesMap *use_counts, const char *name) {
@@ -14,7 +15,9 @@ uint32_t count_name_use(Arena *arena, BytesMap *use_counts, const char *name) {
 }
 
 static const char *method_label(Arena *arena, const Method *method) {
-    Method bare = {.name = method->name, .owner = method->owner, .arguments = method->arguments};
+    Method bare = displayed_method(arena, method);
+    bare.parameters.count = 0;
+    bare.role = NULL;
     Buffer text = {.arena = arena};
     method_print_name(&text, &bare);
     text.size -= strlen("()");

@@ -9,6 +9,7 @@
 //                                                  branch eq t, Circle: circle, square
 //                                          circle: r1 = call Circle.Area s ...
 #include "ir/cold.h"
+#include "ir/display-name.h"
 #include "opt/analysis/values.h"
 #include "opt/common/remarks.h"
 #include "opt/program/copy-body.h"
@@ -244,7 +245,7 @@ static void explain_virtual_call(const Values *values, const PassContext *contex
     if (!count) buffer_print(&reason, "the program makes no object that has this method");
     if (count > MOST_NAMED_TYPES) buffer_format(&reason, ", among %u types", count);
     remark_at(context, values->function, call, "the call to %s was not devirtualised: %s",
-              method_name(context->scratch, call->method), buffer_text(&reason));
+              method_display_name(context->scratch, call->method), buffer_text(&reason));
 }
 
 void explain_virtual_calls(Function *function, const PassContext *context) {

@@ -4,6 +4,7 @@
 // allowance. That is the sum of two benefits: how often the call runs, and what the caller knows of its arguments. The
 // calls that run most are served first, until the caller is full. Calls that come in with a body wait for the next run.
 #include "ir/cold.h"
+#include "ir/display-name.h"
 #include "ir/weights.h"
 #include "opt/analysis/values.h"
 #include "opt/common/remarks.h"
@@ -234,7 +235,7 @@ static const char *refusal_of(const Inliner *inliner, const Candidate *candidate
 static void explain_call(const Inliner *inliner, const Instruction *call, const char *reason) {
     if (is_inlined_from_library(call)) return;
     remark_at(inliner->context, inliner->function, call, "the call to %s was not inlined: %s",
-              method_name(inliner->context->scratch, call->method), reason);
+              method_display_name(inliner->context->scratch, call->method), reason);
 }
 
 void explain_calls(Function *function, const PassContext *context) {

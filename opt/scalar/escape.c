@@ -7,6 +7,7 @@
 // Such an object passes through no phi. So of those that a loop makes, only the newest can be seen, and one slot
 // serves.
 #include "ir/cold.h"
+#include "ir/display-name.h"
 #include "opt/analysis/values.h"
 #include "opt/common/remarks.h"
 #include "opt/scalar/scalar-passes.h"
@@ -143,7 +144,8 @@ static const char *describe_leak(const Instruction *leak, const Location *object
     const Location *stored = instruction_stored(leak);
     switch (leak->op) {
     case OP_CALL:
-    case OP_CALL_VIRTUAL: return arena_format(scratch, "it is passed to %s", method_name(scratch, leak->method));
+    case OP_CALL_VIRTUAL:
+        return arena_format(scratch, "it is passed to %s", method_display_name(scratch, leak->method));
     case OP_CALL_INDIRECT: return "it is passed to a delegate or a function pointer";
     case OP_RETURN: return "it is returned";
     case OP_THROW: return "it is thrown";
