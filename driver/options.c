@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wordexp.h>
 
 #include "driver/support/files.h"
 #include "driver/support/nearest.h"
@@ -89,7 +90,16 @@ CpuLevel native_cpu_level(void) {
     return has_v3 ? CPU_X86_64_V3 : CPU_BASELINE;
 }
 
+// Both builds show the same methods in the same way, and a project has only one place for its output.
+static void check_flag_of_other_build(const FlagInfo *flag, Diagnostics *diagnostics) {
+    if (flag->code == 'p')
+        report_error(diagnostics, "-p cannot differ between the builds, since MSBuild would write one over the other");
+    if (flag->code == 'h' || !command_takes(COMMAND_WHY, flag))
+        report_error(diagnostics, "%s does not change how a program is compiled", flag->name);
+}
+
 static void apply_flag(Options *options, const FlagInfo *flag, const char *value, Diagnostics *diagnostics) {
+    if (options->is_other_build) check_flag_of_other_build(flag, diagnostics);
     if (!command_takes(options->command, flag))
         report_error(diagnostics, "'pencil %s' does not take %s", command_table[options->command].name, flag->name);
     if (value && !*value && flag->code != FLAG_PASSES) report_error(diagnostics, "%s needs a value", flag->name);
@@ -113,6 +123,7 @@ static void apply_flag(Options *options, const FlagInfo *flag, const char *value
     case FLAG_CARRY: PUSH(diagnostics->arena, &options->carried, value); break;
     case FLAG_PROFILE: PUSH(diagnostics->arena, &options->profile_files, value); break;
     case FLAG_INSTRUMENT: options->instruments = true; break;
+    case FLAG_AGAINST: options->against = value; break;
     case FLAG_WEIGHTS: options->shows_weights = true; break;
     case FLAG_MSBUILD: options->msbuild_notes = value; break;
     case 'g': options->writes_debug_info = true; break;
@@ -281,20 +292,59 @@ static uint32_t processor_count(void) {
     return sched_getaffinity(0, sizeof processors, &processors) == 0 ? (uint32_t)CPU_COUNT(&processors) : 1;
 }
 
-bool parse_options(int count, char **arguments, Options *options, Diagnostics *diagnostics) {
+static void parse_command_line(int count, char **arguments, Options *options, Diagnostics *diagnostics) {
     *options = (Options){.topic = COMMAND_HELP, .level = OPTIMIZE_SPEED, .thread_count = processor_count()};
     if (count < 2) {
         report_error(diagnostics, "a command is needed, as in 'pencil run hello.cs'; see 'pencil --help'");
-        return false;
+        return;
     }
     options->command = parse_command(arguments[1], diagnostics);
     apply_operands(options, parse_flags(count - 1, arguments + 1, options, diagnostics), diagnostics);
     options->start_time = now_in_seconds();
+}
+
+static void check_combinations(const Options *options, Diagnostics *diagnostics) {
+    if (options->against && options->format == VIEW_DOT)
+        report_error(diagnostics, "a graph cannot show --against; --format html has both");
     if (options->shows_diff && options->format == VIEW_DOT)
         report_error(diagnostics, "a graph cannot show --diff; --format html has both");
     if (options->is_open && options->is_closed)
         report_error(diagnostics, "--closed cannot go with %s", options->late_share ? "--compile-late" : "--open");
     check_output_kind(options, diagnostics);
+}
+
+// The words are split and quoted as in a shell. The first stands for the command.
+static StringList split_flags(const char *flags, Diagnostics *diagnostics) {
+    StringList words = {0};
+    PUSH(diagnostics->arena, &words, "ir");
+    wordexp_t split;
+    if (wordexp(flags, &split, WRDE_NOCMD) != 0) {
+        report_error(diagnostics, "a quote is not closed, or a character such as ; or ( needs quotes");
+        return words;
+    }
+    for (size_t i = 0; i < split.we_wordc; i++)
+        PUSH(diagnostics->arena, &words, arena_format(diagnostics->arena, "%s", split.we_wordv[i]));
+    wordfree(&split);
+    return words;
+}
+
+static void parse_other_build(int count, char **arguments, Options *options, Diagnostics *diagnostics) {
+    Options *other = options->other_build = NEW(diagnostics->arena, Options);
+    parse_command_line(count, arguments, other, diagnostics);
+    other->is_other_build = true;
+    StringList words = split_flags(options->against, diagnostics);
+    PUSH(diagnostics->arena, &words, NULL);
+    StringList operands = parse_flags((int)words.count - 1, (char **)words.items, other, diagnostics);
+    if (operands.count || words.count == 2) report_error(diagnostics, "it takes flags, such as '-Os --cpu baseline'");
+    check_combinations(other, diagnostics);
+    if (diagnostics->error) diagnostics->error = arena_format(diagnostics->arena, "--against: %s", diagnostics->error);
+}
+
+bool parse_options(int count, char **arguments, Options *options, Diagnostics *diagnostics) {
+    parse_command_line(count, arguments, options, diagnostics);
+    check_combinations(options, diagnostics);
+    if (options->command == COMMAND_IR && options->against && !diagnostics->error)
+        parse_other_build(count, arguments, options, diagnostics);
     return !diagnostics->error;
 }
 

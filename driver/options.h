@@ -30,6 +30,9 @@ typedef struct Options {
     const char *output, *depfile; // Either may be null, but `pencil build` has an output once its input is prepared.
     const char *framework;        // Or null.
     const char *pattern, *after;  // Either may be null.
+    const char *against; // The flags of another build for `pencil ir`, or an earlier report for `pencil size`. Or null.
+    struct Options *other_build; // These options with those flags added.
+    bool is_other_build;
     StringList references, disabled, passes;
     const char *configuration; // Or null.
     StringList properties;     // For MSBuild, as NAME=VALUE.

@@ -3,16 +3,25 @@ LIBRARIES += -ljansson -lexpat
 EMBEDDED += notes_targets
 build/embedded/notes_targets.o: driver/input/Pencil.Notes.targets
 
-# The parts of the page that `pencil ir --format html` writes.
+# The pages of `pencil ir` and `pencil size`. Each is a head with its styles, then the data, then one script.
 
-EMBEDDED += page_body page_style page_graph page_columns
-build/embedded/page_body.o: driver/views/page/body.html
-build/embedded/page_style.o: driver/views/page/style.css
-build/embedded/page_graph.o: driver/views/page/graph.js
-build/embedded/page_columns.o: driver/views/page/columns.js
+VIEWS := driver/views
+PAGE_SCRIPTS := sheet long-list finder selection source columns trail graph-layout graph panes page
 
-# Those of `pencil size --format html`.
+EMBEDDED += page_head page_script treemap_head treemap_script
+build/embedded/page_head.o: build/views/page.html
+build/embedded/page_script.o: build/views/page.js
+build/embedded/treemap_head.o: build/views/treemap.html
+build/embedded/treemap_script.o: build/views/treemap.js
 
-EMBEDDED += treemap_body treemap_script
-build/embedded/treemap_body.o: driver/views/page/treemap.html
-build/embedded/treemap_script.o: driver/views/page/treemap.js
+build/views/%.html: $(VIEWS)/web/start.html $(VIEWS)/web/theme.css $(VIEWS)/%/style.css $(VIEWS)/%/body.html
+	@mkdir -p $(@D)
+	$(call step,join)
+	{ cat $<; echo '<style>'; cat $(filter %.css,$^); echo '</style>'; cat $(lastword $^); } > $@
+
+build/views/page.js: $(VIEWS)/web/common.js $(PAGE_SCRIPTS:%=$(VIEWS)/page/%.js)
+build/views/treemap.js: $(VIEWS)/web/common.js $(VIEWS)/treemap/treemap.js
+build/views/page.js build/views/treemap.js:
+	@mkdir -p $(@D)
+	$(call step,join)
+	cat $^ > $@

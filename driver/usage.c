@@ -20,12 +20,14 @@ const CommandInfo command_table[COMMAND_COUNT] = {
     [COMMAND_IR] = {"ir", "[INPUT] [flags]", "Show methods at any stage, from CIL to machine code",
                     "pencil ir hello.cs --method Account.Deposit --after asm\n"
                     "pencil ir hello.cs --method Deposit --after all --diff\n"
+                    "pencil ir hello.cs --method Deposit --against '-Os --cpu baseline'\n"
                     "pencil ir hello.cs --format html -o page.html\n"},
     [COMMAND_WHY] = {"why", "[INPUT] PATTERN [flags]", "Show the shortest chain of calls that keeps a method or type",
                      "pencil why hello.cs System.Decimal\n"
                      "pencil why app.csproj --late\n"},
     [COMMAND_SIZE] = {"size", "[INPUT] [flags]", "Break the executable down by assembly, namespace and type",
                       "pencil size -Os --strip\n"
+                      "pencil size --against earlier.json\n"
                       "pencil size hello.cs --format html -o treemap.html\n"},
     [COMMAND_OPT] = {"opt", "FILE.ir [flags]", "Run passes on IR text",
                      "pencil opt deposit.ir --passes forward,gvn --diff\n"},
@@ -55,6 +57,8 @@ const FlagInfo flag_table[] = {
     {FLAG_AFTER, IR, "--after", "STAGE", "cil, import, a pass, regalloc, asm or all (default: the last pass)"},
     {FLAG_PASSES, OPT, "--passes", "PASS,...", "The passes to run, in order"},
     {FLAG_DIFF, IR | OPT, "--diff", NULL, "Show only what each pass changed"},
+    {FLAG_AGAINST, IR, "--against", "'FLAGS'", "Show what these further flags change in each method"},
+    {FLAG_AGAINST, SIZE, "--against", "FILE", "Show what has changed since this report of --format json"},
     {FLAG_WEIGHTS, IR | OPT, "--weights", NULL, "Show how often each block runs, as measured or estimated"},
     {FLAG_FORMAT, IR | OPT, "--format", "text|dot|html", "Text (default), a graph for Graphviz, or a page"},
     {FLAG_FORMAT, SIZE, "--format", "text|json|html", "The largest parts (default), all of them, or a treemap"},

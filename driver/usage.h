@@ -53,6 +53,7 @@ typedef enum Flag {
     FLAG_INSTRUMENT,
     FLAG_PROFILE,
     FLAG_WEIGHTS,
+    FLAG_AGAINST,
 } Flag;
 
 typedef struct FlagInfo {

@@ -156,7 +156,7 @@ static void print_instruction(const Disassembly *disassembly, const Stretch *str
         if (type == ZYDIS_TOKEN_DELIMITER && *word == ',') operand_index++;
         const Fixup *fixup = decoded->fixup;
         if (type == ZYDIS_TOKEN_ADDRESS_ABS && fixup)
-            print_fixup_target(text, fixup, (int64_t)fixup->addend + decoded->end - fixup->offset);
+            print_fixup_target(disassembly->listing, fixup, (int64_t)fixup->addend + decoded->end - fixup->offset);
         else if (type == ZYDIS_TOKEN_ADDRESS_ABS && decoded->has_target)
             buffer_print(text, disassembly->labels[decoded->target]);
         else if (type == ZYDIS_TOKEN_MNEMONIC)

@@ -110,7 +110,9 @@ const char *machine_block_name(Arena *arena, const MachineBlock *block) {
     return block->block ? arena_format(arena, "b%u", block->block->id) : arena_format(arena, "edge%u", block->id);
 }
 
-void print_fixup_target(Buffer *text, const Fixup *fixup, int64_t offset) {
+void print_fixup_target(Listing *listing, const Fixup *fixup, int64_t offset) {
+    Buffer *text = &listing->text;
+    size_t start = text->size;
     Labels labels = {.arena = text->arena};
     switch (fixup->kind) {
     case FIXUP_METHOD:
@@ -118,6 +120,7 @@ void print_fixup_target(Buffer *text, const Fixup *fixup, int64_t offset) {
             buffer_print(text, fixup->method->native_symbol);
         else
             print_label(text, &labels, LABEL_METHOD, fixup->method);
+        listing_mention_method(listing, start, fixup->method, false);
         break;
     case FIXUP_HELPER: buffer_print(text, symbol_of_helper(fixup->helper)); break;
     case FIXUP_TYPE: buffer_format(text, "typeof(%s)", type_name(text->arena, fixup->type)); break;
@@ -135,7 +138,7 @@ void print_fixup_target(Buffer *text, const Fixup *fixup, int64_t offset) {
 
 void end_machine_line(Listing *listing, const Instruction *origin) {
     if (origin)
-        listing_end_instruction(listing, origin->cil_offset, origin->site);
+        listing_end_instruction(listing, origin);
     else
         listing_end_line(listing, LINE_INSTRUCTION);
 }
@@ -168,7 +171,7 @@ static void print_memory(const Lister *lister, Operand operand, const Location *
     Buffer *text = &lister->listing->text;
     Operand resolved = resolve_anchor(lister->machine, operand);
     put(lister, operand.kind == OPERAND_ADDRESS ? "&[" : "[");
-    if (operand.anchor == ANCHOR_SYMBOL) print_fixup_target(text, operand.symbol, 0);
+    if (operand.anchor == ANCHOR_SYMBOL) print_fixup_target(lister->listing, operand.symbol, 0);
     if (resolved.base) print_register(lister, resolved.base, operand.anchor ? NULL : base);
     if (resolved.index) {
         if (resolved.base) put(lister, "+");
@@ -231,7 +234,7 @@ static void list_instruction(const Lister *lister, const MachineBlock *block, co
         if (!operands[i].kind) continue;
         put(lister, count++ ? ", " : " ");
         if (instruction->op >= MACHINE_CALL && operands[i].kind == OPERAND_ADDRESS)
-            print_fixup_target(&lister->listing->text, operands[i].symbol, 0);
+            print_fixup_target(lister->listing, operands[i].symbol, 0);
         else
             print_operand(lister, instruction, &noted, i);
     }

@@ -29,6 +29,6 @@ void list_assembly(Listing *listing, const Machine *machine, const Code *code, c
 
 // What the two listings share.
 const char *machine_block_name(Arena *arena, const MachineBlock *block);
-void print_fixup_target(Buffer *text, const Fixup *fixup, int64_t offset);
+void print_fixup_target(Listing *listing, const Fixup *fixup, int64_t offset);
 void end_machine_line(Listing *listing, const Instruction *origin);
 void list_handler_edges(Listing *listing, const Machine *machine, const MachineBlock *block);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ir/display-name.h"
 #include "ir/text/listing.h"
 
 typedef struct Census {
@@ -12,14 +13,25 @@ typedef struct Census {
     Map type_nodes, counted;
 } Census;
 
-static SizeNode *child_named(Arena *arena, SizeNode *parent, const char *name) {
+SizeNode *child_named(Arena *arena, SizeNode *parent, const char *name) {
+    name = printable(arena, name); // As an earlier report has it.
     SizeNode *child = string_map_get(&parent->by_name, name);
     if (child) return child;
     child = NEW(arena, SizeNode);
-    *child = (SizeNode){.name = printable(arena, name), .parent = parent};
+    *child = (SizeNode){.name = name, .parent = parent};
     string_map_put(arena, &parent->by_name, name, child);
     PUSH(arena, &parent->children, child);
     return child;
+}
+
+SizeNode *member_node(Arena *arena, SizeNode *type, const char *holder, const char *name) {
+    if (*name == '[') return child_named(arena, type, name);
+    const char *shown = member_display_name(arena, holder, name);
+    return child_named(arena, type, shown ? shown : holder ? "[closures]" : name);
+}
+
+static const char *holder_name(const Type *type) {
+    return type && type->enclosing && is_generated_holder(type->name) ? type->name : NULL;
 }
 
 static void add_bytes(SizeNode *node, uint64_t bytes, bool is_code) {
@@ -38,6 +50,7 @@ static SizeNode *node_of_type(Census *census, const Type *type) {
     Arena *arena = census->arena;
     while (type && type->element && !(type->flags & TYPE_IS_ENUM) && !type->definition) type = type->element;
     if (type && type->definition) type = type->definition;
+    while (holder_name(type)) type = type->enclosing;
     if (!type || !type->name || !type->assembly) return child_named(arena, census->root, "[other types]");
     SizeNode *node = map_get(&census->type_nodes, type->id);
     if (node) return node;
@@ -66,7 +79,9 @@ static bool has_own_name(const Piece *piece) {
 
 static SizeNode *node_of_piece(Census *census, const Piece *piece) {
     Arena *arena = census->arena;
-    if (piece->method) return child_named(arena, node_of_type(census, piece->method->owner), piece->method->name);
+    const Method *method = piece->method;
+    if (method)
+        return member_node(arena, node_of_type(census, method->owner), holder_name(method->owner), method->name);
     if (piece->type) return child_named(arena, node_of_type(census, piece->type), "[descriptors]");
     if (is_catalog(piece)) return child_named(arena, census->root, "[reflection]");
     if (piece->data && piece->data->field)

@@ -10,19 +10,18 @@ static bool is_after(const Options *options, const char *name) {
     return options->after && strcmp(options->after, name) == 0;
 }
 
-static bool is_machine_stage(const char *name) {
-    return strcmp(name, AFTER_REGALLOC) == 0 || strcmp(name, AFTER_ASM) == 0;
-}
+bool is_machine_stage(const char *name) { return strcmp(name, AFTER_REGALLOC) == 0 || strcmp(name, AFTER_ASM) == 0; }
 
 static bool is_ir_stage(const char *name) { return strcmp(name, AFTER_CIL) != 0 && !is_machine_stage(name); }
 
 bool shows_plain_ir(const Options *options) {
-    return options->format == VIEW_TEXT && !options->shows_diff && !options->shows_weights &&
+    return options->format == VIEW_TEXT && !options->shows_diff && !options->shows_weights && !options->against &&
            !is_after(options, AFTER_ALL) && (!options->after || is_ir_stage(options->after));
 }
 
 bool shows_stage(const Options *options, const char *name) {
     if (options->format == VIEW_HTML || is_after(options, name)) return true;
+    if (options->against && !options->after) return strcmp(name, AFTER_ASM) == 0;
     if (options->shows_diff) return is_ir_stage(name) && (!options->after || is_after(options, AFTER_ALL));
     return is_after(options, AFTER_ALL);
 }
@@ -63,17 +62,24 @@ static Listing *add_stage(History *history, const char *name, const Listing *bef
 }
 
 // Most runs of a pass change nothing, and their listings are not kept.
-static void list_pass(History *history, const Function *function, const char *pass) {
-    if (strcmp(pass, AFTER_IMPORT) == 0) history->stages.count = 0; // A few bodies are built twice.
+static void list_pass(History *history, const Function *function, const char *pass, bool traces_lineage) {
+    if (strcmp(pass, AFTER_IMPORT) == 0) { // A few bodies are built twice.
+        history->stages.count = 0;
+        history->lineage = (Lineage){0};
+    }
     const Listing *before = history->stages.count ? LAST(&history->stages).listing : NULL;
     Arena scratch = {0};
     Listing trial = listing_new(&scratch);
     trial.shows_weights = history->shows_weights;
     if (before) list_function(&trial, function, &history->names, &scratch);
-    if (before && listings_read_alike(before, &trial))
+    if (before && listings_read_alike(before, &trial)) {
         PUSH(&history->arena, &history->stages, (Stage){pass, before, before});
-    else
-        list_function(add_stage(history, pass, before), function, &history->names, &scratch);
+        if (traces_lineage) trace_idle_pass(&history->lineage, &trial, function);
+    } else {
+        Listing *listing = add_stage(history, pass, before);
+        list_function(listing, function, &history->names, &scratch);
+        if (traces_lineage) trace_pass(&history->lineage, listing, function, &scratch);
+    }
     arena_free(&scratch);
 }
 
@@ -86,7 +92,7 @@ void record_pass(void *context, const Function *function, const char *pass) {
         function_free(history->copy);
         history->copy = function_clone(function);
     } else {
-        list_pass(history, function, pass);
+        list_pass(history, function, pass, recorder->options->format == VIEW_HTML);
     }
 }
 
@@ -98,12 +104,43 @@ static void record_selection(void *context, const Machine *machine) {
 static void record_code(void *context, const Machine *machine, const Code *code) {
     History *history = history_of(context, machine->function->method);
     if (!history) return;
-    list_allocation(add_stage(history, AFTER_REGALLOC, NULL), machine, &history->origins, &history->names);
-    list_assembly(add_stage(history, AFTER_ASM, NULL), machine, code, &history->origins);
+    Listing *allocation = add_stage(history, AFTER_REGALLOC, NULL);
+    list_allocation(allocation, machine, &history->origins, &history->names);
+    trace_selection(&history->lineage, allocation, machine->function);
+    Listing *assembly = add_stage(history, AFTER_ASM, NULL);
+    list_assembly(assembly, machine, code, &history->origins);
+    trace_selection(&history->lineage, assembly, machine->function);
+    history->code_size_in_bytes = (uint32_t)code->bytes.size;
 }
 
 MachineObserver machine_recorder(Recorder *recorder) {
     return (MachineObserver){recorder, record_selection, record_code};
+}
+
+static void record_call(Recorder *recorder, Method *caller, const Method *callee) {
+    for (; callee; callee = thunk_target(callee)) {
+        History *history = map_get(&recorder->by_method, (uintptr_t)callee);
+        if (history && history->match && (!history->callers.count || LAST(&history->callers) != caller))
+            PUSH(&history->arena, &history->callers, caller);
+    }
+}
+
+static void record_calls(Recorder *recorder, Method *caller, const Instruction *instruction) {
+    const Selector *selector = instruction->method && instruction->op != OP_CALL ? instruction->method->selector : NULL;
+    if (selector)
+        FOR_EACH (target, &selector->targets) record_call(recorder, caller, target.method);
+    if (instruction->op == OP_CALL) record_call(recorder, caller, instruction->method);
+    for (uint32_t i = 0; i < instruction->source_count; i++)
+        if (instruction->sources[i]->kind == LOCATION_FUNCTION)
+            record_call(recorder, caller, instruction->sources[i]->method);
+}
+
+void record_callers(Recorder *recorder, const Program *program) {
+    FOR_EACH (method, &program->reached) {
+        if (!method->body || thunk_target(method)) continue;
+        FOR_EACH (block, &method->body->blocks)
+            FOR_EACH_INSTRUCTION (instruction, block) record_calls(recorder, method, instruction);
+    }
 }
 
 void record_cil(History *history) {
@@ -121,6 +158,14 @@ void recorder_free(Recorder *recorder) {
     }
     arena_free(&recorder->arena);
     arena_free(&recorder->scratch);
+}
+
+const Stage *last_stage(const History *history, const char *name) {
+    for (uint32_t i = history->stages.count; i--;) {
+        const Stage *stage = &history->stages.items[i];
+        if (name ? strcmp(stage->name, name) == 0 : is_ir_stage(stage->name)) return stage;
+    }
+    return NULL;
 }
 
 StageList chosen_stages(const History *history, const Options *options, Arena *arena) {

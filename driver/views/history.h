@@ -7,6 +7,7 @@
 #include "driver/options.h"
 #include "driver/reports/remark-list.h"
 #include "driver/support/pattern.h"
+#include "driver/views/lineage.h"
 
 // A method after a pass or one of the stages that `--after` names.
 typedef struct Stage {
@@ -30,6 +31,11 @@ typedef struct History {
     Arena arena;
     LastingNames names;
     Origins origins;
+    const struct History *counterpart; // The same method in the build that --against describes, or null.
+    // The rest is for the page alone.
+    MethodList callers; // In the whole program, before anything is inlined.
+    uint32_t code_size_in_bytes;
+    Lineage lineage;
 } History;
 
 typedef VECTOR(History *) HistoryList;
@@ -47,15 +53,20 @@ typedef struct Recorder {
 // Whether the options ask for one state of the IR as text, which is printed from functions and not from listings.
 bool shows_plain_ir(const Options *options);
 bool shows_stage(const Options *options, const char *name);
+bool is_machine_stage(const char *name);
 
 // Null if the method is not wanted.
 History *history_of(Recorder *recorder, Method *method);
 // For PipelineOptions.observe, with a recorder as the context.
 void record_pass(void *context, const Function *function, const char *pass);
 MachineObserver machine_recorder(Recorder *recorder);
+// Once the program has been reached, and before it is optimised.
+void record_callers(Recorder *recorder, const Program *program);
 // Puts the CIL first. It loads types, so it comes after the compilation's last phase.
 void record_cil(History *history);
 void recorder_free(Recorder *recorder);
 
+// The last with that name or, if the name is null, the last of the IR. Null if there is none.
+const Stage *last_stage(const History *history, const char *name);
 // The stages to show, in order: all of them, those with the name that the options give, or the last of the IR.
 StageList chosen_stages(const History *history, const Options *options, Arena *arena);

@@ -1,147 +1,85 @@
-// The page is the files of driver/views/page, and JSON that columns.js describes.
+// The page is the files of driver/views/page, and the JSON that page.js describes. Each method's sheet is packed on its
+// own, so that the browser unpacks only the one that it shows.
 #include <string.h>
+#include <zlib.h>
 
 #include "driver/support/json.h"
-#include "driver/views/diff.h"
+#include "driver/views/sheet.h"
 #include "driver/views/views.h"
 
-extern const char embedded_page_body[], embedded_page_style[], embedded_page_graph[], embedded_page_columns[];
+extern const char embedded_page_head[], embedded_page_script[];
 
-// One method's part of the page. Its stages share most of their lines, so each line is stored once.
-typedef struct Sheet {
-    const History *history;
-    Arena arena;
-    json_t *lines, *origins, *sources;
-    BytesMap line_indexes, origin_indexes;
-    Map source_indexes; // By method. A number is stored as itself plus one.
-} Sheet;
-
-static json_int_t stored_index(const void *entry) { return (json_int_t)(uintptr_t)entry - 1; }
-
-static void *append_entry(json_t *array, json_t *value) {
-    json_array_append_new(array, value);
-    return (void *)(uintptr_t)json_array_size(array); // NOLINT(performance-no-int-to-ptr)
-}
-
-// A PDB knows only statements. The declaration is the nearest line above with the name, and closing braces follow.
-static SourcePlace with_declaration(SourcePlace extent, const StringList *text, const char *name) {
-    enum { LONGEST_DECLARATION = 8 };
-    for (uint32_t line = extent.line; line && line <= text->count && line + LONGEST_DECLARATION > extent.line; line--) {
-        if (!strstr(text->items[line - 1], name)) continue;
-        extent.line = line;
-        break;
-    }
-    int depth = 0;
-    for (uint32_t line = extent.line; line <= text->count && (line <= extent.last_line || depth > 0); line++) {
-        const char *next = text->items[line - 1];
-        if (line > extent.last_line && next[strspn(next, " \t}")]) break;
-        if (line > extent.last_line) extent.last_line = line;
-        for (; *next; next++) depth += (*next == '{') - (*next == '}');
-    }
-    return extent;
-}
-
-static json_t *source_json(Sheet *sheet, const Method *method) {
-    json_t *source = json_pack("{so}", "method", json_text(method_name(&sheet->arena, method)));
-    SourcePlace extent = source_extent(method);
-    if (!extent.line) return source;
-    StringList text = document_lines(extent.document);
-    extent = with_declaration(extent, &text, method->name);
-    json_t *lines = json_array();
-    for (uint32_t line = extent.line; line <= extent.last_line && line <= text.count; line++)
-        json_array_append_new(lines, json_text(text.items[line - 1]));
-    json_object_update_new(source, json_pack("{so si so}", "path", json_text(document_path(extent.document)), "first",
-                                             (int)extent.line, "lines", lines));
-    return source;
-}
-
-static json_int_t source_index(Sheet *sheet, const Method *method) {
-    void *entry = map_get(&sheet->source_indexes, (uintptr_t)method);
-    if (!entry) entry = append_entry(sheet->sources, source_json(sheet, method));
-    map_put(&sheet->arena, &sheet->source_indexes, (uintptr_t)method, entry);
-    return stored_index(entry);
-}
-
-// Gives the index of the value in the array, which takes it if it has no equal yet.
-static json_int_t intern(Sheet *sheet, json_t *array, BytesMap *indexes, json_t *value) {
-    Arena scratch = {0};
-    Buffer key = {.arena = &scratch};
-    print_json(&key, json_incref(value), JSON_COMPACT);
-    void *entry = string_map_get(indexes, buffer_text(&key));
-    if (entry)
-        json_decref(value);
-    else
-        string_map_put(&sheet->arena, indexes, buffer_text(&key), entry = append_entry(array, value));
-    arena_free(&scratch);
-    return stored_index(entry);
-}
-
-static json_int_t origin_index(Sheet *sheet, uint32_t cil_offset, const InlineSite *site) {
-    json_t *frames = json_array();
-    for (;; cil_offset = site->cil_offset, site = site->caller) {
-        const Method *method = site ? site->method : sheet->history->method;
-        SourcePlace place = source_place(method, cil_offset);
-        json_array_insert_new(frames, 0,
-                              json_pack("[Iii]", source_index(sheet, method), (int)place.line, (int)cil_offset));
-        if (!site) return intern(sheet, sheet->origins, &sheet->origin_indexes, frames);
+// RFC 4648, without the padding.
+static void print_base64(Buffer *text, const uint8_t *bytes, size_t size_in_bytes) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t bit = 0; bit < 8 * size_in_bytes; bit += 6) {
+        size_t index = bit / 8;
+        uint32_t pair = (uint32_t)bytes[index] << 8 | (index + 1 < size_in_bytes ? bytes[index + 1] : 0);
+        buffer_append(text, &digits[pair >> (10 - bit % 8) & 63], 1);
     }
 }
 
-static json_t *slice_json(Sheet *sheet, const char *text, uint32_t start, uint32_t end) {
-    return json_text(arena_format(&sheet->arena, "%.*s", (int)(end - start), text + start));
+static json_t *packed_json(json_t *value, Arena *scratch) {
+    Buffer text = {.arena = scratch};
+    print_json(&text, value, JSON_COMPACT);
+    uLongf size = compressBound(text.size);
+    uint8_t *deflated = arena_allocate(scratch, size);
+    compress(deflated, &size, text.bytes, text.size);
+    Buffer encoded = {.arena = scratch};
+    print_base64(&encoded, deflated, size);
+    return json_string_nocheck(buffer_text(&encoded));
 }
 
-static json_int_t line_index(Sheet *sheet, const Line *line) {
-    json_int_t origin = line->has_position ? origin_index(sheet, line->cil_offset, line->site) : -1;
-    json_t *parts = json_pack("[iI]", (int)line->kind, origin);
-    uint32_t done = 0;
-    FOR_EACH (mention, &line->mentions) {
-        json_array_append_new(parts, slice_json(sheet, line->text, done, mention.start));
-        json_array_append_new(parts, json_pack("[ois?]", slice_json(sheet, line->text, mention.start, mention.end),
-                                               mention.variable, mention.name));
-        done = mention.end;
+static json_t *method_json(Directory *directory, uint32_t index, const Options *options, Arena *scratch) {
+    const History *history = directory->histories->items[index];
+    ComparisonList comparisons = compare_builds(history, options, scratch);
+    json_t *method = json_pack("{ss si so}", "name", history->name, "bytes", (int)history->code_size_in_bytes, "sheet",
+                               packed_json(sheet_json(directory, index, &comparisons), scratch));
+    const char *stored_name = printable(scratch, method_name(scratch, history->method));
+    if (strcmp(stored_name, history->name) != 0) json_object_set_new(method, "storedName", json_text(stored_name));
+    bool differs = false;
+    FOR_EACH (comparison, &comparisons) differs |= comparison.differs;
+    if (differs) json_object_set_new(method, "otherBytes", json_integer(history->counterpart->code_size_in_bytes));
+    return method;
+}
+
+static json_t *summaries_json(void) {
+    json_t *summaries = json_object();
+    for (uint32_t i = 0; pipeline_pass(i); i++)
+        json_object_set_new(summaries, pipeline_pass(i)->name, json_string(pipeline_pass(i)->summary));
+    return summaries;
+}
+
+static json_t *library_namespaces_json(const HistoryList *histories, Arena *arena) {
+    json_t *names = json_array();
+    Map programs = {0};
+    BytesMap counts = {0};
+    FOR_EACH (history, histories) {
+        Program *program = history->method->owner ? history->method->owner->program : NULL;
+        if (!program || map_get(&programs, (uintptr_t)program)) continue;
+        map_put(arena, &programs, (uintptr_t)program, program);
+        FOR_EACH (type, &program->types) {
+            const char *name = type->name_space ? type->name_space : "";
+            bool is_library = strcmp(name, "System") == 0 || strncmp(name, "System.", strlen("System.")) == 0;
+            if (is_library && count_name_use(arena, &counts, name) == 1) json_array_append_new(names, json_text(name));
+        }
     }
-    json_array_append_new(parts, json_text(line->text + done));
-    return intern(sheet, sheet->lines, &sheet->line_indexes, parts);
-}
-
-static json_t *blocks_json(const Listing *listing) {
-    json_t *blocks = json_array();
-    FOR_EACH (block, &listing->blocks) {
-        json_t *edges = json_array();
-        FOR_EACH (edge, &block.edges) json_array_append_new(edges, json_pack("[si]", edge.target, (int)edge.kind));
-        json_array_append_new(blocks, json_pack("[sibo]", block.name, (int)block.first_line, block.is_cold, edges));
-    }
-    return blocks;
-}
-
-static json_t *stage_json(Sheet *sheet, const Stage *stage) {
-    if (stage->listing == stage->before) return json_pack("{ss}", "name", stage->name);
-    Diff diff = diff_listings(stage->before, stage->listing, &sheet->arena);
-    json_t *rows = json_array();
-    FOR_EACH (entry, &diff) json_array_append_new(rows, json_integer(line_index(sheet, entry.line) * 3 + entry.change));
-    return json_pack("{ss sb so so}", "name", stage->name, "isPass", stage->before != NULL, "rows", rows, "blocks",
-                     blocks_json(stage->listing));
-}
-
-static json_t *history_json(const History *history) {
-    Sheet sheet = {.history = history, .lines = json_array(), .origins = json_array(), .sources = json_array()};
-    source_index(&sheet, history->method);
-    json_t *stages = json_array();
-    FOR_EACH (stage, &history->stages) json_array_append_new(stages, stage_json(&sheet, &stage));
-    json_t *remarks = json_array();
-    FOR_EACH (remark, &history->remarks)
-        json_array_append_new(remarks, json_pack("[Iis]", source_index(&sheet, remark.method), (int)remark.place.line,
-                                                 remark_text(&remark, &sheet.arena)));
-    arena_free(&sheet.arena);
-    return json_pack("{ss ss? so so so so so}", "name", history->name, "note", history->note, "sources", sheet.sources,
-                     "origins", sheet.origins, "lines", sheet.lines, "stages", stages, "remarks", remarks);
+    return names;
 }
 
 void view_page(Buffer *text, const HistoryList *histories, const Options *options) {
+    Directory directory = make_directory(histories, text->arena);
     json_t *methods = json_array();
-    FOR_EACH (history, histories) json_array_append_new(methods, history_json(history));
-    buffer_format(text, "%s<style>\n%s</style>\n", embedded_page_body, embedded_page_style);
-    print_json_element(text, json_pack("{ss? so}", "focus", options->after, "methods", methods));
-    buffer_format(text, "<script>\n%s\n%s</script>\n", embedded_page_graph, embedded_page_columns);
+    Arena scratch = {0};
+    for (uint32_t i = 0; i < histories->count; i++) {
+        json_array_append_new(methods, method_json(&directory, i, options, &scratch));
+        arena_reset(&scratch);
+    }
+    arena_free(&scratch);
+    buffer_print(text, embedded_page_head);
+    print_json_element(text,
+                       json_pack("{ss? so? so so so}", "focus", options->after, "against",
+                                 options->against ? json_text(options->against) : NULL, "summaries", summaries_json(),
+                                 "namespaces", library_namespaces_json(histories, text->arena), "methods", methods));
+    buffer_format(text, "<script>\n%s</script>\n", embedded_page_script);
 }

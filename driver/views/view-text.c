@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "driver/views/diff.h"
+#include "driver/views/comparison.h"
 #include "driver/views/views.h"
 #include "ir/text/syntax.h"
 
@@ -39,14 +39,12 @@ static bool is_near_change(const Diff *diff, uint32_t index) {
 }
 
 // After a gap, the label of the block comes first.
-static void print_diff(Buffer *text, const Stage *stage, const Palette *palette) {
-    Arena scratch = {0};
-    Diff diff = diff_listings(stage->before, stage->listing, &scratch);
+static void print_diff(Buffer *text, const Diff *diff, const Palette *palette) {
     const char *const colours[] = {[LINE_KEPT] = "", [LINE_ADDED] = palette->green, [LINE_REMOVED] = palette->red};
     const Line *skipped_label = NULL;
     const Line *skipped = NULL;
-    FOR_EACH (entry, &diff) {
-        if (!is_near_change(&diff, entry_index)) {
+    FOR_EACH (entry, diff) {
+        if (!is_near_change(diff, entry_index)) {
             skipped = entry.line;
             if (skipped->kind == LINE_LABEL) skipped_label = skipped;
             continue;
@@ -58,6 +56,12 @@ static void print_diff(Buffer *text, const Stage *stage, const Palette *palette)
         buffer_format(text, "%s%c %s%s\n", colours[entry.change], " +-"[entry.change], entry.line->text,
                       entry.change ? palette->plain : "");
     }
+}
+
+static void print_changes(Buffer *text, const Stage *stage, const Palette *palette) {
+    Arena scratch = {0};
+    Diff diff = diff_listings(stage->before, stage->listing, line_text, &scratch);
+    print_diff(text, &diff, palette);
     arena_free(&scratch);
 }
 
@@ -82,7 +86,7 @@ static void print_history(Buffer *text, const History *history, const Options *o
         is_first = false;
         if (is_unchanged) continue;
         if (options->shows_diff && stage.before)
-            print_diff(text, &stage, palette);
+            print_changes(text, &stage, palette);
         else
             FOR_EACH (line, &stage.listing->lines) buffer_format(text, "%s\n", line.text);
     }
@@ -91,4 +95,41 @@ static void print_history(Buffer *text, const History *history, const Options *o
 
 void view_text(Buffer *text, const HistoryList *histories, const Options *options, const Palette *palette) {
     FOR_EACH (history, histories) print_history(text, history, options, palette);
+}
+
+static void print_comparison(Buffer *text, const Comparison *comparison, const char *flags, const Palette *palette) {
+    if (comparison->own && comparison->other) {
+        buffer_format(text, "; %u instructions, and %u with %s\n", listing_instruction_count(comparison->own->listing),
+                      listing_instruction_count(comparison->other->listing), flags);
+        print_diff(text, &comparison->diff, palette);
+    } else {
+        buffer_format(text, "; That pass runs on it only %s %s.\n", comparison->own ? "without" : "with", flags);
+    }
+}
+
+// Returns false if the method is the same in both builds.
+static bool print_comparisons(Buffer *text, const History *history, const Options *options, const Palette *palette) {
+    Arena scratch = {0};
+    ComparisonList comparisons = compare_builds(history, options, &scratch);
+    bool differs = !history->counterpart;
+    if (differs) print_heading(text, history, NULL, true, palette);
+    FOR_EACH (comparison, &comparisons) {
+        if (!comparison.differs) continue;
+        print_heading(text, history, comparison.name ? comparison.name : "the last pass", !differs, palette);
+        print_comparison(text, &comparison, printable(&scratch, options->against), palette);
+        differs = true;
+    }
+    arena_free(&scratch);
+    return differs;
+}
+
+void view_comparisons(Buffer *text, const HistoryList *histories, const Options *options, const Palette *palette) {
+    HistoryList same = {0};
+    FOR_EACH (history, histories)
+        if (!print_comparisons(text, history, options, palette)) PUSH(text->arena, &same, history);
+    if (!same.count) return;
+    buffer_format(text, "%s%s; The same with %s:\n", text->size ? "\n" : "", palette->faint,
+                  printable(text->arena, options->against));
+    FOR_EACH (history, &same) buffer_format(text, ";     %s\n", history->name);
+    buffer_print(text, palette->plain);
 }

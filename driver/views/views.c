@@ -10,6 +10,8 @@ void show_histories(const HistoryList *histories, const Options *options, Diagno
         view_page(&text, histories, options);
     else if (options->format == VIEW_DOT)
         view_dot(&text, histories, options);
+    else if (options->against)
+        view_comparisons(&text, histories, options, palette_for(stream));
     else if (shows_plain_ir(options))
         view_plain_ir(&text, histories, options, !is_terminal(stream));
     else

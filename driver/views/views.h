@@ -8,6 +8,8 @@
 void view_plain_ir(Buffer *text, const HistoryList *histories, const Options *options, bool has_declarations);
 // Listings, or what changed from each to the next.
 void view_text(Buffer *text, const HistoryList *histories, const Options *options, const Palette *palette);
+// What the flags of --against change.
+void view_comparisons(Buffer *text, const HistoryList *histories, const Options *options, const Palette *palette);
 // One graph for Graphviz.
 void view_dot(Buffer *text, const HistoryList *histories, const Options *options);
 // One page that needs nothing else.

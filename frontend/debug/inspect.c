@@ -34,6 +34,13 @@ uint32_t method_input_row(const Method *method) {
     return assembly && assembly == assembly->frontend->input ? token_row(definition->token) : 0;
 }
 
+Method *thunk_target(const Method *method) {
+    MethodKind kind = method->source ? method_source(method)->kind : METHOD_DEFINED;
+    bool passes_on =
+        kind == METHOD_UNBOX || kind == METHOD_OPEN_DELEGATE || kind == METHOD_CALLBACK || kind == METHOD_CALLBACK_BODY;
+    return passes_on ? method_source(method)->subject : NULL;
+}
+
 static bool has_plain_constructor(const Type *type) {
     MethodDefinition *method = type_definition(type) ? methods_named(type_definition(type), ".ctor") : NULL;
     while (method && parameter_count_of(method)) method = method->next_overload;

@@ -17,6 +17,8 @@ bool frontend_has_main(const Frontend *frontend);
 uint32_t method_input_row(const Method *method);
 // Whether the method's body comes from CIL. A thunk's does not.
 bool method_has_cil(const Method *method);
+// The method that a thunk passes its calls on to. Null if it is no such thunk.
+Method *thunk_target(const Method *method);
 
 // Before frontend_reach: each method of the input that has CIL, in order. A generic one comes as one instance that
 // meets its constraints, with the type arguments that `pattern` names if they fit. `pattern` may be null.

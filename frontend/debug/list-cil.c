@@ -89,8 +89,10 @@ static void print_token(const CilListing *cil, Token token) {
                 cursor_peek(metadata_blob(metadata, token, MEMBER_REF_SIGNATURE)) == SIGNATURE_FIELD)) {
         print_field(cil, token);
     } else if (table == TABLE_METHOD_DEF || table == TABLE_MEMBER_REF || table == TABLE_METHOD_SPEC) {
-        buffer_print(cil->text,
-                     method_display_name(cil->text->arena, resolve_method(cil->assembly, token, cil->scope)));
+        const Method *method = resolve_method(cil->assembly, token, cil->scope);
+        size_t start = cil->text->size;
+        buffer_print(cil->text, method_display_name(cil->text->arena, method));
+        listing_mention_method(cil->listing, start, method, false);
     } else if (table == TABLE_SIGNATURE) {
         print_call_signature(cil, token);
     } else {
@@ -155,8 +157,10 @@ static void list_instruction(const CilListing *cil, const CilInstruction *instru
     } else if (has_operand) {
         buffer_print(cil->text, " ");
         print_token(cil, (Token)instruction->operand);
+        bool is_virtual = instruction->op == CIL_CALL_VIRTUAL || instruction->op == CIL_VIRTUAL_FUNCTION;
+        if (is_virtual && cil->listing->mentions.count) LAST(&cil->listing->mentions).is_virtual = true;
     }
-    listing_end_instruction(cil->listing, instruction->offset, NULL);
+    listing_end_cil(cil->listing, instruction->offset);
 }
 
 static void list_label(const CilListing *cil, uint32_t index) {

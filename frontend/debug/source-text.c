@@ -40,10 +40,28 @@ SourcePlace source_extent(const Method *method) {
     FOR_EACH (point, &points) {
         if (!extent.line) extent = place_of(&point);
         if (!point.line || point.document != extent.document) continue;
-        if (point.line < extent.line) extent.line = point.line;
+        if (point.line < extent.line || (point.line == extent.line && point.column < extent.column)) {
+            extent.line = point.line;
+            extent.column = point.column;
+        }
         if (point.last_line > extent.last_line) extent.last_line = point.last_line;
     }
     return extent;
+}
+
+uint32_t move_next_row(const Method *method) {
+    const MethodDefinition *code = method_code(method);
+    return code ? token_row(pdb_move_next(code->owner->assembly, code->token)) : 0;
+}
+
+const char *explain_lack_of_lines(const Method *method) {
+    const MethodDefinition *code = method_code(method);
+    if (!method->source) return "No source lines: it was read from IR text.";
+    if (!code) return "No source lines: pencil writes this method.";
+    if (method->flags & METHOD_IS_FRAMEWORK) return "No source lines: the class library has no PDB.";
+    if (!pdb_file(code->owner->assembly).size) return "There is no PDB.";
+    if (move_next_row(method)) return "No source lines: this only starts a state machine, whose MoveNext has them.";
+    return "No source lines: the C# compiler made this method.";
 }
 
 const char *document_path(const Document *document) { return document->path; }

@@ -14,6 +14,10 @@ typedef struct SourcePlace {
 SourcePlace source_place(const Method *method, uint32_t cil_offset);
 // The lines from the method's first statement to its last.
 SourcePlace source_extent(const Method *method);
+// For a method whose extent has no line: the reason, as a sentence.
+const char *explain_lack_of_lines(const Method *method);
+// For an async method or an iterator: the MethodDef row, in its assembly, of the MoveNext that has its lines. Or zero.
+uint32_t move_next_row(const Method *method);
 
 // The path as the C# compiler was given it.
 const char *document_path(const Document *document);

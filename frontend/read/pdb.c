@@ -226,6 +226,17 @@ SequencePointList pdb_sequence_points(Assembly *assembly, Token method) {
     return index < pdb->points.count ? pdb->points.items[index] : (SequencePointList){0};
 }
 
+Token pdb_move_next(Assembly *assembly, Token method) {
+    enum { STATE_MACHINE_MOVE_NEXT, STATE_MACHINE_KICKOFF };
+    const Metadata *metadata = &pdb_of(assembly)->metadata;
+    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_STATE_MACHINE); row++) {
+        Token machine = token_new(TABLE_STATE_MACHINE, row);
+        if (metadata_cell(metadata, machine, STATE_MACHINE_KICKOFF) == method)
+            return metadata_cell(metadata, machine, STATE_MACHINE_MOVE_NEXT);
+    }
+    return 0;
+}
+
 NamedLocalList pdb_named_locals(Assembly *assembly, Token method, Arena *arena) {
     const Metadata *metadata = &pdb_of(assembly)->metadata;
     NamedLocalList locals = {0};

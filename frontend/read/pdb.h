@@ -30,6 +30,9 @@ Cursor pdb_file(Assembly *assembly);
 // By rising offset. Empty without a PDB.
 SequencePointList pdb_sequence_points(Assembly *assembly, Token method);
 
+// For an async method or an iterator: the MoveNext that has its statements. Otherwise zero.
+Token pdb_move_next(Assembly *assembly, Token method);
+
 // A local has its name between two CIL offsets. Locals of different blocks may share an index.
 typedef struct NamedLocal {
     const char *name;

@@ -19,7 +19,12 @@ void listing_mention(Listing *listing, const char *text, int32_t variable, const
     uint32_t start = (uint32_t)listing->text.size;
     buffer_print(&listing->text, text);
     PUSH(arena, &listing->mentions,
-         (Mention){start, (uint32_t)listing->text.size, variable, name ? printable(arena, name) : NULL});
+         (Mention){start, (uint32_t)listing->text.size, variable, .name = name ? printable(arena, name) : NULL});
+}
+
+void listing_mention_method(Listing *listing, size_t start, const Method *method, bool is_virtual) {
+    PUSH(listing->text.arena, &listing->mentions,
+         (Mention){(uint32_t)start, (uint32_t)listing->text.size, NO_VARIABLE, NULL, method, is_virtual});
 }
 
 void listing_end_line(Listing *listing, LineKind kind) {
@@ -31,12 +36,18 @@ void listing_end_line(Listing *listing, LineKind kind) {
     listing->mentions = (MentionList){0};
 }
 
-void listing_end_instruction(Listing *listing, uint32_t cil_offset, const InlineSite *site) {
+void listing_end_cil(Listing *listing, uint32_t cil_offset) {
     listing_end_line(listing, LINE_INSTRUCTION);
     Line *line = &LAST(&listing->lines);
     line->has_position = true;
     line->cil_offset = cil_offset;
-    line->site = copy_site(listing->text.arena, &listing->sites, site);
+}
+
+void listing_end_instruction(Listing *listing, const Instruction *instruction) {
+    listing_end_cil(listing, instruction->cil_offset);
+    Line *line = &LAST(&listing->lines);
+    line->site = copy_site(listing->text.arena, &listing->sites, instruction->site);
+    if (instruction->op != OP_NOP) line->address = (uintptr_t)instruction;
 }
 
 void listing_start_block(Listing *listing, const char *name, bool is_cold) {

@@ -8,11 +8,13 @@
 
 enum { NO_VARIABLE = -1 };
 
-// Where a line names a variable, in bytes from its start.
+// Where a line names a variable or a method, in bytes from its start.
 typedef struct Mention {
     uint32_t start, end;
-    int32_t variable; // Its id in the IR, or NO_VARIABLE.
-    const char *name; // In the source, or null.
+    int32_t variable;     // Its id in the IR, or NO_VARIABLE.
+    const char *name;     // In the source, or null.
+    const Method *method; // Null for a variable.
+    bool is_virtual;      // What runs is one of the method's overrides.
 } Mention;
 
 typedef VECTOR(Mention) MentionList;
@@ -26,6 +28,8 @@ typedef struct Line {
     bool has_position;
     uint32_t cil_offset; // With `site`, as in an Instruction.
     const InlineSite *site;
+    uintptr_t address; // Of the IR instruction that it shows or was selected for, while that lasted. Zero for a nop.
+    uint32_t serial;   // For the views, which follow that instruction from listing to listing.
 } Line;
 
 typedef enum EdgeKind { EDGE_PLAIN, EDGE_TRUE, EDGE_FALSE, EDGE_EXCEPTION } EdgeKind;
@@ -56,8 +60,11 @@ static inline Listing listing_new(Arena *arena) { return (Listing){.text = {.are
 
 // Appends `text` to the line as the mention of a variable.
 void listing_mention(Listing *listing, const char *text, int32_t variable, const char *name);
+// The line names the method, from the byte `start` to its present end.
+void listing_mention_method(Listing *listing, size_t start, const Method *method, bool is_virtual);
 void listing_end_line(Listing *listing, LineKind kind);
-void listing_end_instruction(Listing *listing, uint32_t cil_offset, const InlineSite *site);
+void listing_end_cil(Listing *listing, uint32_t cil_offset);
+void listing_end_instruction(Listing *listing, const Instruction *instruction);
 // The block starts at the line that is being written.
 void listing_start_block(Listing *listing, const char *name, bool is_cold);
 // From the last block. A repeated edge is dropped.

@@ -33,6 +33,12 @@ static void put_label(Printer *printer, LabelKind kind, const void *entity) {
     print_label(printer->text, printer->labels, kind, entity);
 }
 
+static void put_method(Printer *printer, const Method *method, bool is_virtual) {
+    size_t start = printer->text->size;
+    put_label(printer, LABEL_METHOD, method);
+    if (printer->listing && method) listing_mention_method(printer->listing, start, method, is_virtual);
+}
+
 static void end_line(Printer *printer, LineKind kind) {
     if (printer->listing)
         listing_end_line(printer->listing, kind);
@@ -178,7 +184,10 @@ static void print_symbol(Printer *printer, const Location *constant) {
     if (constant->kind == LOCATION_TYPE || constant->kind == LOCATION_FUNCTION) {
         bool is_type = constant->kind == LOCATION_TYPE;
         put(printer, is_type ? "typeof(" : "code(");
-        put_label(printer, is_type ? LABEL_TYPE : LABEL_METHOD, is_type ? (void *)constant->handle : constant->method);
+        if (is_type)
+            put_label(printer, LABEL_TYPE, constant->handle);
+        else
+            put_method(printer, constant->method, false);
         put(printer, ")");
     } else if (constant->kind == LOCATION_DATA) {
         if (constant->offset || !data_is_string_literal(constant->data)) put(printer, "&@");
@@ -355,7 +364,7 @@ static void print_operation(Printer *printer, const Instruction *instruction) {
     if (detail == DETAIL_ACCESS) put(printer, storage_name(instruction->access));
     if (detail == DETAIL_TYPE) put_label(printer, LABEL_TYPE, instruction->type);
     if (detail == DETAIL_METHOD) {
-        put_label(printer, LABEL_METHOD, instruction->method);
+        put_method(printer, instruction->method, instruction->op != OP_CALL);
         put(printer, "(");
         print_sources(printer, instruction, "");
         put(printer, ")");
@@ -415,7 +424,7 @@ static void print_block(Printer *printer, const Block *block) {
         if (instruction == printer->wanted)
             printer->wanted_text = arena_format(printer->arena, "%s", buffer_text(printer->text) + start);
         if (printer->listing)
-            listing_end_instruction(printer->listing, instruction->cil_offset, instruction->site);
+            listing_end_instruction(printer->listing, instruction);
         else
             put(printer, "\n");
     }
@@ -467,7 +476,7 @@ static void print_handler(Printer *printer, const Handler *handler) {
         put_label(printer, LABEL_TYPE, handler->caught);
     } else if (handler->kind == HANDLER_FILTER) {
         put(printer, "filter ");
-        put_label(printer, LABEL_METHOD, handler->filter);
+        put_method(printer, handler->filter, false);
         if (handler->shared) buffer_format(printer->text, "($%s)", slot_name(printer, handler->shared));
     } else {
         put(printer, "cleanup");

@@ -1,143 +1,142 @@
-// Draws a control-flow graph in layers, after Sugiyama: rank the blocks, order each rank, then spread it out.
-"use strict";
+// The pane with the current column's graph, and the camera that looks at it.
 
-const EDGE_CLASSES = ["plain", "taken", "untaken", "exception"]; // As EdgeKind in ir/text/listing.h.
-const GAP = { x: 14, y: 26 };
-const LONGEST_ROUTED_EDGE = 40; // In ranks. A longer one takes no room in those that it crosses.
+const SMALLEST_SCALE = 0.01, LEGIBLE_SCALE = 0.7, LARGEST_SCALE = 3, ZOOM_STEP = 1.4;
+const LONGEST_LABEL = 80;
 
-function svgElement(parent, tag, attributes) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  return parent.appendChild(made);
+// The camera puts the graph's point (x, y) in the middle of the pane. While it is fitted, it shows the whole.
+const camera = { x: 0, y: 0, scale: 1, isFitted: true };
+let graph = { nodes: [], width: 0, height: 0 };
+
+const graphRoom = () => find("#graph svg").getBoundingClientRect();
+const middleOf = ({ box }) => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
+
+function moveCamera(changes) {
+  const { x, y, scale } = Object.assign(camera, { isFitted: false }, changes);
+  const { width, height } = graphRoom();
+  find("#graph svg > g").setAttribute("transform", `translate(${width / 2 - x * scale},${height / 2 - y * scale}) scale(${scale})`);
 }
 
-// Marks the edges that close loops, and gives each node the length of the longest other path to it.
-function rankNodes(nodes) {
-  const finished = [];
-  for (const root of nodes) {
-    for (const path = root.state ? [] : [[root, 0]]; path.length; ) {
-      const [node, next] = path.at(-1);
-      const edge = node.edges[next];
-      node.state = edge ? "open" : "done";
-      path.at(-1)[1]++;
-      if (!edge) finished.push(path.pop()[0]);
-      else if (edge.to.state === "open") edge.isBackward = true;
-      else if (!edge.to.state) path.push([edge.to, 0]);
-    }
+function fittingScale() {
+  const { width, height } = graphRoom();
+  return Math.max(SMALLEST_SCALE, Math.min(1, width / (graph.width || 1), height / (graph.height || 1)));
+}
+
+const fitGraph = () => moveCamera({ x: graph.width / 2, y: graph.height / 2, scale: fittingScale(), isFitted: true });
+
+// A graph that would be too small to read starts at its entry.
+function startCamera() {
+  if (fittingScale() >= LEGIBLE_SCALE || !graph.nodes.length) return fitGraph();
+  const scale = graph.hasCode ? 1 : LEGIBLE_SCALE;
+  moveCamera({ x: middleOf(graph.nodes[0]).x, y: graphRoom().height / 2 / scale, scale });
+}
+
+// The point that is (dx, dy) pixels from the middle of the pane stays there.
+function zoomGraph(factor, dx = 0, dy = 0) {
+  const scale = Math.max(Math.min(fittingScale(), LEGIBLE_SCALE), Math.min(LARGEST_SCALE, camera.scale * factor));
+  const shift = 1 / camera.scale - 1 / scale;
+  moveCamera({ x: camera.x + dx * shift, y: camera.y + dy * shift, scale });
+}
+
+function isInView(node) {
+  const [{ x, y }, { width, height }] = [middleOf(node), graphRoom()];
+  return Math.abs(x - camera.x) * camera.scale < width / 2 - 8 && Math.abs(y - camera.y) * camera.scale < height / 2 - 8;
+}
+
+const selectedNodes = (selection) =>
+  selection ? indexesOfSelected(graph.nodes, selection, (node, key) => node.keys.has(key)).map((i) => graph.nodes[i]) : [];
+
+function followSelection(selection) {
+  const nodes = selectedNodes(selection);
+  if (nodes.length && !nodes.some(isInView)) moveCamera(middleOf(nodes[0]));
+}
+
+function paintGraph(selections) {
+  for (const node of graph.nodes) {
+    const found = selections.findLast(({ strong, soft }) => [...strong, ...soft].some((key) => node.keys.has(key)));
+    node.element.style.setProperty("--lit", found ? strongColour(found.hue) : "");
   }
-  for (const node of finished.reverse())
-    for (const edge of node.edges) if (!edge.isBackward) edge.to.rank = Math.max(edge.to.rank, node.rank + 1);
 }
 
-// An edge gets a bend in each rank that it crosses. A backward one also gets one beside each of its ends.
-function buildRanks(nodes) {
-  const ranks = [];
-  const place = (item) => ((ranks[item.rank] ??= []).push(Object.assign(item, { above: [], below: [] })), item);
-  nodes.forEach(place);
-  for (const node of nodes) {
-    for (const edge of node.edges) {
-      const [top, bottom] = edge.isBackward ? [edge.to.rank, node.rank] : [node.rank + 1, edge.to.rank - 1];
-      edge.bends = [];
-      for (let rank = top; rank <= bottom && bottom - top < LONGEST_ROUTED_EDGE; rank++)
-        edge.bends.push(place({ rank, width: 0, height: 0 }));
-      const chain = edge.isBackward ? edge.bends : [node, ...edge.bends, edge.to];
-      for (let i = 1; i < chain.length; i++) {
-        chain[i].above.push(chain[i - 1]);
-        chain[i - 1].below.push(chain[i]);
-      }
-      if (!edge.isBackward || !edge.bends.length) continue;
-      edge.bends[0].beside = edge.to;
-      edge.bends.at(-1).beside = node;
-      edge.bends.reverse();
-    }
+// The blocks that the user is looking at, the likeliest first.
+function landmarks() {
+  const distanceOf = (node) => Math.hypot(middleOf(node).x - camera.x, middleOf(node).y - camera.y);
+  const nearest = graph.nodes.toSorted((a, b) => distanceOf(a) - distanceOf(b));
+  return [...selectedNodes(shown.selections.at(-1)).filter(isInView), ...nearest];
+}
+
+// The first of those that is still there stays where it was. CIL and IR name their blocks apart, but share offsets.
+function keepPlace(earlier) {
+  const byName = new Map(graph.nodes.map((node) => [node.name, node]));
+  const byOffset = new Map(graph.nodes.toReversed().flatMap((node) => node.offsets.map((offset) => [offset, node])));
+  for (const old of earlier) {
+    const heir = byName.get(old.name) ?? byOffset.get(old.offsets.find((offset) => byOffset.has(offset)));
+    if (!heir) continue;
+    const [from, to] = [middleOf(old), middleOf(heir)];
+    return moveCamera({ x: camera.x + to.x - from.x, y: camera.y + to.y - from.y });
   }
-  return ranks;
+  startCamera();
 }
 
-// Moves each item as near to the mean of its neighbours as the others allow, by pooling those that collide.
-function spreadRank(rank, side) {
-  for (const item of rank) {
-    const near = item[side];
-    item.wish = near.length ? near.reduce((sum, other) => sum + other.x, 0) / near.length : (item.x ?? 0);
+function nodesOf(column, hasCode) {
+  const nodes = [];
+  for (const line of column.lines) {
+    if (line.label) nodes.push({ name: line.label, ...column.blocks.get(line.label), lines: [] });
+    nodes.at(-1)?.lines.push(line);
   }
-  for (const item of rank)
-    if (item.beside && !item[side].length) item.wish = item.beside.wish - item.beside.width / 2 - GAP.x;
-  rank.sort((a, b) => a.wish - b.wish);
-  const pools = [];
-  let edge = 0;
-  for (const item of rank) {
-    item.offset = edge + item.width / 2;
-    edge += item.width + GAP.x;
-    let pool = { sum: item.wish - item.offset, count: 1 };
-    while (pools.length && pools.at(-1).sum / pools.at(-1).count > pool.sum / pool.count) {
-      const before = pools.pop();
-      pool = { sum: before.sum + pool.sum, count: before.count + pool.count };
-    }
-    pools.push(pool);
-  }
-  let next = 0;
-  for (const pool of pools)
-    for (const end = next + pool.count; next < end; next++) rank[next].x = pool.sum / pool.count + rank[next].offset;
-}
-
-function placeRanks(ranks) {
-  for (const side of ["above", "below", "above", "below", "above"])
-    for (const rank of side === "above" ? ranks : [...ranks].reverse()) spreadRank(rank, side);
-  const items = ranks.flat();
-  const left = items.reduce((least, item) => Math.min(least, item.x - item.width / 2), Infinity) - GAP.x;
-  let y = GAP.y;
-  for (const rank of ranks) {
-    const height = rank.reduce((most, item) => Math.max(most, item.height), 0);
-    for (const item of rank) Object.assign(item, { x: item.x - left, y, floor: y + height });
-    y += height + GAP.y;
-  }
-  return { width: items.reduce((most, item) => Math.max(most, item.x + item.width / 2), 0) + GAP.x, height: y };
-}
-
-function drawEdge(svg, from, edge, index) {
-  const to = edge.to;
-  let [x, y] = [from.x + ((index + 1) / (from.edges.length + 1) - 0.5) * from.width * 0.8, from.floor];
-  let path = `M${x},${from.y + from.height} V${y}`;
-  const curveTo = (endX, endY, leave, arrive) => {
-    path += ` C${x},${y + leave} ${endX},${endY + arrive} ${endX},${endY}`;
-    [x, y] = [endX, endY];
-  };
-  const pull = GAP.y * 0.6;
-  edge.bends.forEach((bend, i) => {
-    if (edge.isBackward) curveTo(bend.x, bend.floor, i ? -pull : pull, pull);
-    else curveTo(bend.x, bend.y, pull, -pull);
-    y = edge.isBackward ? bend.y : bend.floor;
-    path += ` V${y}`;
-  });
-  const reach = to.width * 0.3;
-  const endX = to.x + Math.max(-reach, Math.min(reach, (x - to.x) / 3));
-  curveTo(endX, to.y - 5, edge.isBackward && edge.bends.length ? -pull : pull, -pull * 0.8);
-  const kind = EDGE_CLASSES[edge.kind];
-  svgElement(svg, "path", { class: `edge ${kind} ${edge.isBackward ? "backward" : ""}`, d: path });
-  svgElement(svg, "path", { class: `arrow ${kind}`, d: `M${endX - 4},${to.y - 6} h8 l-4,6 z` });
-}
-
-// Each block has `name`, `isCold`, `edges` as [name, kind] and `labels`, its lines of text. It gains `element`.
-function drawGraph(parent, blocks, letter) {
-  const nodes = blocks.map((block) => ({
-    block,
-    rank: 0,
-    width: block.labels.reduce((most, label) => Math.max(most, label.length), 0) * letter.width + 14,
-    height: block.labels.length * letter.height + 6,
+  return nodes.map((node) => ({
+    ...node,
+    labels: hasCode ? node.lines.map((line) => line.shortText.slice(0, LONGEST_LABEL)) : [node.name],
+    keys: new Set(node.lines.flatMap((line) => line.keys)),
+    offsets: node.lines.flatMap((line) => line.frames[0]?.offset ?? []),
   }));
-  const byName = new Map(nodes.map((node) => [node.block.name, node]));
-  for (const node of nodes)
-    node.edges = node.block.edges.map(([name, kind]) => ({ to: byName.get(name), kind })).filter((edge) => edge.to);
-  rankNodes(nodes);
-  const svg = svgElement(parent, "svg", placeRanks(buildRanks(nodes)));
-  for (const node of nodes) node.edges.forEach((edge, index) => drawEdge(svg, node, edge, index));
-  for (const { block, x, y, width, height } of nodes) {
-    const transform = `translate(${x - width / 2},${y})`;
-    block.element = svgElement(svg, "g", { class: `node ${block.isCold ? "cold" : ""}`, transform });
-    svgElement(block.element, "rect", { width, height, rx: 4 });
-    block.labels.forEach((label, i) => {
-      svgElement(block.element, "text", { x: 7, y: (i + 1) * letter.height - 1 }).textContent = label;
-    });
+}
+
+// With its code, the graph takes the room of the columns.
+function showGraph(column, hasCode, isNewMethod) {
+  const earlier = isNewMethod || (camera.isFitted && hasCode !== graph.hasCode) ? [] : landmarks();
+  const staysFitted = !isNewMethod && camera.isFitted && hasCode === graph.hasCode;
+  if (hasCode !== Boolean(graph.hasCode)) {
+    find(hasCode ? "#columns" : "#side").append(find("#graph"));
+    camera.scale = 1;
   }
-  return svg;
+  find("#graph-title").textContent = `graph after ${titleOf(column)}${column.isOther ? `, with ${DATA.against}` : ""}`;
+  find("#enlarge").textContent = hasCode ? "Close" : "With code";
+  find("#enlarge").onclick = () => go({ graph: hasCode ? null : "code" }, { isJump: true });
+  const pen = document.createElement("canvas").getContext("2d");
+  pen.font = getComputedStyle(find("#source .rows")).font;
+  const nodes = nodesOf(column, hasCode);
+  const drawing = find("#graph svg > g");
+  drawing.replaceChildren();
+  graph = { nodes, hasCode, ...drawGraph(drawing, nodes, { width: pen.measureText("0").width, height: ROW_HEIGHT }) };
+  for (const node of nodes) node.element.token = `block:${node.name}`;
+  if (staysFitted) fitGraph();
+  else keepPlace(earlier);
+}
+
+function onGraphWheel(event) {
+  const room = graphRoom();
+  const pixels = event.deltaY * (event.deltaMode ? ROW_HEIGHT * 2 : event.ctrlKey ? 4 : 1);
+  event.preventDefault();
+  zoomGraph(ZOOM_STEP ** Math.max(-1, Math.min(1, -pixels / 150)), event.x - room.x - room.width / 2, event.y - room.y - room.height / 2);
+}
+
+// A press that hardly moves is a click.
+function onGraphPress(press) {
+  const start = { ...camera };
+  const token = press.target.closest(".node")?.token;
+  let isDrag = false;
+  trackDrag(press, (dx, dy) => {
+    isDrag ||= Math.hypot(dx, dy) > 4;
+    if (isDrag) moveCamera({ x: start.x - dx / start.scale, y: start.y - dy / start.scale });
+  }, () => !isDrag && token && toggleSelection(token, press, find("#graph")));
+}
+
+function setUpGraph() {
+  const svg = find("#graph svg");
+  svg.addEventListener("wheel", onGraphWheel, { passive: false });
+  svg.onpointerdown = onGraphPress;
+  find("#zoom-in").onclick = () => zoomGraph(ZOOM_STEP);
+  find("#zoom-out").onclick = () => zoomGraph(1 / ZOOM_STEP);
+  find("#fit").onclick = fitGraph;
+  new ResizeObserver(() => (camera.isFitted ? fitGraph() : moveCamera({}))).observe(find("#graph"));
 }

@@ -1,11 +1,12 @@
 """pencil size."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
-from harness.browser import in_chromium
 from harness.commands import pencil, place, refused
+from harness.common import TESTS
 
 TABLES = """
 namespace Shop.Stock;
@@ -17,6 +18,13 @@ static class Prices
 }""" % (
     "x" * 20_000
 )
+ADDER = """
+static class Program
+{
+    static System.Func<int, int> Adder(int amount) => value => value + amount;
+    static int Main(string[] args) => Adder(args.Length)(1);
+}
+"""
 
 
 def child(node: Any, *names: str) -> Any:
@@ -47,20 +55,43 @@ def test_every_byte_of_the_file_has_one_owner(folder: Path) -> None:
     refused(folder, ["size", "shop.dll", "-o", "shop.dll"], "one of the inputs")
 
 
-def test_the_treemap_has_true_areas_and_names_stay_text(folder: Path) -> None:
-    name = "<b>&amp;<!--<script>"
-    place(folder, "shop.cs", TABLES).rename(folder / f"{name}.dll")
-    pencil(folder, "size", f"{name}.dll", "--format", "html", "-o", "map.html")
-    found = in_chromium(
-        folder / "map.html",
-        """
-        const area = (element) => element.offsetWidth * element.offsetHeight;
-        const box = (name) => all(".box").find((each) => each.textContent.startsWith(name + " "));
-        const share = area(box("shop")) / area(map), wanted = root.children.find((node) => node.name == "shop").bytes / root.bytes;
-        box("Prices").click();
-        const inside = all("nav button").map((button) => button.textContent.split(" ")[0]), hasMethod = !!box("Letter");
-        dispatchEvent(new KeyboardEvent("keydown", { key: "Escape" }));
-        return [Math.abs(share - wanted) < 0.01, inside, hasMethod, all("nav button").length];
-        """,
-    )
-    assert found == [True, [name, "shop", "Shop.Stock", "Prices"], True, 3], found
+def test_against_names_what_has_grown_and_what_is_gone(folder: Path) -> None:
+    flags = ["-O0", "--invariant"]
+    place(folder, "shop.cs", TABLES.replace("Letter", "Glyph").replace("x" * 15_000, ""))
+    report = pencil(folder, "size", "shop.dll", "--format", "json", *flags).stdout
+    (folder / "last week.json").write_text(report.replace("\n", "\r\n"), encoding="utf-16")
+    against = ["size", "shop.dll", "--against", "last week.json", *flags]
+    assert re.fullmatch(r"shop has \d+ bytes, as in last week.json.\n", pencil(folder, *against).stdout)
+    place(folder, "shop.cs", TABLES)
+    text = pencil(folder, *against).stdout
+    members = text.split("Member\n")[1].splitlines()
+    assert re.match(r"shop has \d+ bytes, \d{5} \(.*%\) more than in last week.json.\n", text), text
+    assert re.fullmatch(r" +\+(40\d+) +0 +\1  Shop.Stock.Prices.Letter \(new\)", members[0]), text
+    assert re.fullmatch(r" +-(10\d+) +\1 +0  Shop.Stock.Prices.Glyph \(gone\)", members[-1]), text
+    tree = json.loads(pencil(folder, *against, "--format", "json").stdout)
+    check_sums(tree)
+    assert tree["before"] == json.loads(report)["bytes"], tree["before"]
+    refused(folder, [*against, "-o", "last week.json"], "one of the inputs")
+
+
+def test_against_reads_a_report_of_the_last_release_and_refuses_other_files(folder: Path) -> None:
+    place(folder, "stored.cs", ADDER)
+    stored = TESTS / "driver/views/stored/sizes.json"
+    tree = json.loads(pencil(folder, "size", "stored.dll", "-O0", "--against", stored, "--format", "json").stdout)
+    earlier = child(json.loads(stored.read_text()), "stored", "[global]")
+    (program,) = child(tree, "stored", "[global]")["children"]
+    lambda_bytes = child(earlier, "Program.<>c__DisplayClass0_0", "<Adder>b__0")["bytes"]
+    assert program["before"] == earlier["bytes"] and child(program, "Adder.lambda0")["before"] == lambda_bytes, program
+    assert all(member["bytes"] and member["before"] for member in program["children"]), program
+    part = '{"name": "a", "bytes": 1, "children": [%s]}'
+    for text, cause in {
+        "stored has 100 bytes": "line 1",
+        "[" * 100_000: "line 1",
+        "[]": "it lacks a name",
+        part % '{"name": "b", "bytes": -1}': "a part lacks",
+        part % '{"name": "b", "bytes": 2}': "the parts of 'a' do not add up",
+        part % (part % (part % (part % (part % "{}")))): "nest too deeply",
+    }.items():
+        (folder / "bad.json").write_text(text)
+        refused(folder, ["size", "stored.dll", "--against", "bad.json"], "bad.json: it is no report", cause)
+    refused(folder, ["size", "stored.dll", "--against", "missing.json"], "missing.json: cannot read it")

@@ -3,8 +3,10 @@
 One run lists all stages, and every format is drawn from those listings. So the programs take the formats in turn.
 """
 
+import base64
 import json
 import re
+import zlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -43,7 +45,8 @@ def check_page(shown: str) -> None:
     data = json.loads(re.split(r'<script id="data"[^>]*>|</script>', shown)[1])
     assert data["methods"]
     for method in data["methods"]:
-        names = [stage["name"] for stage in method["stages"]]
+        sheet = json.loads(zlib.decompress(base64.b64decode(method["sheet"] + "==")))
+        names = [stage["name"] for stage in sheet["stages"]]
         assert names[0] == "cil" and names[-2:] == ["regalloc", "asm"], (method["name"], names)
 
 

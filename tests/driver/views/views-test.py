@@ -5,7 +5,6 @@ import os
 import re
 from pathlib import Path
 
-from harness.browser import in_chromium
 from harness.commands import pencil, place, refused
 from harness.common import PENCIL, TESTS, must, run
 
@@ -46,6 +45,19 @@ public static class Maths
     public static IEnumerable<int> Evens() { for (int i = 0; ; i += 2) yield return i; }
 }
 """
+NEST = """
+int start = args.Length;
+var box = new Box<string>();
+box.Later()();
+Console.WriteLine(box.Map(Twice(box.Next(1)) + 0.5).Method.Name);
+int Twice(int n) => 2 * n + start;
+class Box<T>
+{
+    public Func<int, int> Next = n => n + 1;
+    public Func<U> Map<U>(U value) => () => value;
+    public Func<Task> Later() => async () => await Task.CompletedTask;
+}
+"""
 
 
 def place_shop(folder: Path) -> None:
@@ -76,7 +88,7 @@ def test_the_default_is_every_method_of_the_input_and_it_parses_back(folder: Pat
 def test_opt_carries_on_from_what_ir_prints(folder: Path) -> None:
     place_shop(folder)
     pencil(folder, "ir", "shop.dll", "--method", "Account.Deposit", "--after", "import", "-o", "deposit.ir")
-    assert (folder / "deposit.ir").read_text().startswith("; Account.Deposit(int) after import\nfunction ")
+    assert (folder / "deposit.ir").read_text().startswith("pencil-ir 1\n\n; Account.Deposit(int) after import\n")
     shown = pencil(folder, "opt", "deposit.ir", "--passes", "forward,gvn,forward-late").stdout
     assert "    this.balance = add this.balance, amount\n" in shown, shown
     refused(folder, ["ir", "shop.dll", "--after", "cil", "-o", "shop.dll"], "one of the inputs")
@@ -103,7 +115,7 @@ def test_a_library_needs_no_main_and_patterns_read_as_in_the_source(folder: Path
     for pattern, name in {
         "Shelf<T>.At": "Shelf<int>.At(int)",
         "Larger<double>": "Maths.Larger<double>(double, double)",
-        "Evens>d__1.MoveNext": "Maths.<Evens>d__1.MoveNext()",
+        "Evens>d__1.MoveNext": "Maths.Evens.MoveNext()",
     }.items():
         assert headings(ir(folder, "shelf.dll", "--method", pattern)) == [name]
     refused(folder, ["ir", "shelf.dll", "--method", "Maths.Lagrer"], "Did you mean 'Maths.Larger<int>(int, int)'?")
@@ -129,44 +141,49 @@ def test_graphviz_draws_the_graph_and_strings_stay_text(folder: Path) -> None:
     assert f'("{NASTY}")' in html.unescape(drawn.stdout).replace("\xa0", " "), drawn.stdout
 
 
-def test_the_page_lights_up_lines_and_values_in_every_column(folder: Path) -> None:
+def test_lambdas_and_local_functions_go_by_their_source_and_the_old_spelling_finds_them(folder: Path) -> None:
+    place(folder, "nest.cs", NEST, ["-debug:embedded", "-embed"])
+    shown = ir(folder, "nest.dll")
+    assert set(headings(shown)) >= {
+        *("Program.Main(string[])", "Program.Main.Twice(int)", "Box<string>.Map<double>.lambda0()"),
+        *("Box<string>.Later.lambda0()", "Box<string>.Later.lambda0.MoveNext()", "Box<string>..ctor.lambda0(int)"),
+    }, headings(shown)
+    code = shown.split("; What `pencil opt`")[0]
+    assert "\nfunction Program.Main.Twice(" in code and not re.search(r"\.<[\w<>$.]+>[bg]__[\w|]+\(", code), code
+    (folder / "nest.ir").write_text(shown)
+    assert headings(pencil(folder, "opt", "nest.ir").stdout) == headings(shown)
+    assert "call Program.Main.Twice(int)" in ir(folder, "nest.dll", "--method", "Program.<Main>$(", "--after", "cil")
+    for pattern in ("Main.Twice", "<<Main>$>g__Twice|0_0"):
+        assert headings(ir(folder, "nest.dll", "--method", pattern, "-O0")) == ["Program.Main.Twice(int)"]
+        assert "The method Program.Main.Twice(int) is" in pencil(folder, "why", "nest.dll", pattern).stdout
+    pencil(folder, "build", "nest.dll", "-O0", "--invariant")
+    assert run([folder / "nest"]).stdout == "<Map>b__0\n"
+
+
+def test_ir_text_has_a_version_and_that_of_the_last_release_opens(folder: Path) -> None:
+    stored = (TESTS / "driver/views/stored/excerpt.ir").read_text()
+    assert "pencil-ir" not in stored and "<Adder>b__0" in stored
+    for text in (stored, f"pencil-ir 1\n{stored}"):
+        (folder / "old.ir").write_text(text)
+        shown = pencil(folder, "opt", "old.ir", "--passes", "forward,gvn,forward-late").stdout
+        assert shown.startswith("pencil-ir 1\n\n; Program.Adder.lambda0(int)\n") and "add value, this.amount" in shown
+    (folder / "new.ir").write_text(f"pencil-ir 2\n{stored}")
+    refused(folder, ["opt", "new.ir"], "new.ir:1:1: this version of the IR is not supported")
+
+
+def test_against_shows_what_other_flags_change_and_overlooks_renumbering(folder: Path) -> None:
     place_shop(folder)
-    pencil(folder, "ir", "shop.dll", "--method", "Settle", "--format", "html", "-o", "page.html")
-    assert not re.search(r"\b(src|href)=", (folder / "page.html").read_text())
-    found = in_chromium(
-        folder / "page.html",
-        """const dark = () => all(".column").filter((column) => !all(".row, .value", column).some(isLit)).length;
-        const before = dark();
-        all("#source .row").find((row) => row.textContent.includes("refused++")).click();
-        const byLine = dark();
-        const nodes = all(".node rect").filter((box) => box.style.fill).length;
-        all("#columns .value").find((value) => value.textContent === "payments").click();
-        return { names: all("nav button").map((button) => button.textContent), before, byLine, nodes, byValue: dark(),
-                 added: all(".added").length, source: all("#source")[0].textContent, bold: all("main b").length };""",
-    )
-    assert found["names"][:2] == ["cil", "import"] and found["names"][-1] == "asm", found
-    assert (found["before"], found["byLine"], found["byValue"]) == (len(found["names"]), 0, 0), found
-    assert found["nodes"] and found["added"] and not found["bold"], found
-    assert NASTY in found["source"] and "inlined: Account.Deposit(int)" in found["source"], found
-
-
-def test_the_page_of_a_long_method_builds_only_the_columns_in_view(folder: Path) -> None:
-    steps = "".join(f"if (a[{i}] > x) x += a[{i + 1}] * {i}; else x ^= {i};\n" for i in range(170))
-    text = f"public class C {{ public static int Long(int[] a, int x) {{\n{steps}return x; }} }}"
-    place(folder, "long.cs", text, ["-target:library", "-debug:embedded"])
-    pencil(folder, "ir", "long.dll", "--method", "Long", "--format", "html", "-o", "page.html")
-    found = in_chromium(
-        folder / "page.html",
-        """await pause();
-        const filled = all(".column").filter((column) => all(".row", column).length).length;
-        all("#last .row").findLast((row) => row.dataset.line === "150").click();
-        const cil = all(".column .rows")[0];
-        const top = all(".row", cil).findLast(isLit).offsetTop - cil.scrollTop;
-        return { filled, columns: all(".column").length, rows: all("#last .row").length, nodes: all(".node").length,
-                 isRevealed: top >= 0 && top < cil.clientHeight };""",
-    )
-    assert found["rows"] > 2000 and found["nodes"] > 400 and found["isRevealed"], found
-    assert 2 < found["filled"] < found["columns"], found
+    shown = ir(folder, "shop.dll", "--against", "--disable inline -j 1")
+    settle = shown.split("; Program.Settle(Account, int[], int) after the last pass\n")[1]
+    assert re.match(r"; \d+ instructions, and \d+ with --disable inline -j 1\n", settle), settle
+    assert re.search(r"^- +account.balance = add .*\n\+ +call Account.Deposit\(", settle, re.MULTILINE), settle
+    assert re.search(r"after asm\n(.*\n)*\+ +call Account.Deposit\n", settle), settle
+    assert ";     Account.Deposit(int)\n" in shown.split("; The same with --disable inline -j 1:\n")[1], shown
+    chosen = ("shop.dll", "--method", "Settle")
+    assert ir(folder, *chosen) != ir(folder, *chosen, "--disable", "forward")
+    assert ir(folder, *chosen, "--against", "--disable forward").startswith("; The same with")
+    assert "; That pass runs on it only without -O0.\n" in ir(folder, *chosen, "--after", "gvn", "--against", "-O0")
+    refused(folder, ["ir", "shop.dll", "--against", "--profile 'no such'"], "--against: no such: ")
 
 
 def test_remarks_point_at_the_source_and_change_no_code(folder: Path) -> None:
