@@ -41,11 +41,17 @@ void buffer_align(Buffer *buffer, size_t alignment) {
 
 void buffer_print(Buffer *buffer, const char *text) { buffer_append(buffer, text, strlen(text)); }
 
+// Nearly every text is short, and so is formatted only once.
 void buffer_format(Buffer *buffer, const char *format, ...) {
+    char start[256];
     va_list arguments;
     va_start(arguments, format);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    size_t length = (size_t)vsnprintf(start, sizeof start, format, arguments);
     va_end(arguments);
+    if (length < sizeof start) {
+        memcpy(buffer_extend(buffer, length), start, length);
+        return;
+    }
     va_start(arguments, format);
     vsnprintf((char *)buffer_extend(buffer, length), length + 1, format, arguments);
     va_end(arguments);

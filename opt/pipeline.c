@@ -23,7 +23,8 @@ typedef struct Run {
     bool resets_scratch; // After each pass.
     uint32_t version;    // Counts changes, from 1.
     uint32_t seen_versions[PASS_COUNT];
-    int64_t instruction_count; // For the statistics. Zero until they need it.
+    int64_t instruction_count;   // For the statistics. Zero until they need it.
+    const char *unverified_pass; // The last that ran, if the function has not been verified since.
 } Run;
 
 const PassInfo *pipeline_pass(uint32_t index) { return index < PASS_COUNT ? &passes[index].info : NULL; }
@@ -83,6 +84,13 @@ static bool run_measured(Run *run, PassId id, const PassContext *context) {
     return true;
 }
 
+// Most runs of a pass change nothing. Should one say so wrongly, the next check finds what it has broken.
+static void verify(Run *run) {
+    if (run->options->verify && run->unverified_pass)
+        run->options->verify(run->function, "after", run->unverified_pass, run->scratch);
+    run->unverified_pass = NULL;
+}
+
 static bool run_pass(Run *run, PassId id) {
     const PipelineOptions *options = run->options;
     const Pass *pass = &passes[id];
@@ -90,7 +98,8 @@ static bool run_pass(Run *run, PassId id) {
     Activity outer = begin_activity(run->function->method, pass->info.name);
     bool has_changed = options->statistics ? run_measured(run, id, &context) : pass->run(run->function, &context);
     if (has_changed) count_step(options, pass, run->function->method);
-    if (options->verify) options->verify(run->function, "after", pass->info.name, run->scratch);
+    run->unverified_pass = pass->info.name;
+    if (has_changed) verify(run);
     if (options->observe) options->observe(options->observer_context, run->function, pass->info.name);
     current_activity = outer;
     if (run->resets_scratch) arena_reset(run->scratch);
@@ -115,6 +124,7 @@ static void run_stage(Run *run, const Stage *stage) {
             may_find_more |= prepare_and_run_pass(run, id) && passes[id].opens_up;
         }
     }
+    verify(run);
 }
 
 // Remarks are about what is left in the end, so a pass makes them once it has run for the last time.
@@ -137,6 +147,7 @@ static void run_alone(Run run, PassId id) {
     if (id != PASS_DEAD_BLOCKS) remove_dead_blocks(run.function, &(PassContext){.scratch = run.scratch});
     if (passes[id].needs & CLOSED_PROGRAM) run.world = world_new_unranked(run.function->program);
     prepare_and_run_pass(&run, id);
+    verify(&run);
     if (run.world) world_free(run.world);
 }
 

@@ -2,16 +2,21 @@
 
 import hashlib
 import json
+import os
+import subprocess
 import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from .common import ROOT, must
+from .common import ROOT, TESTS, Failure, must, shortened
 
 CACHE = ROOT / "build/assemblies"
 CSC = ROOT / "tools/csc"
+CLIENT_SOURCE = TESTS / "harness/compiler-client.cs"
+# The compiler server stays warm between programs, and ends by itself once it is idle.
+SERVER = ["-shared", "-keepalive:90"]
 USINGS = "System System.Collections.Generic System.IO System.Linq System.Threading System.Threading.Tasks".split()
 
 
@@ -25,11 +30,27 @@ RUNTIME_CONFIG = runtime_config({"System.Globalization.Invariant": True})
 # Two tests of one program may ask for it at once.
 locks: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
 locks_lock = threading.Lock()
+# Each thread has its own, which ends when its input does.
+clients: dict[int, subprocess.Popen[str]] = {}
 
 
 @cache
 def toolchain() -> str:
     return must(["dotnet", "--list-sdks"]).stdout + CSC.read_text() + Path(__file__).read_text()
+
+
+def run_compiler(arguments: Sequence[str]) -> None:
+    if threading.get_ident() not in clients:
+        env = os.environ | {"CSC_CLIENT": str(assemble(CLIENT_SOURCE.name, CLIENT_SOURCE.read_text()))}
+        clients[threading.get_ident()] = subprocess.Popen(
+            [CSC], cwd=ROOT, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
+        )
+    client = clients[threading.get_ident()]
+    assert client.stdin and client.stdout
+    print("\0".join(arguments), file=client.stdin, flush=True)
+    code, *printed = client.stdout.readline().split("\0")
+    if code != "0":
+        raise Failure(shortened("\n".join(["the C# compiler failed", *printed])))
 
 
 def compile_into(assembly: Path, source: Path, flags: Sequence[str]) -> None:
@@ -38,9 +59,19 @@ def compile_into(assembly: Path, source: Path, flags: Sequence[str]) -> None:
         return
     usings = assembly.with_name("global-usings.cs")
     usings.write_text("".join(f"global using {name};\n" for name in USINGS))
-    # The compiler server stays warm between programs, and ends by itself once it is idle.
-    server = ["-shared", "-keepalive:20"]
-    must([CSC, *server, "-nullable:annotations", "-debug:portable", *flags, f"-out:{assembly}", usings, source])
+    arguments = [
+        *SERVER,
+        "-nullable:annotations",
+        "-debug:portable",
+        *flags,
+        f"-out:{assembly}",
+        f"{usings}",
+        f"{source}",
+    ]
+    if source.name == CLIENT_SOURCE.name:
+        must([CSC, *arguments])
+    else:
+        run_compiler(arguments)
 
 
 def assemble(file_name: str, text: str, flags: Sequence[str] = ()) -> Path:

@@ -22,6 +22,10 @@ class Failure(Exception):
     """A test fell short; the message says how."""
 
 
+class Skipped(Exception):
+    """The machine lacks something that tools/setup cannot always install; the message says what."""
+
+
 @dataclass(frozen=True)
 class Test:
     name: str

@@ -10,13 +10,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from .common import PENCIL_TARGET, TESTS, Failure, Test, name_of
+from .common import PENCIL_TARGET, TESTS, Failure, Skipped, Test, name_of
 
 
 def check(function: Callable[[Path], None]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         try:
             function(Path(folder))
+        except Skipped:
+            raise
         except Exception as error:
             raise Failure("".join(traceback.format_exception(error)[2:])) from None
 

@@ -76,7 +76,7 @@ def test_a_project_and_its_packed_tool_carry_every_translation(folder: Path) -> 
             "lib/Texts.de.resx": table(Hello="Moin"),
         },
     )
-    must(["dotnet", "pack", "--disable-build-servers", "app", "-o", "packed"], folder)
+    must(["dotnet", "pack", "-nodeReuse:false", "app", "-o", "packed"], folder)
     austrian = ["env", "LC_ALL=de_AT.UTF-8"]
     expected = must([*austrian, "dotnet", "app/bin/Release/net10.0/app.dll"], folder).stdout
     assert expected.startswith("0\nServus Tschüss Moin piano\n"), expected

@@ -136,7 +136,8 @@ def test_a_program_has_only_the_parts_of_a_culture_that_it_uses(folder: Path) ->
         (f"{date_format} is DateTimeFormatInfo", "True", [b"unum_open", b"udatpg_open"]),
     ]:
         place(folder, "app.cs", f"using System.Globalization; Console.Write({expression});")
-        pencil(folder, "build", "app.dll", "--verify", "--verify-text")
+        # Going through text after each pass takes long, so only the smallest program does.
+        pencil(folder, "build", "app.dll", "--verify", *([] if parts else ["--verify-text"]))
         assert start(folder / "app", GERMAN).stdout == printed
         image = (folder / "app").read_bytes()
         assert [part for part in (b"unum_open", b"udatpg_open") if part in image] == parts, expression
