@@ -1,7 +1,7 @@
 CFLAGS ?= -O2 -g
 LANGUAGE := -std=c17 -D_GNU_SOURCE -I.
 WARNINGS := -Wall -Wextra -Werror
-LIBRARIES := -lnettle -lZydis -lz -lm -pthread
+LIBRARIES := -lmd -lZydis -lz -lm -pthread
 
 # tools/setup puts the SDK here when the machine has none.
 export PATH := $(CURDIR)/.dotnet/lib/dotnet:$(PATH)

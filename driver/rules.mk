@@ -1,4 +1,5 @@
-LIBRARIES += -ljansson -lexpat
+LIBRARIES += -ljansson -lxml2
+LANGUAGE += $(patsubst -I%,-isystem %,$(shell xml2-config --cflags))
 
 EMBEDDED += notes_targets
 build/embedded/notes_targets.o: driver/input/Pencil.Notes.targets

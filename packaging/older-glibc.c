@@ -1,7 +1,5 @@
 // What glibc 2.27 lacks of all that pencil and its static libraries call. Only the pencil that is shipped links this.
 #include <fcntl.h>
-#include <stdlib.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -14,13 +12,10 @@ int lstat(const char *path, struct stat *status) { return (int)syscall(SYS_lstat
 
 int fstat(int file, struct stat *status) { return (int)syscall(SYS_fstat, file, status); }
 
+int stat64(const char *path, struct stat64 *status) { return (int)syscall(SYS_stat, path, status); }
+
 int statx(int base, const char *path, int flags, unsigned mask, struct statx *status) {
     return (int)syscall(SYS_statx, base, path, flags, mask, status);
-}
-
-// Expat salts its hash tables with this.
-void arc4random_buf(void *bytes, size_t size) {
-    if (getentropy(bytes, size)) abort();
 }
 
 typedef int Main(int count, char **arguments, char **environment);

@@ -12,11 +12,11 @@ typedef struct Reader {
     Arena *arena;
 } Reader;
 
-static void keep(const Reader *reader, const XmlElement *element, const char *assembly, const char *type) {
+static void keep(const Reader *reader, const xmlNode *element, const char *assembly, const char *type) {
     PUSH(reader->arena, reader->kept, (KeptName){xml_place(reader->arena, reader->name, element), assembly, type});
 }
 
-static char *required(const Reader *reader, const XmlElement *element, const char *attribute) {
+static char *required(const Reader *reader, const xmlNode *element, const char *attribute) {
     const char *value = xml_attribute(reader->arena, element, attribute);
     if (!*value)
         report_error(reader->diagnostics, "%s: <%s> needs the attribute %s",
@@ -25,13 +25,13 @@ static char *required(const Reader *reader, const XmlElement *element, const cha
 }
 
 // Without its version and key. Null stands for the input.
-static const char *assembly_name(const Reader *reader, const XmlElement *element, const char *attribute) {
+static const char *assembly_name(const Reader *reader, const xmlNode *element, const char *attribute) {
     char *name = required(reader, element, attribute);
     name[strcspn(name, ",")] = '\0';
     return strcmp(name, "*Application*") == 0 ? NULL : name;
 }
 
-static bool applies(const Reader *reader, const XmlElement *element) {
+static bool applies(const Reader *reader, const xmlNode *element) {
     const char *feature = xml_attribute(reader->arena, element, "feature");
     if (!*feature) return true;
     FOR_EACH (setting, reader->switches)
@@ -41,7 +41,7 @@ static bool applies(const Reader *reader, const XmlElement *element) {
 }
 
 // ILLink writes a nested type as Outer/Inner, or as an element inside its parent's.
-static void read_linker_types(const Reader *reader, XmlElement *parent, const char *assembly, const char *outer) {
+static void read_linker_types(const Reader *reader, xmlNode *parent, const char *assembly, const char *outer) {
     FOR_EACH_ELEMENT (element, parent) {
         if (!applies(reader, element)) continue;
         if (xml_is(element, "namespace"))
@@ -55,19 +55,19 @@ static void read_linker_types(const Reader *reader, XmlElement *parent, const ch
     }
 }
 
-static void read_linker(const Reader *reader, XmlElement *root) {
+static void read_linker(const Reader *reader, xmlNode *root) {
     FOR_EACH_ELEMENT (element, root) {
         if (!xml_is(element, "assembly") || !applies(reader, root) || !applies(reader, element)) continue;
         const char *assembly = assembly_name(reader, element, "fullname");
         const char *preserve = xml_attribute(reader->arena, element, "preserve");
-        if (*preserve ? strcasecmp(preserve, "all") == 0 : !element->first_child) keep(reader, element, assembly, NULL);
+        if (*preserve ? strcasecmp(preserve, "all") == 0 : !xmlFirstElementChild(element))
+            keep(reader, element, assembly, NULL);
         read_linker_types(reader, element, assembly, NULL);
     }
 }
 
 // The type arguments that an rd.xml gives a method are kept too, which makes them candidates for its instances.
-static void read_runtime_directives(const Reader *reader, XmlElement *parent, const char *assembly,
-                                    const char *prefix) {
+static void read_runtime_directives(const Reader *reader, xmlNode *parent, const char *assembly, const char *prefix) {
     Arena *arena = reader->arena;
     FOR_EACH_ELEMENT (element, parent) {
         const char *policy = xml_attribute(arena, element, "Dynamic");
@@ -95,7 +95,7 @@ static void read_runtime_directives(const Reader *reader, XmlElement *parent, co
 void read_descriptor(const char *name, const Buffer *bytes, const SwitchList *switches, KeptNameList *kept,
                      Diagnostics *diagnostics) {
     Reader reader = {name, switches, kept, diagnostics, diagnostics->arena};
-    XmlElement *root = xml_parse(name, bytes, diagnostics);
+    xmlNode *root = xml_parse(name, bytes, diagnostics);
     if (!root) return;
     if (xml_is(root, "linker"))
         read_linker(&reader, root);

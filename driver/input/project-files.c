@@ -162,7 +162,7 @@ static void read_import(ProjectFiles *files, const char *importer, const char *t
 }
 
 // These look at nothing but their arguments.
-static bool is_pure_step(const XmlElement *element) {
+static bool is_pure_step(const xmlNode *element) {
     static const char *const names[] = {"PropertyGroup", "ItemGroup",         "Message",         "Warning",
                                         "Error",         "WriteCodeFragment", "WriteLinesToFile"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -170,27 +170,28 @@ static bool is_pure_step(const XmlElement *element) {
     return false;
 }
 
-static bool is_for_publishing(Arena *arena, const XmlElement *target) {
+static bool is_for_publishing(Arena *arena, const xmlNode *target) {
     const char *hook = arena_format(arena, "%s%s", xml_attribute(arena, target, "BeforeTargets"),
                                     xml_attribute(arena, target, "AfterTargets"));
     return strcasecmp(hook, "Publish") == 0 || strcasecmp(hook, "ComputeFilesToPublish") == 0;
 }
 
-static void read_item(ProjectFiles *files, const char *path, XmlElement *item) {
+static void read_item(ProjectFiles *files, const char *path, xmlNode *item) {
     Arena *arena = files->stamp->arena;
     const char *include = xml_attribute(arena, item, "Include");
     if (xml_is(item, "CompilerVisibleProperty"))
         add_mentioned_variables(files->variables, arena_format(arena, ";%s", include), ";");
     if (strpbrk(include, "*?$") || xml_is(item, "Reference")) add_text(files, include, path, false);
-    const XmlElement *hint = xml_find(item, "HintPath");
+    const xmlNode *hint = xml_find(item, "HintPath");
     add_text(files, hint ? xml_text(arena, hint) : xml_attribute(arena, item, "HintPath"), path, false);
 }
 
-static void read_element(ProjectFiles *files, const char *path, XmlElement *element) {
+static void read_element(ProjectFiles *files, const char *path, xmlNode *element) {
     Arena *arena = files->stamp->arena;
     if (xml_is(element, "Target") && is_for_publishing(arena, element)) return;
-    FOR_EACH (attribute, &element->attributes) read_expression(files, arena_format(arena, "%s", attribute.value), path);
-    if (!element->first_child) read_expression(files, xml_text(arena, element), path);
+    for (const xmlAttr *attribute = element->properties; attribute; attribute = attribute->next)
+        read_expression(files, xml_text(arena, (const xmlNode *)attribute), path);
+    if (!xmlFirstElementChild(element)) read_expression(files, xml_text(arena, element), path);
     if (xml_is(element, "UsingTask") || xml_is(element, "PreBuildEvent") || xml_is(element, "PostBuildEvent"))
         files->is_unpredictable = true;
     const char *sdk = xml_attribute(arena, element, xml_is(element, "Sdk") ? "Name" : "Sdk");
@@ -200,9 +201,9 @@ static void read_element(ProjectFiles *files, const char *path, XmlElement *elem
         if (xml_is(element, "Target") && !is_pure_step(child)) files->is_unpredictable = true;
         if (xml_is(element, "ItemGroup")) read_item(files, path, child);
         if (xml_is(element, "PropertyGroup")) {
-            string_map_put(arena, &files->places, name_key(files, child->name),
+            string_map_put(arena, &files->places, name_key(files, (const char *)child->name),
                            (void *)xml_place(arena, shortest_path(arena, path), child));
-            set_property(files, child->name, xml_text(arena, child), path);
+            set_property(files, (const char *)child->name, xml_text(arena, child), path);
         }
         read_element(files, path, child);
     }
@@ -214,7 +215,7 @@ static void read_file(ProjectFiles *files, const char *path, Diagnostics *diagno
     string_map_put(arena, &files->seen, path, files);
     stamp_add(files->stamp, ON_FILE, path);
     if (access(path, F_OK) != 0) return;
-    XmlElement *root = files->seen.count < MOST_FILES ? xml_read(shortest_path(arena, path), diagnostics) : NULL;
+    xmlNode *root = files->seen.count < MOST_FILES ? xml_read(shortest_path(arena, path), diagnostics) : NULL;
     if (root && !xml_is(root, "Project"))
         report_error(diagnostics, "%s: it is no project, since it starts with <%s>",
                      xml_place(arena, shortest_path(arena, path), root), root->name);

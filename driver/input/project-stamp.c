@@ -67,7 +67,7 @@ static void read_extensions(Survey *survey, ProjectFiles *files, const char *fol
 // A .resx may link to other files, with a value like: PATH;TYPE;ENCODING
 static void read_resource_links(Survey *survey, const char *path) {
     Arena *arena = survey->arena;
-    XmlElement *root = xml_read(path, &(Diagnostics){.arena = arena});
+    xmlNode *root = xml_read(path, &(Diagnostics){.arena = arena});
     if (!root) survey->stamp->is_partial = true;
     FOR_EACH_ELEMENT (data, root) {
         if (!strstr(xml_attribute(arena, data, "type"), "ResXFileRef")) continue;

@@ -1,7 +1,6 @@
 #include "driver/input/tool-package.h"
 
-#include <ctype.h>
-#include <stdlib.h>
+#include <libxml/uri.h>
 #include <unistd.h>
 
 #include "driver/input/cache.h"
@@ -29,20 +28,12 @@ static bool stays_inside(Arena *arena, const char *name) {
     return *name && *name != '/' && !strstr(arena_format(arena, "/%s/", name), "/../");
 }
 
-static char *unescaped(Arena *arena, const char *name) {
-    char *plain = arena_allocate(arena, strlen(name) + 1);
-    for (char *next = plain; *name; next++) {
-        bool is_escape = *name == '%' && isxdigit((uint8_t)name[1]) && isxdigit((uint8_t)name[2]);
-        *next = is_escape ? (char)strtol((char[]){name[1], name[2], '\0'}, NULL, 16) : *name;
-        name += is_escape ? 3 : 1;
-    }
-    return plain;
-}
-
 // NuGet escapes names as in a URL, and some packers write backslashes.
 static void clean_names(Package *package) {
     FOR_EACH (entry, &package->archive.entries) {
-        char *name = unescaped(package->arena, entry.name);
+        char *unescaped = xmlURIUnescapeString(entry.name, 0, NULL);
+        char *name = arena_format(package->arena, "%s", unescaped);
+        xmlFree(unescaped);
         for (char *slash = name; (slash = strchr(slash, '\\'));) *slash = '/';
         if (!stays_inside(package->arena, name))
             report_error(package->diagnostics, "%s: its entry '%s' leads out of the package", package->path,
@@ -51,7 +42,7 @@ static void clean_names(Package *package) {
     }
 }
 
-static XmlElement *parse_entry(Package *package, const ArchiveEntry *entry) {
+static xmlNode *parse_entry(Package *package, const ArchiveEntry *entry) {
     const char *name = arena_format(package->arena, "%s: %s", package->path, printable(package->arena, entry->name));
     if (!xml_check_size(name, entry->size_in_bytes, package->diagnostics)) return NULL;
     Buffer bytes = archive_unpack(&package->archive, entry, package->arena);
@@ -60,7 +51,7 @@ static XmlElement *parse_entry(Package *package, const ArchiveEntry *entry) {
 
 static void check_manifest(Package *package) {
     Arena *arena = package->arena;
-    XmlElement *root = NULL;
+    xmlNode *root = NULL;
     FOR_EACH (entry, &package->archive.entries)
         if (!root && !strchr(entry.name, '/') && has_extension(entry.name, ".nuspec"))
             root = parse_entry(package, &entry);
@@ -101,8 +92,8 @@ static const ArchiveEntry *choose_settings(Package *package) {
 // The entry point of a tool for one platform is its launcher, which has the assembly beside it.
 static void read_command(Package *package, const ArchiveEntry *settings, const char *folder) {
     Arena *arena = package->arena;
-    XmlElement *root = parse_entry(package, settings);
-    const XmlElement *command = xml_find(root, "Command");
+    xmlNode *root = parse_entry(package, settings);
+    const xmlNode *command = xml_find(root, "Command");
     const char *name = xml_attribute(arena, command, "Name");
     const char *entry_point = xml_attribute(arena, command, "EntryPoint");
     FOR_EACH_ELEMENT (other, xml_find(root, "RuntimeIdentifierPackages"))

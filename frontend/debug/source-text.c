@@ -1,8 +1,7 @@
 #include "frontend/debug/source-text.h"
 
-#include <nettle/nettle-meta.h>
-#include <nettle/sha1.h>
-#include <nettle/sha2.h>
+#include <sha1.h>
+#include <sha2.h>
 
 #include "base/unicode.h"
 #include "frontend/load/methods.h"
@@ -67,16 +66,20 @@ const char *explain_lack_of_lines(const Method *method) {
 const char *document_path(const Document *document) { return document->path; }
 
 static bool has_hash(const Document *document, const uint8_t *bytes, size_t size_in_bytes) {
-    const struct nettle_hash *algorithm = document->hash.size == SHA1_DIGEST_SIZE ? &nettle_sha1 : &nettle_sha256;
-    union {
-        struct sha1_ctx sha1;
-        struct sha256_ctx sha256;
-    } state;
-    uint8_t digest[SHA256_DIGEST_SIZE];
-    algorithm->init(&state);
-    algorithm->update(&state, size_in_bytes, bytes);
-    algorithm->digest(&state, algorithm->digest_size, digest);
-    return document->hash.size == algorithm->digest_size &&
+    bool is_sha1 = document->hash.size == SHA1_DIGEST_LENGTH;
+    uint8_t digest[SHA256_DIGEST_LENGTH];
+    if (is_sha1) {
+        SHA1_CTX state;
+        SHA1Init(&state);
+        SHA1Update(&state, bytes, size_in_bytes);
+        SHA1Final(digest, &state);
+    } else {
+        SHA2_CTX state;
+        SHA256Init(&state);
+        SHA256Update(&state, bytes, size_in_bytes);
+        SHA256Final(digest, &state);
+    }
+    return (is_sha1 || document->hash.size == sizeof digest) &&
            memcmp(digest, document->hash.bytes, document->hash.size) == 0;
 }
 

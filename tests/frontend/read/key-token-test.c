@@ -1,6 +1,6 @@
 #include "frontend/read/key-token.h"
 
-#include <nettle/sha1.h>
+#include <sha1.h>
 
 #include "tests/support/unit.h"
 
@@ -9,18 +9,18 @@ TEST(the_standard_key_has_its_known_token) {
     assert_int_equal(public_key_token((Cursor){.bytes = key, .size = sizeof key}), 0xb77a5c561934e089U);
 }
 
-TEST(a_key_of_any_size_hashes_as_in_nettle) {
+TEST(a_key_of_any_size_hashes_as_in_libmd) {
     uint64_t seed = 1;
     uint8_t key[600];
     for (size_t size = 0; size <= sizeof key; size++) {
         for (size_t i = 0; i < size; i++) key[i] = (uint8_t)random_bits(&seed);
-        struct sha1_ctx hash;
-        uint8_t digest[SHA1_DIGEST_SIZE];
-        sha1_init(&hash);
-        sha1_update(&hash, size, key);
-        sha1_digest(&hash, sizeof digest, digest);
+        SHA1_CTX hash;
+        uint8_t digest[SHA1_DIGEST_LENGTH];
+        SHA1Init(&hash);
+        SHA1Update(&hash, key, size);
+        SHA1Final(digest, &hash);
         uint64_t expected = 0;
-        for (int i = 1; i <= 8; i++) expected = expected << 8 | digest[SHA1_DIGEST_SIZE - i];
+        for (int i = 1; i <= 8; i++) expected = expected << 8 | digest[SHA1_DIGEST_LENGTH - i];
         assert_int_equal(public_key_token((Cursor){.bytes = key, .size = size}), expected);
     }
 }
@@ -28,7 +28,7 @@ TEST(a_key_of_any_size_hashes_as_in_nettle) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_standard_key_has_its_known_token),
-        cmocka_unit_test(a_key_of_any_size_hashes_as_in_nettle),
+        cmocka_unit_test(a_key_of_any_size_hashes_as_in_libmd),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
