@@ -96,6 +96,8 @@ typedef struct Image {
     Relative relocations;              // The first ChainedPointer: see abi/pointer-chain.h.
     Relative relocated;                // What is read-only once its pointers are set. No other data shares its pages.
     uint32_t relocated_size;
+    Relative text_start; // Of all code. That of linked objects lies before `code_start`.
+    uint32_t is_static;  // Its C library is musl, and is in the file.
 } Image;
 
 extern const Image pencil_image __attribute__((visibility("hidden")));

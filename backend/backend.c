@@ -6,6 +6,7 @@
 #include "backend/formats/elf-object.h"
 #include "backend/formats/multiboot-image.h"
 #include "backend/formats/uefi-application.h"
+#include "backend/native/built-in-archives.h"
 #include "backend/x86/privileged.h"
 #include "backend/x86/x86.h"
 
@@ -29,6 +30,17 @@ Runtime *runtime_load(Arena *arena, Platform platform, bool is_open) {
 
 bool runtime_defines(const Runtime *runtime, const char *symbol) {
     return runtime_find(runtime, symbol) || (runtime->is_privileged && is_privileged_instruction(symbol));
+}
+
+const char *runtime_lack(const Runtime *runtime, const char *symbol) {
+    const RuntimeSymbol *found = runtime_find(runtime, symbol);
+    return found ? found->section->lack : NULL;
+}
+
+LinkedCode *linked_code_load(Arena *arena, LinkOptions options, Diagnostics *diagnostics) {
+    options.abi = &x86_abi;
+    add_built_in_archives(arena, &options);
+    return linked_code_open(arena, &options, diagnostics);
 }
 
 const char *write_executable(Program *program, const Runtime *runtime, const BackendOptions *options, Buffer *output) {

@@ -1,6 +1,7 @@
 // Turns a closed program into an executable.
 #pragma once
 
+#include "backend/native/linked-code.h"
 #include "ir/function.h"
 
 typedef struct Layout Layout;
@@ -19,9 +20,12 @@ typedef struct BackendOptions {
 } BackendOptions;
 
 // The embedded runtime, parsed. It lives in the given arena. That of an open program has the late compiler in it.
-typedef struct Runtime Runtime;
 Runtime *runtime_load(Arena *arena, Platform platform, bool is_open);
 bool runtime_defines(const Runtime *runtime, const char *symbol);
+// Null, or what to do about a library which that function needs, and which the output cannot have.
+const char *runtime_lack(const Runtime *runtime, const char *symbol);
+// Like linked_code_open, with the archives that pencil carries for such an output.
+LinkedCode *linked_code_load(Arena *arena, LinkOptions options, Diagnostics *diagnostics);
 
 // Appends a file for the program's platform to `output`, with only what the runtime's entry point can reach.
 // Each body is in SSA, has no unreachable blocks and no critical edges, and has its blocks in layout order.

@@ -67,13 +67,31 @@ static void reach_roots(const Linker *linker, Layout *layout) {
     layout->entry = place_of_symbol(linker, entry_symbol(linker->program));
     layout_reach(layout, layout->entry.piece);
     FOR_EACH (entry, &linker->program->entry_points) {
-        PUSH(layout->arena, &layout->exports, (Export){entry.name, place_of_method(linker, entry.method)});
+        if (layout->kind == OUTPUT_EXECUTABLE) break; // Only its linked code calls them.
+        PUSH(layout->arena, &layout->exports, (Export){entry.name, place_of_method(linker, entry.method), NULL});
         layout_reach(layout, LAST(&layout->exports).place.piece);
     }
     layout_reach(layout, piece_of_type(linker, linker->program->array_class));
     FOR_EACH (type, &linker->kept->types)
         if (type->use->is_kept) layout_reach(layout, piece_of_type(linker, type));
     layout_reach(layout, linker->image);
+}
+
+// The C library must use the copy too, by whichever name it knows the variable.
+static void export_copies(Layout *layout) {
+    FOR_EACH (piece, &layout->regions[REGION_ZEROS]) {
+        for (const Import *name = piece->import; name; name = name->alias == piece->import ? NULL : name->alias)
+            PUSH(layout->arena, &layout->exports, (Export){name->name, {piece, 0}, name});
+    }
+}
+
+static void describe_linked_code(const Linker *linker, Layout *layout) {
+    const RuntimeSection *image = linker->runtime->thread_image;
+    layout->is_static = linker->program->is_static;
+    layout->thread_image = image ? linker->sections[image->id] : NULL;
+    layout->thread_block_size = linker->runtime->thread_block_size;
+    layout_reach(layout, layout->thread_image);
+    export_copies(layout);
 }
 
 const char *build_image(Layout *layout, Program *program, const Runtime *runtime, const BackendOptions *options) {
@@ -101,14 +119,15 @@ const char *build_image(Layout *layout, Program *program, const Runtime *runtime
     layout_reach(layout, functions);
     layout_reach(layout, arrays);
     list_mortal_objects(&linker, layout);
-    if (program->debug_level != DEBUG_NONE && program_target(program).has_dynamic_loader)
-        add_unwind_tables(layout, &x86_frame_reader);
+    describe_linked_code(&linker, layout);
+    bool unwinds_own_code = program->debug_level != DEBUG_NONE && program_target(program).has_dynamic_loader;
+    add_unwind_tables(layout, unwinds_own_code ? &x86_frame_reader : NULL);
 
     const char *error = layout_arrange(layout);
     if (error) return error;
     FOR_EACH (import, &layout->regions[REGION_IMPORTS])
         FOR_EACH (entry, &program->entry_points)
-            if (!strcmp(entry.name, import->import->name))
+            if (layout->kind != OUTPUT_EXECUTABLE && !strcmp(entry.name, import->import->name))
                 return arena_format(arena, "it exports \"%s\", which would hide the C library's from pencil's runtime",
                                     entry.name);
     describe_image(&linker, layout, functions, arrays);

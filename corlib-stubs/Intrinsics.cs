@@ -22,6 +22,9 @@ static unsafe class Intrinsics
     /// <summary>A constant: whether the output is a library, for which <see cref="RunMain"/> runs no Main.</summary>
     public static extern bool IsLibrary { get; }
 
+    /// <summary>A constant: whether objects or archives are linked into the program.</summary>
+    public static extern bool HasLinkedCode { get; }
+
     /// <summary>The simple name of the input's assembly.</summary>
     public static extern string InputName();
 

@@ -12,7 +12,43 @@
 
 static bool is_in_runtime(void *context, const char *symbol) {
     const Compilation *compilation = context;
-    return runtime_defines(compilation->runtime, symbol);
+    return runtime_defines(compilation->runtime, symbol) ||
+           (compilation->linked_code && linked_code_defines(compilation->linked_code, symbol));
+}
+
+static const char *lack_in_runtime(void *context, const char *symbol) {
+    return runtime_lack(((const Compilation *)context)->runtime, symbol);
+}
+
+static bool is_library_linked(void *context, const char *library) {
+    return linked_code_stands_for(((const Compilation *)context)->linked_code, library);
+}
+
+static bool is_export_wanted(void *context, const char *name) {
+    return linked_code_wants(((const Compilation *)context)->linked_code, name);
+}
+
+static Cursor read_linked_file(void *context, const char *path) {
+    Compilation *compilation = context;
+    Buffer contents = {.arena = &compilation->arena};
+    if (check_regular_file(path, INT32_MAX, compilation->diagnostics))
+        read_whole_file(path, &contents, compilation->diagnostics);
+    PUSH(&compilation->arena, &compilation->linked_files, path);
+    return (Cursor){.bytes = (const uint8_t *)buffer_text(&contents), .size = contents.size};
+}
+
+static void open_linked_code(Compilation *compilation) {
+    const Options *options = compilation->options;
+    LinkOptions link_options = {.paths = options->linked_files,
+                                .bound_libraries = options->bound_libraries,
+                                .reader = {read_linked_file, compilation},
+                                .target = target_facts(options->platform, options->cpu_level),
+                                .output_kind = options->output_kind,
+                                .is_static = options->is_static};
+    compilation->linked_code = linked_code_load(&compilation->arena, link_options, compilation->diagnostics);
+    compilation->frontend_options.runtime_lack = lack_in_runtime;
+    compilation->frontend_options.is_library_linked = is_library_linked;
+    compilation->frontend_options.is_export_wanted = is_export_wanted;
 }
 
 static Buffer recall(void *context, uint64_t key, Arena *arena) {
@@ -74,8 +110,11 @@ static void open_program(Compilation *compilation) {
         compilation->program.debug_level = options->level == OPTIMIZE_NONE ? DEBUG_VARIABLES : DEBUG_LINES;
     compilation->program.platform = options->platform;
     compilation->program.cpu_level = options->cpu_level;
+    compilation->program.has_linked_code = compilation->linked_code != NULL;
+    compilation->program.is_static = options->is_static;
     compilation->runtime =
         runtime_load(&compilation->arena, options->platform, compilation->frontend_options.findings.is_open);
+    if (compilation->linked_code) linked_code_meet(compilation->linked_code, compilation->runtime);
     compilation->frontend =
         frontend_open(&compilation->program, &compilation->frontend_options, compilation->diagnostics);
     if (compilation->frontend && (compilation->names_variables || compilation->pipeline.remark))
@@ -108,7 +147,8 @@ static void open_input(Compilation *compilation) {
         .simplify = simplify_imported,
         .preinitialize = preinitialize_reached,
     };
-    open_program(compilation);
+    if (options->linked_files.count || options->is_static) open_linked_code(compilation);
+    if (!compilation->diagnostics->error) open_program(compilation);
 }
 
 // Methods are folded while the program is still being found. In the rare program that then turns out to write a
@@ -167,6 +207,9 @@ static void generate(Compilation *compilation) {
         .observe_layout = compilation->sizes ? measure : NULL,
         .layout_context = compilation,
     };
+    if (compilation->linked_code)
+        linked_code_join(compilation->linked_code, compilation->runtime, &compilation->program);
+    if (compilation->diagnostics->error) return;
     compilation->executable.arena = &compilation->arena;
     const char *failure =
         write_executable(&compilation->program, compilation->runtime, &backend_options, &compilation->executable);
@@ -201,6 +244,7 @@ StringList files_read(Compilation *compilation) {
     StringList files = frontend_files(compilation->frontend);
     FOR_EACH (path, &compilation->options->sources) PUSH(&compilation->arena, &files, path);
     FOR_EACH (path, &compilation->options->native_libraries) PUSH(&compilation->arena, &files, path);
+    FOR_EACH (path, &compilation->linked_files) PUSH(&compilation->arena, &files, path);
     return files;
 }
 

@@ -27,6 +27,8 @@ typedef struct Compilation {
     Arena arena;
     Program program;
     Runtime *runtime;
+    LinkedCode *linked_code; // Or null.
+    StringList linked_files; // With the members of thin archives.
     FrontendOptions frontend_options;
     Frontend *frontend;
     Buffer executable;

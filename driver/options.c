@@ -122,6 +122,9 @@ static void apply_flag(Options *options, const FlagInfo *flag, const char *value
     case FLAG_KEEP: PUSH(diagnostics->arena, &options->descriptors, value); break;
     case FLAG_CARRY: PUSH(diagnostics->arena, &options->carried, value); break;
     case FLAG_PROFILE: PUSH(diagnostics->arena, &options->profile_files, value); break;
+    case FLAG_LINK: PUSH(diagnostics->arena, &options->linked_files, value); break;
+    case FLAG_BIND: PUSH(diagnostics->arena, &options->bound_libraries, value); break;
+    case FLAG_STATIC: options->is_static = true; break;
     case FLAG_INSTRUMENT: options->instruments = true; break;
     case FLAG_AGAINST: options->against = value; break;
     case FLAG_WEIGHTS: options->shows_weights = true; break;
@@ -352,6 +355,10 @@ void check_output_kind(const Options *options, Diagnostics *diagnostics) {
     if (options->output_kind != OUTPUT_EXECUTABLE &&
         !target_facts(options->platform, options->cpu_level).has_dynamic_loader)
         report_error(diagnostics, "--emit makes libraries for Linux only, not for a kernel");
+    if (options->is_static && !target_facts(options->platform, options->cpu_level).has_dynamic_loader)
+        report_error(diagnostics, "--static is for Linux. A kernel needs no library as it is");
+    if (options->is_static && options->output_kind != OUTPUT_EXECUTABLE)
+        report_error(diagnostics, "--static cannot go with --emit, since a library uses its host's C library");
 }
 
 const char *configuration_of(const Options *options) {

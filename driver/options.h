@@ -39,6 +39,7 @@ typedef struct Options {
     StringList descriptors;    // Files that say what reflection needs.
     StringList carried;        // More assemblies for an open program to carry.
     StringList profile_files;
+    StringList linked_files, bound_libraries;
     const char *msbuild_notes; // Set if MSBuild has started pencil.
     StringList arguments;      // For the program that is run.
     OptimizationLevel level;
@@ -55,6 +56,7 @@ typedef struct Options {
     bool explains_opening;   // `pencil why --late`
     LateShare late_share;
     bool instruments, shows_weights;
+    bool is_static;
     bool strip, is_strict, verify, verifies_text, shows_statistics, shows_remarks, shows_diff;
 
     // prepare_input fills in the rest.

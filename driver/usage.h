@@ -53,6 +53,9 @@ typedef enum Flag {
     FLAG_INSTRUMENT,
     FLAG_PROFILE,
     FLAG_WEIGHTS,
+    FLAG_LINK,
+    FLAG_BIND,
+    FLAG_STATIC,
     FLAG_AGAINST,
 } Flag;
 

@@ -46,8 +46,7 @@ static void build_defined(Builder *builder) {
     bool is_whole = source->kind == METHOD_DEFINED;
     bool may_expand = is_delegate_invoke(builder->method) || has_intrinsic(builder->frontend, builder->method);
     if (is_whole && may_expand && build_expansion(builder)) return;
-    bool is_platform_invoke =
-        (code->flags & METHOD_PINVOKE) && program_target(builder->frontend->program).has_dynamic_loader;
+    bool is_platform_invoke = (code->flags & METHOD_PINVOKE) && meets_foreign_code(builder->frontend->program);
     if (is_platform_invoke && build_platform_invoke(builder)) return;
     if (!has_cil(code) && build_unsafe_accessor(builder)) return;
     MethodDefinition *entry = kernel_entry_of(definition);

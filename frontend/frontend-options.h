@@ -34,7 +34,7 @@ typedef enum LateShare { NOTHING_LATE, HALF_LATE, ALL_LATE } LateShare;
 
 typedef struct FrontendOptions {
     // What an open program carries. If set, it stands for the source, the input, the references, the framework, the
-    // switches, the findings, and the Program's cpu_level, platform, output_kind and debug_level.
+    // switches, the findings, and the Program's cpu_level, platform, output_kind, debug_level and has_linked_code.
     const uint8_t *cargo;
     const AssemblySource *source; // frontend_open sets it.
     const char *input;
@@ -57,7 +57,12 @@ typedef struct FrontendOptions {
     // If set, these keep what is slow to make from one build to the next. The first gives no bytes if it has none.
     Buffer (*recall)(void *context, uint64_t key, Arena *arena);
     void (*remember)(void *context, uint64_t key, const Buffer *bytes);
-    bool (*runtime_defines)(void *context, const char *symbol);
+    bool (*runtime_defines)(void *context, const char *symbol); // Or linked code does, for a linked symbol.
+    // These three are set if the program has linked code, except in the late compiler. The first gives null, or what
+    // keeps a function of the runtime from working.
+    const char *(*runtime_lack)(void *context, const char *symbol);
+    bool (*is_library_linked)(void *context, const char *library);
+    bool (*is_export_wanted)(void *context, const char *name);
     // If set, it gets each static that has been given its Data, and each thread static, whose offset it must set.
     void (*place_static)(void *context, Field *field);
     // Gets each function as it is imported. It folds branches, so that reachability follows only live calls.

@@ -29,6 +29,8 @@ bool frontend_reach(Frontend *frontend) {
                      frontend->input->path);
         return false;
     }
+    if (frontend->program->output_kind == OUTPUT_EXECUTABLE && frontend->options.is_export_wanted)
+        find_entry_points(frontend);
     reach_program(frontend);
     if (frontend->reach->opening) return !has_failed(frontend);
     check_interrupt_handlers(frontend);

@@ -91,7 +91,9 @@ struct Program {
     DebugLevel debug_level;
     // It carries the late compiler, so more types and methods may come at run time, whatever reachability has found.
     bool is_open;
-    bool has_profile; // The runs of its methods are measured, and are not to be estimated.
+    bool has_linked_code; // Objects or archives are linked into it, if only a C library.
+    bool is_static;       // It has its C library in it, and can load none.
+    bool has_profile;     // The runs of its methods are measured, and are not to be estimated.
     TypeList types;
     MethodList methods;
     VECTOR(Data *) data;
@@ -105,7 +107,8 @@ struct Program {
     MethodList exports; // The roots: methods with an export symbol.
     MethodList kept;    // The back end compiles these even if nothing calls them.
     VECTOR(EntryPoint) entry_points;
-    const char *c_header; // The text that declares them.
+    StringList linked_symbols; // Of an open program: those that late code may call.
+    const char *c_header;      // The text that declares them.
     TypeList constructed;
     VECTOR(Selector *) selectors;
     uint32_t thread_statics_size;
@@ -118,8 +121,16 @@ struct Program {
     VECTOR(CargoShare) cargo_shares;
 };
 
+// The native symbol of a P/Invoke that binds to linked code is its library, this mark, and its function.
+enum { LINKED_SYMBOL_MARK = '!' };
+
 static inline TargetFacts program_target(const Program *program) {
     return target_facts(program->platform, program->cpu_level);
+}
+
+// Whether it can call native code that is not the runtime's, and be called from there.
+static inline bool meets_foreign_code(const Program *program) {
+    return program_target(program).has_dynamic_loader || program->has_linked_code;
 }
 
 // Whether it is known that no other types and methods will ever exist.

@@ -2,7 +2,8 @@
 #include "abi/image.h"
 #include "abi/pointer-chain.h"
 
-void pencil_relocate(void) {
+// In a static file it runs before there is a thread to hold the stack protector's canary.
+__attribute__((no_stack_protector)) void pencil_relocate(void) {
     // The sum is an integer so that the compiler does not take the result to point into pencil_image.
     uintptr_t head = (uintptr_t)&pencil_image.relocations + (uintptr_t)(intptr_t)pencil_image.relocations;
     char *place = pencil_image.relocations ? (char *)head : NULL;

@@ -4,7 +4,8 @@
 RUNTIME_FLAGS := -O2 -march=x86-64 -fPIE -fvisibility=hidden -ffixed-r15 -fno-omit-frame-pointer -mno-red-zone \
     -ffunction-sections -fdata-sections -fno-asynchronous-unwind-tables -fno-stack-protector -fcf-protection=none \
     -fno-plt -fno-strict-aliasing -U_FORTIFY_SOURCE
-RUNTIME_SOURCES := $(filter-out runtime/metal/% runtime/linux/lazy/stubs.S,$(sort $(shell find runtime -name '*.[cS]')))
+RUNTIME_SOURCES := $(filter-out runtime/metal/% runtime/c-library/% runtime/linux/lazy/stubs.S,\
+    $(sort $(shell find runtime -name '*.[cS]')))
 # The stack protector reads its canary from the C library's thread, which a kernel lacks. So the core is built twice.
 RUNTIME_OBJECTS := $(RUNTIME_SOURCES:%=build/hardened/%.o)
 KERNEL_CORE_OBJECTS := $(patsubst %,build/%.o,$(filter-out runtime/linux/%,$(RUNTIME_SOURCES)))
@@ -33,7 +34,8 @@ build/runtime-lazy-imports.txt: build/runtime-without-stubs.o tools/list-lazy-im
 SMALL_SOURCES := processor relocate start exceptions/faults exceptions/traces \
     $(addprefix collector/,budgets collector finalizers handles heap heap-stress large-objects marking-team) \
     $(addprefix collector/,mortal-objects stack-roots strays) \
-    $(addprefix linux/,charsets control-groups marking-helpers memory memory-limits process relocate-image system/errors) \
+    $(addprefix linux/,charsets control-groups kernel-text marking-helpers memory memory-limits process) \
+    $(addprefix linux/,relocate-image system/errors) \
     $(addprefix linux/icu/,calendars load-icu locale-data locales number-formats time-zones)
 $(call both_objects,$(SMALL_SOURCES)): RUNTIME_FLAGS += -Os
 # The C compiler's own `rep stosb` is several times slower than memset on some processors.

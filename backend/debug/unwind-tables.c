@@ -1,6 +1,7 @@
 // See the LSB core specification, "Exception Frames".
 #include "backend/debug/unwind-tables.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "backend/debug/dwarf-writer.h"
@@ -75,17 +76,22 @@ static void describe_code(Layout *layout, const FrameReader *reader, Piece *tabl
     arena_reset(scratch);
 }
 
+typedef struct Described {
+    Place function, record;
+} Described;
+
+typedef VECTOR(Described) DescribedList;
+
 // Makes .eh_frame_hdr, which lists the start of each function and of its record, in the order of the code.
-static Piece *index_of(Arena *arena, Piece *table) {
-    enum { FUNCTION_FIELD = 8 };
+static Piece *index_of(Arena *arena, Piece *first_table, const DescribedList *functions) {
     Buffer bytes = {.arena = arena};
     Piece *index = piece_new(arena, REGION_UNWIND_INDEX, NULL, 0, WORD);
     buffer_append(&bytes, (const uint8_t[]){1, FROM_ITSELF_32, UNSIGNED_32, FROM_INDEX_32}, 4);
-    piece_set_relative(arena, index, bytes.size, table);
+    piece_set_relative(arena, index, bytes.size, first_table);
     buffer_extend(&bytes, sizeof(uint32_t));
-    buffer_append_integer(&bytes, table->references.count, sizeof(uint32_t));
-    FOR_EACH (function, &table->references) {
-        const Place places[] = {function.target, {table, (int32_t)function.offset - FUNCTION_FIELD}};
+    buffer_append_integer(&bytes, functions->count, sizeof(uint32_t));
+    FOR_EACH (described, functions) {
+        const Place places[] = {described.function, described.record};
         for (size_t i = 0; i < COUNT_OF(places); i++) {
             Place from_index = {places[i].piece, places[i].offset + (int32_t)bytes.size};
             piece_refer(arena, index, REFERENCE_RELATIVE, bytes.size, from_index);
@@ -97,18 +103,50 @@ static Piece *index_of(Arena *arena, Piece *table) {
     return index;
 }
 
-void add_unwind_tables(Layout *layout, const FrameReader *reader) {
+static int compare_functions(const void *first, const void *second) {
+    const Described *a = first;
+    const Described *b = second;
+    return (a->function.offset > b->function.offset) - (a->function.offset < b->function.offset);
+}
+
+// Linked code brings its own records.
+static void list_linked_code(const Layout *layout, DescribedList *functions) {
+    FOR_EACH (code, &layout->regions[REGION_LINKED_CODE]) {
+        if (!code->frames) continue;
+        uint32_t first = functions->count;
+        FOR_EACH (record, &code->frames->section->frame_records)
+            PUSH(layout->arena, functions,
+                 (Described){{code, record.function_offset}, {code->frames, (int32_t)record.offset}});
+        qsort(functions->items + first, functions->count - first, sizeof(Described), compare_functions);
+    }
+}
+
+static void describe_own_code(Layout *layout, const FrameReader *reader, Piece *table, Buffer *frames,
+                              DescribedList *functions) {
     Arena scratch = {0};
+    put_common_part(reader, frames);
+    for (Region region = REGION_RUNTIME_CODE; region <= REGION_METHODS; region++) {
+        FOR_EACH (code, &layout->regions[region]) {
+            if (!code->size) continue;
+            PUSH(layout->arena, functions, (Described){{code, 0}, {table, (int32_t)frames->size}});
+            describe_code(layout, reader, table, frames, code, &scratch);
+        }
+    }
+    arena_free(&scratch);
+}
+
+void add_unwind_tables(Layout *layout, const FrameReader *reader) {
+    const PieceList *tables = &layout->regions[REGION_UNWIND_TABLE];
+    if (!reader && !tables->count) return;
     Buffer frames = {.arena = layout->arena};
     Piece *table = piece_new(layout->arena, REGION_UNWIND_TABLE, NULL, 0, WORD);
-    put_common_part(reader, &frames);
-    for (Region region = REGION_RUNTIME_CODE; region <= REGION_METHODS; region++)
-        FOR_EACH (code, &layout->regions[region])
-            if (code->size) describe_code(layout, reader, table, &frames, code, &scratch);
+    DescribedList functions = {0};
+    list_linked_code(layout, &functions);
+    if (reader) describe_own_code(layout, reader, table, &frames, &functions);
     bool is_final = layout->kind != OUTPUT_OBJECT;
     if (is_final) buffer_extend(&frames, sizeof(uint32_t));
     table->bytes = frames.bytes;
     table->size = (uint32_t)frames.size;
-    layout_reach(layout, is_final ? index_of(layout->arena, table) : table);
-    arena_free(&scratch);
+    layout_reach(layout, table);
+    if (is_final) layout_reach(layout, index_of(layout->arena, tables->items[0], &functions));
 }

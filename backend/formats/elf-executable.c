@@ -9,7 +9,9 @@
 #include "backend/formats/elf-file.h"
 #include "backend/formats/elf-tables.h"
 
-enum { PAGE_BYTES = 4096, MOST_PROGRAM_HEADERS = 11 };
+enum { PAGE_BYTES = 4096, MOST_PROGRAM_HEADERS = 12 };
+// musl takes the size of a new thread's stack from the file, and would otherwise give it 128 KB.
+enum { STATIC_STACK_SIZE = 8 << 20 };
 
 typedef struct ElfWriter {
     ElfFile file;
@@ -96,7 +98,8 @@ static void add_loaded_sections(ElfWriter *writer) {
     ElfFile *file = &writer->file;
     const char *interpreter = writer->layout->abi->dynamic_loader;
     Elf64_Shdr text = {.sh_type = SHT_PROGBITS, .sh_flags = SHF_ALLOC, .sh_size = strlen(interpreter) + 1};
-    if (!writer->is_shared) writer->interpreter = elf_add_section(file, ".interp", text, interpreter);
+    if (!writer->is_shared && !writer->layout->is_static)
+        writer->interpreter = elf_add_section(file, ".interp", text, interpreter);
     Elf64_Shdr note = {.sh_type = SHT_NOTE, .sh_flags = SHF_ALLOC, .sh_size = sizeof(BuildIdNote), .sh_addralign = 4};
     writer->build_id = elf_add_section(file, ".note.gnu.build-id", note, NULL);
     add_dynamic_tables(writer);
@@ -117,7 +120,7 @@ static void complete_tables(ElfWriter *writer) {
     ElfFile *file = &writer->file;
     Buffer relocations = elf_import_relocations(writer->layout);
     if (relocations.size) memcpy(elf_contents(file, writer->relocations), relocations.bytes, relocations.size);
-    elf_locate_exports(writer->layout, file->region_sections[REGION_METHODS], elf_contents(file, writer->symbols));
+    elf_locate_exports(writer->layout, file->region_sections, elf_contents(file, writer->symbols));
 }
 
 static Elf64_Phdr span(uint32_t type, uint32_t flags, const Elf64_Shdr *first, const Elf64_Shdr *last) {
@@ -142,12 +145,25 @@ static Elf64_Phdr protected_span(const Elf64_Shdr *first, const Elf64_Shdr *last
     return header;
 }
 
+static Elf64_Phdr thread_span(const ElfWriter *writer) {
+    const Layout *layout = writer->layout;
+    const Elf64_Shdr *data = section_of(writer, layout->thread_image->region);
+    uint64_t address = layout_address(layout, (Place){layout->thread_image, 0});
+    const Elf64_Shdr image = {.sh_addr = address,
+                              .sh_offset = data->sh_offset + address - data->sh_addr,
+                              .sh_size = layout->thread_image->size,
+                              .sh_addralign = layout->thread_image->alignment};
+    Elf64_Phdr header = span(PT_TLS, PF_R, &image, &image);
+    header.p_memsz = layout->thread_block_size;
+    return header;
+}
+
 static uint16_t list_program_headers(const ElfWriter *writer, Elf64_Phdr headers[MOST_PROGRAM_HEADERS]) {
     bool unwinds = writer->file.region_sections[REGION_UNWIND_INDEX];
     const Elf64_Shdr *code = section_of(writer, REGION_METHODS), *dynamic = section_at(writer, writer->dynamic);
     const Elf64_Shdr *index = section_of(writer, REGION_UNWIND_INDEX), *path = section_at(writer, writer->interpreter);
     const Elf64_Shdr *relocated = section_of(writer, REGION_RELOCATED), *note = section_at(writer, writer->build_id);
-    uint16_t count = writer->is_shared ? 0 : 2;
+    uint16_t count = !writer->is_shared + (writer->interpreter != 0);
     headers[count++] = span(PT_LOAD, PF_R, section_at(writer, SHN_UNDEF), code - 1);
     headers[count++] = span(PT_LOAD, PF_R | PF_X, code, code);
     headers[count++] = span(PT_LOAD, PF_R | PF_W, dynamic, relocated);
@@ -155,7 +171,11 @@ static uint16_t list_program_headers(const ElfWriter *writer, Elf64_Phdr headers
     headers[count++] = span(PT_DYNAMIC, PF_R | PF_W, dynamic, dynamic);
     headers[count++] = span(PT_NOTE, PF_R, note, note);
     headers[count++] = protected_span(dynamic, relocated);
-    headers[count++] = (Elf64_Phdr){.p_type = PT_GNU_STACK, .p_flags = PF_R | PF_W, .p_align = 16};
+    headers[count++] = (Elf64_Phdr){.p_type = PT_GNU_STACK,
+                                    .p_flags = PF_R | PF_W,
+                                    .p_memsz = writer->layout->is_static ? STATIC_STACK_SIZE : 0,
+                                    .p_align = 16};
+    if (writer->layout->thread_image) headers[count++] = thread_span(writer);
     if (unwinds) headers[count++] = span(PT_GNU_EH_FRAME, PF_R, index, index);
     if (writer->is_shared) return count;
     const Elf64_Shdr table = {.sh_addr = sizeof(Elf64_Ehdr),
@@ -163,7 +183,7 @@ static uint16_t list_program_headers(const ElfWriter *writer, Elf64_Phdr headers
                               .sh_size = count * sizeof *headers,
                               .sh_addralign = _Alignof(Elf64_Phdr)};
     headers[0] = span(PT_PHDR, PF_R, &table, &table);
-    headers[1] = span(PT_INTERP, PF_R, path, path);
+    if (writer->interpreter) headers[1] = span(PT_INTERP, PF_R, path, path);
     return count;
 }
 

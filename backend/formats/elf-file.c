@@ -16,7 +16,7 @@ static const LoadedSection loaded_sections[] = {
     {REGION_CONSTANTS, ".rodata", SHT_PROGBITS, 0},
     {REGION_UNWIND_INDEX, ".eh_frame_hdr", SHT_PROGBITS, 0},
     {REGION_UNWIND_TABLE, ".eh_frame", SHT_PROGBITS, 0},
-    {REGION_RUNTIME_CODE, ".text", SHT_PROGBITS, SHF_EXECINSTR},
+    {REGION_LINKED_CODE, ".text", SHT_PROGBITS, SHF_EXECINSTR},
     {REGION_RELOCATED, ".data.rel.ro", SHT_PROGBITS, SHF_WRITE},
     {REGION_DATA, ".data", SHT_PROGBITS, SHF_WRITE},
     {REGION_ZEROED_ROOTS, ".bss", SHT_NOBITS, SHF_WRITE},

@@ -79,17 +79,18 @@ static uint32_t gnu_hash(const char *name) {
 
 // The GNU hash table has one bucket, the first hashed symbol, one Bloom word and its shift, and then that word, the
 // bucket, and the hashes. The lowest bit marks the last of them.
-static void add_exports(const Layout *layout, DynamicTables *tables) {
+static void add_exports(const Layout *layout, Libraries *libraries, DynamicTables *tables) {
     uint32_t first = layout->regions[REGION_IMPORTS].count + 1;
     uint32_t filter = layout->exports.count ? UINT32_MAX : 0;
     const uint32_t header[] = {1, first, 1, 0, filter, filter, first & filter};
     buffer_append(&tables->hash, header, sizeof header);
     FOR_EACH (export, &layout->exports) {
         Elf64_Sym symbol = {.st_name = elf_add_string(&tables->strings, export.name),
-                            .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
+                            .st_info = ELF64_ST_INFO(STB_GLOBAL, export.copied ? STT_OBJECT : STT_FUNC),
                             .st_size = export.place.piece->size};
         buffer_append(&tables->symbols, &symbol, sizeof symbol);
-        buffer_append_integer(&tables->versions, VER_NDX_GLOBAL, sizeof(Elf64_Versym));
+        uint32_t version = export.copied ? index_of_version(layout->arena, libraries, export.copied) : VER_NDX_GLOBAL;
+        buffer_append_integer(&tables->versions, version, sizeof(Elf64_Versym));
         buffer_append_integer(&tables->hash,
                               (gnu_hash(export.name) & ~1U) | (export_index + 1 == layout->exports.count),
                               sizeof(uint32_t));
@@ -112,16 +113,16 @@ DynamicTables elf_dynamic_tables(const Layout *layout) {
         buffer_append_integer(&tables.versions, index_of_version(arena, &libraries, piece->import),
                               sizeof(Elf64_Versym));
     }
+    add_exports(layout, &libraries, &tables);
     FOR_EACH (library, &libraries.list)
         add_library(arena, &tables, &library, library_index + 1 == libraries.list.count);
-    add_exports(layout, &tables);
     return tables;
 }
 
-void elf_locate_exports(const Layout *layout, uint16_t section, uint8_t *symbols) {
+void elf_locate_exports(const Layout *layout, const uint16_t sections[REGION_COUNT], uint8_t *symbols) {
     Elf64_Sym *symbol = (Elf64_Sym *)symbols + 1 + layout->regions[REGION_IMPORTS].count;
     FOR_EACH (export, &layout->exports) {
-        symbol->st_shndx = section;
+        symbol->st_shndx = sections[export.place.piece->region];
         symbol++->st_value = layout_address(layout, export.place);
     }
 }
@@ -132,6 +133,13 @@ Buffer elf_import_relocations(const Layout *layout) {
         uint64_t symbol = site.target.piece->offset + 1;
         Elf64_Rela relocation = {layout_address(layout, site.place),
                                  ELF64_R_INFO(symbol, layout->abi->pointer_relocation), site.target.offset};
+        buffer_append(&relocations, &relocation, sizeof relocation);
+    }
+    FOR_EACH (export, &layout->exports) {
+        if (!export.copied) continue;
+        uint64_t symbol = layout->regions[REGION_IMPORTS].count + 1 + export_index;
+        Elf64_Rela relocation = {layout_address(layout, export.place),
+                                 ELF64_R_INFO(symbol, layout->abi->copy_relocation), 0};
         buffer_append(&relocations, &relocation, sizeof relocation);
     }
     return relocations;

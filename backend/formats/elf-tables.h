@@ -14,8 +14,8 @@ typedef struct DynamicTables {
 
 DynamicTables elf_dynamic_tables(const Layout *layout);
 // Gives the exports their addresses in a copy of DynamicTables.symbols, once the segments have their addresses.
-void elf_locate_exports(const Layout *layout, uint16_t section, uint8_t *symbols);
-// An Elf64_Rela for each of layout->imported_pointers.
+void elf_locate_exports(const Layout *layout, const uint16_t sections[REGION_COUNT], uint8_t *symbols);
+// An Elf64_Rela for each of layout->imported_pointers, and for each copy of a variable.
 Buffer elf_import_relocations(const Layout *layout);
 
 typedef struct SymbolTable {

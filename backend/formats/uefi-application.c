@@ -16,6 +16,7 @@ enum {
     RELOCATION_SECTION = KERNEL_SEGMENT_COUNT,
     MOST_SECTIONS = RELOCATION_SECTION + 1 + DEBUG_SECTION_COUNT,
 
+    CANNOT_BE_MOVED = 1,
     EXECUTABLE_WITH_LARGE_ADDRESSES = 0x22,
     PE32_PLUS = 0x20b,
     EFI_APPLICATION = 10,
@@ -142,7 +143,7 @@ void write_uefi_application(Layout *layout, bool has_symbols, Buffer *output) {
         .machine = layout->abi->pe_machine,
         .image_size = SECTION_ALIGNMENT,
         .optional_size = offsetof(Headers, sections) - offsetof(Headers, magic),
-        .flags = EXECUTABLE_WITH_LARGE_ADDRESSES,
+        .flags = EXECUTABLE_WITH_LARGE_ADDRESSES | (has_fixed_addresses(layout) ? CANNOT_BE_MOVED : 0),
         .magic = PE32_PLUS,
         .image_base = IMAGE_BASE,
         .section_alignment = SECTION_ALIGNMENT,

@@ -62,9 +62,13 @@ void describe_image(const Linker *linker, const Layout *layout, Piece *functions
         .array_slot_count = program->array_class ? linker->method_tables[program->array_class->id].count : 0,
         .type_count = linker->kept->types.count,
         .cpu_level = program->cpu_level,
+        .is_static = program->is_static,
     };
     set_image_field(linker, offsetof(Image, functions), (Place){functions, 0});
     const PieceList *runtime_code = &layout->regions[REGION_RUNTIME_CODE];
+    const PieceList *text =
+        layout->regions[REGION_LINKED_CODE].count ? &layout->regions[REGION_LINKED_CODE] : runtime_code;
+    if (text->count) set_image_field(linker, offsetof(Image, text_start), (Place){text->items[0], 0});
     if (runtime_code->count) set_image_field(linker, offsetof(Image, code_start), (Place){runtime_code->items[0], 0});
     if (methods->count)
         set_image_field(linker, offsetof(Image, code_end), (Place){LAST(methods), (int32_t)LAST(methods)->size});

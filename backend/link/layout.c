@@ -11,7 +11,7 @@
 enum { LARGEST_IMAGE = INT32_MAX - (16 << 20) };
 
 SegmentKind segment_of_region(Region region) {
-    if (region < REGION_RUNTIME_CODE) return SEGMENT_READ_ONLY;
+    if (region < REGION_LINKED_CODE) return SEGMENT_READ_ONLY;
     if (region < REGION_RELOCATED) return SEGMENT_CODE;
     return region == REGION_RELOCATED ? SEGMENT_RELOCATED : SEGMENT_WRITABLE;
 }
@@ -125,9 +125,23 @@ static int32_t distance(const Layout *layout, Place from, Place to) {
     return (int32_t)(layout_address(layout, to) - layout_address(layout, from));
 }
 
+static bool is_fixed(ReferenceKind kind) { return kind == REFERENCE_FIXED_32 || kind == REFERENCE_FIXED_64; }
+
+bool has_fixed_addresses(const Layout *layout) {
+    for (Region region = 0; region < REGION_ZEROED_ROOTS; region++)
+        FOR_EACH (piece, &layout->regions[region])
+            FOR_EACH (reference, &piece->references)
+                if (is_fixed(reference.kind)) return true;
+    return false;
+}
+
 static void write_piece(const Layout *layout, Piece *piece, uint8_t *bytes) {
     if (piece->bytes) memcpy(bytes, piece->bytes, piece->size);
     FOR_EACH (reference, &piece->references) {
+        if (is_fixed(reference.kind)) {
+            uint64_t address = layout_address(layout, reference.target);
+            memcpy(bytes + reference.offset, &address, reference.kind == REFERENCE_FIXED_32 ? 4 : 8);
+        }
         if (reference.kind != REFERENCE_RELATIVE) continue;
         int32_t value = distance(layout, (Place){piece, (int32_t)reference.offset}, reference.target);
         memcpy(bytes + reference.offset, &value, sizeof value);

@@ -29,10 +29,11 @@ typedef struct PointerSite {
 
 typedef VECTOR(PointerSite) PointerSiteList;
 
-// A function that a library offers.
+// A function that a library offers, or the copy of a variable that a program offers to the C library.
 typedef struct Export {
     const char *name;
     Place place;
+    const Import *copied; // Or null.
 } Export;
 
 typedef enum DebugSectionKind {
@@ -64,6 +65,9 @@ typedef struct Layout {
     OutputKind kind;
     Place entry; // In a library, what runs when it is loaded.
     VECTOR(Export) exports;
+    bool is_static;
+    Piece *thread_image; // As in Runtime.
+    uint32_t thread_block_size;
     DebugSection debug_sections[DEBUG_SECTION_COUNT]; // Empty without debug information.
 
     // Filled by layout_arrange.
@@ -79,6 +83,8 @@ void layout_reach(Layout *layout, Piece *root);
 // Returns null, or why the output cannot be linked.
 const char *layout_arrange(Layout *layout);
 
+// Whether any piece holds an address that start-up cannot relocate.
+bool has_fixed_addresses(const Layout *layout);
 SegmentKind segment_of_region(Region region);
 SegmentKind segment_of(const Piece *piece);
 uint64_t layout_address(const Layout *layout, Place place);

@@ -33,11 +33,12 @@ static Piece *new_data_piece(const Linker *linker, const Data *data) {
 }
 
 static Piece *new_section_piece(const Linker *linker, const RuntimeSection *section) {
-    static const char relocated_prefix[] = ".data.rel.ro";
     Region region = REGION_CONSTANTS;
     if (section->is_code)
-        region = REGION_RUNTIME_CODE;
-    else if (strncmp(section->name, relocated_prefix, strlen(relocated_prefix)) == 0)
+        region = section->file ? REGION_LINKED_CODE : REGION_RUNTIME_CODE;
+    else if (section->is_frames)
+        region = REGION_UNWIND_TABLE;
+    else if (section->is_protected)
         region = relocated_region(linker);
     else if (section->is_writable)
         region = section->bytes ? REGION_DATA : REGION_ZEROS;

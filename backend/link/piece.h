@@ -10,6 +10,7 @@ typedef enum Region {
     REGION_TRACE_TABLES, // Read only after a throw, so they stay off the pages that every run touches.
     REGION_UNWIND_INDEX,
     REGION_UNWIND_TABLE,
+    REGION_LINKED_CODE, // It may use rbp for anything, so the collector must be able to tell it from the rest.
     REGION_RUNTIME_CODE,
     REGION_METHODS,
     REGION_RELOCATED, // Holds pointers, and never changes once they are set. It is empty in a kernel.
@@ -33,7 +34,9 @@ typedef struct Place {
 typedef enum ReferenceKind {
     REFERENCE_RELATIVE, // An int32: the distance from itself to the target.
     REFERENCE_POINTER,  // The target's address. Only regions after the code have these.
-    REFERENCE_KEEP,     // No bytes: the target is needed whenever this piece is.
+    REFERENCE_FIXED_32, // The address, for a kernel that is then loaded at no other.
+    REFERENCE_FIXED_64,
+    REFERENCE_KEEP, // No bytes: the target is needed whenever this piece is.
 } ReferenceKind;
 
 typedef struct Reference {
@@ -53,11 +56,12 @@ struct Piece {
     const Method *method;           // Whose code it is, or null.
     const struct SourceMap *source; // Of that code, or null.
     Piece *sites, *frame_map;       // Likewise.
+    Piece *frames;                  // The records that unwind linked code, or null.
     const Type *type;               // Whose descriptor it is, or null.
     const Data *data;               // What it holds, or null.
     const RuntimeSection *section;  // What it was made from, or null.
     union {
-        const Import *import; // In REGION_IMPORTS.
+        const Import *import; // In REGION_IMPORTS. In REGION_ZEROS, the variable of which it is the copy.
         const char *error;    // In REGION_ERRORS.
         uint8_t *address;     // For the late compiler: where it lies in the running program, once it does.
     };

@@ -32,7 +32,7 @@ static const char *text_at(const ObjectReader *reader, uint32_t table, uint32_t 
 static void read_symbols(ObjectReader *reader, const Elf64_Shdr *table) {
     Runtime *runtime = reader->runtime;
     const Elf64_Sym *entries = (const Elf64_Sym *)(reader->object + table->sh_offset);
-    runtime->symbol_count = (uint32_t)(table->sh_size / sizeof *entries);
+    runtime->own_symbol_count = runtime->symbol_count = (uint32_t)(table->sh_size / sizeof *entries);
     runtime->symbols = NEW_ARRAY(reader->arena, RuntimeSymbol, runtime->symbol_count);
     for (uint32_t i = 0; i < runtime->symbol_count; i++) {
         const Elf64_Sym *entry = &entries[i];
@@ -89,6 +89,7 @@ Runtime *runtime_parse(Arena *arena, const uint8_t *object, const char *imports)
             .is_code = header->sh_flags & SHF_EXECINSTR,
             .is_writable = header->sh_flags & SHF_WRITE,
         };
+        runtime->sections[i].is_protected = is_protected_by_name(runtime->sections[i].name);
     }
     for (uint32_t i = 0; i < runtime->section_count; i++)
         if (reader.headers[i].sh_type == SHT_SYMTAB) read_symbols(&reader, &reader.headers[i]);
@@ -96,6 +97,8 @@ Runtime *runtime_parse(Arena *arena, const uint8_t *object, const char *imports)
         if (reader.headers[i].sh_type == SHT_RELA) read_relocations(&reader, &reader.headers[i]);
     return runtime;
 }
+
+bool is_protected_by_name(const char *section) { return strncmp(section, ".data.rel.ro", strlen(".data.rel.ro")) == 0; }
 
 const RuntimeSymbol *runtime_find(const Runtime *runtime, const char *name) {
     return string_map_get(&runtime->globals, name);

@@ -150,26 +150,31 @@ static void scan_data(Shaker *shaker, const Data *data) {
 }
 
 static void scan_section(Shaker *shaker, const RuntimeSection *section) {
+    if (section->frames) keep_section(shaker, section->frames);
     FOR_EACH (relocation, &section->relocations) {
         if (relocation.symbol->section)
             keep_section(shaker, relocation.symbol->section);
-        else
+        else if (!relocation.symbol->import && !relocation.symbol->is_absolute && !relocation.symbol->fault)
             keep_symbol(shaker, relocation.symbol->name);
     }
 }
 
-static bool is_way_in(const char *symbol) {
-    return !strcmp(symbol, EXECUTABLE_ENTRY_SYMBOL) || !strcmp(symbol, LIBRARY_ENTRY_SYMBOL);
+static bool is_way_in(const Program *program, const char *symbol) {
+    if (!program->has_linked_code && !strcmp(symbol, "pencil_start_linked_code")) return true;
+    return !strcmp(symbol, EXECUTABLE_ENTRY_SYMBOL) || !strcmp(symbol, STATIC_ENTRY_SYMBOL) ||
+           !strcmp(symbol, LIBRARY_ENTRY_SYMBOL);
 }
 
 static void keep_for_late_code(Shaker *shaker, const Program *program) {
     StringList *names = &shaker->kept.late_symbols;
-    for (uint32_t i = 0; i < shaker->runtime->symbol_count; i++) {
+    for (uint32_t i = 0; i < shaker->runtime->own_symbol_count; i++) {
         const RuntimeSymbol *symbol = &shaker->runtime->symbols[i];
-        if (symbol->is_function && runtime_find(shaker->runtime, symbol->name) == symbol && !is_way_in(symbol->name))
+        if (symbol->is_function && runtime_find(shaker->runtime, symbol->name) == symbol &&
+            !is_way_in(program, symbol->name) && !symbol->section->lack)
             PUSH(shaker->arena, names, symbol->name);
     }
     FOR_EACH (method, &program->exports) PUSH(shaker->arena, names, method->export_symbol);
+    FOR_EACH (name, &program->linked_symbols) PUSH(shaker->arena, names, name);
     FOR_EACH (name, names) keep_symbol(shaker, name);
     keep_symbol(shaker, LATE_RUNTIME_SYMBOL);
     keep_data(shaker, program->cargo);

@@ -1,6 +1,7 @@
 // The loading of native libraries, for DllImport and for the class NativeLibrary.
 using System;
 using System.Diagnostics;
+using System.Diagnostics.CodeAnalysis;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
@@ -92,6 +93,9 @@ static unsafe class NativeLibraries
             return handle;
         }
     }
+
+    [DoesNotReturn, MethodImpl(MethodImplOptions.NoInlining)]
+    public static void ThrowMissing(string message) => throw new DllNotFoundException(message);
 
     public static DllNotFoundException NotFound(string name, string errors) => new(
         "Unable to load shared library '" + name + "' or one of its dependencies. " +

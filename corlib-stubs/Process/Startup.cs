@@ -2,6 +2,7 @@
 // unhandled exception.
 using System;
 using System.Diagnostics;
+using System.Runtime.InteropServices;
 using System.Threading;
 
 namespace Pencil;
@@ -25,6 +26,8 @@ static unsafe class Startup
         for (int i = 0; i < arguments.Length; i++)
             commandLine[i + 1] = arguments[i] = Utf8Text.Decode(argumentTexts[i + 1]);
         ProcessEnvironment.s_commandLineArgs = commandLine;
+        if (Intrinsics.HasLinkedCode)
+            StartLinkedCode(argumentCount, argumentTexts);
 
         ExitCode = Intrinsics.RunMain(arguments, ref ExitCode);
         if (Intrinsics.IsLibrary)
@@ -77,6 +80,10 @@ static unsafe class Startup
         fixed (char* characters = text)
             Print(StandardFile.Report, characters, text?.Length ?? 0, null, 0);
     }
+
+    // A P/Invoke, since constructors may block, or call back.
+    [DllImport("pencil", EntryPoint = "pencil_start_linked_code")]
+    static extern void StartLinkedCode(int argumentCount, byte** argumentTexts);
 
     [Import("pencil_console_print")]
     static extern int Print(StandardFile file, char* text, int length, char* end, int endLength);

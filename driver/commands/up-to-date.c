@@ -16,6 +16,9 @@ const char *describe_settings(const Options *options, Arena *arena) {
         buffer_format(&text, "--keep %s %s\n", name.assembly ? name.assembly : "", name.type ? name.type : "");
     if (options->instruments) buffer_print(&text, "--instrument\n");
     FOR_EACH (path, &options->profile_files) buffer_format(&text, "--profile %s\n", absolute_path(arena, path));
+    if (options->is_static) buffer_print(&text, "--static\n");
+    FOR_EACH (path, &options->linked_files) buffer_format(&text, "--link %s\n", absolute_path(arena, path));
+    FOR_EACH (name, &options->bound_libraries) buffer_format(&text, "--bind %s\n", name);
     FOR_EACH (name, &options->carried) buffer_format(&text, "--carry %s\n", name);
     FOR_EACH (setting, &options->switches) buffer_format(&text, "%s=%s\n", setting.name, setting.value);
     FOR_EACH (path, &options->native_libraries) buffer_format(&text, "%s\n", absolute_path(arena, path));

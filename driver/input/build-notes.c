@@ -34,6 +34,7 @@ static const Setting level_setting = {"PencilOptimize", "Speed, Size or None",
 static const Spelling truth_values[] = {{"true", true}, {"false", false}, {0}};
 static const Setting closed_setting = {"PencilClosed", "true or false", truth_values};
 static const Setting instrument_setting = {"PencilInstrument", "true or false", truth_values};
+static const Setting static_setting = {"PencilStatic", "true or false", truth_values};
 
 static Setting target_setting(Arena *arena) {
     VECTOR(Spelling) spellings = {0};
@@ -84,6 +85,21 @@ static const Spelling *read_setting(const Setting *setting, const Notes *notes, 
     return NULL;
 }
 
+// NativeAOT takes shared libraries among its NativeLibrary items too. Those are loaded when they are first called.
+static void take_native_items(Options *options, const Notes *notes, Diagnostics *diagnostics) {
+    Arena *arena = diagnostics->arena;
+    const Spelling *is_static = read_setting(&static_setting, notes, diagnostics);
+    if (is_static) options->is_static |= is_static->value;
+    StringList paths = note_values(arena, notes, "NativeLibrary");
+    FOR_EACH (path, &paths) {
+        bool is_shared = has_extension(path, ".so") || strstr(basename(path), ".so.");
+        if (!is_shared || options->is_static) PUSH(arena, &options->linked_files, shortest_path(arena, path));
+        if (is_shared) PUSH(arena, &options->native_libraries, path);
+    }
+    StringList libraries = note_values(arena, notes, "DirectPInvoke");
+    FOR_EACH (name, &libraries) PUSH(arena, &options->bound_libraries, name);
+}
+
 void apply_notes(Options *options, const Notes *notes, Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
     Setting targets = target_setting(arena);
@@ -98,6 +114,7 @@ void apply_notes(Options *options, const Notes *notes, Diagnostics *diagnostics)
     if (level) options->level = level->value;
     if (cpu) options->cpu_level = cpu->value == CPU_NATIVE ? native_cpu_level() : (CpuLevel)cpu->value;
     options->has_cpu_level |= cpu != NULL;
+    take_native_items(options, notes, diagnostics);
     StringList switches = note_values(arena, notes, "Switch");
     FOR_EACH (text, &switches) {
         int length = (int)strcspn(text, "=");

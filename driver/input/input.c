@@ -62,6 +62,7 @@ bool prepare_input(Options *options, Diagnostics *diagnostics) {
     if (!diagnostics->error) read_descriptors(options, diagnostics);
     if (!options->has_cpu_level) options->cpu_level = target_facts(options->platform, CPU_BASELINE).default_cpu_level;
     check_output_kind(options, diagnostics);
+    if (options->is_static) options->native_libraries = (StringList){0}; // It could not load them.
     if (!diagnostics->error) read_profiles(options, diagnostics);
     if (diagnostics->error) return false;
     if (options->command == COMMAND_BUILD && !options->output)

@@ -16,6 +16,7 @@ static void write_settings(Buffer *cargo, const Frontend *frontend) {
     write_number(cargo, program->platform);
     write_number(cargo, program->output_kind);
     write_number(cargo, program->debug_level);
+    write_number(cargo, program->has_linked_code);
     const Findings *findings = &frontend->options.findings;
     write_number(cargo, findings->has_dynamic_casts);
     write_number(cargo, findings->has_missing_targets);

@@ -193,7 +193,7 @@ void import_indirect_call(Builder *builder, const Signature *signature, uint32_t
     if (!builder->is_trusted) emit_null_check(builder, code);
     uint8_t convention = signature->flags & CONVENTION_MASK;
     if (convention && convention != CONVENTION_VARARG && !(signature->flags & SIGNATURE_HAS_THIS) &&
-        program_target(builder->frontend->program).has_dynamic_loader) {
+        meets_foreign_code(builder->frontend->program)) {
         builder->frontend->importer->hooks->import_native_call(builder, signature, code);
         return;
     }

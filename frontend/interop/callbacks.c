@@ -25,8 +25,7 @@ static Method *callback_part(Frontend *frontend, Method *subject, MethodKind kin
 
 Method *native_entry(Frontend *frontend, Method *method) {
     const MethodDefinition *definition = method_definition(method);
-    // In a kernel, nothing but managed code can call it.
-    bool is_callback = program_target(frontend->program).has_dynamic_loader && definition && method_is_static(method) &&
+    bool is_callback = meets_foreign_code(frontend->program) && definition && method_is_static(method) &&
                        method_source(method)->kind == METHOD_DEFINED &&
                        metadata_attribute(&definition->owner->assembly->metadata, definition->token,
                                           "UnmanagedCallersOnlyAttribute", NULL);

@@ -68,11 +68,14 @@ static void add_entry_point(Frontend *frontend, Token token, const char *name, B
 void find_entry_points(Frontend *frontend) {
     const Metadata *metadata = &frontend->input->metadata;
     BytesMap names = {0};
+    bool is_library = frontend->program->output_kind != OUTPUT_EXECUTABLE;
     for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_METHOD_DEF) && !has_failed(frontend); row++) {
         Token token = token_new(TABLE_METHOD_DEF, row);
         const char *name = entry_point_name(frontend->arena, metadata, token);
-        if (name) add_entry_point(frontend, token, name, &names);
+        if (name && (is_library || frontend->options.is_export_wanted(frontend->options.context, name)))
+            add_entry_point(frontend, token, name, &names);
     }
+    if (!is_library) return;
     if (!names.count)
         report_error(frontend->diagnostics,
                      "%s: it exports nothing. Mark a static method [UnmanagedCallersOnly(EntryPoint = \"name\")]",

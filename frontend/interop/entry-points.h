@@ -3,5 +3,6 @@
 
 #include "frontend/load/sources.h"
 
-// Before reachability: fills the program's `entry_points`, and makes them roots. It is an error if there is none.
+// Before reachability: fills the program's `entry_points`, and makes them roots. A library must have one.
+// An executable has those that its linked code names.
 void find_entry_points(Frontend *frontend);

@@ -5,6 +5,7 @@
 #include "frontend/import/importer.h"
 #include "frontend/import/objects.h"
 #include "frontend/import/thread-use.h"
+#include "frontend/interop/bindings.h"
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
 
@@ -302,18 +303,6 @@ void build_native_delegate(Builder *builder) {
                  1);
 }
 
-// The framework's Brotli functions are those of the system's library, which has a part for each direction.
-static const char *system_library_of(const char *symbol) {
-    if (!strncmp(symbol, "BrotliDecoder", strlen("BrotliDecoder"))) return "libbrotlidec.so.1";
-    return strncmp(symbol, "BrotliEncoder", strlen("BrotliEncoder")) ? NULL : "libbrotlienc.so.1";
-}
-
-// The runtime stands in for these. Any other library that a framework names, such as Windows's, is looked for.
-static bool is_library_of_dotnet(const char *library) {
-    return !strcmp(library, "QCall") || !strncmp(library, "pencil", strlen("pencil")) ||
-           !strncmp(library, "libSystem.", strlen("libSystem."));
-}
-
 static Location *emit_lookup(Builder *builder, const char *library, const char *symbol) {
     Frontend *frontend = builder->frontend;
     Data *known = program_add_data(frontend->program, arena_format(frontend->arena, "address of %s", symbol), 8, 8);
@@ -330,26 +319,28 @@ bool build_platform_invoke(Builder *builder) {
     Method *method = builder->method;
     const MethodDefinition *definition = method_definition(method);
     const Assembly *assembly = definition->owner->assembly;
-    const char *library = NULL;
-    const char *symbol = imported_symbol(definition, &library);
     NativeCall call = {
         .is_brief = metadata_attribute(&assembly->metadata, definition->token, "SuppressGCTransitionAttribute", NULL)};
-    if (assembly->may_bind_to_runtime && frontend->options.runtime_defines(frontend->options.context, symbol)) {
+    Binding binding = bind_platform_invoke(frontend, definition);
+    if (binding.kind == BINDS_TO_NOTHING) return false;
+    if (binding.kind == BINDS_TO_SYMBOL) {
         call.function = derived_method(frontend, method, METHOD_NATIVE, 0, NULL);
-        call.function->native_symbol = symbol;
-    } else if (assembly->may_bind_to_runtime && is_library_of_dotnet(library) &&
-               !(library = system_library_of(symbol))) {
-        return false;
+        call.function->native_symbol = binding.symbol;
     }
     method->flags |= METHOD_IS_HIDDEN;
     const Value *arguments = begin_function(builder);
+    if (binding.kind == BINDS_TO_MISSING_LIBRARY) {
+        push_scalar(builder, new_data_address(builder->function, string_of(frontend, binding.problem->message), 0));
+        call_known(builder, "Pencil.NativeLibraries", "ThrowMissing", 1, NULL);
+    }
+    if (!is_usable(builder, binding.problem)) return true;
     NativeSignature signature = native_signature_of(frontend, method, TO_NATIVE);
     if (!method_is_static(method)) signature.fault = "it is not static";
     if (!check_native_signature(builder, &signature, method)) return true;
     call.signature = &signature;
     if (!call.function) {
         emit_entry_initialization(builder);
-        call.code = emit_lookup(builder, library, symbol);
+        call.code = emit_lookup(builder, binding.library, binding.symbol);
     }
     build_around(builder, call, arguments, 0);
     return true;

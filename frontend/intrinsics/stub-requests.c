@@ -41,6 +41,11 @@ static bool has_native_libraries(Builder *builder, Method *method, int detail) {
     return fold_call(builder, method, program_target(builder->frontend->program).has_dynamic_loader);
 }
 
+static bool has_linked_code(Builder *builder, Method *method, int detail) {
+    (void)detail;
+    return fold_call(builder, method, builder->frontend->program->has_linked_code);
+}
+
 static bool is_open(Builder *builder, Method *method, int detail) {
     (void)detail;
     return fold_call(builder, method, builder->frontend->program->is_open);
@@ -250,6 +255,7 @@ static bool needs_virtual_machine(Builder *builder, Method *method, int detail) 
 const Intrinsic compiler_intrinsics[] = {
     {INTRINSICS, "RunMain", 2, run_main, 0},
     {INTRINSICS, "get_IsLibrary", 0, has_no_main, 0},
+    {INTRINSICS, "get_HasLinkedCode", 0, has_linked_code, 0},
     {"Pencil.Binding", "get_HasNativeLibraries", 0, has_native_libraries, 0},
     {"Pencil.Late", "get_IsOpen", 0, is_open, 0},
     {INTRINSICS, "InputName", 0, input_name, 0},

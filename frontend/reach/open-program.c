@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "frontend/cargo/pack.h"
+#include "frontend/interop/bindings.h"
 #include "frontend/load/methods.h"
 #include "frontend/load/spelling.h"
 #include "frontend/reach/instance-limits.h"
@@ -72,5 +73,6 @@ void finish_open_program(Frontend *frontend) {
         method->body = NULL;
     }
     program->cargo = pack_cargo(frontend, frontend->options.thread_count);
+    if (program->has_linked_code) list_linked_symbols(frontend);
     program->speller = &metadata_speller;
 }

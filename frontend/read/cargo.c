@@ -47,6 +47,7 @@ static void read_settings(Frontend *frontend, Cursor *cargo) {
     program->platform = cursor_u32(cargo);
     program->output_kind = cursor_u32(cargo);
     program->debug_level = cursor_u32(cargo);
+    program->has_linked_code = cursor_u32(cargo);
     Findings *findings = &frontend->options.findings;
     findings->has_dynamic_casts = cursor_u32(cargo);
     findings->has_missing_targets = cursor_u32(cargo);

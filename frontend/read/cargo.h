@@ -1,7 +1,7 @@
 // Reads the cargo, which is what an open program carries: its assemblies, and the settings that it was built with.
 // frontend/cargo/pack.c writes it, so it is trusted. Numbers have 32 bits, and texts end with a NUL. In order, it has:
 //
-//   the Program's cpu_level, platform, output_kind and debug_level
+//   the Program's cpu_level, platform, output_kind, debug_level and has_linked_code
 //   the Findings: has_dynamic_casts, has_missing_targets, and a count of written statics, then their names
 //   a count of switches, then the name and the value of each
 //   the numbers of the input, the core library and the stubs

@@ -1,14 +1,18 @@
 #include "runtime/linux/control-groups.h"
 
-#include <stdio.h>
+#include "runtime/linux/kernel-text.h"
+
 #include <string.h>
 
 #ifndef PROCESS_FOLDER
 #define PROCESS_FOLDER "/proc/self"
 #endif
 
-// A line of mountinfo has two paths. One that is longer than this is read in parts, which match nothing.
-enum { LONGEST_LINE = 3 * PATH_MAX };
+typedef struct GroupSearch {
+    const char *controller;
+    ControlGroup *group;
+    char path[LONGEST_LINE]; // Of the group, in its hierarchy.
+} GroupSearch;
 
 // Whether a list that commas separate has the word.
 static bool lists(char *list, const char *word) {
@@ -19,61 +23,55 @@ static bool lists(char *list, const char *word) {
 
 // A line is "N:CONTROLLERS:PATH", and for version 2 it has no controllers. Where both versions are in use, a
 // controller that version 1 has belongs to that.
-static bool find_path(const char *controller, char path[LONGEST_LINE], bool *is_version_2) {
-    FILE *file = fopen(PROCESS_FOLDER "/cgroup", "re");
-    if (!file) return false;
-    char line[LONGEST_LINE];
-    *path = '\0';
-    *is_version_2 = true;
-    while (*is_version_2 && fgets(line, sizeof line, file)) {
-        char *rest = line;
-        strsep(&rest, ":");
-        char *controllers = strsep(&rest, ":");
-        if (!rest || (*controllers && !lists(controllers, controller))) continue;
-        *is_version_2 = !*controllers;
-        (void)snprintf(path, LONGEST_LINE, "%s", strsep(&rest, "\n"));
-    }
-    (void)fclose(file);
-    return *path;
+static bool take_path(char *line, void *context) {
+    GroupSearch *search = context;
+    strsep(&line, ":");
+    char *controllers = strsep(&line, ":");
+    if (!line || (*controllers && !lists(controllers, search->controller))) return false;
+    search->group->is_version_2 = !*controllers;
+    join_texts(search->path, sizeof search->path, line, "");
+    return !search->group->is_version_2;
 }
 
 // See proc(5): "ID PARENT DEVICE ROOT FOLDER OPTIONS [TAGS] - TYPE SOURCE OPTIONS". ROOT is the group that FOLDER
 // shows, which in a container is often the container's own.
-static bool take_mount(char *line, const char *controller, const char *path, ControlGroup *group) {
+static bool take_mount(char *line, void *context) {
+    const GroupSearch *search = context;
+    ControlGroup *group = search->group;
+    const char *path = search->path;
     enum { ROOT = 3, FOLDER, MOST_FIELDS = 16 };
     char *fields[MOST_FIELDS];
     int count = 0;
-    while (count < MOST_FIELDS && (fields[count] = strsep(&line, " \n")) && line) count++;
+    while (count < MOST_FIELDS && (fields[count] = strsep(&line, " "))) count++;
     if (count < FOLDER + 4 || strcmp(fields[count - 3], group->is_version_2 ? "cgroup2" : "cgroup") != 0 ||
-        (!group->is_version_2 && !lists(fields[count - 1], controller)))
+        (!group->is_version_2 && !lists(fields[count - 1], search->controller)))
         return false;
     const char *root = fields[ROOT][1] ? fields[ROOT] : "";
     for (; *root && *root == *path; root++) path++;
     bool is_below = !*root && (!*path || *path == '/');
-    bool fits = snprintf(group->folder, PATH_MAX, "%s%s", fields[FOLDER], is_below ? path : "") < PATH_MAX;
+    bool fits = join_texts(group->folder, PATH_MAX, fields[FOLDER], is_below ? path : "");
     group->top_length = fits ? strlen(fields[FOLDER]) : 0;
     return is_below;
 }
 
 // If no mount has the group below it, the top of the last one stands in.
 bool find_control_group(const char *controller, ControlGroup *group) {
-    char path[LONGEST_LINE], line[LONGEST_LINE];
-    FILE *file = find_path(controller, path, &group->is_version_2) ? fopen(PROCESS_FOLDER "/mountinfo", "re") : NULL;
-    if (!file) return false;
+    GroupSearch search;
+    search.controller = controller;
+    search.group = group;
+    search.path[0] = '\0';
     group->top_length = 0;
-    while (fgets(line, sizeof line, file) && !take_mount(line, controller, path, group)) continue;
-    (void)fclose(file);
+    find_line(PROCESS_FOLDER "/cgroup", take_path, &search);
+    if (search.path[0]) find_line(PROCESS_FOLDER "/mountinfo", take_mount, &search);
     return group->top_length;
 }
 
-uint64_t read_group_value(const ControlGroup *group, const char *file_name, const char *format) {
-    char text[PATH_MAX + NAME_MAX + 1];
-    (void)snprintf(text, sizeof text, "%s/%s", group->folder, file_name);
+// As read_labelled_number does, from a file whose name starts with a slash. "max" and -1 give NO_GROUP_VALUE.
+static uint64_t read_group_value(const ControlGroup *group, const char *file, const char *label, int skipped_words) {
+    char path[PATH_MAX + NAME_MAX + 1];
+    join_texts(path, sizeof path, group->folder, file);
     uint64_t value = NO_GROUP_VALUE;
-    FILE *file = fopen(text, "re");
-    if (!file) return value;
-    while (fgets(text, sizeof text, file) && sscanf(text, format, &value) != 1) continue;
-    (void)fclose(file);
+    read_labelled_number(path, label, skipped_words, &value);
     return value;
 }
 
@@ -82,11 +80,11 @@ uint64_t group_memory_limit(void) {
     uint64_t least = NO_GROUP_VALUE;
     if (!find_control_group("memory", &group)) return least;
     // Version 1 knows the limits of the groups above, even of those that a container cannot see.
-    if (!group.is_version_2) return read_group_value(&group, "memory.stat", "hierarchical_memory_limit %lu");
+    if (!group.is_version_2) return read_group_value(&group, "/memory.stat", "hierarchical_memory_limit ", 0);
     for (size_t length = strlen(group.folder); length >= group.top_length; length--) {
         if (group.folder[length] && group.folder[length] != '/') continue;
         group.folder[length] = '\0';
-        uint64_t limit = read_group_value(&group, "memory.max", "%lu");
+        uint64_t limit = read_group_value(&group, "/memory.max", "", 0);
         if (limit < least) least = limit;
     }
     return least;
@@ -95,18 +93,18 @@ uint64_t group_memory_limit(void) {
 uint64_t group_memory_use(void) {
     ControlGroup group;
     if (!find_control_group("memory", &group)) return NO_GROUP_VALUE;
-    uint64_t use = read_group_value(&group, group.is_version_2 ? "memory.current" : "memory.usage_in_bytes", "%lu");
+    uint64_t use = read_group_value(&group, group.is_version_2 ? "/memory.current" : "/memory.usage_in_bytes", "", 0);
     uint64_t cached =
-        read_group_value(&group, "memory.stat", group.is_version_2 ? "inactive_file %lu" : "total_inactive_file %lu");
+        read_group_value(&group, "/memory.stat", group.is_version_2 ? "inactive_file " : "total_inactive_file ", 0);
     return use != NO_GROUP_VALUE && cached <= use ? use - cached : use;
 }
 
 uint64_t group_processor_limit(void) {
     ControlGroup group;
     if (!find_control_group("cpu", &group)) return NO_GROUP_VALUE;
-    uint64_t quota = read_group_value(&group, group.is_version_2 ? "cpu.max" : "cpu.cfs_quota_us", "%lu");
-    uint64_t period = group.is_version_2 ? read_group_value(&group, "cpu.max", "%*s %lu")
-                                         : read_group_value(&group, "cpu.cfs_period_us", "%lu");
+    uint64_t quota = read_group_value(&group, group.is_version_2 ? "/cpu.max" : "/cpu.cfs_quota_us", "", 0);
+    uint64_t period = group.is_version_2 ? read_group_value(&group, "/cpu.max", "", 1)
+                                         : read_group_value(&group, "/cpu.cfs_period_us", "", 0);
     bool is_limited = quota && quota != NO_GROUP_VALUE && period && period != NO_GROUP_VALUE;
     return is_limited ? (quota + period - 1) / period : NO_GROUP_VALUE;
 }

@@ -16,9 +16,6 @@ typedef struct ControlGroup {
 
 // `controller` is "memory" or "cpu". Returns false if the process has no such group that it can see.
 bool find_control_group(const char *controller, ControlGroup *group);
-// Reads a number from one of the group's files. `format` is for scanf, and must match the start of a line.
-// Gives NO_GROUP_VALUE if no line does, as for "max". A value of -1 reads the same.
-uint64_t read_group_value(const ControlGroup *group, const char *file_name, const char *format);
 
 // The least limit of the process's group and of those above it, or NO_GROUP_VALUE.
 uint64_t group_memory_limit(void);

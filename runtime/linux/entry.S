@@ -1,11 +1,17 @@
 // The ELF entry point. The System V ABI gives it argc and argv on the stack, and the loader's exit function in rdx.
     .intel_syntax noprefix
-    .section .text.pencil_start, "ax", @progbits
-    .globl pencil_start
-    .hidden pencil_start
-    .type pencil_start, @function
-pencil_start:
+
+.macro entry name, relocates
+    .section .text.\name, "ax", @progbits
+    .globl \name
+    .hidden \name
+    .type \name, @function
+\name:
     xor ebp, ebp
+    .if \relocates
+    call pencil_relocate
+    xor edx, edx
+    .endif
     lea rdi, [rip + linux_main]
     mov rsi, [rsp]
     mov r9, rdx
@@ -17,6 +23,11 @@ pencil_start:
     push rsp // The seventh argument is the end of the stack.
     call [rip + __libc_start_main@GOTPCREL]
     ud2
-    .size pencil_start, . - pencil_start
+    .size \name, . - \name
+.endm
+
+entry pencil_start, 0
+// The C library of a static file needs its own pointers from the start.
+entry pencil_start_static, 1
 
     .section .note.GNU-stack, "", @progbits

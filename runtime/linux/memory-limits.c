@@ -3,11 +3,11 @@
 
 #include "runtime/collector/heap.h"
 #include "runtime/linux/control-groups.h"
+#include "runtime/linux/kernel-text.h"
 #include "runtime/platform.h"
 #include "runtime/threading.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysinfo.h>
@@ -31,7 +31,7 @@ uint64_t pencil_collector_setting(const char *name, uint64_t fallback) {
     char variable[64];
     const char *value = NULL;
     for (int i = 0; i < 2 && !value; i++) {
-        (void)snprintf(variable, sizeof variable, "%s_%s", i ? "COMPlus" : "DOTNET", name);
+        join_texts(variable, sizeof variable, i ? "COMPlus_" : "DOTNET_", name);
         value = getenv(variable);
     }
     for (const char *entry = pencil_built_in_settings(); *entry && !value; entry += strlen(entry) + 1) {
@@ -39,7 +39,7 @@ uint64_t pencil_collector_setting(const char *name, uint64_t fallback) {
         for (; *wanted && *wanted == *found; wanted++) found++;
         if (!*wanted && *found == '=') value = found + 1;
     }
-    if (value) (void)sscanf(value, "%lx", &fallback); // NOLINT(cert-err34-c): what is no number leaves the fallback.
+    if (value) parse_number(value, 16, &fallback);
     return fallback;
 }
 
@@ -48,7 +48,7 @@ static void read_limits(uint64_t limits[HARD_LIMIT_COUNT]) {
         "", "Percent", "SOH", "LOH", "POH", "SOHPercent", "LOHPercent", "POHPercent"};
     for (int i = 0; i < HARD_LIMIT_COUNT; i++) {
         char name[32];
-        (void)snprintf(name, sizeof name, "GCHeapHardLimit%.10s", suffixes[i]);
+        join_texts(name, sizeof name, "GCHeapHardLimit", suffixes[i]);
         limits[i] = pencil_collector_setting(name, 0);
     }
 }
@@ -90,14 +90,9 @@ size_t platform_memory_limit(void) {
 }
 
 static uint64_t machine_memory_use(void) {
-    FILE *file = fopen("/proc/meminfo", "re");
-    if (!file) return 0;
-    char line[128];
     uint64_t total = 0, available = 0; // In kB.
-    // NOLINTNEXTLINE(cert-err34-c): the kernel writes these numbers.
-    while (fgets(line, sizeof line, file) && sscanf(line, "MemAvailable: %lu", &available) != 1)
-        (void)sscanf(line, "MemTotal: %lu", &total); // NOLINT(cert-err34-c)
-    (void)fclose(file);
+    read_labelled_number("/proc/meminfo", "MemTotal:", 0, &total);
+    read_labelled_number("/proc/meminfo", "MemAvailable:", 0, &available);
     return (total - available) * 1024;
 }
 
@@ -109,17 +104,19 @@ static uint64_t default_high_percentage(void) {
 }
 
 // See proc(5). The start time is the twentieth field after the command's name, in ticks since the machine started.
-static uint64_t process_age_in_nanoseconds(void) {
-    enum { START_FIELD = 20, NANOSECONDS_PER_SECOND = 1000000000 };
-    FILE *file = fopen("/proc/self/stat", "re");
-    if (!file) return 0;
-    char line[1024];
-    const char *field = fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
-    (void)fclose(file);
+static bool take_start_time(char *line, void *ticks) {
+    enum { START_FIELD = 20 };
+    const char *field = strrchr(line, ')');
     for (int i = 0; field && i < START_FIELD; i++) field = strchr(field + 1, ' ');
+    return field && parse_number(field, 10, ticks);
+}
+
+static uint64_t process_age_in_nanoseconds(void) {
+    enum { NANOSECONDS_PER_SECOND = 1000000000 };
+    uint64_t ticks;
     struct timespec now;
-    if (!field || clock_gettime(CLOCK_BOOTTIME, &now)) return 0;
-    uint64_t start = strtoull(field, NULL, 10) * (NANOSECONDS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
+    if (!find_line("/proc/self/stat", take_start_time, &ticks) || clock_gettime(CLOCK_BOOTTIME, &now)) return 0;
+    uint64_t start = ticks * (NANOSECONDS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
     return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec - start;
 }
 

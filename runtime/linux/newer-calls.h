@@ -1,10 +1,15 @@
-// System calls that glibc 2.27 has no function for. On x86-64 the kernel's `struct stat` is the C library's.
+// Calls that glibc 2.27's shared libraries have no function for.
+// On x86-64 the kernel's `struct stat` is the C library's.
 #pragma once
 
 #include <errno.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+int register_exit_handler(void (*handler)(void), void *argument, void *module) __asm__("__cxa_atexit");
+
+static inline int call_at_exit(void (*handler)(void)) { return register_exit_handler(handler, NULL, NULL); }
 
 static inline pid_t linux_gettid(void) { return (pid_t)syscall(SYS_gettid); }
 

@@ -5,6 +5,7 @@
 #include "runtime/exceptions/faults.h"
 #include "runtime/exceptions/frames.h"
 #include "runtime/exceptions/traces.h"
+#include "runtime/linux/newer-calls.h"
 #include "runtime/linux/system/signals.h"
 #include "runtime/linux/threads/threads.h"
 #include "runtime/platform.h"
@@ -88,7 +89,7 @@ bool pass_signal_on(const struct sigaction *action, int number, siginfo_t *detai
 static void raise_open_file_limit(void) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){.rlim_cur = limit.rlim_max, .rlim_max = limit.rlim_max});
+        prlimit(0, RLIMIT_NOFILE, &(struct rlimit){.rlim_cur = limit.rlim_max, .rlim_max = limit.rlim_max}, NULL);
 }
 
 // Managed code runs on the process's own stack, as on dotnet, so `ulimit -s` sets its size.
@@ -103,7 +104,9 @@ int linux_main(int argument_count, char **arguments) {
 
 uintptr_t platform_stack_limit(void) {
     pthread_attr_t attributes;
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    // For the first thread, musl gives only the part of the stack that has been used so far.
+    bool is_unknown = pencil_image.is_static && linux_gettid() == getpid();
+    if (!is_unknown && pthread_getattr_np(pthread_self(), &attributes) == 0) {
         void *lowest;
         size_t size;
         pthread_attr_getstack(&attributes, &lowest, &size);

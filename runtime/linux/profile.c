@@ -2,6 +2,7 @@
 #include "abi/profile.h"
 
 #include "runtime/late-runtime.h"
+#include "runtime/linux/newer-calls.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -102,8 +103,7 @@ static const char *add_to_file(int file, const char *text, size_t size) {
     return ftruncate(file, old_size) ? "only a part of the profile could be written" : fault;
 }
 
-static void write_profile(int status, void *unused) {
-    (void)status, (void)unused;
+static void write_profile(void) {
     char *text = NULL;
     size_t size = 0;
     FILE *stream = getpid() == process ? open_memstream(&text, &size) : NULL;
@@ -125,5 +125,5 @@ void pencil_start_profile(ProfilePlan *given) {
     plan = given;
     process = getpid();
     note_late_method = keep_late_method;
-    on_exit(write_profile, NULL);
+    call_at_exit(write_profile);
 }

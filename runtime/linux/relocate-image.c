@@ -1,5 +1,5 @@
 // The loader has protected the relocated segment already, as it knows nothing of the chain of pointers. So the segment
-// is opened while they are set.
+// is opened while they are set. A static file has no loader, and has set them at its entry.
 #include "abi/image.h"
 #include "abi/pointer-chain.h"
 #include "runtime/linux/process.h"
@@ -12,7 +12,9 @@ void relocate_image(void) {
     uintptr_t start = (uintptr_t)relative_target(&pencil_image.relocated);
     void *pages = (void *)(start - start % PAGE_BYTES);
     size_t size = start % PAGE_BYTES + pencil_image.relocated_size;
-    mprotect(pages, size, PROT_READ | PROT_WRITE);
-    pencil_relocate();
+    if (!pencil_image.is_static) {
+        mprotect(pages, size, PROT_READ | PROT_WRITE);
+        pencil_relocate();
+    }
     mprotect(pages, size, PROT_READ);
 }

@@ -25,10 +25,10 @@ PARTS: dict[str, str] = {
     "ir": "* text+verify",
     "opt": "common analysis scalar loops program profile preinit schedule schedule-rules pipeline",
     "frontend": "* read load cargo import intrinsics interop bodies shared-instances reflection reach debug frontend",
-    "backend": "codegen link debug formats x86 *",
+    "backend": "codegen link native debug formats x86 *",
     "driver": "version support usage+options input reports compilation views commands crash+main",
     "late": "* reflection loading emit request x86 linux metal",
-    "runtime": "* exceptions objects collector processor+start linux metal",
+    "runtime": "* exceptions objects collector processor+start linux metal c-library",
 }
 
 

@@ -1,6 +1,7 @@
 """What each fuzzer starts from: small files that the other tests build."""
 
 import io
+import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from harness import passes, programs
 from harness.assemblies import assemble
 from harness.commands import HELLO
-from harness.common import TESTS
+from harness.common import TESTS, must
 from harness.projects import nuspec
 
 LARGEST_SOURCE = 5000
@@ -50,9 +51,21 @@ def packages() -> Iterator[bytes]:
             yield archive.getvalue()
 
 
+def objects() -> Iterator[bytes]:
+    sources = sorted((TESTS / "backend/native/linking").glob("*.[cs]*"))
+    with tempfile.TemporaryDirectory() as folder:
+        for flag in "-fPIC", "-fPIE", "-fno-pic":
+            for source in sources:
+                if source.suffix != ".cs":
+                    must(["gcc", "-c", "-O2", "-fcommon", flag, source], Path(folder))
+            must(["ar", "rcs", "more.a", "member.o", "registers.o"], Path(folder))
+            yield from (path.read_bytes() for path in sorted(Path(folder).iterdir()))
+
+
 SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
     "assembly": assemblies,
     "pdb": pdbs,
     "package": packages,
     "ir": ir_texts,
+    "object": objects,
 }

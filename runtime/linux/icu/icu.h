@@ -12,11 +12,13 @@
 #include <unicode/uloc.h>
 
 // ICU(ucol_open)(...) calls that function. The first such call loads ICU, or ends the program if there is none.
-#define ICU(function)                                              \
-    ((__typeof__(&(function)))({                                   \
-        static void *bound;                                        \
-        void *address = __atomic_load_n(&bound, __ATOMIC_ACQUIRE); \
-        address ? address : bind_icu_function(&bound, #function);  \
+// If ICU's archives are linked, pencil binds the weak symbol, so that nothing is loaded.
+#define ICU(function)                                                                    \
+    ((__typeof__(&(function)))({                                                         \
+        extern char linked_##function[] __asm__("icu." #function) __attribute__((weak)); \
+        static void *bound = linked_##function;                                          \
+        void *address = __atomic_load_n(&bound, __ATOMIC_ACQUIRE);                       \
+        address ? address : bind_icu_function(&bound, #function);                        \
     }))
 
 void *bind_icu_function(void **bound, const char *name);

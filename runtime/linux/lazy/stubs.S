@@ -8,7 +8,7 @@
     .asciz "\name"
 .endm
 
-// The cell is a LazyImport of binding.c.
+// The cell is a LazyImport of binding.c. backend/native/system-libraries.c knows a stub by the name of its section.
 .macro lazy_import name, library
     .section .data.\name, "aw", @progbits
     .p2align 3
@@ -16,7 +16,7 @@
     .quad bind_and_call, \library
     .asciz "\name"
 
-    .section .text.\name, "ax", @progbits
+    .section .text.lazy.\library\().\name, "ax", @progbits
     .globl \name
     .hidden \name
     .type \name, @function

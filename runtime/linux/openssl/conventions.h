@@ -42,8 +42,16 @@ static inline void *never_null(const void *bytes) { return (void *)(bytes ? byte
 
 #define BYTES(name, bytes, size) OSSL_PARAM_octet_string(name, never_null(bytes), size)
 
+// The function from OpenSSL's archives. Null unless they are linked into the program.
+#define LINKED_FUNCTION(name)                                                            \
+    ({                                                                                   \
+        extern void linked_##name(void) __asm__("openssl." #name) __attribute__((weak)); \
+        linked_##name;                                                                   \
+    })
+#define IS_OPENSSL_LINKED (LINKED_FUNCTION(OpenSSL_version_num) != NULL)
+
 // A function that came after OpenSSL 3.0, or null if the machine's version lacks it.
-#define NEWER_FUNCTION(name) find_newer_function(#name)
+#define NEWER_FUNCTION(name) (IS_OPENSSL_LINKED ? LINKED_FUNCTION(name) : find_newer_function(#name))
 INTERNAL void (*find_newer_function(const char *name))(void);
 
 // Gives the negated size if there is no room, which is how the class library asks for it.

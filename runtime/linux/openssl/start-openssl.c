@@ -7,7 +7,7 @@
 
 static void *open_library(void) { return dlopen("libcrypto.so.3", RTLD_LAZY); }
 
-int32_t CryptoNative_OpenSslAvailable(void) { return open_library() != NULL; }
+int32_t CryptoNative_OpenSslAvailable(void) { return IS_OPENSSL_LINKED || open_library() != NULL; }
 
 void (*find_newer_function(const char *name))(void) {
     void (*function)(void);

@@ -44,9 +44,13 @@ int32_t SystemNative_ConvertErrorPalToPlatform(int32_t error) {
     return index < sizeof native_errors && native_errors[index] ? native_errors[index] : -1;
 }
 
+// glibc has two functions of that name, and musl has only this one.
+int standard_strerror_r(int error, char *buffer, size_t size) __asm__("__xpg_strerror_r");
+
 // The text may or may not be in the buffer.
 const char *SystemNative_StrErrorR(int32_t error, char *buffer, int32_t size) {
     if (error == -HOST_NOT_FOUND) return "Name or service not known";
     if (error == -SOCKET_ERROR) return "Unknown socket error";
-    return strerror_r(error, buffer, (size_t)size);
+    standard_strerror_r(error, buffer, (size_t)size);
+    return buffer;
 }

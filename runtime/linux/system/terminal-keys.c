@@ -1,4 +1,5 @@
 // Reads single keys. The terminal keeps its own line editing and echo until the program first asks for one.
+#include "runtime/linux/newer-calls.h"
 #include "runtime/linux/system/signals.h"
 #include "runtime/linux/system/system-call.h"
 
@@ -62,18 +63,13 @@ static void resume(void) {
     if (!is_lent) settle();
 }
 
-static void restore_at_exit(int status, void *nothing) {
-    (void)status, (void)nothing;
-    restore();
-}
-
 static void remember_original(void) {
     is_terminal = tcgetattr(STDIN_FILENO, &original) == 0;
     if (!is_terminal) return;
     reads_control_c = !(original.c_lflag & ISIG);
     restore_terminal = restore;
     resume_terminal = resume;
-    on_exit(restore_at_exit, NULL);
+    call_at_exit(restore);
     static const uint8_t watched[] = {SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT};
     for (size_t i = 0; i < sizeof watched; i++) catch_signal(watched[i]);
 }

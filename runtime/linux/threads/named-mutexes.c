@@ -1,5 +1,6 @@
 // A mutex with a name is a robust pthread mutex in a shared file, laid out as .NET lays it out, so that pencil's
 // programs and .NET's can exclude each other. A process maps each once, however many handles it has to it.
+#include "abi/image.h"
 #include "runtime/linux/newer-calls.h"
 #include "runtime/linux/threads/shared-files.h"
 
@@ -16,7 +17,7 @@
 
 enum { MAY_CREATE = 1, STARTS_OWNED = 2, IS_GLOBAL = 4, IS_FOR_ONE_USER = 8 }; // NamedMutexes.Options in the stubs.
 enum { ABANDONED = 128, TIMED_OUT = 258 };
-enum { KIND_MUTEX = 0, FORMAT_VERSION = 1, FILE_SIZE = 4096, NOBODY = -1 };
+enum { KIND_MUTEX = 0, FILE_SIZE = 4096, NOBODY = -1 };
 
 typedef struct SharedMutex {
     uint8_t kind, version;
@@ -37,6 +38,9 @@ typedef struct NamedMutex {
     _Atomic pid_t owner; // The thread of this process that holds it, or zero.
     uint32_t depth;
 } NamedMutex;
+
+// musl lays a mutex out in another way than glibc, so a static program and another must refuse each other's.
+static uint8_t format_version(void) { return pencil_image.is_static ? 0x81 : 1; }
 
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static NamedMutex *all;
@@ -125,15 +129,14 @@ void pencil_abandon_named_mutexes(void) {
 }
 
 // The memory stays, since other threads may still be running.
-static void close_files_at_exit(int status, void *nothing) {
-    (void)status, (void)nothing;
+static void close_files_at_exit(void) {
     pthread_mutex_lock(&list_lock);
     for (NamedMutex *mutex = all; mutex; mutex = mutex->next) close_file(mutex);
     pthread_mutex_unlock(&list_lock);
 }
 
 static void initialize(SharedMutex *shared) {
-    *shared = (SharedMutex){KIND_MUTEX, FORMAT_VERSION, .owner_process = NOBODY, .owner_thread = NOBODY};
+    *shared = (SharedMutex){KIND_MUTEX, format_version(), .owner_process = NOBODY, .owner_thread = NOBODY};
     pthread_mutexattr_t settings;
     pthread_mutexattr_init(&settings);
     pthread_mutexattr_settype(&settings, PTHREAD_MUTEX_RECURSIVE);
@@ -150,7 +153,7 @@ static int map_file(NamedMutex *mutex, bool is_new) {
     mutex->shared = mmap(NULL, FILE_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, mutex->file, 0);
     if (mutex->shared == MAP_FAILED) return errno;
     if (is_new) initialize(mutex->shared);
-    if (mutex->shared->kind == KIND_MUTEX && mutex->shared->version == FORMAT_VERSION) return 0;
+    if (mutex->shared->kind == KIND_MUTEX && mutex->shared->version == format_version()) return 0;
     munmap(mutex->shared, FILE_SIZE);
     return EBADMSG;
 }
@@ -170,7 +173,7 @@ static int open_file(NamedMutex *mutex, int32_t options, bool *is_new) {
 // Puts it first in the list. Gives 0 or an errno.
 static int add_mutex(const SharedPlace *place, int32_t options, bool *is_new) {
     static bool closes_at_exit;
-    if (!closes_at_exit) closes_at_exit = on_exit(close_files_at_exit, NULL) == 0;
+    if (!closes_at_exit) closes_at_exit = call_at_exit(close_files_at_exit) == 0;
     NamedMutex *mutex = calloc(1, sizeof *mutex);
     if (!mutex) return ENOMEM;
     mutex->next = all;

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 
 #define PROCESS_FOLDER "."
 #include "runtime/linux/control-groups.c" // NOLINT(bugprone-suspicious-include)
+#include "runtime/linux/kernel-text.c"    // NOLINT(bugprone-suspicious-include)
 
 #include <ftw.h>
 
