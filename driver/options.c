@@ -13,7 +13,7 @@
 #include "driver/support/progress.h"
 #include "frontend/culture-switches.h"
 
-enum { MOST_THREADS = 1024 };
+enum { MOST_THREADS = 1024, MOST_CORES = 64 };
 
 // The entry for the command, or else one for another command.
 static const FlagInfo *find_flag(Command command, int code) {
@@ -67,12 +67,24 @@ static void add_passes(StringList *passes, const char *names, bool must_be_optio
     }
 }
 
-static uint32_t parse_thread_count(const char *value, Diagnostics *diagnostics) {
+static uint32_t parse_count(const FlagInfo *flag, const char *value, int most, Diagnostics *diagnostics) {
     char *end;
     long count = strtol(value, &end, 10);
-    if (*end || count < 1 || count > MOST_THREADS)
-        report_error(diagnostics, "-j takes a number from 1 to %d, not '%s'", MOST_THREADS, value);
+    if (*end || count < 1 || count > most)
+        report_error(diagnostics, "%s takes a number from 1 to %d, not '%s'", flag->name, most, value);
     return (uint32_t)count;
+}
+
+static void apply_kernel_flag(Options *options, const FlagInfo *flag, const char *value, Diagnostics *diagnostics) {
+    options->kernel_flag = flag->name;
+    if (flag->code == FLAG_MODULE) PUSH(diagnostics->arena, &options->modules, value);
+    if (flag->code == FLAG_DISK) PUSH(diagnostics->arena, &options->disks, value);
+    if (flag->code == FLAG_CORES) options->core_count = parse_count(flag, value, MOST_CORES, diagnostics);
+    if (flag->code != FLAG_FORWARD) return;
+    if (options->host_port) report_error(diagnostics, "%s can be given only once", flag->name);
+    char *second = arena_format(diagnostics->arena, "%s", value);
+    options->host_port = parse_count(flag, strsep(&second, ":"), UINT16_MAX, diagnostics);
+    options->kernel_port = second ? parse_count(flag, second, UINT16_MAX, diagnostics) : options->host_port;
 }
 
 static uint64_t parse_step_limit(const char *value, Diagnostics *diagnostics) {
@@ -131,13 +143,17 @@ static void apply_flag(Options *options, const FlagInfo *flag, const char *value
     case FLAG_MSBUILD: options->msbuild_notes = value; break;
     case 'g': options->writes_debug_info = true; break;
     case 'r': PUSH(diagnostics->arena, &options->references, value); break;
-    case 'j': options->thread_count = parse_thread_count(value, diagnostics); break;
+    case 'j': options->thread_count = parse_count(flag, value, MOST_THREADS, diagnostics); break;
     case FLAG_CPU:
         options->has_cpu_level = true;
         options->cpu_level = choose(flag, value, diagnostics);
         if (options->cpu_level > CPU_X86_64_V3) options->cpu_level = native_cpu_level();
         break;
     case FLAG_GDB: options->uses_debugger = true; break;
+    case FLAG_MODULE:
+    case FLAG_DISK:
+    case FLAG_CORES:
+    case FLAG_FORWARD: apply_kernel_flag(options, flag, value, diagnostics); break;
     case FLAG_STRIP: options->strip = true; break;
     case FLAG_STRICT: options->is_strict = true; break;
     case FLAG_INVARIANT:

@@ -42,6 +42,9 @@ typedef struct Options {
     StringList linked_files, bound_libraries;
     const char *msbuild_notes; // Set if MSBuild has started pencil.
     StringList arguments;      // For the program that is run.
+    StringList modules, disks; // These and the next two lines are for the machine of a kernel that is run.
+    uint32_t core_count, host_port, kernel_port;
+    const char *kernel_flag; // The last flag that has set one of them, or null.
     OptimizationLevel level;
     CpuLevel cpu_level;
     Platform platform;

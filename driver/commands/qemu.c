@@ -13,7 +13,9 @@
 
 #include "abi/emulator.h"
 #include "base/buffer.h"
+#include "driver/commands/boot-partition.h"
 #include "driver/commands/serial-relay.h"
+#include "driver/support/files.h"
 #include "driver/support/terminal.h"
 
 static const char emulator[] = "qemu-system-x86_64";
@@ -28,13 +30,23 @@ typedef struct Launch {
     Diagnostics *diagnostics;
     Arena *arena;
     StringList command;
-    int image;
+    VECTOR(int) files;                     // Those that QEMU inherits.
     int input[2], output[2], exit_code[2]; // Pipes.
 } Launch;
 
 static void add(Launch *launch, const char *option, const char *value) {
     PUSH(launch->arena, &launch->command, option);
     if (value) PUSH(launch->arena, &launch->command, value);
+}
+
+// Gives the path by which QEMU can open it.
+static const char *hand_over(Launch *launch, const char *path) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        report_error(launch->diagnostics, "%s: %s", path, strerror(errno));
+    else
+        PUSH(launch->arena, &launch->files, file);
+    return arena_format(launch->arena, "/dev/fd/%d", file);
 }
 
 // In the form that runtime/metal/kernel.c reads.
@@ -67,6 +79,54 @@ static void add_port(Launch *launch, int port, int file) {
     add(launch, "-device", arena_format(launch->arena, "isa-debugcon,iobase=%d,chardev=port%d", port, port));
 }
 
+// A module's text is its file, and then the name that the kernel gives it. QEMU reads two commas as one.
+static const char *list_modules(Launch *launch) {
+    Buffer list = {.arena = launch->arena};
+    FOR_EACH (module, &launch->request->modules) {
+        buffer_format(&list, "%s%s ", module_index ? "," : "", hand_over(launch, module));
+        for (const char *name = basename(module); *name; name++)
+            buffer_format(&list, *name == ',' ? "%c," : "%c", *name);
+    }
+    return buffer_text(&list);
+}
+
+// QEMU's own loader has no modules for UEFI, so those need a disk. What the kernel writes to that is dropped.
+static void add_kernel(Launch *launch) {
+    const BootRequest *request = launch->request;
+    FOR_EACH (module, &request->modules)
+        if (!check_regular_file(module, INT32_MAX, launch->diagnostics)) return;
+    if (request->platform == PLATFORM_UEFI && request->modules.count) {
+        const char *folder =
+            make_boot_partition(request->image, &request->modules, command_line(launch), launch->diagnostics);
+        add(launch, "-drive",
+            arena_format(launch->arena, "if=none,id=partition,format=raw,snapshot=on,file=fat:%s",
+                         hand_over(launch, folder)));
+        add(launch, "-device", "ide-hd,drive=partition,bootindex=0");
+        return;
+    }
+    add(launch, "-kernel", hand_over(launch, request->image));
+    add(launch, "-append", command_line(launch));
+    if (request->modules.count) add(launch, "-initrd", list_modules(launch));
+}
+
+static void add_disks(Launch *launch) {
+    FOR_EACH (disk, &launch->request->disks) {
+        if (!check_regular_file(disk, SIZE_MAX, launch->diagnostics)) return;
+        add(launch, "-drive",
+            arena_format(launch->arena, "if=virtio,format=raw,readonly=%s,file=%s", access(disk, W_OK) ? "on" : "off",
+                         hand_over(launch, disk)));
+    }
+}
+
+// The kernel can reach nothing, and only this machine can reach the kernel.
+static void add_network(Launch *launch) {
+    const char *rule =
+        arena_format(launch->arena, "127.0.0.1:%u-:%u", launch->request->host_port, launch->request->kernel_port);
+    add(launch, "-netdev",
+        arena_format(launch->arena, "user,id=network,restrict=on,hostfwd=udp:%s,hostfwd=tcp:%s", rule, rule));
+    add(launch, "-device", "virtio-net-pci,netdev=network,romfile=");
+}
+
 static void add_debugger(Launch *launch) {
     const char *port = getenv("PENCIL_GDB_PORT");
     if (!port || !*port) port = "1234";
@@ -86,8 +146,10 @@ static void compose_command(Launch *launch) {
     add(launch, "-device", arena_format(launch->arena, "isa-debug-exit,iobase=%d,iosize=4", EXIT_PORT));
     add_port(launch, START_PORT, launch->output[WRITE_END]);
     add_port(launch, EXIT_CODE_PORT, launch->exit_code[WRITE_END]);
-    add(launch, "-kernel", arena_format(launch->arena, "/dev/fd/%d", launch->image));
-    add(launch, "-append", command_line(launch));
+    add_kernel(launch);
+    add_disks(launch);
+    if (request->host_port) add_network(launch);
+    if (request->core_count) add(launch, "-smp", arena_format(launch->arena, "%u", request->core_count));
     if (request->cpu_level != CPU_BASELINE) add(launch, "-cpu", "max");
     if (request->platform == PLATFORM_UEFI) add_firmware(launch);
     const char *flags = getenv("PENCIL_QEMU_FLAGS");
@@ -103,8 +165,9 @@ static _Noreturn void become_emulator(const Launch *launch) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (!isatty(STDIN_FILENO)) dup2(launch->input[READ_END], STDIN_FILENO);
     dup2(launch->output[WRITE_END], STDOUT_FILENO);
-    const int inherited[] = {launch->image, launch->output[WRITE_END], launch->exit_code[WRITE_END]};
-    for (size_t i = 0; i < COUNT_OF(inherited); i++) fcntl(inherited[i], F_SETFD, 0);
+    fcntl(launch->output[WRITE_END], F_SETFD, 0);
+    fcntl(launch->exit_code[WRITE_END], F_SETFD, 0);
+    FOR_EACH (file, &launch->files) fcntl(file, F_SETFD, 0);
     execvp(emulator, (char *const *)launch->command.items);
     _exit(CANNOT_RUN);
 }
@@ -138,14 +201,12 @@ static int run_emulator(Launch *launch) {
 }
 
 int boot_in_qemu(const BootRequest *request, Diagnostics *diagnostics) {
-    Launch launch = {request, diagnostics, diagnostics->arena, {0}, -1, {-1, -1}, {-1, -1}, {-1, -1}};
-    launch.image = open(request->image, O_RDONLY | O_CLOEXEC);
-    if (launch.image < 0 || pipe2(launch.input, O_CLOEXEC) || pipe2(launch.output, O_CLOEXEC) ||
-        pipe2(launch.exit_code, O_CLOEXEC))
+    Launch launch = {request, diagnostics, diagnostics->arena, {0}, {0}, {-1, -1}, {-1, -1}, {-1, -1}};
+    if (pipe2(launch.input, O_CLOEXEC) || pipe2(launch.output, O_CLOEXEC) || pipe2(launch.exit_code, O_CLOEXEC))
         report_error(diagnostics, "%s: %s", request->image, strerror(errno));
     compose_command(&launch);
     int code = diagnostics->error ? 1 : run_emulator(&launch);
-    close_file(&launch.image);
+    FOR_EACH (file, &launch.files) close(file);
     for (int end = READ_END; end <= WRITE_END; end++) {
         close_file(&launch.input[end]);
         close_file(&launch.output[end]);

@@ -12,8 +12,11 @@ typedef struct BootRequest {
     const char *image; // The path of what pencil has built for `platform`. It must last until the kernel ends.
     Platform platform;
     CpuLevel cpu_level;
-    StringList arguments;    // For Main.
-    bool waits_for_debugger; // Says on standard error how to connect, and starts only once gdb says so.
+    StringList arguments;            // For Main.
+    StringList modules, disks;       // Their paths.
+    uint32_t core_count;             // Zero leaves it to QEMU.
+    uint32_t host_port, kernel_port; // The first is forwarded to the second. Zero means no network.
+    bool waits_for_debugger;         // Says on standard error how to connect, and starts only once gdb says so.
 } BootRequest;
 
 // Waits until the kernel ends, and returns its exit code. If QEMU cannot start, or ends without such a code, it

@@ -81,6 +81,10 @@ static void become_program(const Options *options, const char *executable, const
 }
 
 int run_run_command(const Options *options, Diagnostics *diagnostics) {
+    if (options->kernel_flag && !target_facts(options->platform, options->cpu_level).is_privileged) {
+        report_error(diagnostics, "%s is for a kernel, and needs --target multiboot or uefi", options->kernel_flag);
+        return 1;
+    }
     const char *executable = update_executable(options, diagnostics);
     if (!executable) return 1;
     StringList arguments = !target_facts(options->platform, options->cpu_level).is_privileged
@@ -94,6 +98,15 @@ int run_run_command(const Options *options, Diagnostics *diagnostics) {
         return 1;
     }
     unlock_cache(options);
-    BootRequest request = {executable, options->platform, options->cpu_level, arguments, options->uses_debugger};
+    BootRequest request = {.image = executable,
+                           .platform = options->platform,
+                           .cpu_level = options->cpu_level,
+                           .arguments = arguments,
+                           .modules = options->modules,
+                           .disks = options->disks,
+                           .core_count = options->core_count,
+                           .host_port = options->host_port,
+                           .kernel_port = options->kernel_port,
+                           .waits_for_debugger = options->uses_debugger};
     return boot_in_qemu(&request, diagnostics);
 }
