@@ -110,6 +110,25 @@ static void check_flag_of_other_build(const FlagInfo *flag, Diagnostics *diagnos
         report_error(diagnostics, "%s does not change how a program is compiled", flag->name);
 }
 
+// One ends with a processor, as win-x64 and ubuntu.22.04-arm64 do. A path of that form can start with `./`.
+static bool is_runtime_identifier(const char *word) {
+    static const char *const processors[] = {"x64",   "x86",     "arm",     "arm64",       "armel",  "armv6",
+                                             "s390x", "ppc64le", "riscv64", "loongarch64", "mips64", "wasm"};
+    const char *hyphen = strrchr(word, '-');
+    for (size_t i = 0; hyphen && !strchr(word, '/') && i < COUNT_OF(processors); i++)
+        if (strcasecmp(hyphen + 1, processors[i]) == 0) return true;
+    return false;
+}
+
+void take_runtime_identifier(Options *options, const char *name, const char *place, Diagnostics *diagnostics) {
+    bool is_musl = strcasecmp(name, "linux-musl-x64") == 0;
+    if (!is_musl && strcasecmp(name, "linux-x64") != 0)
+        report_error(diagnostics, "%spencil cannot compile for the runtime '%s', only for linux-x64 and linux-musl-x64",
+                     place, name);
+    options->runtime_identifier = is_musl ? "linux-musl-x64" : "linux-x64";
+    options->is_static |= is_musl;
+}
+
 static void apply_flag(Options *options, const FlagInfo *flag, const char *value, Diagnostics *diagnostics) {
     if (options->is_other_build) check_flag_of_other_build(flag, diagnostics);
     if (!command_takes(options->command, flag))
@@ -142,8 +161,14 @@ static void apply_flag(Options *options, const FlagInfo *flag, const char *value
     case FLAG_WEIGHTS: options->shows_weights = true; break;
     case FLAG_MSBUILD: options->msbuild_notes = value; break;
     case 'g': options->writes_debug_info = true; break;
-    case 'r': PUSH(diagnostics->arena, &options->references, value); break;
     case 'j': options->thread_count = parse_count(flag, value, MOST_THREADS, diagnostics); break;
+    case 'r':
+        if (is_runtime_identifier(value))
+            take_runtime_identifier(options, value, "", diagnostics);
+        else
+            PUSH(diagnostics->arena, &options->references, value);
+        break;
+    case FLAG_RUNTIME: take_runtime_identifier(options, value, "", diagnostics); break;
     case FLAG_CPU:
         options->has_cpu_level = true;
         options->cpu_level = choose(flag, value, diagnostics);

@@ -60,6 +60,7 @@ typedef struct Options {
     LateShare late_share;
     bool instruments, shows_weights;
     bool is_static;
+    const char *runtime_identifier; // Or null.
     bool strip, is_strict, verify, verifies_text, shows_statistics, shows_remarks, shows_diff;
 
     // prepare_input fills in the rest.
@@ -85,6 +86,8 @@ typedef struct Options {
 
 // Returns false after a usage error. The options point into the arguments and the diagnostics' arena.
 bool parse_options(int count, char **arguments, Options *options, Diagnostics *diagnostics);
+// Sets what a runtime identifier means, or reports that pencil cannot compile for it. `place` starts that message.
+void take_runtime_identifier(Options *options, const char *name, const char *place, Diagnostics *diagnostics);
 // Reports an error if the platform cannot have that kind of output. A project may choose the platform.
 void check_output_kind(const Options *options, Diagnostics *diagnostics);
 // MSBuild's configuration. Only a build for the debugger has the C# compiler leave the code unoptimised.

@@ -47,6 +47,7 @@ typedef enum Flag {
     FLAG_CORES,
     FLAG_FORWARD,
     FLAG_KEEP,
+    FLAG_RUNTIME,
     FLAG_CARRY,
     FLAG_MSBUILD,
     FLAG_INVARIANT,

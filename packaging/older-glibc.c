@@ -1,20 +1,18 @@
 // What glibc 2.27 lacks of all that pencil and its static libraries call. Only the pencil that is shipped links this.
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 // On x86-64 the kernel's structures are the C library's.
 
-int stat(const char *path, struct stat *status) { return (int)syscall(SYS_stat, path, status); }
+int stat(const char *path, void *status) { return (int)syscall(SYS_stat, path, status); }
 
-int lstat(const char *path, struct stat *status) { return (int)syscall(SYS_lstat, path, status); }
+int lstat(const char *path, void *status) { return (int)syscall(SYS_lstat, path, status); }
 
-int fstat(int file, struct stat *status) { return (int)syscall(SYS_fstat, file, status); }
+int fstat(int file, void *status) { return (int)syscall(SYS_fstat, file, status); }
 
-int stat64(const char *path, struct stat64 *status) { return (int)syscall(SYS_stat, path, status); }
+int stat64(const char *path, void *status) { return (int)syscall(SYS_stat, path, status); }
 
-int statx(int base, const char *path, int flags, unsigned mask, struct statx *status) {
+int statx(int base, const char *path, int flags, unsigned mask, void *status) {
     return (int)syscall(SYS_statx, base, path, flags, mask, status);
 }
 

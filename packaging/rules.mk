@@ -13,7 +13,8 @@ NUGET_PACKAGE := build/Pencil.Compiler.$(VERSION).nupkg
 
 SHIPPED_ARCHIVES := libjansson.a libxml2.a liblzma.a libmd.a libz.a
 # Those of the code in it, and of the code that it links into programs.
-NOTICED_PACKAGES := libjansson-dev libxml2-dev liblzma-dev libmd-dev zlib1g-dev libzydis-dev
+NOTICED_PACKAGES := libjansson-dev libxml2-dev liblzma-dev libmd-dev zlib1g-dev libzydis-dev musl-dev libbrotli-dev \
+    libgcc-s1
 SHIPPED := build/shipped/pencil build/shipped/NOTICES
 
 # A name of the form `symbol@version` asks the linker for that version.
@@ -25,11 +26,11 @@ build/shipped/pencil.o: build/driver/main.o $(patsubst %.c,build/%.o,$(wildcard 
 	tools/list-imports $@ $(GLIBC_FILES) > $(@D)/imports.txt
 	objcopy $$(awk '{ print "--redefine-sym", $$1 "=" $$1 "@" $$2 }' $(@D)/imports.txt) $@
 
-# Before 2.34 some functions were in libpthread and libdl, and the loader must find them before it comes to libc.
+# Before 2.34 the functions of threads were in libpthread, and the loader must find them before it comes to libc.
 build/shipped/pencil: build/shipped/pencil.o
 	$(call step,link)
 	$(CC) $(LDFLAGS) -s $< -Wl,--wrap=__libc_start_main,-z,relro,-z,now,-rpath,'$$ORIGIN/../lib/pencil:$$ORIGIN' \
-	    -lZydis -lm -Wl,--no-as-needed -l:libpthread.so.0 -l:libdl.so.2 -o $@
+	    -lZydis -lm -Wl,--no-as-needed -l:libpthread.so.0 -o $@
 	install -m 644 $(call library_files,libZydis.so) $(@D)/$$(objdump -p $@ | grep -o 'libZydis.*')
 
 build/shipped/NOTICES: packaging/make-notices packaging/rules.mk

@@ -100,8 +100,17 @@ static void take_native_items(Options *options, const Notes *notes, Diagnostics 
     FOR_EACH (name, &libraries) PUSH(arena, &options->bound_libraries, name);
 }
 
+static void take_runtime(Options *options, const Notes *notes, Diagnostics *diagnostics) {
+    Arena *arena = diagnostics->arena;
+    const char *name = note_value(arena, notes, "RuntimeIdentifier");
+    if (!*name) return;
+    const char *place = arena_format(arena, "%s: ", place_of_setting(arena, notes, "RuntimeIdentifier"));
+    take_runtime_identifier(options, name, place, diagnostics);
+}
+
 void apply_notes(Options *options, const Notes *notes, Diagnostics *diagnostics) {
     Arena *arena = diagnostics->arena;
+    take_runtime(options, notes, diagnostics);
     Setting targets = target_setting(arena);
     const Spelling *platform = options->has_platform ? NULL : read_setting(&targets, notes, diagnostics);
     const Spelling *level = options->has_level ? NULL : read_setting(&level_setting, notes, diagnostics);

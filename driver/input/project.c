@@ -109,6 +109,12 @@ static void choose_properties(Build *build) {
     const Options *options = build->options;
     add_property(build, "Configuration", configuration_of(options));
     if (options->has_platform) add_property(build, "PencilTarget", platform_name(options->platform));
+    if (options->runtime_identifier) {
+        add_property(build, "RuntimeIdentifier", options->runtime_identifier);
+        // Or the SDK would fetch a runtime, and a launcher for musl, which pencil has no use for.
+        add_property(build, "SelfContained", "false");
+        if (options->is_static) add_property(build, "UseAppHost", "false");
+    }
     if (!is_project_file(build->project)) { // A single file would fetch NativeAOT, and take on its limits.
         add_property(build, "PublishAot", "false");
         add_property(build, "AllowUnsafeBlocks", "true");

@@ -3,10 +3,12 @@
 import os
 import re
 import shutil
+import zipfile
 from pathlib import Path
 
 from harness.commands import output_of, pencil, place_hello
 from harness.common import PENCIL, ROOT, must, run
+from harness.older_system import needed_libraries, newest_glibc, on_older_system
 from harness.projects import project, use_feed, write_files
 
 TARGET = "dist"
@@ -28,6 +30,23 @@ def check_prefix(prefix: Path, folder: Path) -> None:
 def test_the_archive(folder: Path) -> None:
     must(["tar", "-xf", BUILD / f"pencil-{version()}.tar.gz"], folder)
     check_prefix(folder / f"pencil-{version()}", folder)
+
+
+def test_the_archive_and_the_nuget_package_need_only_an_older_glibc(folder: Path) -> None:
+    must(["tar", "-xf", BUILD / f"pencil-{version()}.tar.gz", "--strip-components=1"], folder)
+    zipfile.ZipFile(BUILD / f"Pencil.Compiler.{version()}.nupkg").extractall(folder)
+    for notices in "share/doc/pencil/NOTICES", "THIRD-PARTY-NOTICES.TXT":
+        text = (folder / notices).read_text()
+        assert all(owner in text for owner in ("Daniel Veillard", "Petri Lehtinen", "Florian Bernd", "Rich Felker"))
+    for program, home in ("bin/pencil", "lib/pencil"), ("tools/pencil", "tools"):
+        (zydis,) = (folder / home).glob("libZydis*")
+        for file in folder / program, zydis:
+            assert needed_libraries(file) <= {zydis.name, "libc.so.6", "libm.so.6", "libpthread.so.0"}
+            assert newest_glibc(file) <= (2, 27)
+        command = on_older_system(folder / program)
+        assert f"=> {folder}/" in must([command[0], "--list", *command[1:]]).stdout
+        must([*command, "build", place_hello(folder), "-g", "-j2"], folder)
+        assert must(on_older_system(folder / "hello")).stdout == "hello\n"
 
 
 def test_the_debian_package(folder: Path) -> None:

@@ -12,8 +12,8 @@
 #include <unicode/uversion.h>
 #include <unistd.h>
 
-// The oldest is the first that knows the emoji of search.c. There are two releases a year.
-enum { OLDEST_RELEASE = 62, NEWEST_RELEASE = 120, LAST_MINOR_RELEASE = 5, NAME_SIZE = 128 };
+// The oldest is that of RHEL 8 and Ubuntu 18.04, as on .NET. There are two releases a year.
+enum { OLDEST_RELEASE = 60, NEWEST_RELEASE = 120, LAST_MINOR_RELEASE = 5, NAME_SIZE = 128 };
 
 static char chosen_copy[NAME_SIZE];
 static pthread_once_t loading = PTHREAD_ONCE_INIT;
@@ -113,7 +113,7 @@ static void load(void) {
         open_copy(chosen_copy);
     else if (!(preferred && open_system_version(preferred)) && !open_newest_version())
         stop("The program needs ICU for its cultures, and cannot load ",
-             "libicuuc.so and libicui18n.so of version 62 or later");
+             "libicuuc.so and libicui18n.so of version 60 or later");
 }
 
 void *bind_icu_function(void **bound, const char *name) {

@@ -5,6 +5,7 @@
 #include <unicode/ubrk.h>
 #include <unicode/ucoleitr.h>
 #include <unicode/usearch.h>
+#include <unicode/ustring.h>
 
 typedef struct Text {
     const UChar *characters;
@@ -22,29 +23,45 @@ typedef struct Searcher {
 } Searcher;
 
 // A match begins and ends between the grapheme clusters of UAX #29, whose rules these are, by number. GB3 is left out,
-// so that a search for "\n" finds it in "\r\n". GB9c has the six scripts that it had when .NET took it.
-static const UChar cluster_rules[] = u"!!chain; !!quoted_literals_only; !!lookAheadHardBreak;"
-                                     u"$Plain = [^[:gcb=CN:][:gcb=CR:][:gcb=LF:]];"
-                                     u"$Indic = [[:Beng:][:Deva:][:Gujr:][:Mlym:][:Orya:][:Telu:]];"
-                                     u"$Consonant = [$Indic & [:InSC=Consonant:]];"
-                                     u"$Mark = [[[:gcb=EX:] - [:ccc=0:]][:gcb=ZWJ:]];"
-                                     u"$Flag = [:gcb=RI:];"
-                                     u"[:gcb=L:] [[:gcb=L:][:gcb=V:][:gcb=LV:][:gcb=LVT:]];"            // GB6
-                                     u"[[:gcb=LV:][:gcb=V:]] [[:gcb=V:][:gcb=T:]];"                     // GB7
-                                     u"[[:gcb=LVT:][:gcb=T:]] [:gcb=T:];"                               // GB8
-                                     u"$Plain [[:gcb=EX:][:gcb=ZWJ:][:gcb=SM:]];"                       // GB9 and GB9a
-                                     u"[:gcb=PP:] $Plain;"                                              // GB9b
-                                     u"$Consonant $Mark* [$Indic & [:InSC=Virama:]] $Mark* $Consonant;" // GB9c
-                                     u"[:ExtPict:] [:gcb=EX:]* [:gcb=ZWJ:] [:ExtPict:];"                // GB11
-                                     u"^[:gcb=PP:]* $Flag $Flag / $Flag; ^[:gcb=PP:]* $Flag $Flag;"     // GB12 and GB13
-                                     u".;";                                                             // GB999
+// so that a search for "\n" finds it in "\r\n".
+static const UChar common_rules[] = u"!!chain; !!quoted_literals_only; !!lookAheadHardBreak;"
+                                    u"$Plain = [^[:gcb=CN:][:gcb=CR:][:gcb=LF:]];"
+                                    u"$Flag = [:gcb=RI:];"
+                                    u"[:gcb=L:] [[:gcb=L:][:gcb=V:][:gcb=LV:][:gcb=LVT:]];"        // GB6
+                                    u"[[:gcb=LV:][:gcb=V:]] [[:gcb=V:][:gcb=T:]];"                 // GB7
+                                    u"[[:gcb=LVT:][:gcb=T:]] [:gcb=T:];"                           // GB8
+                                    u"$Plain [[:gcb=EX:][:gcb=ZWJ:][:gcb=SM:]];"                   // GB9 and GB9a
+                                    u"^[:gcb=PP:]* $Flag $Flag / $Flag; ^[:gcb=PP:]* $Flag $Flag;" // GB12 and GB13
+                                    u".;";                                                         // GB999
+
+// GB9c has the six scripts that it had when .NET took it.
+static const UChar newer_rules[] = u"$Indic = [[:Beng:][:Deva:][:Gujr:][:Mlym:][:Orya:][:Telu:]];"
+                                   u"$Consonant = [$Indic & [:InSC=Consonant:]];"
+                                   u"$Mark = [[[:gcb=EX:] - [:ccc=0:]][:gcb=ZWJ:]];"
+                                   u"[:gcb=PP:] $Plain;"                                              // GB9b
+                                   u"$Consonant $Mark* [$Indic & [:InSC=Virama:]] $Mark* $Consonant;" // GB9c
+                                   u"[:ExtPict:] [:gcb=EX:]* [:gcb=ZWJ:] [:ExtPict:];";               // GB11
+
+// For an ICU before 63, which lacks the properties that those use. .NET does without GB9b there.
+static const UChar older_rules[] = u"[:Emoji_Modifier_Base:] [:gcb=EX:]* [:Emoji_Modifier:];" // GB10
+                                   u"[:Emoji:] [:gcb=EX:]* [:gcb=ZWJ:] [:Emoji:];";           // GB11
+
+static UBreakIterator *open_clusters(UErrorCode *status) {
+    enum { FIRST_WITH_NEWER_RULES = 63 };
+    UVersionInfo version;
+    ICU(u_getVersion)(version);
+    UChar rules[COUNT_OF(common_rules) + COUNT_OF(newer_rules)];
+    ICU(u_strcpy)(rules, common_rules);
+    ICU(u_strcpy)(rules + COUNT_OF(common_rules) - 1, version[0] < FIRST_WITH_NEWER_RULES ? older_rules : newer_rules);
+    return ICU(ubrk_openRules)(rules, -1, u"", 0, NULL, status);
+}
 
 static Searcher *open_searcher(Collation *collation, int32_t options, Text pattern, Text text) {
     const UCollator *collator = collator_for(collation, options);
     Searcher *searcher = collator ? malloc(sizeof *searcher) : NULL;
     if (!searcher) return NULL;
     UErrorCode status = U_ZERO_ERROR;
-    UBreakIterator *clusters = ICU(ubrk_openRules)(cluster_rules, -1, u"", 0, NULL, &status);
+    UBreakIterator *clusters = open_clusters(&status);
     searcher->search = ICU(usearch_openFromCollator)(pattern.characters, pattern.length, text.characters, text.length,
                                                      collator, clusters, &status);
     if (U_SUCCESS(status)) return searcher;

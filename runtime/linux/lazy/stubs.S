@@ -2,12 +2,6 @@
 // only when it first calls it. None of those functions takes a float.
     .intel_syntax noprefix
 
-.macro library label, name
-    .section .rodata.\label, "a", @progbits
-\label:
-    .asciz "\name"
-.endm
-
 // The cell is a LazyImport of binding.c. backend/native/system-libraries.c knows a stub by the name of its section.
 .macro lazy_import name, library
     .section .data.\name, "aw", @progbits
@@ -25,11 +19,6 @@
     jmp [r11]
     .size \name, . - \name
 .endm
-
-library libz_so_1, libz.so.1
-library libcrypto_so_3, libcrypto.so.3
-library libssl_so_3, libssl.so.3
-library libgssapi_krb5_so_2, libgssapi_krb5.so.2
 
     .section .text.bind_and_call, "ax", @progbits
     .type bind_and_call, @function

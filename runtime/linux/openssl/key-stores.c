@@ -90,8 +90,10 @@ static EVP_PKEY *best_key(OSSL_STORE_CTX *store) {
 
 EVP_PKEY *CryptoNative_LoadKeyFromProvider(const char *name, const char *uri, OSSL_LIB_CTX **provider,
                                            int32_t *has_providers) {
-    *has_providers = true;
+    enum { VERSION_3 = 0x30000000 };
     *provider = NULL;
+    *has_providers = OpenSSL_version_num() >= VERSION_3;
+    if (!*has_providers) return NULL;
     ERR_clear_error();
     OSSL_LIB_CTX *context = context_of(name);
     OSSL_STORE_CTX *store = context ? OSSL_STORE_open_ex(uri, context, NULL, NULL, NULL, NULL, NULL, NULL) : NULL;

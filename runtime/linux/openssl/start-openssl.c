@@ -1,17 +1,15 @@
 // Starting OpenSSL, its errors, random numbers, and the small objects that its other parts use.
+#include "runtime/linux/lazy/libraries.h"
 #include "runtime/linux/openssl/conventions.h"
 
-#include <dlfcn.h>
 #include <openssl/provider.h>
 #include <openssl/rand.h>
 
-static void *open_library(void) { return dlopen("libcrypto.so.3", RTLD_LAZY); }
-
-int32_t CryptoNative_OpenSslAvailable(void) { return IS_OPENSSL_LINKED || open_library() != NULL; }
+int32_t CryptoNative_OpenSslAvailable(void) { return IS_OPENSSL_LINKED || libcrypto_so_3("OpenSSL_version_num"); }
 
 void (*find_newer_function(const char *name))(void) {
     void (*function)(void);
-    *(void **)&function = dlsym(open_library(), name);
+    *(void **)&function = libcrypto_so_3(name);
     return function;
 }
 
