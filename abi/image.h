@@ -73,6 +73,9 @@ typedef struct FunctionEntry {
     Relative frame_map; // See abi/frame-map.h. Null if it saves no register and keeps nothing across its calls.
 } FunctionEntry;
 
+// A UEFI kernel without this function cannot tell whether boot services still run.
+#define FIRMWARE_USE_SYMBOL "keep_boot_services"
+
 typedef enum CpuLevel { CPU_BASELINE, CPU_X86_64_V3 } CpuLevel;
 
 typedef struct Image {
@@ -92,6 +95,7 @@ typedef struct Image {
     uint32_t array_slot_count; // The length of its `methods`.
     uint32_t type_count;       // Type numbers are below this.
     uint32_t cpu_level;
+    uint32_t calls_firmware;           // Whether it reaches FIRMWARE_USE_SYMBOL.
     Relative late_index, late_runtime; // In an open program: see abi/late.h and runtime/late-runtime.h.
     Relative relocations;              // The first ChainedPointer: see abi/pointer-chain.h.
     Relative relocated;                // What is read-only once its pointers are set. No other data shares its pages.

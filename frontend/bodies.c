@@ -165,7 +165,7 @@ static void assume_anything(Frontend *frontend) {
     Program *program = frontend->program;
     frontend->options.findings.has_missing_targets = true;
     program->is_open = true;
-    program->has_threads = program_target(program).has_threads;
+    program->has_threads = true;
     program->disguises = DISGUISED_EVERYTHING;
 }
 

@@ -3,7 +3,7 @@
 #include <stddef.h>
 
 static const TargetFacts platforms[] = {
-    [PLATFORM_LINUX] = {"linux", CPU_X86_64_V3, .has_threads = true, .has_files = true, .has_dynamic_loader = true},
+    [PLATFORM_LINUX] = {"linux", CPU_X86_64_V3, .has_files = true, .has_dynamic_loader = true},
     [PLATFORM_MULTIBOOT] = {"multiboot", CPU_BASELINE, .is_privileged = true},
     [PLATFORM_UEFI] = {"uefi", CPU_BASELINE, .is_privileged = true},
 };

@@ -9,7 +9,6 @@
 typedef struct TargetFacts {
     const char *name; // As --target spells it.
     CpuLevel default_cpu_level;
-    bool has_threads;        // A program can start them. Program.has_threads says whether it does.
     bool has_files;          // And the rest of an operating system: processes, an environment and a locale.
     bool has_dynamic_loader; // So there are native libraries to call, to be called from, and to be one of.
     bool is_privileged;      // The program owns the machine: it can use any instruction, and interrupts can come.

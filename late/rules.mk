@@ -30,10 +30,9 @@ $(LATE_OBJECTS) $(LATE_LINUX_OBJECTS) $(LATE_METAL_OBJECTS): build/carried/%.o: 
 # inflate goes in too, as a program must not need a library in order to run its own code.
 build/late-compiler.o: $(LATE_OBJECTS) $(LATE_LINUX_OBJECTS)
 build/late-compiler-metal.o: $(LATE_OBJECTS) $(LATE_METAL_OBJECTS)
-build/late-compiler-metal.o: LATE_LINK_FLAGS := --wrap=inflate
 build/late-compiler.o build/late-compiler-metal.o:
 	$(call step,link)
-	$(LD) -r --unique $(LATE_LINK_FLAGS) $^ $(call library_files,libz.a libgcc.a) -o $@
+	$(LD) -r --unique $^ $(call library_files,libz.a libgcc.a) -o $@
 	objcopy --wildcard --keep-global-symbol='pencil_*' $(OLDER_NAMES) $@
 
 build/open-runtime.o: build/runtime.o build/late-compiler.o

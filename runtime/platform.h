@@ -13,6 +13,9 @@ size_t platform_address_space(void);
 // Makes reserved pages usable. They start zeroed. Pages that are usable already keep their contents.
 // They can only be at the start of the range.
 bool platform_commit(void *start, size_t size);
+// Likewise for the table of cards. The barrier writes all over it, but the collector reads only the heap's own cards,
+// which begin at `first` and wrap round.
+bool platform_commit_cards(uint8_t *cards, size_t size, size_t first);
 // Gives the memory of usable pages back. They stay usable, and read as zero.
 void platform_discard(void *start, size_t size);
 // A hint on whether the range will be used densely.
@@ -24,6 +27,7 @@ size_t platform_memory_limit(void);
 bool platform_begin_collection(void);
 void platform_end_collection(bool state);
 
+// These three are for collector/marking-team.c, which a kernel does not have.
 // Starts a thread for each other processor, up to `most`, and gives their number. Each calls the job with its index
 // soon after each wakening, if it can.
 uint32_t platform_start_helpers(void (*job)(uint32_t index), uint32_t most);

@@ -19,7 +19,7 @@ typedef struct Thread {
     const void *callback_frame;         // Of the latest call from native code. No exception gets past it.
     const struct SafePoint *safe_point; // See runtime/collector/stack-roots.h.
     struct Thread *next;
-    uintptr_t platform_state[12];
+    uintptr_t platform_state[36];
 } Thread;
 
 _Static_assert(sizeof(Thread) <= THREAD_STATICS_OFFSET, "thread statics follow the Thread");

@@ -49,6 +49,12 @@ static void describe_relocations(const Linker *linker, const Layout *layout, Ima
     image->relocated_size = layout->segments[SEGMENT_RELOCATED].size;
 }
 
+static bool reaches_symbol(const Linker *linker, const char *name) {
+    const RuntimeSymbol *symbol = runtime_find(linker->runtime, name);
+    const Piece *piece = symbol ? linker->sections[symbol->section->id] : NULL;
+    return piece && piece->is_reached;
+}
+
 void describe_image(const Linker *linker, const Layout *layout, Piece *functions, Piece *arrays) {
     const Program *program = linker->program;
     const PieceList *methods = &layout->regions[REGION_METHODS];
@@ -62,6 +68,7 @@ void describe_image(const Linker *linker, const Layout *layout, Piece *functions
         .array_slot_count = program->array_class ? linker->method_tables[program->array_class->id].count : 0,
         .type_count = linker->kept->types.count,
         .cpu_level = program->cpu_level,
+        .calls_firmware = reaches_symbol(linker, FIRMWARE_USE_SYMBOL),
         .is_static = program->is_static,
     };
     set_image_field(linker, offsetof(Image, functions), (Place){functions, 0});

@@ -163,7 +163,7 @@ static class GCAlias
     {
         if (Threading.IsUsed)
             Collector.AwaitFinalizers();
-        else if (!Threading.IsPossible)
+        else if (Threading.FinalizesInPlace)
             Collector.RunFinalizers();
     }
 

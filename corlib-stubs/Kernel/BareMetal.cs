@@ -1,20 +1,12 @@
 // The class library in a kernel, where it differs from Linux by more than the runtime's functions.
 using System;
 using System.Reflection;
-using System.Threading;
 
 namespace Pencil;
 
 /// <summary>On an alias: its replacements apply to kernels alone, and there they win over any other.</summary>
 [AttributeUsage(AttributeTargets.Class)]
 sealed class BareMetalAttribute : Attribute;
-
-[BareMetal, Alias("System.Threading.Thread")]
-sealed class KernelThread
-{
-    [Replace]
-    public void StartCore() => Intrinsics.Unsupported("Starting a thread needs an operating system");
-}
 
 [BareMetal, Alias("System.Environment")]
 static class KernelEnvironment

@@ -158,7 +158,7 @@ sealed class LockAlias
         else if (!Threading.IsUsed)
         {
             _owningThreadId = self._id;
-            if (!Threading.IsPossible)
+            if (Threading.FinalizesInPlace)
                 HeldMonitors.LockCount++;
         }
         else if (!ContendedLocks.TryTake(this, self._id) &&
@@ -175,7 +175,7 @@ sealed class LockAlias
         else if (!Threading.IsUsed)
         {
             _owningThreadId = 0;
-            if (!Threading.IsPossible)
+            if (Threading.FinalizesInPlace)
                 HeldMonitors.LockCount--;
         }
         else

@@ -10,8 +10,8 @@ static class Threading
     /// <summary>A constant, once reachability has ended: whether the program reaches <see cref="Use"/>.</summary>
     public static extern bool IsUsed { get; }
 
-    /// <summary>A constant: false in a kernel, whose finalizers therefore run on its one thread.</summary>
-    public static extern bool IsPossible { get; }
+    /// <summary>A constant: whether a program with one thread can have finalizers, as a kernel can.</summary>
+    public static extern bool FinalizesInPlace { get; }
 
     /// <summary>Declares that the caller may start a thread, or run on one that native code started.</summary>
     public static void Use() { }

@@ -159,9 +159,9 @@ static unsafe class Threads
         ThrowIfInterrupted();
         if (!Threading.IsUsed)
         {
-            // A program often sleeps to let finalizers run, and a kernel has no thread for them. They do not run while
-            // a lock is held, because a real finalizer thread might have had to wait for it.
-            if (!Threading.IsPossible && HeldMonitors.IsEmpty)
+            // A program often sleeps to let finalizers run, and this kernel has no thread for them. They do not run
+            // while a lock is held, because a real finalizer thread might have had to wait for it.
+            if (Threading.FinalizesInPlace && HeldMonitors.IsEmpty)
                 Collector.RunFinalizers();
             while (milliseconds == Timeout.Infinite)
                 Pause(int.MaxValue);

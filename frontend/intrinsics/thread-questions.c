@@ -8,9 +8,9 @@ static bool is_used(Builder *builder, Method *method, int detail) {
     return fold_call(builder, method, builds_for_threads(builder));
 }
 
-static bool is_possible(Builder *builder, Method *method, int detail) {
+static bool finalizes_in_place(Builder *builder, Method *method, int detail) {
     (void)detail;
-    return fold_call(builder, method, program_target(builder->frontend->program).has_threads);
+    return fold_call(builder, method, program_target(builder->frontend->program).is_privileged);
 }
 
 // An iterator asks only to decide whether it can be its own enumerator. So unlike other code, it may get the main
@@ -28,7 +28,7 @@ static bool current_thread_id(Builder *builder, Method *method, int detail) {
 
 const Intrinsic thread_intrinsics[] = {
     {"Pencil.Threading", "get_IsUsed", 0, is_used, 0},
-    {"Pencil.Threading", "get_IsPossible", 0, is_possible, 0},
+    {"Pencil.Threading", "get_FinalizesInPlace", 0, finalizes_in_place, 0},
     {"System.Environment", "get_CurrentManagedThreadId", 0, current_thread_id, 0},
     {0},
 };

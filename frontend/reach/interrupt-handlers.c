@@ -1,9 +1,10 @@
-// A handler is whatever an InterruptHandler delegate is made for. Code that can only end in a throw may allocate,
-// because the runtime panics there. Static constructors may too, because they are run before any handler is.
+// A handler is whatever an InterruptHandler or a FaultHandler is made for. Code that can only end in a throw may
+// allocate, because the runtime panics there. Static constructors may too, because they are run before any handler is.
 #include "frontend/reach/interrupt-handlers.h"
 
 #include "frontend/load/definitions.h"
 #include "frontend/load/methods.h"
+#include "frontend/reach/handler-blocks.h"
 #include "frontend/read/cil.h"
 #include "frontend/read/metal-assembly.h"
 #include "frontend/read/type-index.h"
@@ -11,28 +12,34 @@
 typedef struct Check {
     Frontend *frontend;
     Arena arena;
-    MethodList methods;   // Every method that a handler can run.
-    Method **callers;     // By a method's id: its first caller. A handler is its own caller.
-    TypeList initialized; // The types whose static constructors those methods need.
+    MethodList methods;    // Every method that a handler can run.
+    Method **callers;      // By a method's id: its first caller. A handler is its own caller.
+    ZeroParameters *zeros; // Likewise: what holds in all its calls. A method is listed again when that becomes less.
+    TypeList initialized;  // The types whose static constructors those methods need.
     bool stores_references;
 } Check;
 
-static bool is_metal_type(const Type *type, const char *name) {
-    return type && type->name_space && !strcmp(type->name_space, METAL_ASSEMBLY_NAME) && !strcmp(type->name, name);
+static bool is_handler_name(const char *name_space, const char *name) {
+    return name_space && !strcmp(name_space, METAL_ASSEMBLY_NAME) &&
+           (!strcmp(name, "InterruptHandler") || !strcmp(name, "FaultHandler"));
 }
 
-static void visit(Check *check, Method *method, Method *caller) {
-    if (check->callers[method->id]) return;
-    check->callers[method->id] = caller ? caller : method;
+static bool is_handler_type(const Type *type) { return type && is_handler_name(type->name_space, type->name); }
+
+static void visit(Check *check, Method *method, Method *caller, ZeroParameters zeros) {
+    ZeroParameters *known = &check->zeros[method->id];
+    if (check->callers[method->id] && !(*known & ~zeros)) return;
+    *known = check->callers[method->id] ? *known & zeros : zeros;
+    if (!check->callers[method->id]) check->callers[method->id] = caller ? caller : method;
     PUSH(&check->arena, &check->methods, method);
 }
 
 static void visit_targets(Check *check, const Method *method, Method *caller) {
-    FOR_EACH (target, &method->selector->targets) visit(check, target.method, caller);
+    FOR_EACH (target, &method->selector->targets) visit(check, target.method, caller, 0);
 }
 
 static void visit_code(Check *check, const Function *function, const Location *code) {
-    if (code->kind == LOCATION_FUNCTION) visit(check, code->method, NULL);
+    if (code->kind == LOCATION_FUNCTION) visit(check, code->method, NULL, 0);
     FOR_EACH (block, &function->blocks)
         FOR_EACH_INSTRUCTION (instruction, block)
             if (instruction->op == OP_VIRTUAL_FUNCTION && instruction->destination == code)
@@ -43,8 +50,8 @@ static void find_handlers_in(Check *check, const Function *function) {
     FOR_EACH (block, &function->blocks) {
         FOR_EACH_INSTRUCTION (instruction, block) {
             const Location *place = instruction->destination;
-            if (instruction->op == OP_MOVE && place->kind == LOCATION_FIELD &&
-                is_metal_type(place->base->type, "InterruptHandler") && !strcmp(place->field->name, "_methodPtr"))
+            if (instruction->op == OP_MOVE && place->kind == LOCATION_FIELD && is_handler_type(place->base->type) &&
+                !strcmp(place->field->name, "_methodPtr"))
                 visit_code(check, function, instruction->sources[0]);
         }
     }
@@ -55,34 +62,10 @@ static void find_handlers(Check *check) {
     FOR_EACH (method, &program->reached)
         if (method->body) find_handlers_in(check, method->body);
     FOR_EACH (data, &program->data) {
-        if (!data->is_reached || !is_metal_type(data->type, "InterruptHandler")) continue;
+        if (!data->is_reached || !is_handler_type(data->type)) continue;
         FOR_EACH (pointer, &data->pointers)
-            if (pointer.method) visit(check, pointer.method, NULL);
+            if (pointer.method) visit(check, pointer.method, NULL, 0);
     }
-}
-
-// Whether each block, by id, can only end in a throw. `depth` says how many levels of helpers to look into.
-static bool *find_throwing_blocks(Arena *arena, const Function *function, uint32_t depth) {
-    bool *only_throws = NEW_ARRAY(arena, bool, function->block_id_limit);
-    FOR_EACH (block, &function->blocks) {
-        only_throws[block->id] = !block->successors.count && block->last->op != OP_RETURN;
-        FOR_EACH_INSTRUCTION (instruction, block) {
-            const Function *callee = depth && instruction->op == OP_CALL ? instruction->method->body : NULL;
-            if (callee)
-                only_throws[block->id] |= find_throwing_blocks(arena, callee, depth - 1)[callee->blocks.items[0]->id];
-        }
-    }
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        for (uint32_t i = function->blocks.count; i--;) {
-            const Block *block = function->blocks.items[i];
-            bool must_throw = block->successors.count && !only_throws[block->id];
-            FOR_EACH (successor, &block->successors) must_throw &= only_throws[successor->id];
-            only_throws[block->id] |= must_throw;
-            has_changed |= must_throw;
-        }
-    }
-    return only_throws;
 }
 
 static void print_chain(Buffer *text, const Check *check, const Method *method) {
@@ -101,7 +84,7 @@ static void refuse(Check *check, const Method *method, const char *offence, cons
     if (diagnostics->error) return;
     Buffer chain = {.arena = &check->arena};
     print_chain(&chain, check, method);
-    report_error(diagnostics, "%s: an interrupt handler must not allocate, but this one %s%s",
+    report_error(diagnostics, "%s: an interrupt handler must not allocate or wait, but this one %s%s",
                  check->frontend->input->path, offence, subject);
     diagnostics->error = arena_format(diagnostics->arena, "%s%s", diagnostics->error, buffer_text(&chain));
 }
@@ -116,14 +99,15 @@ static bool may_move_reference(const Instruction *instruction) {
     return place->storage == STORAGE_REF || (place->storage == STORAGE_STRUCT && place->type->reference_offsets.count);
 }
 
-static void check_instruction(Check *check, Method *method, const Instruction *instruction) {
+static void check_instruction(Check *check, Method *method, const HandlerBlocks *blocks,
+                              const Instruction *instruction) {
     check->stores_references |= may_move_reference(instruction);
     switch (instruction->op) {
     case OP_NEW:
     case OP_NEW_VECTOR: refuse(check, method, "can make a new ", type_name(&check->arena, instruction->type)); break;
     case OP_CALL_INDIRECT: refuse(check, method, "calls a delegate or a function pointer, which could", ""); break;
     case OP_CALL_VIRTUAL: visit_targets(check, instruction->method, method); break;
-    case OP_CALL: visit(check, instruction->method, method); break;
+    case OP_CALL: visit(check, instruction->method, method, zero_arguments(blocks, instruction)); break;
     case OP_CHECK_INIT:
         if (instruction->type->startup->initializer) PUSH(&check->arena, &check->initialized, instruction->type);
         break;
@@ -131,32 +115,35 @@ static void check_instruction(Check *check, Method *method, const Instruction *i
     }
 }
 
-// A function of the runtime allocates if it returns an object. The others that an interrupt must not enter a second
-// time are known by a word in their names.
+static bool has_any_word(const char *symbol, const char *const *words) {
+    while (*words && !strstr(symbol, *words)) words++;
+    return *words;
+}
+
+// A function of the runtime allocates if it returns an object. The others that a handler must not call are known by a
+// word in their names.
 static void check_native(Check *check, const Method *method) {
-    static const char *const words[] = {"collect", "finalizer", "_new_handle", "_free_handle",
-                                        "_pages",  "alloc",     "Alloc",       "Free"};
+    static const char *const of_the_heap[] = {"collect", "finalizer", "_new_handle", "_free_handle", "_handler", NULL};
+    static const char *const of_threads[] = {"futex_wait", "_thread", "_cores", "abandon_context", "run_user", NULL};
     if (method->result->storage == STORAGE_REF) refuse(check, method, "can make a new object", "");
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strstr(method->native_symbol, words[i]))
-            refuse(check, method, "uses the collector or the pages of memory", "");
+    if (has_any_word(method->native_symbol, of_the_heap)) refuse(check, method, "uses the collector", "");
+    if (has_any_word(method->native_symbol, of_threads)) refuse(check, method, "can wait for a thread", "");
 }
 
 static void check_method(Check *check, Method *method) {
-    enum { HELPER_DEPTH = 2 };
     if (method->native_symbol) check_native(check, method);
     if (method->flags & METHOD_IS_LATE) refuse(check, method, "needs the late compiler, which does", "");
     if (!method->body) return;
     Arena scratch = {0};
-    const bool *only_throws = find_throwing_blocks(&scratch, method->body, HELPER_DEPTH);
+    HandlerBlocks blocks = find_handler_blocks(&scratch, method->body, check->zeros[method->id]);
     FOR_EACH (block, &method->body->blocks) {
-        if (only_throws[block->id]) continue;
-        FOR_EACH_INSTRUCTION (instruction, block) check_instruction(check, method, instruction);
+        if (!blocks.runs[block->id]) continue;
+        FOR_EACH_INSTRUCTION (instruction, block) check_instruction(check, method, &blocks, instruction);
     }
     arena_free(&scratch);
 }
 
-// Makes Interrupts.PrepareHandlers run the static constructors that handlers need, and return whether any handler
+// Makes Handlers.PrepareHandlers run the static constructors that handlers need, and return whether any handler
 // stores a reference.
 static void complete_preparation(const Check *check, Function *function) {
     Instruction *end = LAST(&function->blocks)->last;
@@ -173,11 +160,13 @@ void check_interrupt_handlers(Frontend *frontend) {
     const Program *program = frontend->program;
     Method *preparation = NULL;
     FOR_EACH (method, &program->reached)
-        if (is_metal_type(method->owner, "Interrupts") && !strcmp(method->name, "PrepareHandlers"))
+        if (!strcmp(method->name, "PrepareHandlers") && method->owner->name_space &&
+            !strcmp(method->owner->name_space, METAL_ASSEMBLY_NAME))
             preparation = method;
     if (!preparation || has_failed(frontend)) return;
     Check check = {.frontend = frontend};
     check.callers = NEW_ARRAY(&check.arena, Method *, program->methods.count);
+    check.zeros = NEW_ARRAY(&check.arena, ZeroParameters, program->methods.count);
     find_handlers(&check);
     FOR_EACH (method, &check.methods)
         if (!has_failed(frontend)) check_method(&check, method);
@@ -187,9 +176,8 @@ void check_interrupt_handlers(Frontend *frontend) {
 
 static bool is_handler_constructor(const Metadata *metadata, Token member) {
     Token type = token_table(member) == TABLE_MEMBER_REF ? metadata_cell(metadata, member, MEMBER_REF_PARENT) : 0;
-    return token_table(type) == TABLE_TYPE_REF &&
-           !strcmp(metadata_text(metadata, type, TYPE_REF_NAME), "InterruptHandler") &&
-           !strcmp(metadata_text(metadata, type, TYPE_REF_NAMESPACE), METAL_ASSEMBLY_NAME);
+    return token_table(type) == TABLE_TYPE_REF && is_handler_name(metadata_text(metadata, type, TYPE_REF_NAMESPACE),
+                                                                  metadata_text(metadata, type, TYPE_REF_NAME));
 }
 
 static bool makes_handler(const Assembly *assembly, Token method) {
@@ -236,8 +224,7 @@ void keep_handler_makers(Frontend *frontend) {
     }
     if (program->kept.count == kept_count) return;
     // This leads to what calls the handlers.
-    Definition *interrupts = load_definition(metal, assembly_type_token(metal, 0, METAL_ASSEMBLY_NAME, "Interrupts"));
-    PUSH(frontend->arena, &program->kept,
-         resolve_method(metal, methods_named(interrupts, "SetHandler")->token, (Scope){0}));
+    Definition *handlers = load_definition(metal, assembly_type_token(metal, 0, METAL_ASSEMBLY_NAME, "Handlers"));
+    PUSH(frontend->arena, &program->kept, resolve_method(metal, methods_named(handlers, "Set")->token, (Scope){0}));
     frontend->options.late_share = NOTHING_LATE;
 }

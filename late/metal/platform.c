@@ -2,11 +2,12 @@
 #include "late/platform.h"
 
 #include <string.h>
-#include <zlib.h>
 
 #include "abi/image.h"
 #include "runtime/exceptions/traces.h"
 #include "runtime/metal/memory/pages.h"
+#include "runtime/metal/memory/paging.h"
+#include "runtime/metal/threads/mutex.h"
 #include "runtime/platform.h"
 #include "runtime/thread.h"
 
@@ -18,8 +19,7 @@ enum {
     MEMORY_SHARE = 16,
 };
 
-#define FS_BASE_REGISTER UINT32_C(0xc0000100)
-
+static int mutex;
 static uint64_t saved_fs_base;
 
 static size_t share_of_memory(size_t most) {
@@ -32,8 +32,10 @@ static size_t share_of_memory(size_t most) {
 uint8_t *late_platform_reserve(size_t *size) {
     uintptr_t image = align_down((uintptr_t)&pencil_image, PAGE_SIZE);
     if (image < FARTHEST_BYTES) {
-        *size = WINDOW_BYTES;
-        return (uint8_t *)-(uintptr_t)(WINDOW_BYTES + LARGE_PAGE_SIZE);
+        uintptr_t start = -(uintptr_t)(WINDOW_BYTES + LARGE_PAGE_SIZE);
+        // This makes the root's entry for the window, before the program can copy the root.
+        *size = paging_unmap(kernel_root, start, PAGE_SIZE) ? WINDOW_BYTES : 0;
+        return (uint8_t *)start;
     }
     for (*size = share_of_memory(WINDOW_BYTES); *size; *size = align_down(*size / 2, LARGE_PAGE_SIZE)) {
         uint64_t start = pages_take_within(*size, image - FARTHEST_BYTES, image + FARTHEST_BYTES);
@@ -42,7 +44,7 @@ uint8_t *late_platform_reserve(size_t *size) {
     return NULL;
 }
 
-// All of a kernel's pages can be written and run.
+// These pages can be both written and run.
 uint8_t *late_platform_map_code(uint8_t *start, size_t *size) { // NOLINT(readability-non-const-parameter)
     (void)size;
     return start;
@@ -54,30 +56,22 @@ void *late_platform_new_stack(void) {
     return start && platform_commit(start + GUARD_BYTES, size) ? start + GUARD_BYTES + size : NULL;
 }
 
-// There is one thread, so only an interrupt could come in a second time.
 void late_platform_lock(void) {
-    // zlib was built for Linux. Its stack protector reads a word of the thread's block, through fs.
+    // zlib was built for Linux. Its stack protector reads a word through FS, which the program may have changed.
     static const uint64_t thread_block[8];
     if (current_thread()->is_interrupt) {
         write_error("An interrupt handler needs a method or a type that was not compiled ahead of time.\n");
         write_fatal_trace(0, __builtin_frame_address(0));
         platform_abort();
     }
+    mutex_lock(&mutex);
     saved_fs_base = read_model_register(FS_BASE_REGISTER);
     write_model_register(FS_BASE_REGISTER, (uintptr_t)thread_block);
 }
 
-void late_platform_unlock(void) { write_model_register(FS_BASE_REGISTER, saved_fs_base); }
-
-// The linker puts this in place of inflate, which keeps values below the stack pointer, where an interrupt would write.
-int real_inflate(z_stream *stream, int flush) __asm__("__real_inflate");
-int inflate_undisturbed(z_stream *stream, int flush) __asm__("__wrap_inflate");
-
-int inflate_undisturbed(z_stream *stream, int flush) {
-    bool were_enabled = disable_interrupts();
-    int result = real_inflate(stream, flush);
-    restore_interrupts(were_enabled);
-    return result;
+void late_platform_unlock(void) {
+    write_model_register(FS_BASE_REGISTER, saved_fs_base);
+    mutex_unlock(&mutex);
 }
 
 bool late_platform_logs(void) { return false; }

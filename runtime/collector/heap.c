@@ -69,7 +69,8 @@ bool heap_initialize(void) {
     }
     // A short program would spend longer on having its first large page zeroed than on all else.
     platform_prefer_large_pages(heap.base + LARGE_PAGE, heap.reserved_size - LARGE_PAGE, true);
-    return platform_commit(heap.cards, CARD_COUNT) && commit(LARGE_PAGE);
+    size_t first_card = (uint32_t)(uintptr_t)heap.base >> CARD_SHIFT;
+    return platform_commit_cards(heap.cards, CARD_COUNT, first_card) && commit(LARGE_PAGE);
 }
 
 size_t heap_limit(void) {

@@ -30,6 +30,11 @@ bool platform_commit(void *start, size_t size) {
     return is_committed;
 }
 
+bool platform_commit_cards(uint8_t *cards, size_t size, size_t first) {
+    (void)first;
+    return platform_commit(cards, size);
+}
+
 void platform_discard(void *start, size_t size) {
     int saved_errno = errno;
     if (madvise(start, size, MADV_DONTNEED)) memset(start, 0, size); // Locked pages cannot be given back.

@@ -12,10 +12,14 @@ void boot_add_region(uint64_t start, uint64_t size, MemoryKind kind) {
         boot.regions[boot.region_count++] = (MemoryRegion){start, size, kind};
 }
 
+const char *after_first_word(const char *line) {
+    while (*line && *line != ' ') line++;
+    while (*line == ' ') line++;
+    return line;
+}
+
 void boot_drop_kernel_name(void) {
-    const char *rest = boot.command_line;
-    while (*rest && *rest != ' ') rest++;
-    while (*rest == ' ') rest++;
+    const char *rest = after_first_word(boot.command_line);
     memmove(boot.command_line, rest, strlen(rest) + 1);
 }
 

@@ -2,7 +2,8 @@
 #include "abi/emulator.h"
 #include "runtime/metal/devices/kernel-console.h"
 #include "runtime/metal/devices/screen.h"
-#include "runtime/metal/instructions.h"
+#include "runtime/metal/interrupts/interrupts.h"
+#include "runtime/metal/processor/apic.h"
 #include "runtime/platform.h"
 
 enum { PANIC_STATUS = 134 };
@@ -26,19 +27,23 @@ static void flush_report(void) {
 }
 
 void platform_write_error(const char *text, size_t size) {
+    lock_acquire(&console_lock);
     for (size_t i = 0; i < size; i++) {
         if (report_size == sizeof report) flush_report();
         report[report_size++] = text[i];
     }
+    lock_release(&console_lock);
 }
 
 void platform_exit(int status) {
-    disable_interrupts();
+    lock_acquire(&console_lock);
+    is_kernel_ending = true;
+    if (first_core.next) apic_send(0, TO_ALL_OTHERS | DELIVER_UNMASKABLE);
     flush_report();
     console_drain();
     port_write8(EXIT_CODE_PORT, (uint8_t)status);
     port_write8(EXIT_PORT, (uint8_t)status);
-    for (;;) __asm__ volatile("hlt");
+    halt_for_ever();
 }
 
 void platform_abort(void) { platform_exit(PANIC_STATUS); }

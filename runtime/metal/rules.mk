@@ -1,12 +1,20 @@
 # The runtime for each kind of kernel: the same core as on Linux, over a platform that needs no library.
 
+# A kernel has no unwind tables, so gdb finds a function's frame only if its first two instructions make it.
+PLAIN_PROLOGUES := -fno-shrink-wrap -fno-schedule-insns2
+$(KERNEL_CORE_OBJECTS): RUNTIME_FLAGS += $(PLAIN_PROLOGUES)
+$(KERNEL_CORE_OBJECTS): runtime/metal/rules.mk
+
 # The last flag keeps the compiler from turning memset's own loop into a call of memset.
-METAL_FLAGS := $(RUNTIME_FLAGS) -ffreestanding -fno-tree-loop-distribute-patterns
+METAL_FLAGS := $(RUNTIME_FLAGS) $(PLAIN_PROLOGUES) -ffreestanding -fno-tree-loop-distribute-patterns
 objects_in = $(patsubst %,build/%.o,$(wildcard $(1:=/*.c) $(1:=/*.S)))
-METAL_FOLDERS := runtime/metal $(addprefix runtime/metal/,devices math memory)
+METAL_FOLDERS := runtime/metal $(addprefix runtime/metal/,devices interrupts math memory processor threads)
 METAL_OBJECTS := $(call objects_in,$(METAL_FOLDERS) runtime/metal/multiboot runtime/metal/uefi)
 
-$(METAL_OBJECTS): build/%.o: %
+# All is built small, but for what programs spend their time in.
+FAST_METAL_OBJECTS := $(call objects_in,runtime/metal/math) build/runtime/metal/memory/strings.c.o
+$(filter-out $(FAST_METAL_OBJECTS),$(METAL_OBJECTS)): METAL_FLAGS += -Os
+$(METAL_OBJECTS): build/%.o: % runtime/metal/rules.mk
 	@mkdir -p $(@D)
 	$(call step,compile)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(METAL_FLAGS) -MMD -MP -c $< -o $@
@@ -14,7 +22,7 @@ $(METAL_OBJECTS): build/%.o: %
 build/runtime-multiboot.o: $(call objects_in,runtime/metal/multiboot)
 build/runtime-uefi.o: $(call objects_in,runtime/metal/uefi)
 build/runtime-multiboot.o build/runtime-uefi.o: \
-    $(call objects_in,runtime $(addprefix runtime/,collector exceptions objects) $(METAL_FOLDERS))
+    $(filter-out %/marking-team.c.o,$(KERNEL_CORE_OBJECTS)) $(call objects_in,$(METAL_FOLDERS))
 	$(call step,link)
 	$(LD) -r --unique $^ -o $@
 

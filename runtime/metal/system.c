@@ -1,11 +1,10 @@
-// What the class library asks about its process, answered for one thread on one processor with no environment.
+// What the class library asks about its process, which has no environment.
+#include "runtime/metal/kernel-thread.h"
 #include "runtime/platform.h"
 
 #include <cpuid.h>
 
-enum { ONLY_ID = 1, ARCHITECTURE_X64 = 1, MOST_RANDOM_ATTEMPTS = 100 };
-
-static int32_t last_error;
+enum { ARCHITECTURE_X64 = 1, MOST_RANDOM_ATTEMPTS = 100 };
 
 const char *platform_setting(const char *name) {
     (void)name;
@@ -19,19 +18,19 @@ const char *pencil_environment_entry(int32_t index) {
     return NULL;
 }
 
-int32_t pencil_processor_count(void) { return 1; }
-int32_t SystemNative_SchedGetCpu(void) { return 0; }
+int32_t SystemNative_SchedGetCpu(void) { return (int32_t)this_core()->index; }
 int32_t SystemNative_GetOSArchitecture(void) { return ARCHITECTURE_X64; }
-uint32_t SystemNative_TryGetUInt32OSThreadId(void) { return ONLY_ID; }
-uint64_t ThreadNative_GetCurrentOSThreadId(void) { return ONLY_ID; }
-int32_t ThreadNative_YieldThread(void) { return false; }
+uint32_t SystemNative_TryGetUInt32OSThreadId(void) { return 1 + kernel_thread(current_thread())->number; }
+uint64_t ThreadNative_GetCurrentOSThreadId(void) { return SystemNative_TryGetUInt32OSThreadId(); }
+int32_t ThreadNative_YieldThread(void) { return scheduling && scheduling->yield(); }
 
 void ThreadNative_SpinWait(int32_t iterations) {
     for (int32_t i = 0; i < iterations; i++) __builtin_ia32_pause();
+    serve_flush_requests();
 }
 
-int32_t SystemNative_GetErrNo(void) { return last_error; }
-void SystemNative_SetErrNo(int32_t error) { last_error = error; }
+int32_t SystemNative_GetErrNo(void) { return kernel_thread(current_thread())->last_error; }
+void SystemNative_SetErrNo(int32_t error) { kernel_thread(current_thread())->last_error = error; }
 
 const char *SystemNative_StrErrorR(int32_t error, const char *buffer, int32_t size) {
     (void)buffer, (void)size;

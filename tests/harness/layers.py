@@ -28,7 +28,7 @@ PARTS: dict[str, str] = {
     "backend": "codegen link native debug formats x86 *",
     "driver": "version support usage+options input reports compilation views commands crash+main",
     "late": "* reflection loading emit request x86 linux metal",
-    "runtime": "* exceptions objects collector processor+start linux metal c-library",
+    "runtime": "* exceptions objects collector threads processor+start linux metal c-library",
 }
 
 

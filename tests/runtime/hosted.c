@@ -51,6 +51,11 @@ bool platform_commit(void *start, size_t size) {
     return size <= hosted.most_committed_bytes && mprotect(start, size, PROT_READ | PROT_WRITE) == 0;
 }
 
+bool platform_commit_cards(uint8_t *cards, size_t size, size_t first) {
+    (void)first;
+    return platform_commit(cards, size);
+}
+
 void platform_discard(void *start, size_t size) {
     hosted.discarded_bytes += size;
     madvise(start, size, MADV_DONTNEED);

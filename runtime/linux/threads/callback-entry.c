@@ -1,18 +1,11 @@
 // Calls from native code into managed code, on any thread.
 #include "runtime/linux/threads/threads.h"
 
-enum { ARRIVAL_SIZE = 80 };
-
-_Static_assert(sizeof(Arrival) == ARRIVAL_SIZE, "frontend/interop/callbacks.c has the same size");
-
-// transitions.S calls these three, and sets r15 to what the first gives.
-
 Thread *thread_for_callback(void) {
     Thread *thread = find_thread();
     return thread ? thread : attach_thread();
 }
 
-// `frame` is that of the callback's outermost function.
 void begin_callback(Arrival *arrival, const void *frame) {
     Thread *thread = current_thread();
     LinuxThread *self = linux_thread(thread);

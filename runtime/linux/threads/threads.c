@@ -5,12 +5,10 @@
 #include "runtime/collector/collector.h"
 #include "runtime/exceptions/traces.h"
 #include "runtime/late-runtime.h"
-#include "runtime/objects/bytes.h"
 #include "runtime/platform.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
@@ -19,8 +17,6 @@ enum {
     LEAST_STACK_SIZE = 256 << 10,
     GUARD_SIZE = 64 << 10,
     LOCK_SPINS = 100,
-    // From 2 KB, glibc moves by bytes, and another thread could see half of a reference.
-    LONGEST_MOVE_BY_WORDS = 2048 - 64,
 };
 
 typedef struct Start {
@@ -133,7 +129,9 @@ int32_t pencil_start_thread(void (*function)(void *), void *argument, int32_t st
 
 static void resume_others(bool has_queued_finalizers) {
     release_others();
+    int saved_errno = errno;
     if (has_queued_finalizers) request_finalizers();
+    errno = saved_errno;
 }
 
 static void *reallocate(void *block, size_t old_size, size_t size) {
@@ -142,19 +140,6 @@ static void *reallocate(void *block, size_t old_size, size_t size) {
                   : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     errno = saved_errno;
     return block == MAP_FAILED ? NULL : block;
-}
-
-static void copy_references(void *to, const void *from, size_t size) {
-    Thread *thread = current_thread();
-    bool goes_backwards = (uintptr_t)to - (uintptr_t)from < size;
-    for (size_t done = 0, part; done < size; done += part) {
-        part = size - done < LONGEST_MOVE_BY_WORDS ? size - done : LONGEST_MOVE_BY_WORDS;
-        size_t offset = goes_backwards ? size - done - part : done;
-        begin_busy(thread);
-        memmove((char *)to + offset, (const char *)from + offset, part);
-        pencil_mark_cards((char *)to + offset, part);
-        end_busy(thread);
-    }
 }
 
 void pencil_enable_threads(void) {
@@ -168,7 +153,7 @@ void pencil_enable_threads(void) {
         .leave_managed = pencil_leave_managed,
         .return_to_managed = pencil_return_to_managed,
         .reallocate = reallocate,
-        .copy_references = copy_references,
+        .copy_references = copy_references_in_parts,
         .find_thread = find_thread,
     };
     stopping_initialize(detach_thread);
@@ -182,7 +167,6 @@ static void wait_away(const int *word, int32_t expected, int32_t milliseconds) {
     pencil_return_to_managed();
 }
 
-// It may also return for no reason. Something else must keep the word alive.
 void pencil_futex_wait(const int *word, int32_t expected, int32_t milliseconds) {
     call_at_safe_point(wait_away, (uintptr_t)word, (uintptr_t)expected, (uintptr_t)milliseconds);
 }

@@ -1,8 +1,7 @@
-// Threads on Linux. Only a program that can start one, or be called from one, reaches any of this.
+// Threads on Linux.
 #pragma once
 
-#include "runtime/collector/stack-roots.h"
-#include "runtime/threading.h"
+#include "runtime/threads/threads.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -22,26 +21,12 @@ typedef enum ThreadMode {
     THREAD_HELD,  // Away, and it may not come back yet.
 } ThreadMode;
 
-// What a thread held as it left managed code.
-typedef struct Departure {
-    SafePoint point;
-    uintptr_t stack_top;
-} Departure;
-
 typedef struct LinuxThread {
     int mode;
     pthread_t handle;
     Departure departure;
     const ucontext_t *interrupted; // While the signal's handler runs. It stands in for `departure`.
 } LinuxThread;
-
-// A callback keeps this in its frame. frontend/interop/callbacks.c knows its size.
-typedef struct Arrival {
-    uintptr_t native_r15;
-    const void *outer_frame;
-    Departure departure;
-    bool was_away;
-} Arrival;
 
 static inline LinuxThread *linux_thread(const Thread *thread) {
     _Static_assert(sizeof(LinuxThread) <= sizeof thread->platform_state, "the Thread has room");
@@ -60,29 +45,10 @@ uint32_t stop_others(uint32_t most_retries);
 void mark_others(void);
 void release_others(void);
 void stop_self(void);
-void go_away(const Departure *departure);
-void pencil_return_to_managed(void);
 void futex_wait(const int *word, int expected, int32_t milliseconds);
-void futex_wake(const int *word);
-
-// transitions.S
-void pencil_leave_managed(void);
-// These two set r15. The first attaches a thread that has never run managed code.
-void pencil_enter_callback(Arrival *arrival);
-void pencil_leave_callback(Arrival *arrival);
 
 // threads.c
-// Called once, before there is a second thread.
-void pencil_enable_threads(void);
 // A Thread for the calling system thread, which is away.
 Thread *attach_thread(void);
-// Runs a function as a thread's outermost managed frame. A stack size of zero is the default. Gives 0 or an errno.
-int32_t pencil_start_thread(void (*function)(void *), void *argument, int32_t stack_size);
-// The same for one that holds the heap's lock.
-int32_t start_thread_locked(void (*function)(void *), void *argument, size_t stack_size);
-void pencil_futex_wait(const int *word, int32_t expected, int32_t milliseconds);
-
-// finalizer-thread.c. The caller holds the heap's lock.
-void request_finalizers(void);
 
 #pragma GCC visibility pop

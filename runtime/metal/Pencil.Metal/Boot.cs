@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Runtime.InteropServices;
 
 namespace Pencil.Metal;
@@ -31,6 +32,8 @@ public readonly record struct MemoryRegion(ulong Start, ulong Size, MemoryKind K
 /// <summary>What the boot loader or the firmware has told the kernel.</summary>
 public static unsafe class Boot
 {
+    static BootModule[]? modules;
+
     /// <summary>The command line without the kernel's own name. <c>Main</c> gets it split into words.</summary>
     public static string CommandLine => Marshal.PtrToStringUTF8(pencil_command_line())!;
 
@@ -45,6 +48,16 @@ public static unsafe class Boot
         }
     }
 
+    /// <summary>
+    /// The files that were loaded with the kernel. Under Multiboot they are in the loader's order. Under UEFI they are
+    /// those of the folder <c>modules</c> beside the kernel, in order of name.
+    /// </summary>
+    public static IReadOnlyList<BootModule> Modules => modules ??= BootModule.ListAll();
+
+    /// <summary>The physical address of ACPI's root pointer, the RSDP. Zero if the machine has none.</summary>
+    public static ulong AcpiRoot => pencil_acpi_root();
+
+    [DllImport(Native.Library)] static extern ulong pencil_acpi_root();
     [DllImport(Native.Library)] static extern nint pencil_command_line();
     [DllImport(Native.Library)] static extern MemoryRegion* pencil_memory_map(int* count);
 }

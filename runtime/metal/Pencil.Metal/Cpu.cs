@@ -2,12 +2,15 @@ using System.Runtime.InteropServices;
 
 namespace Pencil.Metal;
 
-/// <summary>Privileged instructions, which are compiled in place. No access to memory moves across one.</summary>
+/// <summary>
+/// Privileged instructions, which are compiled in place. No access to memory moves across one. Each acts on the core that
+/// runs it, but the interrupt flag and <see cref="Cr3"/> go with the thread.
+/// </summary>
 public static class Cpu
 {
     const ulong InterruptFlag = 1 << 9;
 
-    /// <summary>Whether devices can interrupt. They cannot when a kernel starts.</summary>
+    /// <summary>Whether devices can interrupt. They cannot when a kernel starts, until it starts a thread.</summary>
     public static bool InterruptsEnabled => (pencil_read_flags() & InterruptFlag) != 0;
 
     /// <summary>Control register 0.</summary>

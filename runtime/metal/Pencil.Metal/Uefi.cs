@@ -48,12 +48,14 @@ public static unsafe class Uefi
     public static nint ImageHandle => pencil_uefi_image_handle();
 
     /// <summary>Whether UEFI started the kernel.</summary>
-    public static bool IsPresent => SystemTable != null;
+    public static bool IsPresent => pencil_is_uefi() != 0;
 
     /// <summary>Whether the firmware still has the devices and a share of the memory.</summary>
     public static bool HasBootServices => pencil_has_boot_services() != 0;
 
-    /// <summary>Takes the devices and the rest of the memory. It does nothing if there are no boot services.</summary>
+    /// <summary>
+    /// Takes the devices, the other cores and the rest of the memory. It does nothing if there are no boot services.
+    /// </summary>
     /// <exception cref="InvalidOperationException">The firmware refused.</exception>
     public static void ExitBootServices()
     {
@@ -63,7 +65,8 @@ public static unsafe class Uefi
 
     /// <summary>
     /// Calls a function of the firmware, in its own calling convention and with its own interrupts, and gives the
-    /// EFI_STATUS: zero for success. The arguments may point into the stack or at objects.
+    /// EFI_STATUS: zero for success. An argument may point into the stack or at an object. A pointer that the
+    /// firmware finds elsewhere, and hands to a device, must be to the stack or to a <see cref="DmaBuffer"/>.
     /// </summary>
     /// <exception cref="ArgumentException">There are more than ten arguments.</exception>
     /// <exception cref="PlatformNotSupportedException">This is a Multiboot kernel.</exception>
@@ -77,8 +80,15 @@ public static unsafe class Uefi
         return pencil_call_uefi(function, words);
     }
 
+    internal static void RequireOwnMachine()
+    {
+        if (HasBootServices)
+            throw new InvalidOperationException("The firmware still has the devices. Call Uefi.ExitBootServices first.");
+    }
+
     [DllImport(Native.Library)] static extern UefiSystemTable* pencil_uefi_system_table();
     [DllImport(Native.Library)] static extern nint pencil_uefi_image_handle();
+    [DllImport(Native.Library)] static extern int pencil_is_uefi();
     [DllImport(Native.Library)] static extern int pencil_has_boot_services();
     [DllImport(Native.Library)] static extern ulong pencil_exit_boot_services();
     [DllImport(Native.Library)] static extern ulong pencil_call_uefi(nint function, nint* arguments);

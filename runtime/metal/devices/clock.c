@@ -1,5 +1,5 @@
 // Time is the time-stamp counter, whose rate is measured against the 8254 timer. The date comes from the CMOS clock.
-#include "runtime/metal/instructions.h"
+#include "runtime/metal/processor/lock.h"
 #include "runtime/platform.h"
 
 #include <cpuid.h>
@@ -45,6 +45,7 @@ typedef struct Measurement {
 } Measurement;
 
 static uint64_t cycles_per_second;
+static Lock cmos_lock;
 static int64_t nanoseconds_at_reset; // Since 1970, or zero until it is needed.
 
 static Sample take_sample(void) {
@@ -124,8 +125,11 @@ int64_t SystemNative_GetLowResolutionTimestamp(void) {
 // Since 1970. Two readings that agree were not torn by an update.
 int64_t SystemNative_GetSystemTimeAsTicks(void) {
     while (!nanoseconds_at_reset) {
+        lock_acquire(&cmos_lock);
         int64_t now = SystemNative_GetTimestamp(), seconds = read_seconds_since_1970();
-        if (seconds == read_seconds_since_1970()) nanoseconds_at_reset = seconds * NANOSECONDS_PER_SECOND - now;
+        if (!nanoseconds_at_reset && seconds == read_seconds_since_1970())
+            nanoseconds_at_reset = seconds * NANOSECONDS_PER_SECOND - now;
+        lock_release(&cmos_lock);
     }
     return (nanoseconds_at_reset + SystemNative_GetTimestamp()) / NANOSECONDS_PER_TICK;
 }

@@ -1,7 +1,7 @@
 // QEMU's own Multiboot loader sets no video mode, so this drives its standard VGA: see QEMU's docs/specs/standard-vga.
 #include "runtime/metal/boot.h"
 #include "runtime/metal/devices/screen.h"
-#include "runtime/metal/instructions.h"
+#include "runtime/metal/processor/instructions.h"
 
 enum {
     PCI_ADDRESS = 0xcf8,

@@ -4,7 +4,8 @@
 #include "runtime/console.h"
 #include "runtime/metal/devices/screen.h"
 #include "runtime/metal/devices/serial.h"
-#include "runtime/metal/instructions.h"
+
+Lock console_lock;
 
 static bool is_within_line;
 
@@ -14,17 +15,20 @@ void console_start(void) {
     screen_start();
 }
 
-// An interrupt handler may print too.
+// Interrupts wait for only one character at a time. A handler's text therefore stays whole, and a thread's may not.
 void console_write(const char *text, size_t size) {
+    lock_acquire(&console_lock);
     for (size_t i = 0; i < size; i++) {
-        bool were_enabled = disable_interrupts();
         if (text[i] == '\n') serial_put('\r');
         serial_put((uint8_t)text[i]);
         screen_put((uint8_t)text[i]);
         is_within_line = text[i] != '\n';
-        restore_interrupts(were_enabled);
+        if (!console_lock.were_interrupts_enabled) continue;
+        lock_release(&console_lock);
+        lock_acquire(&console_lock);
     }
     screen_show_cursor();
+    lock_release(&console_lock);
 }
 
 void console_start_line(void) {

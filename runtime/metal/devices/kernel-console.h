@@ -1,7 +1,10 @@
 // Standard output and error, which go to the serial port and the screen.
 #pragma once
 
-#include <stddef.h>
+#include "runtime/metal/processor/lock.h"
+
+// Whoever holds it has the devices, and the report of a panic, to itself.
+extern Lock console_lock __attribute__((visibility("hidden")));
 
 void console_start(void);
 // UTF-8. A newline gains a carriage return on the serial port.

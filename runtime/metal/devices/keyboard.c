@@ -1,7 +1,7 @@
 // The 8042 controller translates every keyboard's codes to scan code set 1.
 #include "runtime/metal/devices/keyboard.h"
 
-#include "runtime/metal/instructions.h"
+#include "runtime/metal/processor/instructions.h"
 
 enum {
     DATA = 0x60,

@@ -3,7 +3,7 @@
 
 #include "runtime/metal/boot.h"
 #include "runtime/metal/devices/font.h"
-#include "runtime/metal/instructions.h"
+#include "runtime/metal/processor/instructions.h"
 
 enum {
     MOST_COLUMNS = 320,

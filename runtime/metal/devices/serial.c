@@ -1,7 +1,7 @@
 // See the data sheet of the 16550.
 #include "runtime/metal/devices/serial.h"
 
-#include "runtime/metal/instructions.h"
+#include "runtime/metal/processor/instructions.h"
 
 enum {
     DATA = 0x3f8,
@@ -29,6 +29,8 @@ void serial_start(void) {
     port_write8(LINE_CONTROL, EIGHT_BITS);
     port_write8(MODEM_CONTROL, READY_AND_WIRED);
 }
+
+void serial_enable_interrupt(void) { port_write8(INTERRUPT_ENABLE, HAS_DATA); }
 
 static void wait_for(uint8_t status) {
     while (!(port_read8(LINE_STATUS) & status)) __builtin_ia32_pause();

@@ -9,3 +9,5 @@ void serial_put(uint8_t byte);
 void serial_drain(void);
 // The next byte that has come, or -1.
 int32_t serial_poll(void);
+// From then on, a byte that comes interrupts.
+void serial_enable_interrupt(void);

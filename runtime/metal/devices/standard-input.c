@@ -2,10 +2,10 @@
 // interrupt.
 #include "abi/emulator.h"
 #include "runtime/metal/boot.h"
+#include "runtime/metal/devices/input-waits.h"
 #include "runtime/metal/devices/kernel-console.h"
 #include "runtime/metal/devices/keyboard.h"
-#include "runtime/metal/devices/serial.h"
-#include "runtime/metal/interrupts.h"
+#include "runtime/metal/interrupts/handlers.h"
 #include "runtime/platform.h"
 
 #include <string.h>
@@ -20,9 +20,9 @@ static char line[4096];
 static size_t line_size, read_size;
 
 static int32_t wait_briefly_for_serial(void) {
-    int32_t byte = serial_poll();
+    int32_t byte = take_serial_byte();
     for (uint64_t end = platform_nanoseconds() + SEQUENCE_NANOSECONDS; byte < 0 && platform_nanoseconds() < end;)
-        byte = serial_poll();
+        byte = take_serial_byte();
     return byte;
 }
 
@@ -41,15 +41,15 @@ static int32_t read_sequence(void) {
 }
 
 static int32_t poll_serial(void) {
-    if (interrupts_has_handler(SERIAL_VECTOR)) return -1;
-    int32_t byte = early_byte >= 0 ? early_byte : serial_poll();
+    if (program_handles(SERIAL_VECTOR)) return -1;
+    int32_t byte = early_byte >= 0 ? early_byte : take_serial_byte();
     early_byte = -1;
     return byte == ESCAPE ? read_sequence() : byte;
 }
 
 static int32_t poll_devices(void) {
     int32_t key = poll_serial();
-    if (key >= 0 || interrupts_has_handler(KEYBOARD_VECTOR)) return key;
+    if (key >= 0 || program_handles(KEYBOARD_VECTOR)) return key;
     return firmware_is_running() ? firmware_read_key() : keyboard_poll();
 }
 
@@ -67,7 +67,7 @@ static int32_t poll_key(void) {
 int32_t pencil_peek_key(void) { return next_key = next_key < 0 ? poll_key() : next_key; }
 
 int32_t pencil_take_key(void) {
-    while (pencil_peek_key() < 0) __builtin_ia32_pause();
+    for (int32_t seen; seen = input_count(), pencil_peek_key() < 0;) await_input(seen);
     int32_t key = next_key;
     next_key = -1;
     return key;

@@ -1,4 +1,5 @@
 // The collector's memory. Committing takes the pages at once, so managed code never waits for a page fault.
+#include "runtime/collector/heap.h"
 #include "runtime/memory-facts.h"
 #include "runtime/metal/boot.h"
 #include "runtime/metal/memory/pages.h"
@@ -46,7 +47,7 @@ void *platform_reserve(size_t size) {
 static uint64_t first_unmapped(uint64_t start, uint64_t end) {
     while (start < end) {
         uint64_t middle = align_down(start + (end - start) / 2, PAGE_SIZE);
-        if (paging_translate(middle) == NOT_MAPPED)
+        if (!paging_find(kernel_root, middle).size)
             end = middle;
         else
             start = middle + PAGE_SIZE;
@@ -58,15 +59,35 @@ bool platform_commit(void *start, size_t size) {
     uint64_t end = align_up((uintptr_t)start + size, PAGE_SIZE);
     uint64_t next = first_unmapped((uintptr_t)start, end);
     if (next < end && end - next + platform_memory_limit() / SPARED_SHARE > pages_free_size()) return false;
+    // Outside the window is the late compiler's space, which has code.
+    uint64_t flags = PAGE_WRITABLE | (next - HEAP_WINDOW < HEAP_WINDOW_SIZE ? no_execute_bit : 0);
     for (uint64_t step; next < end; next += step) {
         step = LARGE_PAGE_SIZE;
-        uint64_t physical = next % step == 0 && end - next >= step ? pages_take(step, step, PREFER_HIGH) : 0;
+        uint64_t physical = 0;
+        if (next % step == 0 && end - next >= step) {
+            if (start == heap.base) physical = firmware_take_heap_page();
+            if (!physical) physical = pages_take(step, step, PREFER_HIGH);
+        }
         if (!physical) {
             step = PAGE_SIZE;
             physical = pages_take(step, step, PREFER_HIGH);
         }
-        if (!physical || !paging_map(next, physical, step, PAGE_WRITABLE)) return false;
+        if (!physical || !paging_map(kernel_root, next, physical, step, flags)) return false;
         memset((void *)next, 0, step);
+    }
+    return true;
+}
+
+// The heap is no larger than memory, so most pages of cards are never read. Those all show one page.
+bool platform_commit_cards(uint8_t *cards, size_t size, size_t first) {
+    size_t read_size = platform_memory_limit() / CARD_SIZE + PAGE_SIZE;
+    uint64_t unread = pages_take(PAGE_SIZE, PAGE_SIZE, PREFER_HIGH);
+    for (size_t done = 0; done < size; done += PAGE_SIZE) {
+        uint8_t *page = cards + (align_down(first, PAGE_SIZE) + done) % size;
+        if (done < read_size ? !platform_commit(page, PAGE_SIZE)
+                             : !unread || !paging_map(kernel_root, (uintptr_t)page, unread, PAGE_SIZE,
+                                                      PAGE_WRITABLE | no_execute_bit))
+            return false;
     }
     return true;
 }
@@ -74,13 +95,3 @@ bool platform_commit(void *start, size_t size) {
 void platform_discard(void *start, size_t size) { memset(start, 0, size); }
 
 void platform_prefer_large_pages(void *start, size_t size, bool prefers) { (void)start, (void)size, (void)prefers; }
-
-// A kernel runs on one processor.
-uint32_t platform_start_helpers(void (*job)(uint32_t index), uint32_t most) {
-    (void)job, (void)most;
-    return 0;
-}
-
-void platform_wake_helpers(void) {}
-
-void platform_relax(uint32_t round) { (void)round; }

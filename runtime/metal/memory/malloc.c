@@ -24,17 +24,21 @@ static void give_block(void *block, size_t size) {
         pages_give((uintptr_t)block, size);
         return;
     }
+    lock_acquire(&memory_lock);
     *(void **)block = *list_for(size);
     *list_for(size) = block;
+    lock_release(&memory_lock);
 }
 
 static uint8_t *take_block(size_t size) {
     if (size > LARGEST_SMALL_BLOCK) return (uint8_t *)pages_take(size, PAGE_SIZE, PREFER_HIGH);
+    lock_acquire(&memory_lock);
     void **list = list_for(size);
     uint8_t *page = *list ? NULL : (uint8_t *)pages_take(PAGE_SIZE, PAGE_SIZE, PREFER_HIGH);
     for (size_t offset = 0; page && offset < PAGE_SIZE; offset += size) give_block(page + offset, size);
     void *block = *list;
     if (block) *list = *(void **)block;
+    lock_release(&memory_lock);
     return block;
 }
 

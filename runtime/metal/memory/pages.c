@@ -8,6 +8,8 @@ typedef struct FreeRange {
     uint64_t size;
 } FreeRange;
 
+Lock memory_lock;
+
 static FreeRange *first_range;
 static uint64_t free_size;
 
@@ -18,7 +20,7 @@ static void join_next(FreeRange *range) {
         *range = (FreeRange){range->next->next, range->size + range->next->size};
 }
 
-bool pages_give(uint64_t start, uint64_t size) {
+static bool add_range(uint64_t start, uint64_t size) {
     if (!size) return true;
     FreeRange *before = NULL, **link = &first_range;
     for (; *link && (uintptr_t)*link < start; link = &before->next) before = *link;
@@ -32,42 +34,59 @@ bool pages_give(uint64_t start, uint64_t size) {
     return true;
 }
 
-static inline uint64_t cut_from(FreeRange **link, uint64_t taken, uint64_t size) {
+bool pages_give(uint64_t start, uint64_t size) {
+    lock_acquire(&memory_lock);
+    bool was_taken = add_range(start, size);
+    lock_release(&memory_lock);
+    return was_taken;
+}
+
+static void cut_from(FreeRange **link, uint64_t taken, uint64_t size) {
     FreeRange *range = *link;
     uint64_t start = (uintptr_t)range, end = end_of(range);
     *link = range->next;
     free_size -= range->size;
-    pages_give(start, taken - start);
-    pages_give(taken + size, end - taken - size);
-    return taken;
+    add_range(start, taken - start);
+    add_range(taken + size, end - taken - size);
 }
 
 uint64_t pages_take(uint64_t size, uint64_t alignment, Preference preference) {
+    lock_acquire(&memory_lock);
     FreeRange **chosen = NULL;
     for (FreeRange **link = &first_range; *link; link = &(*link)->next) {
         if ((*link)->size < size || align_up((uintptr_t)*link, alignment) > end_of(*link) - size) continue;
         chosen = link;
         if (preference == PREFER_LOW) break;
     }
-    if (!chosen) return 0;
-    uint64_t lowest = align_up((uintptr_t)*chosen, alignment), highest = align_down(end_of(*chosen) - size, alignment);
-    return cut_from(chosen, preference == PREFER_LOW ? lowest : highest, size);
+    uint64_t start = 0;
+    if (chosen) {
+        start = preference == PREFER_LOW ? align_up((uintptr_t)*chosen, alignment)
+                                         : align_down(end_of(*chosen) - size, alignment);
+        cut_from(chosen, start, size);
+    }
+    lock_release(&memory_lock);
+    return start;
 }
 
 uint64_t pages_take_within(uint64_t size, uint64_t lowest, uint64_t limit) {
+    lock_acquire(&memory_lock);
+    uint64_t taken = 0;
     for (FreeRange **link = &first_range; *link; link = &(*link)->next) {
         uint64_t start = (uintptr_t)*link > lowest ? (uintptr_t)*link : lowest;
-        if (start + size <= end_of(*link) && start + size <= limit) return cut_from(link, start, size);
+        if (start + size > end_of(*link) || start + size > limit) continue;
+        cut_from(link, taken = start, size);
+        break;
     }
-    return 0;
+    lock_release(&memory_lock);
+    return taken;
 }
 
 uint64_t pages_free_size(void) { return free_size; }
 
 // For Pencil.Metal.
 
-uint64_t pencil_take_pages(uint64_t size) {
-    uint64_t start = pages_take(size, PAGE_SIZE, PREFER_LOW);
+uint64_t pencil_take_pages(uint64_t size, uint64_t limit) {
+    uint64_t start = pages_take_within(size, 0, limit);
     if (start) memset((void *)start, 0, size);
     return start;
 }

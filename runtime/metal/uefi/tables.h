@@ -1,4 +1,4 @@
-// The parts of UEFI's tables that the kernel uses. See the UEFI Specification 2.10, chapters 4, 7, 9 and 12.
+// The parts of UEFI's tables that the kernel uses. See the UEFI Specification 2.10, chapters 4, 7, 9, 10, 12 and 13.
 #pragma once
 
 #include <stdint.h>
@@ -66,13 +66,51 @@ typedef struct SystemTable {
     TextInput *input;
     void *outputs[4], *runtime_services;
     BootServices *boot_services;
+    uint64_t configuration_count;
+    struct {
+        Guid kind;
+        void *table;
+    } * configurations;
 } SystemTable;
 
+enum { MEDIA_PATH = 4, FILE_PATH = 4, END_OF_PATH = 0x7f };
+
+// The next node follows. It may lie at any address.
+typedef struct __attribute__((packed)) PathNode {
+    uint8_t type, subtype;
+    uint16_t size;
+    uint16_t text[];
+} PathNode;
+
 typedef struct LoadedImage {
-    void *origin[6];
+    void *origin[3], *device;
+    const PathNode *path;
+    void *reserved;
     uint32_t options_size;
     const uint16_t *options;
+    uint64_t start, size;
 } LoadedImage;
+
+enum { OPEN_TO_READ = 1, IS_FOLDER = 0x10, LONGEST_FILE_NAME = 256 };
+
+typedef struct File {
+    uint64_t revision;
+    Status(UEFI_CALL *open)(struct File *self, struct File **file, const uint16_t *name, uint64_t mode, uint64_t flags);
+    Status(UEFI_CALL *close)(struct File *self);
+    void *remove;
+    // For a folder, it gives the next FileFacts. The size is zero at the end.
+    Status(UEFI_CALL *read)(struct File *self, uint64_t *size, void *bytes);
+} File;
+
+typedef struct FileFacts {
+    uint64_t own_size, size, space, times[6], flags;
+    uint16_t name[LONGEST_FILE_NAME + 1];
+} FileFacts;
+
+typedef struct FileSystem {
+    uint64_t revision;
+    Status(UEFI_CALL *open_volume)(struct FileSystem *self, File **root);
+} FileSystem;
 
 enum { RED_LOW_PIXELS, BLUE_LOW_PIXELS };
 

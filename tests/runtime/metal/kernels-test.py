@@ -12,28 +12,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.commands import pencil, place, place_hello
-from harness.common import HANG_SECONDS, PENCIL, ROOT, TESTS, Outcome, must, run
+from harness.commands import pencil
+from harness.common import HANG_SECONDS, PENCIL, TESTS, Outcome, must, run
+from harness.kernels import EXAMPLES, boot, place_kernel, place_text
 
-EXAMPLES = ROOT / "examples/kernels"
 KERNELS = TESTS / "runtime/metal/kernels"
-METAL = ROOT / "build/Pencil.Metal.dll"
 QEMU = (
     "qemu-system-x86_64 -m 256 -display none -nic none -no-reboot -serial stdio "
     "-device isa-debug-exit,iobase=0xf4,iosize=4"
 ).split()
-
-
-def place_text(folder: Path, text: str, name: str = "kernel.cs") -> Path:
-    return place(folder, name, text, [f"-r:{METAL}"])
-
-
-def place_kernel(folder: Path, source: Path) -> Path:
-    return place_text(folder, source.read_text(), source.name)
-
-
-def boot(folder: Path, kernel: Path, *arguments: str, qemu_flags: str = "", typed: bytes = b"") -> Outcome:
-    return run([PENCIL, "run", kernel, *arguments], folder, typed, {**os.environ, "PENCIL_QEMU_FLAGS": qemu_flags})
 
 
 @dataclass
@@ -109,7 +96,8 @@ def session(folder: Path, kernel: Path, *flags: str, code: int = 0) -> Iterator[
 
 def test_hello_is_small_and_boots_from_source(folder: Path) -> None:
     pencil(folder, "build", place_kernel(folder, EXAMPLES / "hello.cs"), "--target", "multiboot", "--strict", "-o", "k")
-    assert (folder / "k").stat().st_size <= 200_000
+    assert (folder / "k").stat().st_size <= 85_000
+    assert run([*QEMU, "-m", "8", "-kernel", "k"], folder).stdout.endswith("gave me 7 MB.\r\n")
     outcome = boot(folder, EXAMPLES / "hello.cs", "--target", "multiboot")
     assert outcome == Outcome(0, "Hello from bare metal!\nMultiboot gave me 511 MB.\n", ""), outcome
 
@@ -166,10 +154,12 @@ def test_panics(folder: Path) -> None:
         "wild": r"\npanic: Page fault at 0xffff800000000008 .*rip=.*r15=.*at Panics.Poke\(\)",
         "protection": r"\npanic: General protection fault.*=40{15}.*at Panics.PokeNowhere\(\)",
         "handler": r"\npanic: An interrupt handler threw an exception.\n   at Panics.*ThrowInHandler",
+        "code": r"\npanic: Page fault at .*error code 0x3\).*at Panics.PokeCode\(\)",
+        "thread": r"\npanic: Stack overflow.*at Panics.Recurse\(Int32 depth\)\n   \(\d+ times\)",
         "memory": r"\npanic: Unhandled exception. System.OutOfMemoryException.*at Panics.Exhaust\(\)",
     }
     for way, report in reports.items():
-        outcome = run([*QEMU, "-m", "64", "-kernel", "kernel", "-append", way], folder)
+        outcome = run([*QEMU, "-m", "64", "-smp", "2", "-kernel", "kernel", "-append", way], folder)
         assert outcome.code == (2 * 134 + 1) % 256, outcome
         assert re.match("before" + report, outcome.stdout.replace("\r", ""), re.DOTALL), outcome
     outcome = run([*QEMU, "-cpu", "qemu32", "-kernel", "kernel"], folder)
@@ -199,7 +189,16 @@ def test_json_needs_no_operating_system(folder: Path) -> None:
 
 def check_open_kernel(folder: Path, target: str) -> None:
     arguments = ["Clock", "Start", "System.DayOfWeek", "Unchecked"]
-    outcome = boot(folder, place_kernel(folder, KERNELS / "open.cs"), "--target", target, "--strict", "--", *arguments)
+    outcome = boot(
+        folder,
+        place_kernel(folder, KERNELS / "open.cs"),
+        "--target",
+        target,
+        "--strict",
+        "--",
+        *arguments,
+        qemu_flags="-smp 2",
+    )
     said = "DayOfWeek 1 paging=1 0.625\nTrue\npanic: An interrupt handler needs a method or a type"
     assert outcome.code == 134 and outcome.stdout.startswith(said), outcome
 
@@ -254,21 +253,22 @@ def test_console_has_colours_keys_and_lines(folder: Path) -> None:
             assert kernel.output.read().decode() == keys + "día\b \b\b \bos\n[dos]\nlast[last]\n"
 
 
-def test_gdb_sees_method_names(folder: Path) -> None:
+def test_gdb_sees_method_names_past_an_interrupt(folder: Path) -> None:
     for target in "multiboot", "uefi":
         with socket.create_server(("127.0.0.1", 0)) as probe:
             environment = {**os.environ, "PENCIL_GDB_PORT": str(probe.getsockname()[1])}
-        command = [str(PENCIL), "run", str(place_hello(folder)), "--target", target, "--gdb"]
+        command = [str(PENCIL), "run", str(place_kernel(folder, KERNELS / "debugged.cs")), "--target", target, "--gdb"]
         pipe = subprocess.PIPE
         with subprocess.Popen(command, 0, None, pipe, pipe, pipe, cwd=folder, env=environment, text=True) as process:
             try:
                 assert process.stderr
                 gdb = process.stderr.readline().removeprefix("pencil: waiting for: ").strip()
                 said = must(
-                    ["sh", "-c", f"""{gdb} -batch -ex "break 'Account.Deposit(int)'" -ex c -ex bt -ex detach"""], folder
+                    ["sh", "-c", f"""{gdb} -batch -ex "break 'Kernel.OnTick()'" -ex c -ex bt -ex detach"""], folder
                 ).stdout
-                assert re.search(r"#0 .*Account.Deposit\(int\).*\n#1 .* in (Program.Main|Pencil.Startup)", said), said
-                assert process.communicate(timeout=HANG_SECONDS)[0] == "hello\n"
+                frames = r"#0 .*Kernel.OnTick\(\).* in interrupt .*Kernel.Spin\(\).*Kernel.Wait\(\).*(Main|Startup)"
+                assert re.search(frames, said, re.DOTALL), said
+                assert process.communicate(timeout=HANG_SECONDS)[0] == "42\n"
             finally:
                 process.kill()
 
@@ -289,6 +289,18 @@ def test_handler_that_could_allocate_is_refused(folder: Path) -> None:
                 public virtual void OnTick() { }
             }
             class Worse : Device { public static object? Last; public override void OnTick() => Last = new object(); }""",
+        "can wait for a thread": """
+            static class Device {
+                static readonly InterruptSignal signal = new();
+                public static InterruptHandler Handler => signal.Wait;
+            }""",
+        "can make a new int[]\n    from Device.OnFault(": """
+            static class Device {
+                public static InterruptHandler Handler { get { Faults.SetHandler(Fault.Page, OnFault); return () => { }; } }
+                static int[]? log;
+                static bool OnFault(ref Registers registers) => Grow(0) && Grow((int)registers.Rax);
+                static bool Grow(int count) => count == 0 || (log = new int[count]) != null;
+            }""",
         "calls a delegate": """
             static class Device {
                 public static Action? Next = Environment.TickCount > 0 ? null : Console.WriteLine;
@@ -304,11 +316,11 @@ def test_handler_that_could_allocate_is_refused(folder: Path) -> None:
 def test_what_needs_an_operating_system_is_reported(folder: Path) -> None:
     text = """
         static class Program {
-            static void Main() { Load(); new Thread(Load).Start(); }
-            static void Load() => File.ReadAllText("/settings");
+            static void Main() => Launch();
+            static void Launch() => System.Diagnostics.Process.Start("/bin/sh");
         }"""
     said = pencil(folder, "build", place_text(folder, text), "--target", "uefi", "-o", "k").stderr
-    chain = "\n    from Program.Main()\n    via  Program.Load()\n    via  System.IO.File.ReadAllText(string)"
-    assert "needs an operating system" + chain in said and "Starting a thread needs an operating system" in said, said
+    chain = "\n    from Program.Main()\n    via  Program.Launch()\n    via  System.Diagnostics.Process.Start(string)"
+    assert "needs an operating system" + chain in said, said
     said = pencil(folder, "build", place_text(folder, "Pencil.Metal.Cpu.Halt();"), "-o", "k").stderr
     assert "Pencil.Metal needs --target multiboot or uefi" in said, said

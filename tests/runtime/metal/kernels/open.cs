@@ -46,7 +46,9 @@ static class Kernel
         Type clock = Type.GetType(args[0])!;
         clock.GetMethod(args[1])!.Invoke(null, null);
         Console.WriteLine(Activator.CreateInstance(typeof(Probe<>).MakeGenericType(Type.GetType(args[2])!)));
-        Console.WriteLine(Clock.Ticks > 1);
+        Type[] types = [typeof(Guid), typeof(TimeSpan), typeof(Half), typeof(DateOnly)];
+        int count = types.AsParallel().Count(type => $"{Activator.CreateInstance(typeof(Probe<>).MakeGenericType(type))}".StartsWith(type.Name));
+        Console.WriteLine(Clock.Ticks > 1 && count == types.Length);
         Interrupts.SetHandler(Interrupts.Timer, clock.GetMethod(args[3])!.CreateDelegate<InterruptHandler>());
         while (Clock.Ticks >= 0)
             Cpu.WaitForInterrupt();

@@ -16,6 +16,8 @@ static unsafe class Panics
             case "wild": Poke(); break;
             case "protection": PokeNowhere(); break;
             case "handler": ThrowInHandler(); break;
+            case "code": PokeCode(); break;
+            case "thread": Cores.Start(1, () => Recurse(0)).Join(); break;
             case "memory": Exhaust(); break;
         }
     }
@@ -25,6 +27,8 @@ static unsafe class Panics
     static int Recurse(int depth) => Recurse(depth + 1) * Recurse(depth + 2);
 
     static void Poke() => *(int*)(Pages.UpperHalf + 8) = 1;
+
+    static void PokeCode() => Volatile.Write(ref *(byte*)(delegate*<void>)&Throw, 0);
 
     static void PokeNowhere() => *(int*)0x4000_0000_0000_0000 = 1;
 

@@ -1,8 +1,6 @@
 // The thread that runs finalizers in a program with threads. The first collection that finds one due starts it.
 #include "runtime/collector/finalizers.h"
-#include "runtime/linux/threads/threads.h"
-
-#include <errno.h>
+#include "runtime/threads/threads.h"
 
 static bool is_started;
 static Thread *finalizer_thread;
@@ -22,13 +20,11 @@ static void serve_requests(void *nothing) {
 }
 
 void request_finalizers(void) {
-    int saved_errno = errno;
     __sync_add_and_fetch(&request_count, 1);
     if (is_started)
         futex_wake(&request_count);
     else
         is_started = start_thread_locked(serve_requests, NULL, 0) == 0;
-    errno = saved_errno;
 }
 
 void pencil_await_finalizers(void) {

@@ -7,6 +7,9 @@
 
 enum { PAGE_SIZE = 4096, LARGE_PAGE_SIZE = 2 << 20, INTERRUPT_FLAG = 1 << 9 };
 
+#define EXTENDED_FEATURES_REGISTER UINT32_C(0xc0000080)
+#define FS_BASE_REGISTER UINT32_C(0xc0000100)
+
 // The operand of lgdt and lidt.
 typedef struct __attribute__((packed)) TablePointer {
     uint16_t limit;
@@ -60,4 +63,11 @@ static inline bool disable_interrupts(void) {
 
 static inline void restore_interrupts(bool were_enabled) {
     if (were_enabled) __asm__ volatile("sti" : : : "memory");
+}
+
+// No interrupt can come between the enabling and the sleep. They are disabled again afterwards.
+static inline void sleep_until_interrupt(void) { __asm__ volatile("sti; hlt; cli" : : : "memory"); }
+
+static inline _Noreturn void halt_for_ever(void) {
+    for (;;) __asm__ volatile("cli; hlt");
 }
