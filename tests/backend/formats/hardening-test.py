@@ -38,6 +38,6 @@ def test_descriptors_and_the_addresses_of_imports_are_read_only(folder: Path) ->
 
 def test_the_build_id_follows_the_code_and_not_the_symbols(folder: Path) -> None:
     place_hello(folder)
-    for name, flags in {"plain": [], "stripped": ["--strip"], "other": ["--cpu", "baseline"]}.items():
-        pencil(folder, "build", "hello.dll", "-o", name, *flags)
+    for name, flag in {"plain": "-O2", "stripped": "--strip", "other": "--cpu=baseline"}.items():
+        pencil(folder, "build", "hello.dll", "-o", name, flag)
     assert build_id(folder / "plain") == build_id(folder / "stripped") != build_id(folder / "other")
