@@ -27,8 +27,9 @@ Show(Environment.ProcessId > 0, Environment.MachineName != "", Environment.UserN
 Show(Environment.OSVersion.Platform, RuntimeInformation.OSDescription != "", Environment.WorkingSet >= 0);
 Show(Path.IsPathRooted(Environment.CurrentDirectory), Path.GetFullPath("/a/../b"), Path.GetRandomFileName().Length);
 Show(Environment.GetFolderPath(Environment.SpecialFolder.UserProfile) != "", Environment.GetEnvironmentVariable("NO"));
-Show(Environment.GetCommandLineArgs().Length, Environment.GetLogicalDrives().Contains("/"), Environment.CpuUsage.TotalTime >= TimeSpan.Zero);
-Show(TimeZoneInfo.FindSystemTimeZoneById("UTC").BaseUtcOffset, TimeZoneInfo.TryFindSystemTimeZoneById("No/Where", out _));
+Show(Environment.GetCommandLineArgs().Length, Environment.GetLogicalDrives().Contains("/"));
+Show(Environment.CpuUsage.TotalTime >= TimeSpan.Zero);
+Show(TimeZoneInfo.FindSystemTimeZoneById("UTC").BaseUtcOffset, TimeZoneInfo.TryFindSystemTimeZoneById("No/No", out _));
 Show(DateTimeOffset.Parse("2020-02-29T12:00:00+01:00").UtcDateTime.ToString("R"), DateTime.Now.Year > 2000);
 Show(Encoding.Latin1.GetString([0xe9]), Encoding.GetEncoding("utf-16").GetByteCount("ab"), "e\u0301".IsNormalized());
 Show("İi".ToUpper(), string.Compare("a", "B", true), CultureInfo.CurrentCulture.TextInfo.ToTitleCase("one two"));
