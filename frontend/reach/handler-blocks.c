@@ -1,5 +1,7 @@
 #include "frontend/reach/handler-blocks.h"
 
+#include <string.h>
+
 enum { HELPER_DEPTH = 2, MOST_TRACKED_PARAMETERS = 64 };
 
 // Whether each block, by id, can only end in a throw. `depth` says how many levels of helpers to look into.
@@ -52,15 +54,20 @@ static void find_addressed_slots(HandlerBlocks *blocks, const Function *function
                 if ((*use)->kind == LOCATION_SLOT_ADDRESS) blocks->is_addressed_slot[(*use)->slot->id] = true;
 }
 
+static bool gives_zero(const HandlerBlocks *blocks, const Instruction *instruction) {
+    if (instruction->op == OP_MOVE) return is_zero(blocks, instruction->sources[0], instruction);
+    const char *symbol = instruction->op == OP_CALL ? instruction->method->native_symbol : NULL;
+    return symbol && !strcmp(symbol, "pencil_may_make_objects");
+}
+
 static void find_zero_variables(HandlerBlocks *blocks, const Function *function, ZeroParameters zeros) {
     FOR_EACH (parameter, &function->parameters)
         blocks->is_zero_variable[parameter->id] =
             parameter_index < MOST_TRACKED_PARAMETERS && zeros >> parameter_index & 1;
     FOR_EACH (block, &function->blocks)
         FOR_EACH_INSTRUCTION (instruction, block)
-            if (function->is_ssa && instruction->op == OP_MOVE && location_is_variable(instruction->destination))
-                blocks->is_zero_variable[instruction->destination->id] =
-                    is_zero(blocks, instruction->sources[0], instruction);
+            if (function->is_ssa && instruction->destination && location_is_variable(instruction->destination))
+                blocks->is_zero_variable[instruction->destination->id] = gives_zero(blocks, instruction);
 }
 
 ZeroParameters zero_arguments(const HandlerBlocks *blocks, const Instruction *call) {

@@ -2,7 +2,8 @@
 
 # A kernel has no unwind tables, so gdb finds a function's frame only if its first two instructions make it.
 PLAIN_PROLOGUES := -fno-shrink-wrap -fno-schedule-insns2
-$(KERNEL_CORE_OBJECTS): RUNTIME_FLAGS += $(PLAIN_PROLOGUES)
+$(KERNEL_CORE_OBJECTS): RUNTIME_FLAGS += $(PLAIN_PROLOGUES) -fno-align-functions -fno-align-jumps
+$(addprefix build/runtime/,console.c.o exceptions/exceptions.c.o exceptions/frames.c.o collector/sorting.c.o): RUNTIME_FLAGS += -Os
 $(KERNEL_CORE_OBJECTS): runtime/metal/rules.mk
 
 # The last flag keeps the compiler from turning memset's own loop into a call of memset.
@@ -22,7 +23,7 @@ $(METAL_OBJECTS): build/%.o: % runtime/metal/rules.mk
 build/runtime-multiboot.o: $(call objects_in,runtime/metal/multiboot)
 build/runtime-uefi.o: $(call objects_in,runtime/metal/uefi)
 build/runtime-multiboot.o build/runtime-uefi.o: \
-    $(filter-out %/marking-team.c.o,$(KERNEL_CORE_OBJECTS)) $(call objects_in,$(METAL_FOLDERS))
+    $(filter-out %/marking-team.c.o %/heap-stress.c.o,$(KERNEL_CORE_OBJECTS)) $(call objects_in,$(METAL_FOLDERS))
 	$(call step,link)
 	$(LD) -r --unique $^ -o $@
 

@@ -1,12 +1,13 @@
 using System;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 
 namespace Pencil.Metal;
 
 /// <summary>
 /// What C# makes of an interpolated string for <see cref="Interrupts.Print(ref HandlerText)"/>. Text, characters,
 /// truth values and integers need no memory. An integer takes a width, and the formats D, X and B with a count of digits.
-/// Any other value is formatted as usual, which a handler must not do.
+/// Anything else is formatted as usual, which a handler must not do.
 /// </summary>
 [InterpolatedStringHandler]
 public ref struct HandlerText
@@ -56,12 +57,12 @@ public ref struct HandlerText
             AppendFormatted(Unsafe.As<T, bool>(ref value) ? "True" : "False", alignment);
         else if (typeof(T) == typeof(byte) || typeof(T) == typeof(ushort) || typeof(T) == typeof(uint) ||
             typeof(T) == typeof(ulong) || typeof(T) == typeof(nuint))
-            AppendInteger(BitsOf(value), 0, alignment, format);
+            AppendInteger(value, 0, alignment, format);
         else if (typeof(T) == typeof(sbyte) || typeof(T) == typeof(short) || typeof(T) == typeof(int) ||
             typeof(T) == typeof(long) || typeof(T) == typeof(nint))
-            AppendInteger(BitsOf(value), 1ul << (8 * Unsafe.SizeOf<T>() - 1), alignment, format);
+            AppendInteger(value, 1ul << (8 * Unsafe.SizeOf<T>() - 1), alignment, format);
         else
-            AppendFormatted(value is IFormattable known ? known.ToString(format, null) : value?.ToString(), alignment);
+            AppendAsUsual(value, alignment, format);
     }
 
     internal void Flush()
@@ -78,7 +79,19 @@ public ref struct HandlerText
         _ => Unsafe.As<T, ulong>(ref value),
     };
 
-    void AppendInteger(ulong bits, ulong signBit, int alignment, string? format)
+    void AppendAsUsual<T>(T value, int alignment, string? format) =>
+        AppendFormatted(value is IFormattable known ? known.ToString(format, null) : value?.ToString(), alignment);
+
+    void AppendInteger<T>(T value, ulong signBit, int alignment, string? format)
+    {
+        if (TryAppendDigits(BitsOf(value), signBit, alignment, format))
+            return;
+        if (pencil_may_make_objects() == 0)
+            throw new FormatException("A handler has only the formats D, X and B, with up to 64 digits.");
+        AppendAsUsual(value, alignment, format);
+    }
+
+    bool TryAppendDigits(ulong bits, ulong signBit, int alignment, string? format)
     {
         char kind = string.IsNullOrEmpty(format) ? 'd' : format[0];
         uint radix = (kind | ' ') switch { 'd' => 10, 'x' => 16, 'b' => 2, _ => 0u };
@@ -86,7 +99,7 @@ public ref struct HandlerText
         for (int i = 1; i < format?.Length && leastDigits <= MostDigits; i++)
             leastDigits = char.IsAsciiDigit(format[i]) ? leastDigits * 10 + format[i] - '0' : int.MaxValue;
         if (radix == 0 || leastDigits > MostDigits)
-            throw new FormatException("Interrupts.Print has only the formats D, X and B, with up to 64 digits.");
+            return false;
 
         bool isNegative = radix == 10 && (bits & signBit) != 0;
         ulong rest = isNegative ? 2 * signBit - bits : bits;
@@ -97,6 +110,7 @@ public ref struct HandlerText
         if (isNegative)
             digits[--first] = '-';
         AppendFormatted(digits[first..], alignment);
+        return true;
     }
 
     void Append(char character)
@@ -105,4 +119,6 @@ public ref struct HandlerText
             Flush();
         characters[length++] = character;
     }
+
+    [DllImport(Native.Library)] static extern int pencil_may_make_objects();
 }

@@ -56,7 +56,9 @@ bool program_handles(uint8_t vector) { return handlers[vector] && handlers[vecto
 bool platform_begin_collection(void) { return handlers_store_references && disable_interrupts(); }
 void platform_end_collection(bool state) { restore_interrupts(state); }
 
-// For Pencil.Metal. The dispatcher is the same for all vectors. Returns false if there is no memory.
+// For Pencil.Metal.
+
+// The dispatcher is the same for all vectors. Returns false if there is no memory.
 int32_t pencil_set_interrupt_handler(uint8_t vector, Handler *dispatcher, int32_t stores_references) {
     lock_heap();
     program_has_handlers = true;
@@ -66,3 +68,6 @@ int32_t pencil_set_interrupt_handler(uint8_t vector, Handler *dispatcher, int32_
     unlock_heap();
     return is_set;
 }
+
+// frontend/reach/handler-blocks.c knows that this is zero in a handler.
+int32_t pencil_may_make_objects(void) { return !current_thread()->is_interrupt; }

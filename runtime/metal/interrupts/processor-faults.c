@@ -12,7 +12,7 @@
 static const char fault_names[] = "Divide error\0Debug trap\0Non-maskable interrupt\0Breakpoint\0\0\0Invalid opcode\0"
                                   "Device not available\0Double fault\0\0Invalid task state\0Segment not present\0"
                                   "Stack-segment fault\0General protection fault\0Page fault\0\0"
-                                  "x87 floating-point error\0Alignment check\0Machine check\0SIMD floating-point error";
+                                  "Floating-point error\0Alignment check\0Machine check\0SIMD floating-point error";
 
 // In the order of the InterruptFrame.
 static const char register_names[][4] = {"rax", "rbx", "rcx", "rdx", "rsi", "rdi", "rbp", " r8",

@@ -1,13 +1,13 @@
 #include "runtime/metal/threads/thread-memory.h"
 
 #include "runtime/late-runtime.h"
+#include "runtime/metal/memory/pages.h"
 #include "runtime/metal/memory/paging.h"
-#include "runtime/platform.h"
 
 #include <stdlib.h>
 
 // A stack takes all its memory at once. The least has room for an interrupt's handler and an exception.
-enum { LEAST_STACK_SIZE = 64 << 10, USUAL_STACK_SIZE = 1 << 20, LEAST_USUAL_SIZE = 192 << 10, USUAL_SHARE = 512 };
+enum { LEAST_STACK_SIZE = 64 << 10, USUAL_STACK_SIZE = 1 << 20, LEAST_USUAL_SIZE = 192 << 10, USUAL_SHARE = 128 };
 
 // What switch_stacks pops, and then the end of the chain of frames.
 typedef struct FirstFrame {
@@ -18,7 +18,7 @@ typedef struct FirstFrame {
 } FirstFrame;
 
 static size_t usual_stack_size(void) {
-    size_t share = platform_memory_limit() / USUAL_SHARE;
+    size_t share = pages_free_size() / USUAL_SHARE;
     return share < LEAST_USUAL_SIZE ? LEAST_USUAL_SIZE : share < USUAL_STACK_SIZE ? share : USUAL_STACK_SIZE;
 }
 

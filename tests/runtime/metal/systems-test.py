@@ -35,7 +35,7 @@ def check_system(folder: Path, target: str, *flags: str | Path, read: str = "") 
     outcome = boot(folder, kernel, "--target", target, "--strict", *modules, *flags, qemu_flags="-m 256")
     start = f"a module: 1 of 1048577\nempty: 0 of 0\n{read}"
     numbers = outcome.stdout.removeprefix(start).splitlines()
-    assert (outcome.code, outcome.stderr, len(numbers)) == (0, "", 32) and numbers[::2] == numbers[1::2], outcome
+    assert (outcome.code, outcome.stderr, len(numbers)) == (0, "", 34) and numbers[::2] == numbers[1::2], outcome
 
 
 def test_system_under_multiboot(folder: Path) -> None:

@@ -366,5 +366,7 @@ static unsafe class Kernel
             done.Wait();
             Console.Write($"= {value}|{(ulong)value:x}|{(int)value,14:D11}|{(sbyte)value:X3}|{(short)value,-7}|{(byte)value:b}|{value < 0}|{'c',2}\n");
         }
+        Interrupts.Print($"{value:N0} {value / 8.0:F1} {Fault.Page,5}\n");
+        Console.Write($"{value:N0} {value / 8.0:F1} {Fault.Page,5}\n");
     }
 }
