@@ -30,6 +30,12 @@ static json_t *packed_json(json_t *value, Arena *scratch) {
     return json_string_nocheck(buffer_text(&encoded));
 }
 
+// The source may have been compiled on Windows.
+static const char *file_name_of(const char *path) {
+    const char *backslash = strrchr(path, '\\');
+    return basename(backslash ? backslash + 1 : path);
+}
+
 static json_t *method_json(Directory *directory, uint32_t index, const Options *options, Arena *scratch) {
     const History *history = directory->histories->items[index];
     ComparisonList comparisons = compare_builds(history, options, scratch);
@@ -37,6 +43,11 @@ static json_t *method_json(Directory *directory, uint32_t index, const Options *
                                packed_json(sheet_json(directory, index, &comparisons), scratch));
     const char *stored_name = printable(scratch, method_name(scratch, history->method));
     if (strcmp(stored_name, history->name) != 0) json_object_set_new(method, "storedName", json_text(stored_name));
+    SourcePlace extent = source_extent(history->method);
+    if (extent.line)
+        json_object_set_new(
+            method, "place",
+            json_text(arena_format(scratch, "%s:%u", file_name_of(document_path(extent.document)), extent.line)));
     bool differs = false;
     FOR_EACH (comparison, &comparisons) differs |= comparison.differs;
     if (differs) json_object_set_new(method, "otherBytes", json_integer(history->counterpart->code_size_in_bytes));

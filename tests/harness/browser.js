@@ -5,11 +5,21 @@ const one = (selector, within = document) => within.querySelector(selector);
 const texts = (selector, within) => all(selector, within).map((part) => part.textContent);
 const having = (selector, text, within) => all(selector, within).find((part) => part.textContent.includes(text));
 
-// Waits until the page has loaded what it needs, and has seen its scrolls and resizes.
+// Waits until the page has loaded what it needs, and has seen its scrolls and resizes. It throws what the page has
+// thrown since the first call.
 async function settle() {
-  const frame = () => new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)));
-  do await frame();
-  while (document.body?.getAttribute("aria-busy") === "true");
+  const MOST_FRAMES = 2000;
+  const notes = document.documentElement.dataset;
+  if (!notes.isWatched) {
+    notes.isWatched = true;
+    window.addEventListener("error", ({ message }) => (notes.fault = message));
+    window.addEventListener("unhandledrejection", ({ reason }) => (notes.fault = `${reason} ${reason?.stack}`));
+  }
+  for (let i = 0; i < MOST_FRAMES && !notes.fault; i++) {
+    await new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)));
+    if (document.body?.getAttribute("aria-busy") !== "true" && !notes.fault) return;
+  }
+  throw new Error(`the page has failed: ${notes.fault ?? "it stays busy"}`);
 }
 
 // A point near the start of the element that a click would hit it at, or null.

@@ -26,6 +26,7 @@ HELPERS = Path(__file__).with_suffix(".js").read_text()
 CHROMIUM_FLAGS = [
     *"--headless --disable-gpu --disable-quic --no-first-run --remote-debugging-pipe --disable-smooth-scrolling".split(),
     *"--disable-background-networking --disable-component-update --disable-sync --no-proxy-server".split(),
+    "--disable-features=SpareRendererForSitePerProcess,RenderDocument,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
     "--host-resolver-rules=MAP * ~NOTFOUND",
     *(["--no-sandbox"] if os.geteuid() == 0 else []),
 ]
@@ -44,11 +45,15 @@ FIREFOX_SETTINGS = {
     "browser.startup.page": 0,
     "dom.ipc.processPrelaunch.enabled": False,
     "general.smoothScroll": False,
+    "ui.prefersReducedMotion": 1,
+    "ui.caretBlinkTime": 0,
 }
 
 
 class Browser:
     """Each action waits until the page has drawn what follows from it."""
+
+    load_count = 0
 
     def command(self, name: str, **parameters: Any) -> Any:
         raise NotImplementedError
@@ -67,12 +72,9 @@ class Browser:
         return self.run(f"return {expression};", *arguments)
 
     def open(self, page: Path, fragment: str = "") -> None:
-        self.leave()
-        self.command("Navigate", url=page.as_uri() + fragment)
-        self.run("")
-
-    def leave(self) -> None:
-        self.command("Navigate", url="about:blank")
+        """The query makes it a new load, even of the page that is open."""
+        self.load_count += 1
+        self.command("Navigate", url=f"{page.as_uri()}?{self.load_count}{fragment}")
 
     def back(self) -> None:
         self.command("Back")

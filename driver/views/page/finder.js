@@ -63,14 +63,15 @@ function appendMarked(parent, text, words) {
 }
 
 function buildChoice(parent, position, words) {
-  const { key, index, bytes, otherBytes } = finder.found[position];
+  const { key, index, place, bytes, otherBytes } = finder.found[position];
   const choice = Object.assign(element(parent, "div", "choice"), { id: `choice${position}`, title: key });
   choice.setAttribute("role", "option");
   choice.setAttribute("aria-selected", position === finder.chosen);
   choice.onclick = () => pick(index);
   appendMarked(element(choice, "span"), shortened(key), words);
-  if (otherBytes !== undefined) element(choice, "small", "lost", `differs: ${bytes} → ${otherBytes} B`);
-  else if (bytes) element(choice, "small", "", `${bytes} B`);
+  if (place) element(choice, "small", "", place);
+  if (otherBytes !== undefined) element(choice, "small", "size lost", `differs: ${bytes} → ${otherBytes} B`);
+  else if (bytes) element(choice, "small", "size", `${bytes} B`);
 }
 
 function choose(position) {

@@ -130,7 +130,9 @@ function drawGraph(svg, blocks, letter) {
     node.edges = node.block.edges.map(([name, kind]) => ({ to: byName.get(name), kind })).filter((edge) => edge.to);
   rankNodes(nodes);
   const size = placeRanks(buildRanks(nodes));
-  for (const node of nodes) node.edges.forEach((edge, index) => drawEdge(svg, node, edge, index));
+  const headingOf = (edge) => (edge.bends[0] ?? edge.to).x;
+  for (const node of nodes)
+    node.edges.sort((a, b) => headingOf(a) - headingOf(b)).forEach((edge, index) => drawEdge(svg, node, edge, index));
   for (const { block, x, y, width, height } of nodes) {
     block.box = { x: x - width / 2, y, width, height };
     const transform = `translate(${block.box.x},${y})`;

@@ -53,7 +53,7 @@ function followSelection(selection) {
 function paintGraph(selections) {
   for (const node of graph.nodes) {
     const found = selections.findLast(({ strong, soft }) => [...strong, ...soft].some((key) => node.keys.has(key)));
-    node.element.style.setProperty("--lit", found ? strongColour(found.hue) : "");
+    node.element.style.setProperty("--lit", found ? (graph.hasCode ? softColour : strongColour)(found.hue) : "");
   }
 }
 
@@ -96,10 +96,10 @@ function showGraph(column, hasCode, isNewMethod) {
   const earlier = isNewMethod || (camera.isFitted && hasCode !== graph.hasCode) ? [] : landmarks();
   const staysFitted = !isNewMethod && camera.isFitted && hasCode === graph.hasCode;
   if (hasCode !== Boolean(graph.hasCode)) {
-    find(hasCode ? "#columns" : "#side").append(find("#graph"));
+    find(hasCode ? "#columns" : "#side .splitter").after(find("#graph"));
     camera.scale = 1;
   }
-  find("#graph-title").textContent = `graph after ${titleOf(column)}${column.isOther ? `, with ${DATA.against}` : ""}`;
+  find("#graph-title").textContent = `graph ${column.pair ? "of" : "after"} ${titleOf(column)}${column.isOther ? `, with ${DATA.against}` : ""}`;
   find("#enlarge").textContent = hasCode ? "Close" : "With code";
   find("#enlarge").onclick = () => go({ graph: hasCode ? null : "code" }, { isJump: true });
   const pen = document.createElement("canvas").getContext("2d");

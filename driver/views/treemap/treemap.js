@@ -22,7 +22,8 @@ function describe(trail) {
   const node = trail.at(-1);
   const share = `${((100 * node.bytes) / DATA.bytes).toFixed(1)}% of the file`;
   const earlier = !isCompared ? "" : node.before ? `, ${sizeText(node.before)} before` : ", new";
-  return `${namesOf(trail.slice(1)).join(" › ")}: ${sizeText(node.bytes)}, ${share}, ${sizeText(node.code)} of code${earlier}`;
+  const now = node.bytes ? `${sizeText(node.bytes)}, ${share}, ${sizeText(node.code)} of code` : "gone";
+  return `${namesOf(trail.slice(1)).join(" › ")}: ${now}${earlier}`;
 }
 
 // A part without parts is selected in the box that has it.
