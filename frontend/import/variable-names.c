@@ -6,6 +6,7 @@
 static void name_value(Builder *builder, const Value *value, Type *type, const char *name) {
     if (value->memory) value->memory->base->name = name;
     for (uint32_t i = 0; i < MOST_SPREAD_PARTS && value->parts[i]; i++) {
+        if (!location_is_variable(value->parts[i])) continue; // A constant has its value where a variable has its name.
         const char *part = part_of(type, i).name;
         value->parts[i]->name = part ? arena_format(builder->frontend->arena, "%s.%s", name, part) : name;
     }

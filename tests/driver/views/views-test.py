@@ -198,6 +198,12 @@ def test_remarks_point_at_the_source_and_change_no_code(folder: Path) -> None:
     assert "shop.cs:24:" not in pencil(folder, "ir", "shop.dll", "--method", "Settle", "--remarks").stderr
 
 
+def test_remarks_leave_alone_an_argument_that_is_a_constant(folder: Path) -> None:
+    place(folder, "starts.cs", "return args[0].StartsWith(args[1], StringComparison.OrdinalIgnoreCase) ? 7 : 8;")
+    pencil(folder, "build", "starts.dll", "--remarks", "-O0")
+    assert run([folder / "starts", "Pencil", "PEN"]).code == 7
+
+
 def test_bisect_stops_after_the_steps_and_names_the_last(folder: Path) -> None:
     place_shop(folder)
     report = pencil(folder, "build", "shop.dll", "--bisect", "25").stderr
