@@ -3,6 +3,8 @@
 // gets its longest common subsequence.
 #include "driver/views/diff.h"
 
+#include <string.h>
+
 enum { DEEPEST_GAP = 32, MOST_CELLS = 1 << 18 };
 
 // Equal keys have the same address.
@@ -28,6 +30,16 @@ typedef struct Anchor {
 const char *line_text(const Line *line, Arena *arena) {
     (void)arena;
     return line->text;
+}
+
+// Six bits go in each letter. A large page makes millions of keys, and printf would take a sixth of its time.
+const char *numbered_text(const Line *line, uint32_t number, Arena *arena) {
+    enum { LETTER_COUNT = 6 };
+    size_t size = strlen(line->text) + 1;
+    char *key = arena_allocate(arena, LETTER_COUNT + size);
+    for (uint32_t i = 0; i < LETTER_COUNT; i++) key[i] = (char)('0' + (number >> 6 * i & 63));
+    memcpy(key + LETTER_COUNT, line->text, size);
+    return key;
 }
 
 static void replace(Diff *diff, Span before, Span after, Arena *arena) {

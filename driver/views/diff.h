@@ -17,6 +17,8 @@ typedef VECTOR(DiffLine) Diff;
 typedef const char *LineKey(const Line *line, Arena *arena);
 
 const char *line_text(const Line *line, Arena *arena);
+// For a key that has a number besides the text.
+const char *numbered_text(const Line *line, uint32_t number, Arena *arena);
 
 // All lines of both, in order, with removed ones before those that replace them.
 Diff diff_listings(const Listing *before, const Listing *after, LineKey *key_of, Arena *arena);

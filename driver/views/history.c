@@ -53,11 +53,10 @@ History *history_of(Recorder *recorder, Method *method) {
     return history->match ? history : NULL;
 }
 
-static Listing *add_stage(History *history, const char *name, const Listing *before) {
+static Listing *add_stage(History *history, const char *name) {
     Listing *listing = NEW(&history->arena, Listing);
     *listing = listing_new(&history->arena);
-    listing->shows_weights = history->shows_weights;
-    PUSH(&history->arena, &history->stages, (Stage){name, listing, before});
+    PUSH(&history->arena, &history->stages, (Stage){name, listing, NULL});
     return listing;
 }
 
@@ -71,13 +70,13 @@ static void list_pass(History *history, const Function *function, const char *pa
     Arena scratch = {0};
     Listing trial = listing_new(&scratch);
     trial.shows_weights = history->shows_weights;
-    if (before) list_function(&trial, function, &history->names, &scratch);
+    list_function(&trial, function, &history->names, &scratch);
     if (before && listings_read_alike(before, &trial)) {
         PUSH(&history->arena, &history->stages, (Stage){pass, before, before});
         if (traces_lineage) trace_idle_pass(&history->lineage, &trial, function);
     } else {
-        Listing *listing = add_stage(history, pass, before);
-        list_function(listing, function, &history->names, &scratch);
+        Listing *listing = listing_copy(&history->arena, &trial, before, &scratch);
+        PUSH(&history->arena, &history->stages, (Stage){pass, listing, before});
         if (traces_lineage) trace_pass(&history->lineage, listing, function, &scratch);
     }
     arena_free(&scratch);
@@ -104,10 +103,10 @@ static void record_selection(void *context, const Machine *machine) {
 static void record_code(void *context, const Machine *machine, const Code *code) {
     History *history = history_of(context, machine->function->method);
     if (!history) return;
-    Listing *allocation = add_stage(history, AFTER_REGALLOC, NULL);
+    Listing *allocation = add_stage(history, AFTER_REGALLOC);
     list_allocation(allocation, machine, &history->origins, &history->names);
     trace_selection(&history->lineage, allocation, machine->function);
-    Listing *assembly = add_stage(history, AFTER_ASM, NULL);
+    Listing *assembly = add_stage(history, AFTER_ASM);
     list_assembly(assembly, machine, code, &history->origins);
     trace_selection(&history->lineage, assembly, machine->function);
     history->code_size_in_bytes = (uint32_t)code->bytes.size;
@@ -144,7 +143,7 @@ void record_callers(Recorder *recorder, const Program *program) {
 }
 
 void record_cil(History *history) {
-    list_cil(add_stage(history, AFTER_CIL, NULL), history->method);
+    list_cil(add_stage(history, AFTER_CIL), history->method);
     Stage *stages = history->stages.items;
     Stage cil = LAST(&history->stages);
     memmove(stages + 1, stages, (history->stages.count - 1) * sizeof *stages);

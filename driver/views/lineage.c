@@ -23,9 +23,7 @@ static Map lines_by_address(const Lineage *lineage, const Function *function, Ar
 }
 
 // A pass may put an equal instruction in the place of another, and nops have no address.
-static const char *placed_text(const Line *line, Arena *arena) {
-    return arena_format(arena, "%u %s", line->has_position ? line->cil_offset : 0, line->text);
-}
+static const char *placed_text(const Line *line, Arena *arena) { return numbered_text(line, line->cil_offset, arena); }
 
 static void inherit_by_text(Succession *succession, const Listing *before, Listing *listing, bool is_copy) {
     Diff diff = diff_listings(before, listing, placed_text, succession->arena);

@@ -137,9 +137,7 @@ static json_t *changed_blocks_json(const Listing *before, const Listing *listing
 }
 
 // Of two equal lines, the one that is shown as removed must be the one whose instruction is gone.
-static const char *traced_text(const Line *line, Arena *arena) {
-    return arena_format(arena, "%u %s", line->serial, line->text);
-}
+static const char *traced_text(const Line *line, Arena *arena) { return numbered_text(line, line->serial, arena); }
 
 static json_t *edits_json(Sheet *sheet, const Method *host, const Diff *diff) {
     json_t *edits = json_array();

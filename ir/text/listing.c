@@ -80,3 +80,61 @@ bool listings_read_alike(const Listing *a, const Listing *b) {
         if (strcmp(line.text, b->lines.items[line_index].text) != 0) return false;
     return true;
 }
+
+static const char *copy_text(Arena *arena, const char *text) {
+    return text ? arena_copy(arena, text, strlen(text) + 1) : NULL;
+}
+
+static bool have_same_mentions(const Line *a, const Line *b) {
+    if (a->mentions.count != b->mentions.count) return false;
+    FOR_EACH (mention, &a->mentions) {
+        const Mention *other = &b->mentions.items[mention_index];
+        bool has_same_name =
+            mention.name && other->name ? !strcmp(mention.name, other->name) : !mention.name == !other->name;
+        if (mention.variable != other->variable || mention.method != other->method || !has_same_name) return false;
+    }
+    return true;
+}
+
+static bool is_same_site(const InlineSite *a, const InlineSite *b) {
+    for (; a && b && a->method == b->method && a->cil_offset == b->cil_offset; a = a->caller) b = b->caller;
+    return !a && !b;
+}
+
+// The vector's items then have a copy of just their size.
+#define COPY_ITEMS(arena, vector)          \
+    ((vector)->capacity = (vector)->count, \
+     (vector)->items =                     \
+         (vector)->count ? arena_copy(arena, (vector)->items, (vector)->count * sizeof *(vector)->items) : NULL)
+
+// `like` is an earlier line with the same text, or null.
+static void copy_line(Arena *arena, Line *line, const Line *like, Map *sites) {
+    line->text = like ? like->text : copy_text(arena, line->text);
+    line->site = like && is_same_site(line->site, like->site) ? like->site : copy_site(arena, sites, line->site);
+    if (like && have_same_mentions(line, like)) {
+        line->mentions = like->mentions;
+        return;
+    }
+    COPY_ITEMS(arena, &line->mentions);
+    FOR_EACH (mention, &line->mentions) line->mentions.items[mention_index].name = copy_text(arena, mention.name);
+}
+
+static void copy_block(Arena *arena, ListedBlock *block) {
+    block->name = copy_text(arena, block->name);
+    COPY_ITEMS(arena, &block->edges);
+    FOR_EACH (edge, &block->edges) block->edges.items[edge_index].target = copy_text(arena, edge.target);
+}
+
+Listing *listing_copy(Arena *arena, const Listing *listing, const Listing *earlier, Arena *scratch) {
+    BytesMap by_text = {0};
+    for (uint32_t i = 0; earlier && i < earlier->lines.count; i++)
+        string_map_put(scratch, &by_text, earlier->lines.items[i].text, &earlier->lines.items[i]);
+    Listing *copy = NEW(arena, Listing);
+    *copy = (Listing){listing->lines, listing->blocks, .text = {.arena = arena}};
+    COPY_ITEMS(arena, &copy->lines);
+    COPY_ITEMS(arena, &copy->blocks);
+    FOR_EACH (line, &listing->lines)
+        copy_line(arena, &copy->lines.items[line_index], string_map_get(&by_text, line.text), &copy->sites);
+    for (uint32_t i = 0; i < copy->blocks.count; i++) copy_block(arena, &copy->blocks.items[i]);
+    return copy;
+}

@@ -73,6 +73,9 @@ void listing_add_edge(Listing *listing, const char *target, EdgeKind kind);
 uint32_t listed_block_end(const Listing *listing, uint32_t block_index);
 uint32_t listing_instruction_count(const Listing *listing);
 bool listings_read_alike(const Listing *a, const Listing *b);
+// A finished listing, in no more room than it needs. It shares what it can with `earlier`, which may be null, and must
+// last as long.
+Listing *listing_copy(Arena *arena, const Listing *listing, const Listing *earlier, Arena *scratch);
 
 // `copies` remembers the sites that have been copied, so that they stay shared.
 const InlineSite *copy_site(Arena *arena, Map *copies, const InlineSite *site);
