@@ -48,7 +48,7 @@ static void add_stretches(Disassembly *disassembly) {
         uint32_t number = counts[position.kind]++;
         if (position.kind == POSITION_BLOCK) {
             stretch.block = disassembly->machine->layout.items[number];
-            stretch.label = machine_block_name(arena, stretch.block);
+            stretch.label = machine_block_name(disassembly->machine, stretch.block);
             next = stretch.block->first;
         } else if (position.kind == POSITION_INSTRUCTION) {
             stretch.instruction = next;

@@ -106,8 +106,12 @@ uint32_t list_holdings(const Origins *origins, const MachineInstruction *instruc
     return count;
 }
 
-const char *machine_block_name(Arena *arena, const MachineBlock *block) {
-    return block->block ? arena_format(arena, "b%u", block->block->id) : arena_format(arena, "edge%u", block->id);
+// The code generator may copy a block, as it does the test of a loop.
+const char *machine_block_name(const Machine *machine, const MachineBlock *block) {
+    if (!block->block) return arena_format(machine->arena, "edge%u", block->id);
+    bool is_copy = machine_block(machine, block->block) != block;
+    return is_copy ? arena_format(machine->arena, "b%u.%u", block->block->id, block->id)
+                   : arena_format(machine->arena, "b%u", block->block->id);
 }
 
 void print_fixup_target(Listing *listing, const Fixup *fixup, int64_t offset) {
@@ -146,7 +150,7 @@ void end_machine_line(Listing *listing, const Instruction *origin) {
 void list_handler_edges(Listing *listing, const Machine *machine, const MachineBlock *block) {
     for (const Handler *handler = block->handler; handler; handler = handler->outer) {
         const MachineBlock *entry = machine_block(machine, handler->entry);
-        if (entry) listing_add_edge(listing, machine_block_name(machine->arena, entry), EDGE_EXCEPTION);
+        if (entry) listing_add_edge(listing, machine_block_name(machine, entry), EDGE_EXCEPTION);
     }
 }
 
@@ -244,7 +248,7 @@ static void list_instruction(const Lister *lister, const MachineBlock *block, co
     }
     FOR_EACH (successor, &block->successors) {
         if (instruction != block->last) break;
-        const char *name = machine_block_name(lister->machine->arena, successor);
+        const char *name = machine_block_name(lister->machine, successor);
         put(lister, successor_index ? ", " : instruction->op == MACHINE_JUMP ? " " : " -> ");
         put(lister, name);
         listing_add_edge(lister->listing, name,
@@ -264,7 +268,7 @@ void list_allocation(Listing *listing, const Machine *machine, const Origins *or
     }
     listing_end_line(listing, LINE_DECLARATION);
     FOR_EACH (block, &machine->layout) {
-        const char *name = machine_block_name(machine->arena, block);
+        const char *name = machine_block_name(machine, block);
         listing_start_block(listing, name, block->is_cold);
         buffer_format(&listing->text, "%s:%s", name, block->is_cold ? " cold" : "");
         listing_end_line(listing, LINE_LABEL);

@@ -28,7 +28,7 @@ void list_allocation(Listing *listing, const Machine *machine, const Origins *or
 void list_assembly(Listing *listing, const Machine *machine, const Code *code, const Origins *origins);
 
 // What the two listings share.
-const char *machine_block_name(Arena *arena, const MachineBlock *block);
+const char *machine_block_name(const Machine *machine, const MachineBlock *block);
 void print_fixup_target(Listing *listing, const Fixup *fixup, int64_t offset);
 void end_machine_line(Listing *listing, const Instruction *origin);
 void list_handler_edges(Listing *listing, const Machine *machine, const MachineBlock *block);

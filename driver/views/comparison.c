@@ -29,8 +29,6 @@ typedef struct Renumbering {
     BytesMap to_other, to_own;
 } Renumbering;
 
-static size_t digit_count(const char *text) { return strspn(text, "0123456789"); }
-
 static size_t quoted_length(const char *text) {
     size_t length = 1;
     while (text[length] && text[length] != *text) length += text[length] == '\\' && text[length + 1] ? 2 : 1;
@@ -41,8 +39,8 @@ static bool has_serial_number(const char *word, size_t length) {
     static const char *const prefixes[] = {"t", "b", "h", "s", "L", "edge", "slow", "table"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         size_t start = strlen(prefixes[i]);
-        if (length > start && strncmp(word, prefixes[i], start) == 0 && start + digit_count(word + start) == length)
-            return true;
+        if (strncmp(word, prefixes[i], start) == 0 && isdigit((uint8_t)word[start]))
+            return start + strspn(word + start, "0123456789.") >= length;
     }
     return false;
 }

@@ -142,6 +142,7 @@ static int compare_histories(const void *left, const void *right) {
     const History *b = *(History *const *)right;
     uint32_t rows[] = {method_input_row(a->method) - 1, method_input_row(b->method) - 1};
     if (rows[0] != rows[1]) return rows[0] < rows[1] ? -1 : 1;
+    if (!a->method->role != !b->method->role) return a->method->role ? 1 : -1; // A filter follows its method.
     int order = strcmp(a->name, b->name);
     return order ? order : (int)a->method->id - (int)b->method->id;
 }

@@ -76,7 +76,7 @@ function scrollToInterest(column) {
   const selection = shown.selections.at(-1);
   const rows = column.shownRows;
   const selected = selection ? indexesOfSelected(rows, selection, ({ line }, key) => line?.keys.includes(key)) : [];
-  const firstChange = column.hasBeenSeen ? -1 : rows.findIndex(({ change }) => change !== "kept");
+  const firstChange = column.hasBeenSeen ? -1 : rows.findIndex(({ line, change }) => change !== "kept" && line?.kind !== "declaration");
   const indexes = selected.length || firstChange < 0 ? selected : [firstChange];
   scrollToAny(column.body, indexes.map((index) => index * ROW_HEIGHT));
   for (const each of column.pair ?? [column]) {

@@ -136,7 +136,7 @@ function fillCallers() {
   const list = find("#callers");
   const { callers } = shown.sheet;
   const others = callers.filter((caller) => typeof caller === "string").sort();
-  list.style.left = `${Math.min(find("#show-callers").offsetLeft, innerWidth / 3)}px`;
+  list.style.left = `${Math.min(find("#show-callers").offsetLeft, innerWidth / 2)}px`;
   list.replaceChildren();
   for (const index of callers.filter(Number.isInteger).sort((a, b) => a - b)) methodLink(list, index);
   if (others.length) element(list, "small", "", "Not on this page:");

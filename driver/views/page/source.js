@@ -1,6 +1,6 @@
 // The pane with the method's source, that of what was inlined into it, and the remarks.
 
-const MOST_OPEN_REMARKS = 8; // More would bury the source, so they start folded.
+const MOST_OPEN_LETTERS = 500; // Of all remarks. More would bury the source, so they start folded.
 const SOURCE_TOKEN = new RegExp(`(${STRING}|'(?:\\\\.|[^'\\\\])'|//.*|[\\p{L}_][\\p{L}\\d_]*)`, "u");
 
 // The keys of the statements that a click on this line means: those that start or end on it, or else the innermost
@@ -90,7 +90,8 @@ function showSource(sheet) {
 
 // `choice` is the address's: open, folded or null.
 function foldRemarks({ remarks }, choice) {
-  const isFolded = choice ? choice === "folded" : remarks.length > MOST_OPEN_REMARKS;
+  const letterCount = remarks.reduce((sum, { text }) => sum + shortened(text).length, 0);
+  const isFolded = choice ? choice === "folded" : letterCount > MOST_OPEN_LETTERS;
   for (const group of document.querySelectorAll(".remarks")) setFolded(group, isFolded);
   Object.assign(find("#fold"), {
     hidden: !remarks.length,

@@ -55,15 +55,15 @@ function describeCalls(trail, calls) {
       if (i) sentence.append(", ");
       methodLink(sentence, callee);
     });
-    if (!callees.length) element(sentence, "span", "place", `${name} is not on this page. --method chooses those that are.`);
+    if (!callees.length) element(sentence, "span", "place", `${shortened(name)} is not on this page. --method chooses those that are.`);
   }
 }
 
 function describeLine(trail, sheet, { line, strong }) {
-  const first = element(trail, "div");
-  element(first, "code", "", line.text.trim());
-  if (line.frames.length) element(first, "span", "place", ` from ${shortened(line.frames.map(describePlace).join(" › "))}`);
   const story = element(trail, "div", "story");
+  const subject = element(trail, "div");
+  element(subject, "code", "", line.shortText.trim());
+  if (line.frames.length) element(subject, "span", "place", ` from ${shortened(line.frames.map(describePlace).join(" › "))}`);
   if (line.isOther) story.append(`This is the build with ${DATA.against}.`);
   else if (line.serial) describeInstruction(story, sheet, line);
   else if (line.kind === "instruction" && line.form === "cil") describeDescendants(story, sheet, strong);

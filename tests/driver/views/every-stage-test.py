@@ -47,6 +47,8 @@ def check_page(shown: str) -> None:
     for method in data["methods"]:
         sheet = json.loads(zlib.decompress(base64.b64decode(method["sheet"] + "==")))
         names = [stage["name"] for stage in sheet["stages"]]
+        labels = [block[0] for block in sheet["stages"][-1]["blocks"]]
+        assert len(labels) == len(set(labels)), (method["name"], labels)
         assert names[0] == "cil" and names[-2:] == ["regalloc", "asm"], (method["name"], names)
 
 
