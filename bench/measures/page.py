@@ -17,8 +17,9 @@ SAMPLE_COUNT = 15
 CHANGE_METHOD = """
     const show = async (name) => {
         const start = performance.now();
-        const drawn = new Promise((resume) => new MutationObserver(
-            () => document.body.getAttribute("aria-busy") === "false" && resume()).observe(document.body, { attributes: true }));
+        const isDrawn = () => document.body.getAttribute("aria-busy") === "false";
+        const drawn = new Promise((resume) =>
+            new MutationObserver(() => isDrawn() && resume()).observe(document.body, { attributes: true }));
         location.hash = new URLSearchParams({ method: name });
         await drawn;
         document.body.getBoundingClientRect();
@@ -34,7 +35,7 @@ LIST_METHODS = 'JSON.parse(one("#data").textContent).methods.map(({ name, sheet 
 
 
 def times_in(browser: Browser, page: Path, runs: int) -> tuple[int, list[float]]:
-    """The number of methods, and the milliseconds to open the page, to show a typical method and to show the largest."""
+    """The number of methods, and the milliseconds to open the page and to show a typical and the largest method."""
     opening, changes = [], []
     for _ in range(runs):
         browser.open(page)

@@ -1,6 +1,7 @@
 // pencil ir. It inspects one build, or two for --against, and shows the methods that have the stage that is asked for.
 #include "driver/commands/commands.h"
 #include "driver/input/input.h"
+#include "driver/support/files.h"
 #include "driver/support/nearest.h"
 #include "driver/views/comparison.h"
 #include "driver/views/inspection.h"
@@ -47,23 +48,38 @@ static void show(InspectedBuild *build, InspectedBuild *other, Diagnostics *diag
     if (!diagnostics->error) show_histories(&shown, options, diagnostics);
 }
 
-// Its warnings would only repeat those of the first build.
-static void inspect_other_build(InspectedBuild *other, const Options *options, Diagnostics *other_diagnostics,
-                                Diagnostics *diagnostics) {
+static uint64_t hash_of_assembly(const Options *options) {
+    Arena scratch = {0};
+    Buffer bytes = {.arena = &scratch};
+    if (options->is_from_source) read_whole_file(options->assembly, &bytes, &(Diagnostics){.arena = &scratch});
+    uint64_t hash = hash_bytes(buffer_text(&bytes), bytes.size);
+    arena_free(&scratch);
+    return hash;
+}
+
+// A project may compile differently for other flags, such as another target, and yet into the same file.
+static void prepare_other_input(const Options *options, Diagnostics *diagnostics) {
     Options *other_options = options->other_build;
     other_options->cache = options->cache; // This process holds its lock already.
     other_options->cache_lock = options->cache_lock;
-    if (prepare_input(other_options, other_diagnostics)) inspect_build(other, other_options, other_diagnostics);
-    name_input_in_messages(other_options, other_diagnostics);
-    if (other_diagnostics->error) report_error(diagnostics, "--against: %s", other_diagnostics->error);
+    uint64_t hash = hash_of_assembly(options);
+    if (prepare_input(other_options, diagnostics) && hash_of_assembly(options) != hash)
+        report_error(diagnostics, "%s: these flags compile it to another assembly in the same place", options->input);
 }
 
+// The other build's warnings would only repeat those of the first.
 void run_ir_command(const Options *options, Diagnostics *diagnostics) {
-    InspectedBuild build;
+    InspectedBuild build = {0};
     InspectedBuild other = {0};
     Diagnostics other_diagnostics = {.arena = diagnostics->arena};
-    if (options->against) inspect_other_build(&other, options, &other_diagnostics, diagnostics);
-    inspect_build(&build, options, diagnostics);
+    if (options->against) prepare_other_input(options, &other_diagnostics);
+    if (!other_diagnostics.error) inspect_build(&build, options, diagnostics);
+    if (options->against && !diagnostics->error && !other_diagnostics.error)
+        inspect_build(&other, options->other_build, &other_diagnostics);
+    if (other_diagnostics.error) {
+        name_input_in_messages(options->other_build, &other_diagnostics);
+        report_error(diagnostics, "--against: %s", other_diagnostics.error);
+    }
     if (!diagnostics->error) show(&build, &other, diagnostics);
     close_build(&build, false);
     close_build(&other, true);

@@ -58,7 +58,7 @@ function backgroundOf(part) {
 // WCAG's ratio, for the text on the page that has the least, with that text.
 function leastContrast() {
   const linear = (value) => (value <= 10 ? value / 255 / 12.92 : ((value / 255 + 0.055) / 1.055) ** 2.4);
-  const luminance = ([red, green, blue]) => 0.2126 * linear(red) + 0.7152 * linear(green) + 0.0722 * linear(blue) + 0.05;
+  const luminance = ([r, g, b]) => 0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b) + 0.05;
   const hasText = (part) => part.value || [...part.childNodes].some((child) => child.data?.trim());
   const ratios = all("body *").filter((part) => part.checkVisibility()).flatMap((part) => {
     const inks = [];

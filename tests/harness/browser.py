@@ -24,8 +24,8 @@ KEYS = {"Enter": "\ue007", "Escape": "\ue00c", "Left": "\ue012", "Right": "\ue01
 HELPERS = Path(__file__).with_suffix(".js").read_text()
 
 CHROMIUM_FLAGS = [
-    *"--headless --disable-gpu --disable-quic --no-first-run --remote-debugging-pipe --disable-smooth-scrolling".split(),
-    *"--disable-background-networking --disable-component-update --disable-sync --no-proxy-server".split(),
+    *"--headless --disable-gpu --no-first-run --remote-debugging-pipe --disable-smooth-scrolling".split(),
+    *"--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-proxy-server".split(),
     "--disable-features=SpareRendererForSitePerProcess,RenderDocument,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
     "--host-resolver-rules=MAP * ~NOTFOUND",
     *(["--no-sandbox"] if os.geteuid() == 0 else []),

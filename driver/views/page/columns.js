@@ -61,7 +61,8 @@ function describePlace({ source, line, offset }) {
 
 function showTooltip({ target }) {
   const row = target.closest(".row");
-  if (row?.line) row.title ||= `${row.line.text.trim()}\n${row.line.frames.map(describePlace).join("\ninlines ")}`.trim();
+  if (!row?.line) return;
+  row.title ||= `${row.line.text.trim()}\n${row.line.frames.map(describePlace).join("\ninlines ")}`.trim();
 }
 
 // Scrolling.
@@ -76,7 +77,8 @@ function scrollToInterest(column) {
   const selection = shown.selections.at(-1);
   const rows = column.shownRows;
   const selected = selection ? indexesOfSelected(rows, selection, ({ line }, key) => line?.keys.includes(key)) : [];
-  const firstChange = column.hasBeenSeen ? -1 : rows.findIndex(({ line, change }) => change !== "kept" && line?.kind !== "declaration");
+  const isChange = ({ line, change }) => change !== "kept" && line?.kind !== "declaration";
+  const firstChange = column.hasBeenSeen ? -1 : rows.findIndex(isChange);
   const indexes = selected.length || firstChange < 0 ? selected : [firstChange];
   scrollToAny(column.body, indexes.map((index) => index * ROW_HEIGHT));
   for (const each of column.pair ?? [column]) {
@@ -96,7 +98,8 @@ function fillColumnsInView() {
 }
 
 function revealInColumns() {
-  for (const column of shown.columns) column.isPlaced = (column.pair ?? [column]).some(({ body }) => body === clickedPane);
+  for (const column of shown.columns)
+    column.isPlaced = (column.pair ?? [column]).some(({ body }) => body === clickedPane);
 }
 
 // A column that is out of view comes in at the right, if it can, so that the code before its pass is beside it.
@@ -114,7 +117,8 @@ function fitColumns() {
   const strip = find("#columns");
   const room = strip.getBoundingClientRect().width;
   const most = shown.columns[0]?.pair ? 2 : strip.querySelectorAll(".column").length;
-  strip.style.setProperty("--fitted-column", `${room / Math.max(1, Math.min(most, Math.floor(room / NARROWEST_COLUMN)))}px`);
+  const count = Math.max(1, Math.min(most, Math.floor(room / NARROWEST_COLUMN)));
+  strip.style.setProperty("--fitted-column", `${room / count}px`);
 }
 
 // Columns.
@@ -132,7 +136,8 @@ function summaryOf(column) {
 }
 
 function addHead(column) {
-  const count = (...changes) => column.rows.filter((row) => changes.includes(row.change) && row.line.kind === "instruction").length;
+  const instructions = column.rows.filter(({ line }) => line?.kind === "instruction");
+  const count = (...changes) => instructions.filter(({ change }) => changes.includes(change)).length;
   const head = element(column.section, "div", "head");
   const heading = element(head, "h2");
   element(heading, "span", "title", titleOf(column));
@@ -156,14 +161,16 @@ function addColumn(column, showsRemoved) {
   body.firstChild.style.width = `calc(${longest + 1}ch + var(--gutter))`;
   body.onmouseover = showTooltip;
   body.onscroll = () => {
-    for (const each of column.pair ?? []) if (Math.abs(each.body.scrollTop - body.scrollTop) >= 1) each.body.scrollTop = body.scrollTop;
+    for (const { body: beside } of column.pair ?? [])
+      if (Math.abs(beside.scrollTop - body.scrollTop) >= 1) beside.scrollTop = body.scrollTop;
     fill();
   };
   listenForSelections(body);
 }
 
 function addStageButton(column) {
-  column.button = column.isOther ? column.pair[0].button : button(find("#stages"), column.name, () => goToColumn(column, { isJump: true }));
+  const jump = () => goToColumn(column, { isJump: true });
+  column.button = column.isOther ? column.pair[0].button : button(find("#stages"), column.name, jump);
   if (!column.pair) column.button.title = `${titleOf(column)}: ${SUMMARIES[column.name]}`;
 }
 

@@ -42,7 +42,8 @@ function searchMethods(query) {
     if (!words.every((word) => method.searched.includes(word))) continue;
     const qualified = `.${method.searched.split("(")[0]}`;
     const word = words.at(-1) ?? "";
-    const tests = [qualified.endsWith(`.${word}`), qualified.split(".").at(-1).includes(word), qualified.includes(word)];
+    const member = qualified.split(".").at(-1);
+    const tests = [qualified.endsWith(`.${word}`), member.includes(word), qualified.includes(word)];
     ranks[[...tests, true].indexOf(true)].push(method);
   }
   return ranks.flat();
@@ -90,7 +91,8 @@ function showChoices(query) {
   finder.found = searchMethods(query);
   find("#choices").hidden = false;
   find("#search").setAttribute("aria-expanded", true);
-  finder.fill = longList(find("#found"), finder.found.length, CHOICE_HEIGHT, (parent, i) => buildChoice(parent, i, words));
+  const build = (parent, position) => buildChoice(parent, position, words);
+  finder.fill = longList(find("#found"), finder.found.length, CHOICE_HEIGHT, build);
   const all = counted(DATA.methods.length, "method");
   find("#tally").textContent = !words.length ? all
     : finder.found.length ? `${finder.found.length} of ${all}` : `No method on this page has “${query}” in its name.`;

@@ -116,8 +116,8 @@ function drawEdge(svg, from, edge, index) {
   svgElement(svg, "path", { class: `arrow ${kind}`, d: `M${endX - 4},${to.y - 6} h8 l-4,6 z` });
 }
 
-// Each block has `name`, `isCold`, `edges` as [name, kind] and `labels`, its lines of text. It gains `element` and `box`.
-// Returns the size of the whole.
+// Each block has `name`, `isCold`, `edges` as [name, kind] and `labels`, its lines of text.
+// It gains `element` and `box`. Returns the size of the whole.
 function drawGraph(svg, blocks, letter) {
   const nodes = blocks.map((block) => ({
     block,

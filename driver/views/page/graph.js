@@ -13,7 +13,8 @@ const middleOf = ({ box }) => ({ x: box.x + box.width / 2, y: box.y + box.height
 function moveCamera(changes) {
   const { x, y, scale } = Object.assign(camera, { isFitted: false }, changes);
   const { width, height } = graphRoom();
-  find("#graph svg > g").setAttribute("transform", `translate(${width / 2 - x * scale},${height / 2 - y * scale}) scale(${scale})`);
+  const transform = `translate(${width / 2 - x * scale},${height / 2 - y * scale}) scale(${scale})`;
+  find("#graph svg > g").setAttribute("transform", transform);
 }
 
 function fittingScale() {
@@ -39,11 +40,14 @@ function zoomGraph(factor, dx = 0, dy = 0) {
 
 function isInView(node) {
   const [{ x, y }, { width, height }] = [middleOf(node), graphRoom()];
-  return Math.abs(x - camera.x) * camera.scale < width / 2 - 8 && Math.abs(y - camera.y) * camera.scale < height / 2 - 8;
+  const isWithin = (distance, room) => Math.abs(distance) * camera.scale < room / 2 - 8;
+  return isWithin(x - camera.x, width) && isWithin(y - camera.y, height);
 }
 
-const selectedNodes = (selection) =>
-  selection ? indexesOfSelected(graph.nodes, selection, (node, key) => node.keys.has(key)).map((i) => graph.nodes[i]) : [];
+function selectedNodes(selection) {
+  const indexes = selection ? indexesOfSelected(graph.nodes, selection, (node, key) => node.keys.has(key)) : [];
+  return indexes.map((index) => graph.nodes[index]);
+}
 
 function followSelection(selection) {
   const nodes = selectedNodes(selection);
@@ -99,7 +103,9 @@ function showGraph(column, hasCode, isNewMethod) {
     find(hasCode ? "#columns" : "#side .splitter").after(find("#graph"));
     camera.scale = 1;
   }
-  find("#graph-title").textContent = `graph ${column.pair ? "of" : "after"} ${titleOf(column)}${column.isOther ? `, with ${DATA.against}` : ""}`;
+  const build = column.isOther ? `, with ${DATA.against}` : "";
+  const title = `graph ${column.pair ? "of" : "after"} ${titleOf(column)}${build}`;
+  Object.assign(find("#graph-title"), { title, textContent: title });
   find("#enlarge").textContent = hasCode ? "Close" : "With code";
   find("#enlarge").onclick = () => go({ graph: hasCode ? null : "code" }, { isJump: true });
   const pen = document.createElement("canvas").getContext("2d");
@@ -117,7 +123,8 @@ function onGraphWheel(event) {
   const room = graphRoom();
   const pixels = event.deltaY * (event.deltaMode ? ROW_HEIGHT * 2 : event.ctrlKey ? 4 : 1);
   event.preventDefault();
-  zoomGraph(ZOOM_STEP ** Math.max(-1, Math.min(1, -pixels / 150)), event.x - room.x - room.width / 2, event.y - room.y - room.height / 2);
+  const factor = ZOOM_STEP ** Math.max(-1, Math.min(1, -pixels / 150));
+  zoomGraph(factor, event.x - room.x - room.width / 2, event.y - room.y - room.height / 2);
 }
 
 // A press that hardly moves is a click.

@@ -2,7 +2,7 @@
 
 const ROWS_PER_CHUNK = 40;
 
-// Fills `body` anew. `buildRow(parent, index)` makes one row. Call what is returned whenever more may have come into view.
+// Fills `body` anew. `buildRow(parent, index)` makes one row. Call the result whenever more may have come into view.
 function longList(body, count, rowHeight, buildRow) {
   body.replaceChildren();
   const whole = element(body, "div", "window");

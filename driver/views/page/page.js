@@ -1,6 +1,6 @@
 // Where the page starts. It shows what the address says, from the JSON that driver/views/view-page.c writes:
-//   methods     [{name, storedName, place, bytes, otherBytes, sheet}]. The sheet is deflated, in base 64. `storedName` is
-//               the name in metadata, if that is another, and `otherBytes` is there if the two builds differ.
+//   methods     [{name, storedName, place, bytes, otherBytes, sheet}]. The sheet is deflated, in base 64.
+//               `storedName` is that in metadata, if it is another. `otherBytes` is there if the two builds differ.
 //   focus       what --after names, or null
 //   against     the flags of the other build, or null
 //   summaries   of the passes, by name

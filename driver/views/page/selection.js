@@ -3,7 +3,7 @@
 //   code:57             the sheet's line with that id
 //   name:sum, value:12  a variable of the source, or a temporary
 //   block:b3, remark:0
-// A token stands for strong keys, which are words and exact instructions, and soft ones, which are the code around them.
+// A token stands for strong keys, of words and exact instructions, and soft ones, of the code around them.
 // Each key has a class, so one style rule lights it up in every column.
 
 const HUES = [95, 235, 340, 165, 50, 295];
@@ -34,7 +34,9 @@ function selectionOfTemporary(sheet, token) {
   return { strong: [token], soft: definition ? [`cil:${definition.frames[0].offset}`, ...definition.statements] : [] };
 }
 
-const selectionOfRemark = ({ token, origins }) => ({ strong: [token, ...origins.map((origin) => `origin:${origin}`)], soft: [] });
+function selectionOfRemark({ token, origins }) {
+  return { strong: [token, ...origins.map((origin) => `origin:${origin}`)], soft: [] };
+}
 
 // Null if the sheet has no such thing.
 function resolveToken(sheet, token) {
@@ -62,7 +64,8 @@ function resolveSelections(sheet, tokens, earlier) {
 // A class that is named twice outweighs those that colour rows and words.
 function paintSelections(selections) {
   const selector = (key) => `main .rows .${classOf(key)}.${classOf(key)}`;
-  const softRules = selections.flatMap(({ soft, hue }) => soft.map((key) => `${selector(key)} { background: ${softColour(hue)}; }`));
+  const softRules = selections.flatMap(({ soft, hue }) => soft.map(selector).map((one) => `
+    ${one} { background: ${softColour(hue)}; }`));
   const strongRules = selections.flatMap(({ strong, hue }) => strong.map(selector).map((one) => `
     ${one} { background: ${strongColour(hue)}; }
     ${one}, ${one} *, ${one}::before { color: var(--ink); }`));

@@ -17,7 +17,8 @@ const CHANGES = ["kept", "added", "removed"]; // As Change in driver/views/diff.
 const FORMS = { cil: "cil", regalloc: "machine", asm: "machine" };
 const STRING = /"(?:\\.|[^"\\])*"/.source;
 
-const NAMESPACES = DATA.namespaces.sort((a, b) => b.length - a.length).map((name) => name.replace(/[^\p{L}\d_]/gu, "."));
+const asPattern = (name) => name.replace(/[^\p{L}\d_]/gu, "\\.");
+const NAMESPACES = DATA.namespaces.sort((a, b) => b.length - a.length).map(asPattern);
 const QUALIFIER = new RegExp(`(${STRING})|(?<![\\w.])(?:${[...NAMESPACES, "System"].join("|")})\\.`, "gu");
 
 // Columns are narrow, so the page leaves out the class library's namespaces. Tooltips have the whole text.
@@ -141,6 +142,11 @@ async function loadSheet(index) {
   const bytes = Uint8Array.from(atob(DATA.methods[index].sheet), (letter) => letter.charCodeAt(0));
   const json = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
   const sheet = { ...json, index, lines: [], origins: readOrigins(json.origins), remarks: readRemarks(json.remarks) };
+  const places = Map.groupBy(sheet.origins.map((frames) => frames.at(-1)), ({ source }) => source);
+  sheet.sources.forEach((source, i) => {
+    const byLines = new Map(places.get(i)?.map((frame) => [`${frame.line}-${frame.lastLine}`, frame]));
+    source.statements = [...byLines.values()];
+  });
   sheet.runs = readRuns(sheet, json.stages);
   sheet.passColumns = sheet.runs.filter(({ isIdle }) => !isIdle).map(({ column }) => column);
   sheet.comparedColumns = json.comparisons.flatMap((comparison) => readComparison(sheet, comparison));

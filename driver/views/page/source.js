@@ -6,8 +6,7 @@ const SOURCE_TOKEN = new RegExp(`(${STRING}|'(?:\\\\.|[^'\\\\])'|//.*|[\\p{L}_][
 // The keys of the statements that a click on this line means: those that start or end on it, or else the innermost
 // that goes through it.
 function statementsOnLine(sheet, source, number) {
-  sheet.statements ??= Map.groupBy(sheet.origins.map((frames) => frames.at(-1)), (frame) => frame.source);
-  const around = (sheet.statements.get(source) ?? []).filter(({ line, lastLine }) => line <= number && number <= lastLine);
+  const around = sheet.sources[source].statements.filter(({ line, lastLine }) => line <= number && number <= lastLine);
   const innermost = around.reduce((latest, { line }) => Math.max(latest, line), 0);
   const meant = around.filter(({ line, lastLine }) => line === innermost || lastLine === number);
   return [...new Set(meant.map(({ line }) => statementKey(source, line)))];

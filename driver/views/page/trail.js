@@ -55,7 +55,8 @@ function describeCalls(trail, calls) {
       if (i) sentence.append(", ");
       methodLink(sentence, callee);
     });
-    if (!callees.length) element(sentence, "span", "place", `${shortened(name)} is not on this page. --method chooses those that are.`);
+    const absence = `${shortened(name)} is not on this page. --method chooses those that are.`;
+    if (!callees.length) element(sentence, "span", "place", absence);
   }
 }
 
@@ -63,7 +64,8 @@ function describeLine(trail, sheet, { line, strong }) {
   const story = element(trail, "div", "story");
   const subject = element(trail, "div");
   element(subject, "code", "", line.shortText.trim());
-  if (line.frames.length) element(subject, "span", "place", ` from ${shortened(line.frames.map(describePlace).join(" › "))}`);
+  const places = shortened(line.frames.map(describePlace).join(" › "));
+  if (places) element(subject, "span", "place", ` from ${places}`);
   if (line.isOther) story.append(`This is the build with ${DATA.against}.`);
   else if (line.serial) describeInstruction(story, sheet, line);
   else if (line.kind === "instruction" && line.form === "cil") describeDescendants(story, sheet, strong);
@@ -75,6 +77,7 @@ function showTrail(sheet, selection) {
   const trail = find("#trail");
   trail.replaceChildren();
   if (selection?.line) describeLine(trail, sheet, selection);
-  else if (selection?.sourceLine) describeDescendants(element(trail, "div", "story", `Line ${selection.sourceLine}: `), sheet, selection.soft);
+  else if (selection?.sourceLine)
+    describeDescendants(element(trail, "div", "story", `Line ${selection.sourceLine}: `), sheet, selection.soft);
   else element(trail, "span", "place", HINT);
 }

@@ -28,8 +28,7 @@ function describe(trail) {
 
 // A part without parts is selected in the box that has it.
 function goTo(trail) {
-  const node = trail.at(-1);
-  const end = node.children && node.bytes ? trail.length : trail.findLastIndex((part) => part !== node && part.bytes) + 1;
+  const end = trail.findLastIndex((part) => part.children && part.bytes) + 1;
   go({ path: namesOf(trail.slice(1, end)), select: namesOf(trail.slice(end)) }, { isJump: true });
 }
 
@@ -76,7 +75,8 @@ function drawBox(trail, { x, y, width, height }, hue) {
   box.onclick = () => goTo(trail);
   box.onkeydown = (event) => event.key === "Enter" && box.click();
   if (depth === 0) box.tabIndex = 0;
-  const inside = { x: x + MARGIN, y: y + LABEL_HEIGHT, width: width - 2 * MARGIN, height: height - LABEL_HEIGHT - MARGIN };
+  const room = { width: width - 2 * MARGIN, height: height - LABEL_HEIGHT - MARGIN };
+  const inside = { x: x + MARGIN, y: y + LABEL_HEIGHT, ...room };
   if (depth < DEEPEST && node.children && inside.width > 20 && inside.height > 12)
     for (const [child, place] of tile(node.children, inside)) drawBox([...trail, child], place, hue);
 }

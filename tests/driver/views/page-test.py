@@ -91,7 +91,7 @@ def address(browser: Browser) -> dict[str, list[str]]:
 
 
 def view(browser: Browser) -> list[object]:
-    """The method by its name and by its code, the pass, whether removed lines are asked for and shown, and the trail."""
+    """The method's name and its code, the pass, whether removed lines are asked for and shown, and the trail."""
     found: list[object] = browser.get(
         """[one("#search").value, texts("#source .row")[0], one(".column.current .title").textContent,
             one("#removed").checked, all(".row.removed").length > 0, one("#trail").textContent]"""
@@ -197,7 +197,8 @@ def check_the_chosen_pass_is_in_view_or_said_to_be_idle(browser: Browser, pages:
 
 def check_lines_and_values_light_up_everywhere(browser: Browser, pages: Path) -> None:
     browser.open(pages / "shop.html", SETTLE + "&removed=hidden")
-    lit = f'all(args[0]).filter((row) => backgroundOf(row).join() === backgroundOf(having("#source .row", args[1])).join())'
+    lit = """all(args[0]).filter(
+        (row) => backgroundOf(row).join() === backgroundOf(having("#source .row", args[1])).join())"""
     browser.click('having("#source .row", "* payments[")')
     assert browser.get(f"{lit}.map((row) => row.dataset.line)", "#source .row", "* payments[") == ["20", "21"]
     assert "imul" in "".join(browser.get(f"{lit}.map((row) => row.textContent)", "#last .row", "* payments["))
@@ -368,7 +369,8 @@ def check_the_treemap_has_true_areas_and_an_address(browser: Browser, pages: Pat
     browser.open(pages / "map.html")
     share, wanted = browser.run(
         f"""const area = (part) => part.offsetWidth * part.offsetHeight, tree = JSON.parse(one("#data").textContent);
-        return [area({box}) / area(one("#map")), tree.children.find(({{ name }}) => name === args[0]).bytes / tree.bytes];""",
+        const node = tree.children.find(({{ name }}) => name === args[0]);
+        return [area({box}) / area(one("#map")), node.bytes / tree.bytes];""",
         "[runtime]",
     )
     assert abs(share - wanted) < 0.01
