@@ -41,15 +41,20 @@ def check_graph(shown: str) -> None:
     assert shown.endswith("    }\n}\n")
 
 
+def sheets_of(page: str) -> dict[str, str]:
+    methods = json.loads(re.split(r'<script id="data"[^>]*>|</script>', page)[1])["methods"]
+    return {method["name"]: zlib.decompress(base64.b64decode(method["sheet"] + "==")).decode() for method in methods}
+
+
 def check_page(shown: str) -> None:
-    data = json.loads(re.split(r'<script id="data"[^>]*>|</script>', shown)[1])
-    assert data["methods"]
-    for method in data["methods"]:
-        sheet = json.loads(zlib.decompress(base64.b64decode(method["sheet"] + "==")))
+    sheets = sheets_of(shown)
+    assert sheets
+    for name, text in sheets.items():
+        sheet = json.loads(text)
         names = [stage["name"] for stage in sheet["stages"]]
         labels = [block[0] for block in sheet["stages"][-1]["blocks"]]
-        assert len(labels) == len(set(labels)), (method["name"], labels)
-        assert names[0] == "cil" and names[-2:] == ["regalloc", "asm"], (method["name"], names)
+        assert len(labels) == len(set(labels)), (name, labels)
+        assert names[0] == "cil" and names[-2:] == ["regalloc", "asm"], (name, names)
 
 
 FORMS: list[tuple[list[str], Callable[[str], None]]] = [
@@ -73,7 +78,8 @@ for turn, path in enumerate(sources() + sorted(ROOT.glob("bench/programs/*.cs"))
 def test_a_vectorised_loop_at_each_stage_and_in_each_format(folder: Path) -> None:
     place(folder, "sum.cs", SUM, ["-target:library"])
     for flags in (["--after", "regalloc"], ["--after", "asm"], *(flags for flags, _ in FORMS)):
-        assert "vpaddd" in pencil(folder, "ir", "sum.dll", *flags).stdout, flags
+        shown = pencil(folder, "ir", "sum.dll", *flags).stdout
+        assert "vpaddd" in (sheets_of(shown)["C.Sum(int[])"] if "html" in flags else shown), flags
     for line in must([PENCIL, "passes"]).stdout.splitlines():
         name = line.split()[0]
         if name not in ("preinit", "merge-functions"):  # They work on the program, not on one method.
