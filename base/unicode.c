@@ -48,6 +48,10 @@ Buffer utf16_to_utf8(Arena *arena, const void *bytes, size_t size_in_bytes) {
     return text;
 }
 
+void decode_saved_text(Buffer *text) {
+    if (strncmp(buffer_text(text), "\xff\xfe", 2) == 0) *text = utf16_to_utf8(text->arena, text->bytes, text->size);
+}
+
 char *printable(Arena *arena, const char *text) {
     char *copy = arena_copy(arena, text, strlen(text) + 1);
     for (uint8_t *next = (uint8_t *)copy; *next; next += character_size(next, SIZE_MAX))

@@ -13,7 +13,7 @@ enum { LARGEST_TEXT = 128 << 20 };
 static ModuleForm read_module(Program *program, const char *path, Arena *scratch, Diagnostics *diagnostics) {
     Buffer text = {.arena = scratch};
     if (!read_file_within(path, LARGEST_TEXT, &text, diagnostics)) return MODULE_BROKEN;
-    if (strncmp(buffer_text(&text), "\xff\xfe", 2) == 0) text = utf16_to_utf8(scratch, text.bytes, text.size);
+    decode_saved_text(&text);
     if (strlen(buffer_text(&text)) == text.size)
         return parse_and_verify(program, path, buffer_text(&text), diagnostics);
     report_error(diagnostics, "%s: it is not IR text", path);

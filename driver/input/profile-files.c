@@ -11,7 +11,7 @@ static void read_profile_file(Profile *profile, const char *path, Diagnostics *d
     Arena scratch = {0};
     Buffer text = {.arena = &scratch};
     if (check_regular_file(path, LARGEST_PROFILE, diagnostics) && read_whole_file(path, &text, diagnostics)) {
-        if (strncmp(buffer_text(&text), "\xff\xfe", 2) == 0) text = utf16_to_utf8(&scratch, text.bytes, text.size);
+        decode_saved_text(&text);
         if (strlen(buffer_text(&text)) != text.size)
             report_error(diagnostics, "%s: it is not a profile, which is text", path);
         else

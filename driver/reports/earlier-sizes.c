@@ -63,7 +63,7 @@ bool read_earlier_sizes(SizeNode *root, const char *path, Diagnostics *diagnosti
     Buffer text = {.arena = &scratch};
     Reader reader = {path, diagnostics};
     if (read_file_within(path, LARGEST_REPORT, &text, diagnostics)) {
-        if (strncmp(buffer_text(&text), "\xff\xfe", 2) == 0) text = utf16_to_utf8(&scratch, text.bytes, text.size);
+        decode_saved_text(&text);
         size_t mark_size = strncmp(buffer_text(&text), "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
         json_error_t fault;
         json_t *report = json_loadb(buffer_text(&text) + mark_size, text.size - mark_size, 0, &fault);

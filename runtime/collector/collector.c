@@ -256,8 +256,6 @@ uint64_t pencil_heap_limit(void) {
     return limit;
 }
 
-int32_t pencil_is_old(const void *object) { return is_marked(object); }
-
 int32_t pencil_generation(const Object *object) {
     return is_marked(object) || object_size(object) >= LARGE_OBJECT_SIZE ? 2 : 0;
 }

@@ -74,6 +74,5 @@ void pencil_end_collector_reservation(void);
 void pencil_collector_statistics(CollectorStatistics *statistics);
 uint64_t pencil_allocated_bytes(void);
 uint64_t pencil_heap_limit(void);
-int32_t pencil_is_old(const void *object);
 // As .NET would number it: 0 or 2.
 int32_t pencil_generation(const Object *object);

@@ -111,9 +111,9 @@ static void a_stale_pointer_does_not_revive_garbage(void **state) {
     collect_young();
     hosted.roots[1] = (uint8_t *)dead + 8;
     collect_young();
-    assert_false(pencil_is_old(dead));
+    assert_false(is_marked(dead));
     collect_all();
-    assert_false(pencil_is_old(dead));
+    assert_false(is_marked(dead));
 }
 
 static void a_number_in_the_heap_keeps_nothing(void **state) {
@@ -145,7 +145,7 @@ static void a_block_copy_marks_every_card(void **state) {
     for (int i = 0; i < COUNT; i++) young[i] = hosted_new(&pair);
     pencil_copy_references((Object **)old + AT, young, sizeof young);
     collect_young();
-    for (int i = 0; i < COUNT; i++) assert_true(pencil_is_old(young[i]));
+    for (int i = 0; i < COUNT; i++) assert_true(is_marked(young[i]));
 }
 
 static void cards_are_shared_past_four_gigabytes(void **state) {
@@ -161,7 +161,7 @@ static void cards_are_shared_past_four_gigabytes(void **state) {
     Object *young = hosted_new(&pair);
     hosted_store(high, 800, young);
     collect_young();
-    assert_true(pencil_is_old(young));
+    assert_true(is_marked(young));
 }
 
 // Each array leads on through its last element, which is scanned first.
@@ -312,7 +312,7 @@ static void dependents_live_as_long_as_their_keys(void **state) {
     Handle *strong = pencil_new_handle(HANDLE_STRONG, keys[0], NULL);
     collect_all();
     for (int i = 0; i < COUNT; i++) assert_ptr_equal(handles[i]->other, keys[i + 1]);
-    assert_true(pencil_is_old(keys[COUNT]));
+    assert_true(is_marked(keys[COUNT]));
     pencil_free_handle(strong);
     collect_all();
     for (int i = 0; i < COUNT; i++) assert_true(!handles[i]->target && !handles[i]->other);

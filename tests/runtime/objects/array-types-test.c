@@ -8,6 +8,7 @@
 
 #include "runtime/collector/allocation.h"
 #include "runtime/collector/collector.h"
+#include "runtime/collector/heap.h"
 #include "runtime/objects/array-types.h"
 #include "runtime/objects/casts.h"
 #include "tests/runtime/hosted.h"
@@ -87,8 +88,8 @@ static void the_collector_sees_references_in_values(void **state) {
     hosted_store(entries, VECTOR_DATA_OFFSET + 2 * 24 + 16, first);
     hosted_store(huges, VECTOR_DATA_OFFSET + 2 * 1000 + 800, second);
     pencil_collect(true, false);
-    assert_true(pencil_is_old(first));
-    assert_true(pencil_is_old(second));
+    assert_true(is_marked(first));
+    assert_true(is_marked(second));
 }
 
 int main(void) {
