@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Diagnostics;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Threading;
@@ -38,7 +39,7 @@ public sealed unsafe class Context : IDisposable
         ArgumentNullException.ThrowIfNull(action);
         hasOwnStack = true;
         SetSuccessor(successor ?? Current);
-        var thread = new Thread(() => Run(action), stackSize) { IsBackground = true };
+        var thread = new Thread([StackTraceHidden] () => Run(action), stackSize) { IsBackground = true };
         pencil_expect_context(Address);
         thread.UnsafeStart();
     }
@@ -110,6 +111,7 @@ public sealed unsafe class Context : IDisposable
     }
 
     // The runtime passes over successors that have finished. This keeps a chain of them from growing.
+    [StackTraceHidden]
     void Run(Action action)
     {
         action();
