@@ -24,6 +24,10 @@ static bool is_library_linked(void *context, const char *library) {
     return linked_code_stands_for(((const Compilation *)context)->linked_code, library);
 }
 
+static bool is_library_built_in(void *context, const char *library) {
+    return linked_code_has_built_in(((const Compilation *)context)->linked_code, library);
+}
+
 static bool is_export_wanted(void *context, const char *name) {
     return linked_code_wants(((const Compilation *)context)->linked_code, name);
 }
@@ -48,6 +52,7 @@ static void open_linked_code(Compilation *compilation) {
     compilation->linked_code = linked_code_load(&compilation->arena, link_options, compilation->diagnostics);
     compilation->frontend_options.runtime_lack = lack_in_runtime;
     compilation->frontend_options.is_library_linked = is_library_linked;
+    compilation->frontend_options.is_library_built_in = is_library_built_in;
     compilation->frontend_options.is_export_wanted = is_export_wanted;
 }
 

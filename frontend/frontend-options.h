@@ -58,10 +58,11 @@ typedef struct FrontendOptions {
     Buffer (*recall)(void *context, uint64_t key, Arena *arena);
     void (*remember)(void *context, uint64_t key, const Buffer *bytes);
     bool (*runtime_defines)(void *context, const char *symbol); // Or linked code does, for a linked symbol.
-    // These three are set if the program has linked code, except in the late compiler. The first gives null, or what
+    // These four are set if the program has linked code, except in the late compiler. The first gives null, or what
     // keeps a function of the runtime from working.
     const char *(*runtime_lack)(void *context, const char *symbol);
     bool (*is_library_linked)(void *context, const char *library);
+    bool (*is_library_built_in)(void *context, const char *library);
     bool (*is_export_wanted)(void *context, const char *name);
     // If set, it gets each static that has been given its Data, and each thread static, whose offset it must set.
     void (*place_static)(void *context, Field *field);

@@ -6,6 +6,7 @@
 #include "frontend/reach/findings.h"
 #include "frontend/reach/interrupt-handlers.h"
 #include "frontend/reach/open-program.h"
+#include "frontend/reach/problems.h"
 #include "frontend/reach/reach-state.h"
 #include "frontend/reach/reach.h"
 #include "frontend/read/assembly-files.h"
@@ -34,6 +35,7 @@ bool frontend_reach(Frontend *frontend) {
     reach_program(frontend);
     if (frontend->reach->opening) return !has_failed(frontend);
     check_interrupt_handlers(frontend);
+    if (frontend->program->is_static) report_library_loads(frontend);
     uint32_t count = frontend->diagnostics->warnings.count;
     if (count && frontend->options.is_strict) {
         report_error(frontend->diagnostics, "%s: it reaches %u unsupported member%s, and --strict allows none",

@@ -61,9 +61,7 @@ static RuntimeSymbol *new_symbol(Joiner *joiner, RuntimeSymbol contents) {
 }
 
 static const char *advice_for(const LinkedCode *linked, const char *name) {
-    bool is_kernel = linked->options.target.is_privileged;
-    if (is_kernel && strcmp(name, "__stack_chk_fail") == 0) return ". Compile it with -fno-stack-protector";
-    if (is_kernel) return "";
+    if (linked->options.target.is_privileged) return "";
     if (!strncmp(name, "_Z", 2) || !strncmp(name, "__cxa_", 6) || !strncmp(name, "__gxx_", 6))
         return ". If that is a part of C++'s library, --link libstdc++.a";
     return linked->options.is_static ? ". The C library of a static file is musl" : "";
@@ -100,12 +98,25 @@ static const RuntimeSymbol *own_meaning(Joiner *joiner, NativeSymbol *symbol) {
     return own;
 }
 
+// Only what is built for glibc asks for this, as its C++ library does, which then reads the fields of the result.
+static bool reads_locales_of_glibc(const LinkedCode *linked, const NativeSymbol *symbol) {
+    return linked->options.is_static && symbol->object->rank == RANK_USER && symbol->kind == SYMBOL_UNDEFINED &&
+           strcmp(symbol->base.name, "__newlocale") == 0;
+}
+
 static const RuntimeSymbol *meaning_of(Joiner *joiner, NativeSymbol *symbol) {
     const LinkedCode *linked = joiner->linked;
     if (symbol->meaning || !symbol->is_global) return own_meaning(joiner, symbol);
     const char *name = symbol->base.name;
     const RuntimeSymbol *export = symbol->object->rank == RANK_USER ? string_map_get(&linked->exports, name) : NULL;
     if (export) return export;
+    if (reads_locales_of_glibc(linked, symbol)) {
+        symbol->base.fault = arena_format(
+            joiner->arena,
+            "%s: it uses glibc's locales, as C++'s streams do. A static file needs one that is built for musl",
+            symbol->object->name);
+        return &symbol->base;
+    }
     NativeSymbol *winner = defined_symbol(linked, symbol->object->scope, name);
     if (winner) return own_meaning(joiner, winner);
     return symbol->meaning = outside_meaning(joiner, symbol);
@@ -154,6 +165,12 @@ static void bind_runtime(Joiner *joiner) {
     }
 }
 
+// A static file's cache of blocks asks for these weakly, so that a program whose threads never end does without them.
+static void require_thread_keys(LinkedCode *linked) {
+    static const char *const names[] = {"pthread_key_create", "pthread_setspecific", "pthread_once"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) require_symbol(linked, NULL, names[i]);
+}
+
 // The shared C library and the runtime would go on using their own, and free what the other has allocated.
 static void refuse_second_allocator(const LinkedCode *linked) {
     const NativeSymbol *symbol = defined_symbol(linked, NULL, "malloc");
@@ -175,6 +192,7 @@ void linked_code_join(LinkedCode *linked, Runtime *runtime, const Program *progr
         if (!object->is_member) load_object(linked, object);
     load_for_program(&joiner, program);
     if (linked->options.paths.count) require_symbol(linked, NULL, AT_EXIT_SYMBOL);
+    if (linked->options.paths.count || program->has_threads) require_thread_keys(linked);
     load_needed_members(linked);
     refuse_second_allocator(linked);
     if (diagnostics->error) return;

@@ -40,6 +40,8 @@ void linked_code_meet(LinkedCode *linked, Runtime *runtime);
 bool linked_code_defines(const LinkedCode *linked, const char *symbol);
 // Whether the user's files take the place of this library, so that what they lack is nowhere else.
 bool linked_code_stands_for(const LinkedCode *linked, const char *library);
+// Whether one of the archives that pencil carries does.
+bool linked_code_has_built_in(const LinkedCode *linked, const char *library);
 // Whether the user's files name a function that the program may supply.
 bool linked_code_wants(const LinkedCode *linked, const char *name);
 

@@ -26,11 +26,16 @@ static bool may_bind(const LinkedCode *linked, const char *stem, const char *fun
     return !linked->options.bound_libraries.count || is_name_of_program(stem);
 }
 
-static const NativeSymbol *built_in_symbol(const LinkedCode *linked, const char *stem, const char *name) {
+static const BuiltInArchive *built_in_archive(const LinkedCode *linked, const char *stem) {
     const char *word = arena_format(linked->context.arena, " %s ", stem);
     FOR_EACH (archive, &linked->options.archives)
-        if (archive.libraries && strstr(archive.libraries, word)) return offered_symbol(linked, archive.scope, name);
+        if (archive.libraries && strstr(archive.libraries, word)) return &linked->options.archives.items[archive_index];
     return NULL;
+}
+
+static const NativeSymbol *built_in_symbol(const LinkedCode *linked, const char *stem, const char *name) {
+    const BuiltInArchive *archive = built_in_archive(linked, stem);
+    return archive ? offered_symbol(linked, archive->scope, name) : NULL;
 }
 
 const NativeSymbol *invoked_function(const LinkedCode *linked, const char *symbol) {
@@ -46,6 +51,10 @@ const NativeSymbol *invoked_function(const LinkedCode *linked, const char *symbo
 }
 
 bool linked_code_defines(const LinkedCode *linked, const char *symbol) { return invoked_function(linked, symbol); }
+
+bool linked_code_has_built_in(const LinkedCode *linked, const char *library) {
+    return built_in_archive(linked, stem_of_library(linked->context.arena, library));
+}
 
 bool linked_code_stands_for(const LinkedCode *linked, const char *library) {
     Arena *arena = linked->context.arena;

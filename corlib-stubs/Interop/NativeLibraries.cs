@@ -95,7 +95,10 @@ static unsafe class NativeLibraries
     }
 
     [DoesNotReturn, MethodImpl(MethodImplOptions.NoInlining)]
-    public static void ThrowMissing(string message) => throw new DllNotFoundException(message);
+    public static void ThrowMissingLibrary(string message) => throw new DllNotFoundException(message);
+
+    [DoesNotReturn, MethodImpl(MethodImplOptions.NoInlining)]
+    public static void ThrowMissingFunction(string message) => throw new EntryPointNotFoundException(message);
 
     public static DllNotFoundException NotFound(string name, string errors) => new(
         "Unable to load shared library '" + name + "' or one of its dependencies. " +

@@ -34,6 +34,16 @@ static unsafe class Cultures
     [Import("pencil_refuse_cultures")]
     public static extern void RefuseIfAskedFor();
 
+    /// <summary>Whether the user has a locale other than C. A static file that has no ICU can ask this too.</summary>
+    [Import("pencil_has_locale")]
+    public static extern bool HasLocale();
+
+    [Import("pencil_new_sort_handle")]
+    public static extern IcuResult NewSortHandle(byte* culture, nint* handle);
+
+    [DllImport("pencil", EntryPoint = "GlobalizationNative_GetSortHandle")]
+    public static extern IcuResult OpenSortHandle(byte* culture, nint* handle);
+
     [Import("pencil_choose_icu")]
     public static extern void ChooseIcu(char* setting);
 
@@ -129,7 +139,8 @@ sealed class CultureInfoAlias
     [Replace]
     static CultureInfo GetUserDefaultCulture()
     {
-        if (GlobalizationMode.Invariant || !CultureData.GetDefaultLocaleName(out string name))
+        string name = "";
+        if (GlobalizationMode.Invariant || Cultures.HasLocale() && !CultureData.GetDefaultLocaleName(out name))
             return CultureInfo.InvariantCulture;
         if (name is "" or "und")
             return Unsafe.As<CultureInfo>(new CultureInfoAlias(CultureData.Invariant, isReadOnly: true));
@@ -139,6 +150,25 @@ sealed class CultureInfoAlias
             : CultureInfo.InvariantCulture;
     }
 }
+
+[Alias("Interop+Globalization")]
+static unsafe class IcuCalls
+{
+    [Replace]
+    static IcuResult GetSortHandle(string culture, out nint handle)
+    {
+        // The name of a culture is ASCII.
+        var name = new byte[culture.Length + 1];
+        for (int i = 0; i < culture.Length; i++)
+            name[i] = (byte)culture[i];
+        fixed (byte* text = name)
+        fixed (nint* result = &handle)
+            return culture.Length == 0 ? Cultures.NewSortHandle(text, result) : Cultures.OpenSortHandle(text, result);
+    }
+}
+
+[Alias("Interop+Globalization+ResultCode")]
+enum IcuResult;
 
 [Alias("System.Globalization.CompareInfo")]
 sealed class CompareInfoAlias

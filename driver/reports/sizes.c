@@ -77,6 +77,17 @@ static bool has_own_name(const Piece *piece) {
            is_catalog(piece) || (piece->data && piece->data->field);
 }
 
+// A member of an archive is named ARCHIVE(MEMBER).
+static SizeNode *node_of_linked_file(Census *census, const char *file) {
+    Arena *arena = census->arena;
+    const char *member = strrchr(file, '(');
+    if (!member || file[strlen(file) - 1] != ')')
+        return child_named(arena, census->root, arena_format(arena, "[%s]", basename(file)));
+    const char *archive = basename(arena_format(arena, "%.*s", (int)(member - file), file));
+    return child_named(arena, child_named(arena, census->root, arena_format(arena, "[%s]", archive)),
+                       arena_format(arena, "%.*s", (int)strlen(member) - 2, member + 1));
+}
+
 static SizeNode *node_of_piece(Census *census, const Piece *piece) {
     Arena *arena = census->arena;
     const Method *method = piece->method;
@@ -86,6 +97,7 @@ static SizeNode *node_of_piece(Census *census, const Piece *piece) {
     if (is_catalog(piece)) return child_named(arena, census->root, "[reflection]");
     if (piece->data && piece->data->field)
         return child_named(arena, node_of_type(census, piece->data->field->owner), "[statics]");
+    if (piece->section && piece->section->file) return node_of_linked_file(census, piece->section->file);
     if (has_own_name(piece))
         return child_named(arena, census->root, census->program->is_open ? "[runtime and late compiler]" : "[runtime]");
     return child_named(arena, census->root, "[stack traces and tables]");

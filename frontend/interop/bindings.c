@@ -37,6 +37,31 @@ static const char *linked_symbol(const Frontend *frontend, const char *library, 
     return is_defined(frontend, name) ? name : NULL;
 }
 
+// A package often declares more than one build of its library has, so only the input's own call is an error.
+static Binding bind_to_undefined(Frontend *frontend, const MethodDefinition *definition, const char *library,
+                                 const char *symbol) {
+    const char *text =
+        arena_format(frontend->arena, "%s.%s calls %s in %s, but no linked file defines that function",
+                     type_name(frontend->arena, definition->owner->type), definition->name, symbol, library);
+    if (definition->owner->assembly != frontend->input)
+        return (Binding){BINDS_TO_PROBLEM, .problem = new_problem(frontend, false, "%s", text),
+                         .thrower = "ThrowMissingFunction"};
+    return (Binding){BINDS_TO_PROBLEM, .problem = new_problem(frontend, true, "%s: %s", frontend->input->path, text)};
+}
+
+static Binding bind_in_static_file(Frontend *frontend, const char *library, const char *symbol) {
+    if (frontend->options.is_library_built_in(frontend->options.context, library))
+        return (Binding){
+            BINDS_TO_PROBLEM,
+            .problem = new_problem(frontend, false, "the %s of a static file has no function %s", library, symbol),
+            .thrower = "ThrowMissingFunction"};
+    return (Binding){BINDS_TO_PROBLEM,
+                     .problem = new_problem(frontend, false,
+                                            "a static file cannot load %s for %s. --link an archive that has it",
+                                            library, symbol),
+                     .thrower = "ThrowMissingLibrary"};
+}
+
 Binding bind_platform_invoke(Frontend *frontend, const MethodDefinition *definition) {
     const FrontendOptions *options = &frontend->options;
     const Assembly *assembly = definition->owner->assembly;
@@ -45,25 +70,13 @@ Binding bind_platform_invoke(Frontend *frontend, const MethodDefinition *definit
     bool has_loader = program_target(frontend->program).has_dynamic_loader;
     if (assembly->may_bind_to_runtime && is_defined(frontend, symbol)) return bind_to_runtime(frontend, symbol);
     library = true_library(assembly, library, symbol);
-    if (!library || (assembly->may_bind_to_runtime && !has_loader))
-        return (Binding){BINDS_TO_NOTHING, NULL, NULL, NULL};
+    if (!library || (assembly->may_bind_to_runtime && !has_loader)) return (Binding){.kind = BINDS_TO_NOTHING};
     const char *linked = linked_symbol(frontend, library, symbol);
     if (linked) return (Binding){BINDS_TO_SYMBOL, .symbol = linked};
-    // A package often declares more than one build of its library has, so only the input's own call is an error.
-    if (options->is_library_linked && options->is_library_linked(options->context, library)) {
-        bool is_fatal = assembly == frontend->input;
-        return (Binding){BINDS_TO_PROBLEM,
-                         .problem = new_problem(
-                             frontend, is_fatal, "%s%s%s.%s calls %s in %s, but no linked file defines that function",
-                             is_fatal ? assembly->path : "", is_fatal ? ": " : "",
-                             type_name(frontend->arena, definition->owner->type), definition->name, symbol, library)};
-    }
-    if (frontend->program->is_static)
-        return (Binding){BINDS_TO_MISSING_LIBRARY,
-                         .problem = new_problem(frontend, false,
-                                                "a static file cannot load %s for %s. --link an archive that has it",
-                                                library, symbol)};
-    return (Binding){has_loader ? BINDS_AT_RUN_TIME : BINDS_TO_NOTHING, library, symbol, NULL};
+    if (options->is_library_linked && options->is_library_linked(options->context, library))
+        return bind_to_undefined(frontend, definition, library, symbol);
+    if (frontend->program->is_static) return bind_in_static_file(frontend, library, symbol);
+    return (Binding){has_loader ? BINDS_AT_RUN_TIME : BINDS_TO_NOTHING, .library = library, .symbol = symbol};
 }
 
 void list_linked_symbols(Frontend *frontend) {

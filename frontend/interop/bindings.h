@@ -9,13 +9,13 @@ typedef enum BindingKind {
     BINDS_TO_SYMBOL,  // A native symbol.
     BINDS_AT_RUN_TIME,
     BINDS_TO_PROBLEM,
-    BINDS_TO_MISSING_LIBRARY, // A problem too, which the program may catch as it would on .NET.
 } BindingKind;
 
 typedef struct Binding {
     BindingKind kind;
     const char *library, *symbol;
     const Problem *problem;
+    const char *thrower; // If set, this method of Pencil.NativeLibraries throws for the problem what .NET would.
 } Binding;
 
 Binding bind_platform_invoke(Frontend *frontend, const MethodDefinition *definition);

@@ -329,9 +329,9 @@ bool build_platform_invoke(Builder *builder) {
     }
     method->flags |= METHOD_IS_HIDDEN;
     const Value *arguments = begin_function(builder);
-    if (binding.kind == BINDS_TO_MISSING_LIBRARY) {
+    if (binding.thrower) {
         push_scalar(builder, new_data_address(builder->function, string_of(frontend, binding.problem->message), 0));
-        call_known(builder, "Pencil.NativeLibraries", "ThrowMissing", 1, NULL);
+        call_known(builder, "Pencil.NativeLibraries", binding.thrower, 1, NULL);
     }
     if (!is_usable(builder, binding.problem)) return true;
     NativeSignature signature = native_signature_of(frontend, method, TO_NATIVE);

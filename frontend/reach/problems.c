@@ -119,6 +119,22 @@ void report_problem(Frontend *frontend, const Method *method, const Data *messag
     PUSH(text.arena, &frontend->diagnostics->warnings, buffer_text(&text));
 }
 
+// The class library tries to load some libraries, and does without them.
+void report_library_loads(Frontend *frontend) {
+    const Type *loader = known_type(frontend, "System.Runtime.InteropServices.NativeLibrary");
+    FOR_EACH (method, &frontend->program->reached) {
+        if (method->owner != loader || (strcmp(method->name, "Load") != 0 && strcmp(method->name, "TryLoad") != 0))
+            continue;
+        const Method *caller = method_chain(method)->reached_from;
+        if (!caller || (caller->flags & METHOD_IS_FRAMEWORK) || method_chain(method)->is_speculative) continue;
+        Buffer text = {.arena = frontend->diagnostics->arena};
+        buffer_format(&text, "%s: NativeLibrary.%s finds no library in a static file. Use DllImport and --link",
+                      frontend->input->path, method->name);
+        print_chain(&text, frontend, method);
+        PUSH(text.arena, &frontend->diagnostics->warnings, buffer_text(&text));
+    }
+}
+
 // The number of types in the method's full name: its owner's, and its own type arguments'.
 static uint32_t weight_of(const Method *method) {
     uint32_t weight = type_source(method->owner)->weight;

@@ -11,3 +11,5 @@ void report_unproved_call(Frontend *frontend, const UnprovedCall *call);
 // Leaves a newly reached method to the late compiler if it is too far down a chain of ever larger instances of one
 // definition.
 void cut_generic_recursion(Frontend *frontend, Method *method);
+// For a static file, after reachability: warns of the program's own calls that would load a native library.
+void report_library_loads(Frontend *frontend);

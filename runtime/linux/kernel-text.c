@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -35,11 +34,22 @@ bool find_line(const char *path, bool (*take)(char *line, void *context), void *
     return is_found;
 }
 
+static int value_of_digit(char digit) {
+    if (digit >= '0' && digit <= '9') return digit - '0';
+    return (digit | ' ') >= 'a' && (digit | ' ') <= 'f' ? (digit | ' ') - 'a' + 10 : INT_MAX;
+}
+
 bool parse_number(const char *text, int base, uint64_t *value) {
-    char *end;
-    uint64_t number = strtoull(text, &end, base);
-    if (end != text) *value = number;
-    return end != text;
+    while (*text == ' ' || *text == '\t') text++;
+    if (base == 16 && text[0] == '0' && (text[1] | ' ') == 'x') text += 2;
+    if (value_of_digit(*text) >= base) return false;
+    uint64_t number = 0;
+    for (; value_of_digit(*text) < base; text++)
+        if (__builtin_mul_overflow(number, base, &number) ||
+            __builtin_add_overflow(number, value_of_digit(*text), &number))
+            number = UINT64_MAX;
+    *value = number;
+    return true;
 }
 
 static bool take_number(char *line, void *context) {

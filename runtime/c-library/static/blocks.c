@@ -103,7 +103,7 @@ void *memmove(void *target, const void *source, size_t size) {
     return to;
 }
 
-void *memcpy(void *target, const void *source, size_t size) __attribute__((alias("memmove")));
+void *memcpy(void *target, const void *source, size_t size) { return memmove(target, source, size); }
 
 void *memset(void *target, int value, size_t size) {
     char *to = target, *end = to + size;

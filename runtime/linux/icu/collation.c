@@ -132,15 +132,21 @@ const UCollator *collator_for(Collation *collation, int32_t options) {
     return collator ? collator : open_collator(collation, options);
 }
 
-// The invariant culture's handle needs no ICU yet: the class library searches plain ASCII by itself.
-ResultCode GlobalizationNative_GetSortHandle(const char *locale, Collation **handle) {
+// The invariant culture's handle needs no ICU yet: the class library searches plain ASCII by itself. So the stubs
+// ask for it in this way, which works in a static file that has no ICU.
+ResultCode pencil_new_sort_handle(const char *locale, Collation **handle) {
     size_t size = strlen(locale) + 1;
     Collation *collation = *handle = calloc(1, sizeof(Collation) + size);
     if (!collation) return RESULT_NO_MEMORY;
     collation->searchers_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     memcpy(collation->locale, locale, size);
-    if (!*locale || collator_for(collation, 0)) return RESULT_SUCCESS;
-    free(collation);
+    return RESULT_SUCCESS;
+}
+
+ResultCode GlobalizationNative_GetSortHandle(const char *locale, Collation **handle) {
+    ResultCode result = pencil_new_sort_handle(locale, handle);
+    if (result != RESULT_SUCCESS || collator_for(*handle, 0)) return result;
+    free(*handle);
     *handle = NULL;
     return RESULT_UNKNOWN_ERROR;
 }

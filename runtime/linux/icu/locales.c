@@ -57,7 +57,7 @@ static bool is_c_locale(const char *name) {
 }
 
 // Whether the user has a locale other than C. It looks where ICU does, so that the C locale never needs ICU.
-static bool has_locale(void) {
+int32_t pencil_has_locale(void) {
     static const char *const variables[] = {"LC_ALL", "LC_MESSAGES", "LANG"};
     const char *name = setlocale(LC_MESSAGES, NULL);
     if (name && (!strcmp(name, "C") || !strcmp(name, "POSIX"))) name = NULL;
@@ -67,7 +67,7 @@ static bool has_locale(void) {
 
 // The C locale is the invariant culture, whose name is empty.
 int32_t GlobalizationNative_GetDefaultLocaleName(UChar *name, int32_t capacity) {
-    const char *id = has_locale() ? ICU(uloc_getDefault)() : NULL;
+    const char *id = pencil_has_locale() ? ICU(uloc_getDefault)() : NULL;
     if (!id || !strcmp(id, "en_US_POSIX")) return widen_ascii("", name, capacity);
     Locale base;
     UErrorCode status = U_ZERO_ERROR;

@@ -28,8 +28,8 @@ int32_t SystemNative_GetGroups(int32_t capacity, uint32_t *groups) { return getg
 
 static int32_t describe_user(int error, const struct passwd *found, User *user) {
     *user = (User){0};
-    if (error) return error;
-    if (!found) return -1;
+    if (error && error != ENOENT) return error; // A container may have no /etc/passwd, and so has no users.
+    if (error || !found) return -1;
     *user = (User){found->pw_name,  found->pw_passwd, found->pw_uid,  found->pw_gid,
                    found->pw_gecos, found->pw_dir,    found->pw_shell};
     return 0;
@@ -42,6 +42,11 @@ int32_t SystemNative_GetPwUidR(uint32_t id, User *user, char *buffer, int32_t si
     int error;
     do error = getpwuid_r(id, &entry, buffer, (size_t)size, &found);
     while (error == EINTR);
+    // The class library's certificates need a home, if only to find no files there. Container engines give this one.
+    if (error == ENOENT && id == geteuid()) {
+        *user = (User){"", "", id, getegid(), "", "/", ""};
+        return 0;
+    }
     return describe_user(error, found, user);
 }
 
@@ -69,6 +74,6 @@ char *SystemNative_GetGroupName(uint32_t id) {
         if (found) name = strdup(found->gr_name);
         free(buffer);
     }
-    errno = error;
+    errno = error == ENOENT ? 0 : error;
     return name;
 }

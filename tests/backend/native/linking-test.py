@@ -7,12 +7,16 @@ from harness.commands import output_of, pencil, place, refused
 from harness.common import PENCIL, TESTS, must, run
 
 SOURCES = TESTS / "backend/native/linking"
-ANYWHERE = "129 strong\n0 6415 48 21005 xxx\n-4 8 green 42\n"
+ANYWHERE = "129 strong\n0 6415 48 21005 xxx\n-4 8 green 42\n48 21007 yyy\n"
 ON_LINUX = ANYWHERE + "6 9 1 2 5\n133 157 133 ADDED=yes value 3\natexit\ndestructor\n"
 
 
 def links(*files: str) -> list[str]:
     return [word for file in files for word in ("--link", file)]
+
+
+def cpp_library() -> str:
+    return must(["g++", "-print-file-name=libstdc++.a"]).stdout.strip()
 
 
 def compile_portable(folder: Path, *flags: str, archiving: str = "rcs") -> list[str]:
@@ -27,7 +31,7 @@ def compile_hosted(folder: Path, *flags: str) -> list[str]:
     must(["gcc", "-c", "-O2", *flags, SOURCES / "hosted.c"], folder)
     for name in "one", "two":
         must(["g++", "-c", "-O1", *flags, f"-DNAME={name}", SOURCES / "shapes.cc", "-o", f"{name}.o"], folder)
-    return links("hosted.o", "one.o", "two.o", must(["g++", "-print-file-name=libstdc++.a"]).stdout.strip())
+    return links("hosted.o", "one.o", "two.o", cpp_library())
 
 
 def program(folder: Path, *flags: str) -> Path:
@@ -39,8 +43,8 @@ def calling(folder: Path, function: str) -> Path:
     return place(folder, "caller.cs", f"class A {{ {declaration} static int Main() => {function}(); }}")
 
 
-def compile_small(folder: Path, text: str, *flags: str, language: str = "c", output: str = "small.o") -> None:
-    must(["gcc", "-c", "-O2", *flags, "-x", language, "-", "-o", output], folder, text.encode())
+def compile_small(folder: Path, text: str, *flags: str, language: str = "c") -> None:
+    must(["gcc", "-c", "-O2", *flags, "-x", language, "-", "-o", "small.o"], folder, text.encode())
 
 
 def test_c_and_cpp_with_the_shared_and_the_static_c_library(folder: Path) -> None:
@@ -56,14 +60,25 @@ def test_code_for_a_shared_library_from_late_code(folder: Path) -> None:
     assert output_of(folder / "program") == ON_LINUX
 
 
+def test_kernels_with_absolute_addresses(folder: Path) -> None:
+    files = compile_portable(folder, "-fno-pic", "-fstack-protector-all", "-U_FORTIFY_SOURCE")
+    for flags in ["--target", "multiboot"], ["--target", "uefi", "--cores", "2"]:
+        outcome = pencil(folder, "run", program(folder), *files, *flags)
+        assert outcome.stdout.endswith(ANYWHERE) and outcome.stderr == "", outcome
+    text = "int value(void) { char a[8]; for (volatile int i = 0; i < 16; i++) ((volatile char *)a)[i] = 7; return 0; }"
+    compile_small(folder, text, "-fstack-protector-all")
+    outcome = run([PENCIL, "run", calling(folder, "value"), "--link", "small.o", "--target", "multiboot"], folder)
+    assert outcome.code == 134 and "overflowed a buffer" in outcome.stdout, outcome
+
+
 def test_run_follows_the_files_and_the_flags(folder: Path) -> None:
     caller = calling(folder, "value")
     text = "_Thread_local int a = 1; static _Thread_local int b = N, c; int value(void) { return a++ + b++ + c++; }"
     for number, dialect in (3, "gnu"), (4, "gnu2"):
         compile_small(folder, text, "-fPIC", f"-DN={number}", f"-mtls-dialect={dialect}")
         assert run([PENCIL, "run", caller, "--link", "small.o"], folder).code == number + 1
-    for flags in [], ["--link", "small.o", "--bind", "other"]:
-        assert "DllNotFoundException" in run([PENCIL, "run", caller, *flags], folder).stderr
+    for flags in "", "--link small.o --bind other":
+        assert "DllNotFoundException" in run([PENCIL, "run", caller, *flags.split()], folder).stderr
     pencil(folder, "build", caller, "--link", "small.o", "--depfile", "caller.d")
     assert "\n  small.o" in (folder / "caller.d").read_text()
 
@@ -85,6 +100,9 @@ def test_what_cannot_be_linked(folder: Path) -> None:
     ]:
         compile_small(folder, text, *compiling.split())
         refused(folder, [*build, *flags.split()], *phrases)
+    compile_small(folder, '#include <iostream>\nextern "C" int value() { return !(std::cout << 1); }', language="c++")
+    refused(folder, [*build, "--static", *links(cpp_library())], "libstdc++.a(", "built for musl")
+    compile_small(folder, variable)
     refused(folder, [*build, "-o", "small.o", "--static"], "small.o: it is one of the inputs")
 
     must(["ar", "rcs", "whole.a", "small.o"], folder)

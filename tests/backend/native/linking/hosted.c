@@ -38,7 +38,7 @@ void use_libc(void) {
     setenv("ADDED", "yes", 1);
     char **last = environ;
     while (last[1]) last++;
-    getopt(3, (char *[]){"name", "-x", "value", NULL}, "x:");
+    (void)getopt(3, (char *[]){"name", "-x", "value", NULL}, "x:");
     fprintf(stdout, "%d %d %d %s %s %d\n", results[0], results[1], results[2], *last, optarg, optind);
     fflush(stdout);
     atexit(at_end);
