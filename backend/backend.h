@@ -27,6 +27,11 @@ const char *runtime_lack(const Runtime *runtime, const char *symbol);
 // Like linked_code_open, with the archives that pencil carries for such an output.
 LinkedCode *linked_code_load(Arena *arena, LinkOptions options, Diagnostics *diagnostics);
 
+// Makes the code that write_executable would, for the observer alone, of just the methods that `is_wanted` accepts.
+// That gets the observer's context.
+void show_code(Program *program, const Runtime *runtime, const BackendOptions *options,
+               bool (*is_wanted)(void *context, Method *method));
+
 // Appends a file for the program's platform to `output`, with only what the runtime's entry point can reach.
 // Each body is in SSA, has no unreachable blocks and no critical edges, and has its blocks in layout order.
 // Returns null, or a message in the program's arena.

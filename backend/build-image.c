@@ -45,13 +45,33 @@ static void link_method(Linker *linker, Method *method, const Code *code, const 
     method->body = NULL;
 }
 
+static CodeOptions code_options_for(const BackendOptions *options, LinkFacts facts) {
+    return (CodeOptions){.processor = &x86_processor,
+                         .link = facts,
+                         .prefers_size = options->prefers_size,
+                         .records_positions = options->records_positions,
+                         .observer = options->observer};
+}
+
+void show_code(Program *program, const Runtime *runtime, const BackendOptions *options,
+               bool (*is_wanted)(void *context, Method *method)) {
+    Arena arena = {0}, scratch = {0};
+    Kept kept = shake_program(&arena, program, runtime);
+    Numbering numbering = number_types(&arena, &kept.types, program->types.count);
+    MethodTables tables = assign_selector_slots(&arena, program, &kept);
+    LinkFacts facts = {numbering.ranges, tables.slots, tables.numbers, x86_processor.tail_call_room(&kept.methods)};
+    CodeOptions code_options = code_options_for(options, facts);
+    FOR_EACH (method, &kept.methods) {
+        if (is_wanted(options->observer->context, method)) generate_code(method->body, &code_options, &scratch);
+        arena_reset(&scratch);
+    }
+    arena_free(&scratch);
+    arena_free(&arena);
+}
+
 static void link_methods(Linker *linker, const BackendOptions *options, LinkFacts facts) {
     const MethodList *methods = &linker->kept->methods;
-    CodeOptions code_options = {.processor = &x86_processor,
-                                .link = facts,
-                                .prefers_size = options->prefers_size,
-                                .records_positions = options->records_positions,
-                                .observer = options->observer};
+    CodeOptions code_options = code_options_for(options, facts);
     Generation *generation = NEW(linker->arena, Generation);
     generation->options = &code_options;
     for (uint32_t first = 0; first < methods->count; first += BATCH_SIZE) {

@@ -215,6 +215,10 @@ static void generate(Compilation *compilation) {
     if (compilation->linked_code)
         linked_code_join(compilation->linked_code, compilation->runtime, &compilation->program);
     if (compilation->diagnostics->error) return;
+    if (compilation->pipeline.is_observed && !options->shows_statistics) { // Those have the sizes of the file.
+        show_code(&compilation->program, compilation->runtime, &backend_options, compilation->pipeline.is_observed);
+        return;
+    }
     compilation->executable.arena = &compilation->arena;
     const char *failure =
         write_executable(&compilation->program, compilation->runtime, &backend_options, &compilation->executable);

@@ -230,6 +230,10 @@ static void optimize_ranked_method(void *context, uint32_t rank, Arena *scratch)
     world_finish(job->world, run.function, scratch);
 }
 
+static bool is_observed(const PipelineOptions *options, Method *method) {
+    return options->observe && (!options->is_observed || options->is_observed(options->observer_context, method));
+}
+
 static void lower_method(void *context, uint32_t index, Arena *scratch) {
     const Job *job = context;
     const PipelineOptions *options = job->options;
@@ -240,7 +244,7 @@ static void lower_method(void *context, uint32_t index, Arena *scratch) {
         run_stage(&run, &unoptimised_stage);
         return;
     }
-    if (!job->usage.is_used[method->id] && !options->observe) {
+    if (!job->usage.is_used[method->id] && !is_observed(options, method)) {
         function_free(method->body);
         method->body = NULL;
         return;

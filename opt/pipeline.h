@@ -29,6 +29,8 @@ typedef struct PipelineOptions {
     void (*verify)(const Function *function, const char *when, const char *pass, Arena *scratch);
     // If set, it is called after each run of each pass. Calls for different functions may come at the same time.
     void (*observe)(void *context, const Function *function, const char *pass);
+    // If set, the observer wants only the methods that this accepts.
+    bool (*is_observed)(void *context, Method *method);
     void *observer_context;
     // If set, it is told of each remark about a method that is not the library's. Calls may come at the same time.
     void (*remark)(void *context, const Remark *remark);
@@ -62,5 +64,5 @@ void optimize_on_demand(const PipelineOptions *options, Function *function, Call
 void lower_on_demand(const PipelineOptions *options, Function *function, Arena *scratch);
 // Optimises the reached methods of a closed program, callees first, with the same result on any number of threads.
 // It may replace a method's body. Each is left as backend/backend.h asks, but one that nothing refers to any more
-// is optimised to the end only for an observer.
+// is optimised to the end only for an observer that wants it.
 void optimize_program(const PipelineOptions *options, Program *program);

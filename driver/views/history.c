@@ -82,6 +82,8 @@ static void list_pass(History *history, const Function *function, const char *pa
     arena_free(&scratch);
 }
 
+bool is_recorded(void *context, Method *method) { return history_of(context, method); }
+
 void record_pass(void *context, const Function *function, const char *pass) {
     Recorder *recorder = context;
     bool is_plain = shows_plain_ir(recorder->options);

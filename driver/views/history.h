@@ -57,7 +57,8 @@ bool is_machine_stage(const char *name);
 
 // Null if the method is not wanted.
 History *history_of(Recorder *recorder, Method *method);
-// For PipelineOptions.observe, with a recorder as the context.
+// For PipelineOptions, with a recorder as the context.
+bool is_recorded(void *context, Method *method);
 void record_pass(void *context, const Function *function, const char *pass);
 MachineObserver machine_recorder(Recorder *recorder);
 // Once the program has been reached, and before it is optimised.

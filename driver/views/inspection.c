@@ -16,7 +16,9 @@ static bool open_inspection(Inspection *inspection, const Options *options, Diag
     *inspection = (Inspection){
         .compilation = {.options = options,
                         .diagnostics = diagnostics,
-                        .pipeline = {.observe = record_pass, .observer_context = &inspection->recorder},
+                        .pipeline = {.observe = record_pass,
+                                     .is_observed = is_recorded,
+                                     .observer_context = &inspection->recorder},
                         .machine_observer = &inspection->observer,
                         .restart_observer = restart_recorder,
                         .names_variables = true,

@@ -13,7 +13,6 @@ from harness.projects import project, use_feed, write_files
 
 TARGET = "dist"
 BUILD = ROOT / "build"
-NO_OBJECTS = "address assemblies cache dist examples fuzz lint readers shipped tests thread".split()
 
 
 def version() -> str:
@@ -78,7 +77,7 @@ def test_an_install_from_a_git_url_outlives_the_clone(folder: Path) -> None:
 def all_but_objects(parent: str, names: list[str]) -> list[str]:
     def is_wanted(path: Path) -> bool:
         if path.is_dir():
-            return path.parent != BUILD or path.name not in NO_OBJECTS and not path.name.startswith("nuget")
+            return (ROOT / path.relative_to(BUILD)).is_dir() and path.name != "tests"
         return path.suffix in (".o", ".d", ".dll", ".xml")
 
     return [name for name in names if not is_wanted(Path(parent, name))]
