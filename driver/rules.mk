@@ -1,5 +1,5 @@
 LIBRARIES += -ljansson -lxml2
-LANGUAGE += $(patsubst -I%,-isystem %,$(shell xml2-config --cflags))
+LANGUAGE += $(patsubst -I%,-isystem %,$(shell xml2-config --cflags 2>/dev/null))
 
 EMBEDDED += notes_targets
 build/embedded/notes_targets.o: driver/input/Pencil.Notes.targets
