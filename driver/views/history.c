@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "driver/views/fingerprint.h"
 #include "frontend/debug/inspect.h"
 #include "frontend/debug/list-cil.h"
 #include "ir/display-name.h"
@@ -67,6 +68,13 @@ static void list_pass(History *history, const Function *function, const char *pa
         history->lineage = (Lineage){0};
     }
     const Listing *before = history->stages.count ? LAST(&history->stages).listing : NULL;
+    uint64_t fingerprint = fingerprint_of(function);
+    if (before && fingerprint == history->fingerprint &&
+        !history->shows_weights) { // Weights depend on its callers too.
+        PUSH(&history->arena, &history->stages, (Stage){pass, before, before});
+        return;
+    }
+    history->fingerprint = fingerprint;
     Arena scratch = {0};
     Listing trial = listing_new(&scratch);
     trial.shows_weights = history->shows_weights;

@@ -26,6 +26,7 @@ typedef struct History {
     bool shows_weights;
     const char *note; // What is unusual about the method's fate, as a sentence. Or null.
     StageList stages;
+    uint64_t fingerprint; // Of the function, when it was last listed.
     Function *copy; // Of the function after the last run of the pass that the options name, if no stages are kept.
     PlacedRemarkList remarks;
     Arena arena;
