@@ -44,13 +44,13 @@ def times_in(browser: Browser, page: Path, runs: int) -> tuple[int, list[float]]
         shown = browser.get('one("#search").title')
         others = [name for name in dict.fromkeys(names[:-1]) if name != shown]
         changes.append(browser.run(CHANGE_METHOD, [*others[:: max(1, len(others) // SAMPLE_COUNT)], names[-1]]))
-    *typical, largest = map(min, zip(*changes))
-    return len(names), [min(opening), statistics.median(typical), largest]
+    fastest: list[float] = [min(times) for times in zip(*changes)]
+    return len(names), [min(opening), statistics.median(fastest[:-1]), fastest[-1]]
 
 
 def measure(settings: Settings) -> Report | None:
     lisp = (EVERYDAY / "tiny_lisp.cs").read_text()
-    programs = {
+    programs: dict[str, tuple[str, list[str]]] = {
         "`tiny_lisp`": (lisp, []),
         "`tiny_lisp`, with the library": (lisp, ["--method", "."]),
         "generated, small": (methods(50), []),
