@@ -4,7 +4,8 @@ SANITIZER_CC ?= clang
 # The last flag allows a null pointer plus zero, which is the end of an empty vector.
 ADDRESS_FLAGS := -O1 -gline-tables-only -fsanitize=address,undefined -fno-delete-null-pointer-checks
 # Only what reads input tells the fuzzer of its progress.
-build/address/frontend/%.o build/address/ir/%.o build/address/driver/%.o: COVERAGE_FLAGS := -fsanitize=fuzzer-no-link
+build/address/frontend/%.o build/address/ir/%.o build/address/driver/%.o build/address/backend/native/%.o: \
+    COVERAGE_FLAGS := -fsanitize=fuzzer-no-link
 
 build/address/%.o: %.c
 	@mkdir -p $(@D)
