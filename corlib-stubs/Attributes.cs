@@ -26,6 +26,10 @@ sealed class AliasAttribute(string name, string assembly = "System.Private.CoreL
 [AttributeUsage(AttributeTargets.Method | AttributeTargets.Constructor)]
 sealed class ReplaceAttribute : Attribute;
 
+/// <summary>In an alias: only some patches of .NET 10 have this method, so it is no error if it is missing.</summary>
+[AttributeUsage(AttributeTargets.Method)]
+sealed class SomePatchesAttribute : Attribute;
+
 /// <summary>
 /// In an alias: the real name of a member that C# cannot spell, such as <c>.cctor</c>, <c>Finalize</c> or
 /// <c>System.ISpanFormattable.TryFormat</c>. A final <c>*</c> stands for the numbers in a compiler-made name.

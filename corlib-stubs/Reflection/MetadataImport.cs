@@ -225,8 +225,30 @@ unsafe struct MetadataImport
     [Replace]
     static bool IsValidToken(nint scope, int token) => LoadedModule.At(scope).Find(token) != null;
 
+    // The first patches read each text up to a NUL, which the blob lacks. Few programs ask, so the copies are kept.
+    [Replace, SomePatches]
+    static bool GetMarshalAs(nint start, int size, out int type, out int safeElement, out byte* safeName,
+        out int element, out int sizeParameter, out int count, out byte* marshaler, out byte* cookie,
+        out int interfaceParameter)
+    {
+        static byte* Ended(byte* text, int size)
+        {
+            if (text == null)
+                return null;
+            var copy = (byte*)NativeMemory.AllocZeroed((nuint)size + 1);
+            NativeMemory.Copy(text, copy, (nuint)size);
+            return copy;
+        }
+
+        GetMarshalAs(start, size, out type, out safeElement, out safeName, out _, out element, out sizeParameter,
+            out count, out marshaler, out int marshalerSize, out cookie, out int cookieSize, out interfaceParameter);
+        marshaler = Ended(marshaler, marshalerSize);
+        cookie = Ended(cookie, cookieSize);
+        return true;
+    }
+
     // ECMA-335 II.23.4.
-    [Replace]
+    [Replace, SomePatches]
     static bool GetMarshalAs(nint start, int size, out int type, out int safeElement, out byte* safeName,
         out int safeNameSize, out int element, out int sizeParameter, out int count, out byte* marshaler,
         out int marshalerSize, out byte* cookie, out int cookieSize, out int interfaceParameter)

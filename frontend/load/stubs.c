@@ -61,6 +61,7 @@ static void bind_method(Frontend *frontend, MethodDefinition *stub) {
     if (!stub->real) {
         // A build has checked the rest. In a running program, the hierarchy may be in the middle of loading.
         if (frontend->options.cargo || (!replaces && inherits_method(stub->owner->real, name))) return;
+        if (has_attribute(frontend, stub->token, "SomePatchesAttribute")) return;
         if (replaces || stub->name[0] != '.') report_missing(frontend, stub->owner->real, name);
     } else if (replaces) {
         if (stub->real->replacement && is_for_kernels(frontend, stub->real->replacement->owner)) return;
