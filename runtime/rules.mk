@@ -34,7 +34,7 @@ build/runtime-lazy-imports.txt: build/runtime-without-stubs.o tools/list-lazy-im
 SMALL_SOURCES := processor relocate start exceptions/faults exceptions/traces \
     $(addprefix collector/,budgets collector finalizers handles heap heap-stress large-objects marking-team) \
     $(addprefix collector/,mortal-objects stack-roots strays) \
-    $(addprefix linux/,charsets control-groups kernel-text marking-helpers memory memory-limits process) \
+    $(addprefix linux/,charsets control-groups kernel-text marking-helpers memory memory-limits older-glibc process) \
     $(addprefix linux/,relocate-image system/errors) \
     $(addprefix linux/icu/,calendars load-icu locale-data locales number-formats time-zones)
 $(call both_objects,$(SMALL_SOURCES)): RUNTIME_FLAGS += -Os

@@ -107,11 +107,13 @@ DynamicTables elf_dynamic_tables(const Layout *layout) {
     buffer_extend(&tables.symbols, sizeof(Elf64_Sym));
     buffer_append_integer(&tables.versions, VER_NDX_LOCAL, sizeof(Elf64_Versym));
     FOR_EACH (piece, imports) {
+        // runtime/linux/older-glibc.c binds it if the loader cannot. With a version, an older loader would stop.
+        bool is_weak = piece->import->is_of_older_glibc && layout->kind == OUTPUT_EXECUTABLE;
         Elf64_Sym symbol = {.st_name = elf_add_string(&tables.strings, piece->import->name),
-                            .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_NOTYPE)};
+                            .st_info = ELF64_ST_INFO(is_weak ? STB_WEAK : STB_GLOBAL, STT_NOTYPE)};
         buffer_append(&tables.symbols, &symbol, sizeof symbol);
-        buffer_append_integer(&tables.versions, index_of_version(arena, &libraries, piece->import),
-                              sizeof(Elf64_Versym));
+        uint32_t version = is_weak ? VER_NDX_GLOBAL : index_of_version(arena, &libraries, piece->import);
+        buffer_append_integer(&tables.versions, version, sizeof(Elf64_Versym));
     }
     add_exports(layout, &libraries, &tables);
     FOR_EACH (library, &libraries.list)

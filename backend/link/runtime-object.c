@@ -21,6 +21,7 @@ static void read_imports(ObjectReader *reader, const char *list) {
         import->version = strsep(&line, " ");
         import->library = line;
         assert(import->library);
+        import->is_of_older_glibc = strstr("libpthread.so.0 libdl.so.2 librt.so.1", import->library);
         string_map_put(reader->arena, &reader->imports, import->name, import);
     }
 }

@@ -19,6 +19,7 @@ typedef struct RuntimeSection RuntimeSection;
 // A symbol of a shared library.
 typedef struct Import {
     const char *name, *version, *library;
+    bool is_of_older_glibc;     // The runtime's, from a library that has since become part of libc.
     uint32_t size;              // Of a variable that linked code may use. Otherwise zero.
     const struct Import *alias; // The next in the ring of that variable's names.
 } Import;

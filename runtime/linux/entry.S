@@ -1,7 +1,7 @@
 // The ELF entry point. The System V ABI gives it argc and argv on the stack, and the loader's exit function in rdx.
     .intel_syntax noprefix
 
-.macro entry name, relocates
+.macro entry name, main, relocates
     .section .text.\name, "ax", @progbits
     .globl \name
     .hidden \name
@@ -12,7 +12,7 @@
     call pencil_relocate
     xor edx, edx
     .endif
-    lea rdi, [rip + linux_main]
+    lea rdi, [rip + \main]
     mov rsi, [rsp]
     mov r9, rdx
     lea rdx, [rsp + 8]
@@ -26,8 +26,8 @@
     .size \name, . - \name
 .endm
 
-entry pencil_start, 0
+entry pencil_start, linux_main_with_glibc, 0
 // The C library of a static file needs its own pointers from the start.
-entry pencil_start_static, 1
+entry pencil_start_static, linux_main, 1
 
     .section .note.GNU-stack, "", @progbits

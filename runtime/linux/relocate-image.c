@@ -8,13 +8,15 @@
 
 enum { PAGE_BYTES = 4096 };
 
-void relocate_image(void) {
+void protect_relocated(int protection) {
     uintptr_t start = (uintptr_t)relative_target(&pencil_image.relocated);
-    void *pages = (void *)(start - start % PAGE_BYTES);
-    size_t size = start % PAGE_BYTES + pencil_image.relocated_size;
+    mprotect((void *)(start - start % PAGE_BYTES), start % PAGE_BYTES + pencil_image.relocated_size, protection);
+}
+
+void relocate_image(void) {
     if (!pencil_image.is_static) {
-        mprotect(pages, size, PROT_READ | PROT_WRITE);
+        protect_relocated(PROT_READ | PROT_WRITE);
         pencil_relocate();
     }
-    mprotect(pages, size, PROT_READ);
+    protect_relocated(PROT_READ);
 }

@@ -27,7 +27,7 @@ def test_an_open_program_and_a_library_need_only_what_2018_had(folder: Path) -> 
     program, library = folder / "needs", folder / "shapes.so"
     pencil(folder, "build", place(folder, PROGRAM.name, PROGRAM.read_text()), "-O0", "--open")
     pencil(folder, "build", place(folder, LIBRARY.name, LIBRARY.read_text(), ["-target:library"]), "--emit", "shared")
-    assert needed_libraries(program) == GLIBC and needed_libraries(library) <= GLIBC
+    assert needed_libraries(program) == {"libc.so.6", "libm.so.6"} and needed_libraries(library) <= GLIBC
     assert newest_glibc(program) <= (2, 27) and newest_glibc(library) <= (2, 27)
     german = {"LANG": "de_DE.UTF-8"}
     outcome = run([program], folder, env=german)
@@ -43,6 +43,11 @@ def test_an_open_program_and_a_library_need_only_what_2018_had(folder: Path) -> 
     }
     imports = imports_of(program) | imports_of(library)
     assert len(imports) > 200 and imports <= offered, imports - offered
+
+    # The others have no version, and so get the first that there was. That must be the one that glibc 2.27 had.
+    weak = re.findall(r" WEAK .* UND (\w+)$", must(["readelf", "--dyn-syms", "-W", program]).stdout, re.MULTILINE)
+    versions = [{symbol for _, symbol in offered if symbol.startswith(f"{name}@")} for name in weak]
+    assert len(weak) > 20 and all(len(each) == 1 for each in versions), versions
 
 
 def test_an_older_processor_is_told_what_it_lacks(folder: Path) -> None:
