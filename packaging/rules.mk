@@ -16,10 +16,16 @@ SHIPPED_ARCHIVES := libjansson.a libxml2.a liblzma.a libmd.a libz.a
 NOTICED_PACKAGES := libjansson-dev libxml2-dev liblzma-dev libmd-dev zlib1g-dev libzydis-dev musl-dev libbrotli-dev \
     libgcc-s1
 SHIPPED := build/shipped/pencil build/shipped/NOTICES
+SHIPPED_OBJECTS := $(patsubst %.c,build/%.o,$(wildcard packaging/*.c))
+
+# What `sudo make install` made, a later Make could not replace, unless it lies in a folder of the user's.
+build/pencil: | build/shipped $(SHIPPED_OBJECTS)
+build/shipped:
+	@mkdir -p $@
 
 # A name of the form `symbol@version` asks the linker for that version.
-build/shipped/pencil.o: build/driver/main.o $(patsubst %.c,build/%.o,$(wildcard packaging/*.c)) build/libpencil.a
-	@mkdir -p $(@D)
+build/shipped/pencil.o: build/driver/main.o $(SHIPPED_OBJECTS) build/libpencil.a | build/shipped
+	@rm -f $(@D)/imports.txt
 	$(call step,link)
 	$(LD) -r --strip-debug --wrap=__libc_start_main $^ $(call library_files,$(SHIPPED_ARCHIVES) libgcc.a) -o $@
 	objcopy $(OLDER_NAMES) --redefine-sym fcntl64=fcntl $@
@@ -33,8 +39,8 @@ build/shipped/pencil: build/shipped/pencil.o
 	    -lZydis -lm -Wl,--no-as-needed -l:libpthread.so.0 -o $@
 	install -m 644 $(call library_files,libZydis.so) $(@D)/$$(objdump -p $@ | grep -o 'libZydis.*')
 
-build/shipped/NOTICES: packaging/make-notices packaging/rules.mk
-	@mkdir -p $(@D)
+build/shipped/NOTICES: packaging/make-notices packaging/rules.mk | build/shipped
+	@rm -f $@
 	$(call step,write)
 	packaging/make-notices $(NOTICED_PACKAGES) >$@
 
