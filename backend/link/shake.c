@@ -162,7 +162,7 @@ static void scan_section(Shaker *shaker, const RuntimeSection *section) {
 static bool is_way_in(const Program *program, const char *symbol) {
     if (!program->has_linked_code && !strcmp(symbol, "pencil_start_linked_code")) return true;
     return !strcmp(symbol, EXECUTABLE_ENTRY_SYMBOL) || !strcmp(symbol, STATIC_ENTRY_SYMBOL) ||
-           !strcmp(symbol, LIBRARY_ENTRY_SYMBOL);
+           !strcmp(symbol, LIBRARY_ENTRY_SYMBOL) || !strcmp(symbol, "linux_main_with_glibc");
 }
 
 static void keep_for_late_code(Shaker *shaker, const Program *program) {
