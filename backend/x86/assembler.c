@@ -7,6 +7,8 @@ enum {
     SHORT_JUMP_SIZE = 2,
     LARGEST_ALIGNED_LOOP = 3 * LOOP_ALIGNMENT,
     MOST_PADDING = 24,
+    // Padded code starts a line of the cache, so that its speed does not depend on the size of what comes before it.
+    CACHE_LINE_SIZE = 64,
     // Jumps can push each other out of range one by one. After this many rounds the rest all become long.
     MOST_RELAXATION_ROUNDS = 16,
 };
@@ -242,7 +244,7 @@ void assembler_finish(Assembler *assembler, Code *code, Arena *arena) {
     uint32_t copied = 0;
     FOR_EACH (gap, &assembler->gaps) {
         while (copied < gap.offset) *place++ = assembler->bytes.items[copied++];
-        if (gap.kind != GAP_JUMP && padded_size(assembler, gap_index)) code->alignment = LOOP_ALIGNMENT;
+        if (gap.kind != GAP_JUMP && padded_size(assembler, gap_index)) code->alignment = CACHE_LINE_SIZE;
         if (gap.kind != GAP_JUMP)
             write_padding(place, gap.size);
         else

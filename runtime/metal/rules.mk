@@ -3,7 +3,8 @@
 # A kernel has no unwind tables, so gdb finds a function's frame only if its first two instructions make it.
 PLAIN_PROLOGUES := -fno-shrink-wrap -fno-schedule-insns2
 $(KERNEL_CORE_OBJECTS): RUNTIME_FLAGS += $(PLAIN_PROLOGUES) -fno-align-functions -fno-align-jumps
-$(addprefix build/runtime/,console.c.o exceptions/exceptions.c.o exceptions/frames.c.o collector/sorting.c.o): RUNTIME_FLAGS += -Os
+$(addprefix build/runtime/,console.c.o exceptions/exceptions.c.o exceptions/frames.c.o collector/sorting.c.o \
+    collector/marking.c.o): RUNTIME_FLAGS += -Os
 $(KERNEL_CORE_OBJECTS): runtime/metal/rules.mk
 
 # The last flag keeps the compiler from turning memset's own loop into a call of memset.
