@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from ctypes.util import find_library
 from pathlib import Path
 from signal import SIGABRT
 
@@ -16,6 +17,8 @@ GERMAN = {"LANG": "de_DE.UTF-8"}
 INVARIANT = "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"
 PREDEFINED = "DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY"
 APP_LOCAL = "DOTNET_SYSTEM_GLOBALIZATION_APPLOCALICU"
+# An SDK from conda-forge has a newer ICU beside it, and would choose that.
+SYSTEM_ICU = {"DOTNET_ICU_VERSION_OVERRIDE": str(find_library("icuuc")).rpartition(".")[2]}
 Variables = Mapping[str, str]
 
 
@@ -37,7 +40,7 @@ def start(program: Path, variables: Variables, *arguments: str) -> Outcome:
 
 
 def check_as_dotnet(program: Path, variables: Variables, *arguments: str, typed: bytes = b"") -> str:
-    expected = run(["dotnet", f"{program}.dll", *arguments], stdin=typed, env=environment(variables))
+    expected = run(["dotnet", f"{program}.dll", *arguments], stdin=typed, env=SYSTEM_ICU | environment(variables))
     actual = run([program, *arguments], stdin=typed, env=environment(variables))
     assert expected.code == actual.code == 0, (variables, expected.stderr, actual.stderr)
     assert expected.stdout == actual.stdout, (variables, arguments, difference(expected.stdout, actual.stdout))
