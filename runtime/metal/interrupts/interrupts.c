@@ -64,7 +64,7 @@ static uintptr_t top_of_free_stack(const Core *core, const InterruptFrame *frame
     if (is_urgent(frame->vector) || !core->running) return 0;
     if (is_from_user(frame)) return (uintptr_t)kernel_thread(core->running)->user_stack_top;
     bool can_move = frame->vector >= FIRST_DEVICE_VECTOR ||
-                    (handlers[frame->vector] && !is_on_core_stack(core, frame->rsp) && is_writable(frame->rsp) &&
+                    (handlers[frame->vector] && !is_on_core_stack(core, frame->rsp) && is_writable(frame->rsp - 1) &&
                      is_writable(frame->rsp - LEAST_HANDLER_ROOM));
     return can_move ? frame->rsp - RED_ZONE_SIZE : 0;
 }
@@ -74,7 +74,10 @@ Placement place_interrupt(InterruptState *state) {
     if (!top) return (Placement){state, state};
     InterruptState *moved =
         memcpy((InterruptState *)align_down(top, _Alignof(InterruptState)) - 1, state, sizeof *state);
-    return (Placement){moved, is_from_user(&state->frame) ? (void *)state : (void *)state->frame.rsp};
+    // A stack may be empty, and end with its page.
+    uintptr_t rsp = state->frame.rsp;
+    bool has_words = !is_from_user(&state->frame) && -rsp % PAGE_SIZE >= 2 * sizeof(uintptr_t);
+    return (Placement){moved, has_words ? (void *)rsp : (void *)state};
 }
 
 static void call_handler(void *context) {

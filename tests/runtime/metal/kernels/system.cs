@@ -201,7 +201,16 @@ static unsafe class Kernel
             return true;
         });
         Check(trap(2) == 42);
+
+        // An interrupt comes while a stack is empty, and nothing is mapped above it.
+        // mov rdx, rsp; mov rsp, rdi; int 0xff; mov rsp, rdx; ret
+        const ulong Top = Pages.UpperHalf + (2ul << 30);
         Faults.SetHandler(Fault.Page, null);
+        Pages.Map(Top - 4 * Pages.Size, Pages.Allocate(4), 4);
+        var interruptOn = (delegate*<ulong, void>)Assemble([0x48, 0x89, 0xE2, 0x48, 0x89, 0xFC, 0xCD, 0xFF, 0x48, 0x89, 0xD4, 0xC3]);
+        interruptOn(Top);
+        interruptOn(Top - 8);
+        Check(new Span<ulong>((void*)(Top - Pages.Size), Pages.Size / 8).Contains(Top - 8));
         Faults.SetHandler(Fault.Breakpoint, null);
     }
 
