@@ -10,6 +10,8 @@ enum { PAGE_SIZE = 4096, LARGE_PAGE_SIZE = 2 << 20, INTERRUPT_FLAG = 1 << 9 };
 #define EXTENDED_FEATURES_REGISTER UINT32_C(0xc0000080)
 #define FS_BASE_REGISTER UINT32_C(0xc0000100)
 
+enum { ENABLES_NO_EXECUTE = 1 << 11 }; // Of the extended features.
+
 // The operand of lgdt and lidt.
 typedef struct __attribute__((packed)) TablePointer {
     uint16_t limit;

@@ -15,14 +15,12 @@
 #include <string.h>
 
 enum {
-    IDLE_STACK_SIZE = 128 << 10,
     LOW_MEMORY_END = 0xa0000,
     PARAMETERS_OFFSET = 256,
     INIT_MICROSECONDS = 10000,
     STARTUP_MICROSECONDS = 200,
     MOST_START_MICROSECONDS = 5000000, // An emulator's core may wait long for the host.
     LONG_MODE = 1 << 8,
-    ENABLES_NO_EXECUTE = 1 << 11,
     ENTRY_CODE_SEGMENT = 8,
 };
 

@@ -142,11 +142,12 @@ void switch_to(Thread *next) {
     run(core, next, catch_up(core));
 }
 
-void switch_away(void) {
+bool switch_away(void) {
     Core *core = this_core();
     uint64_t now = catch_up(core);
     Thread *next = take_ready(core);
     run(core, next ? next : core->idle, now);
+    return next != NULL;
 }
 
 bool give_way(void) {
@@ -191,11 +192,8 @@ void run_idle(void *nothing) {
     (void)nothing;
     for (;;) {
         scheduler_enter();
-        Core *core = this_core();
-        uint64_t now = catch_up(core);
-        Thread *next = take_ready(core);
-        run(core, next ? next : core->idle, now);
+        bool has_found_work = switch_away();
         scheduler_leave(false);
-        if (!next) sleep_until_interrupt();
+        if (!has_found_work) sleep_until_interrupt();
     }
 }

@@ -21,8 +21,8 @@ void make_ready(Thread *thread);
 void summon_idle_cores(void);
 // Runs that thread on this core. The caller has set the stage of its own.
 void switch_to(Thread *next);
-// Likewise the first that is ready, or else none.
-void switch_away(void);
+// Likewise the first that is ready, or else the idle thread. Says whether one was ready.
+bool switch_away(void);
 // Goes to the back of the queue, if another is ready for this core. Says whether one was.
 bool give_way(void);
 // Blocks the calling thread. The deadline is in platform_nanoseconds, or zero.

@@ -19,8 +19,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { IDLE_STACK_SIZE = 128 << 10 };
-
 // Its stack is freed by whichever thread has the core next.
 static _Noreturn void end_thread(Thread *thread) {
     lock_heap();
